@@ -1,0 +1,31 @@
+include(SearchPath)
+
+macro(halocline_require package)
+  find_package(${package} ${ARGN})
+  if(NOT ${package}_FOUND)
+    message(FATAL_ERROR "Halocline needs ${package}. Add its prefix to CMAKE_PREFIX_PATH, or run ci/setup to get it.")
+  endif()
+endmacro()
+
+halocline_require(Kokkos CONFIG)
+if(Kokkos_VERSION VERSION_LESS 3.4 OR NOT "SERIAL" IN_LIST Kokkos_DEVICES)
+  message(FATAL_ERROR "Halocline needs Kokkos 3.4 or later with the Serial back end; "
+                      "${Kokkos_DIR} has ${Kokkos_VERSION} with ${Kokkos_DEVICES}.")
+endif()
+halocline_require(KokkosKernels CONFIG)
+halocline_require(MPI 3 COMPONENTS C)
+halocline_require(hwloc)
+halocline_require(CLI11 2)
+halocline_require(fmt 8)
+halocline_require(nlohmann_json 3.10)
+if(HALOCLINE_BUILD_TESTS)
+  halocline_require(GTest CONFIG)
+  halocline_require(benchmark)
+endif()
+
+# Best last.
+set(halocline_backends Serial)
+if("OPENMP" IN_LIST Kokkos_DEVICES)
+  list(APPEND halocline_backends OpenMP)
+endif()
+message(STATUS "Halocline: Kokkos ${Kokkos_VERSION}, back ends ${halocline_backends}, target '${HALOCLINE_ARCH}'")

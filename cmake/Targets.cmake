@@ -1,0 +1,36 @@
+include(CheckCXXCompilerFlag)
+include(GNUInstallDirs)
+
+# Contraction is off because the compiler would fuse a loop's vector body and its remainder differently.
+set(halocline_flags -Wall -Wextra -Wshadow -Wno-missing-field-initializers -ffp-contract=off -fopenmp-simd)
+if(HALOCLINE_WERROR)
+  list(APPEND halocline_flags -Werror)
+endif()
+if(HALOCLINE_ARCH)
+  string(MAKE_C_IDENTIFIER "halocline_march_${HALOCLINE_ARCH}" has_march)
+  check_cxx_compiler_flag(-march=${HALOCLINE_ARCH} ${has_march})
+  if(${has_march})
+    list(APPEND halocline_flags -march=${HALOCLINE_ARCH})
+  else() # POWER, and Arm's processor names
+    list(APPEND halocline_flags -mcpu=${HALOCLINE_ARCH})
+  endif()
+endif()
+
+# Every target of the project is compiled alike; nothing of this reaches a user's own targets.
+function(halocline_compile target)
+  target_compile_options(${target} PRIVATE ${halocline_flags})
+  target_compile_definitions(${target} PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
+endfunction()
+
+# halocline_add_layer(NAME SOURCE...): the library halocline::NAME, whose headers are in ./include.
+function(halocline_add_layer name)
+  add_library(halocline_${name} ${ARGN})
+  add_library(halocline::${name} ALIAS halocline_${name})
+  halocline_compile(halocline_${name})
+  target_compile_features(halocline_${name} PUBLIC cxx_std_20)
+  target_include_directories(halocline_${name} PUBLIC
+    $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+  set_target_properties(halocline_${name} PROPERTIES EXPORT_NAME ${name} POSITION_INDEPENDENT_CODE ON)
+  install(TARGETS halocline_${name} EXPORT halocline)
+  install(DIRECTORY include/ TYPE INCLUDE)
+endfunction()
