@@ -1,0 +1,22 @@
+halocline_add_layer(mpi_models
+  src/bindings.cpp
+  src/box.cpp
+  src/decomposition.cpp
+  src/estimate.cpp
+  src/files.cpp
+  src/halo_geometry.cpp
+  src/json_input.cpp
+  src/line_fit.cpp
+  src/link_fit.cpp
+  src/machine.cpp
+  src/machine_file.cpp
+  src/mechanism.cpp
+  src/period_finder.cpp
+  src/placement.cpp
+  src/priced_schedule.cpp
+  src/pricer.cpp
+  src/schedule.cpp
+  src/simulator.cpp
+  src/text.cpp
+  src/timeline.cpp)
+target_link_libraries(halocline_mpi_models PRIVATE fmt::fmt nlohmann_json::nlohmann_json)

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace halocline {
+
+/// Where the operating system lets one rank run. Cores and sockets have hwloc's logical numbers, in rising order.
+struct Binding {
+  int rank = 0;
+  int threads = 1;
+  std::vector<int> cores;
+  std::vector<int> sockets;
+};
+
+/// A shared-memory node and the job's ranks on it.
+struct Node {
+  std::string host;
+  int cores = 0;
+  int sockets = 0;
+  std::vector<Binding> ranks;
+};
+
+struct BindingWarning {
+  bool oversubscribed = false;  ///< Threads must take turns on a core; otherwise they only may.
+  std::string message;          ///< What is wrong, and the launcher flags that put it right.
+};
+
+/// At most one warning of each kind, however many nodes have the fault.
+std::vector<BindingWarning> check_bindings(const std::vector<Node>& nodes);
+
+/// Rising numbers in the form 0-3,8.
+std::string format_ranges(const std::vector<int>& numbers);
+
+}  // namespace halocline

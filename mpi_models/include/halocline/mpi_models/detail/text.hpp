@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace halocline::detail {
+
+std::string_view trim(std::string_view text);
+std::string lower_case(std::string_view text);
+
+/// Keeps empty pieces.
+std::vector<std::string_view> split(std::string_view text, char separator);
+/// The runs of characters between white space.
+std::vector<std::string_view> words(std::string_view text);
+
+// These accept only text that is wholly the value.
+std::optional<std::int64_t> parse_integer(std::string_view text);
+std::optional<double> parse_finite(std::string_view text);
+/// Positive integers joined by x, as in 480x480.
+std::optional<std::vector<std::int64_t>> parse_extents(std::string_view text);
+
+}  // namespace halocline::detail

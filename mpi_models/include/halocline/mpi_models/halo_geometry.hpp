@@ -1,0 +1,50 @@
+#pragma once
+
+// Who sends which cells to whom. The real exchange and its predicted schedule are both built from these values.
+
+#include <cstdint>
+#include <vector>
+
+#include <halocline/mpi_models/decomposition.hpp>
+
+namespace halocline {
+
+/// The ghost cells round a block.
+struct HaloShape {
+  PerAxis<Index> width = 1;  ///< May exceed a neighbour's block, and on a periodic axis the whole grid.
+  bool corners = false;      ///< Edges and corners too, not only faces.
+};
+
+/// Throws InputError for a negative width.
+void check_shape(const Decomposition& decomposition, const HaloShape& shape);
+
+enum class HaloOrder : std::uint8_t {
+  together,  ///< One phase, with every neighbour at once.
+  shifts,    ///< A phase for each axis and direction, in turn. Corners travel with the later axes' faces.
+};
+
+/// One peer in one phase. Boxes are in global indices, continued past the edge on periodic axes.
+/// The peer lists the same cells in the same order, with sends and receives swapped.
+struct Neighbour {
+  int rank = 0;  ///< May be the rank itself.
+  std::vector<Box> sends;
+  std::vector<Box> receives;
+};
+
+/// Transfers that may all be in flight at once; a peer appears at most once.
+using HaloPhase = std::vector<Neighbour>;
+
+/// Every rank gets the same number of phases, though some may be empty.
+std::vector<HaloPhase> halo_phases(const Decomposition& decomposition, int rank, const HaloShape& shape,
+                                   HaloOrder order = HaloOrder::together);
+
+/// The rank's block with its ghosts, in global indices.
+Box padded_block(const Decomposition& decomposition, int rank, const HaloShape& shape);
+
+/// The part of `cells` that the rank can take through a stencil that reaches `reach` cells before other ranks' ghosts
+/// have arrived.
+Box independent_part(const Decomposition& decomposition, int rank, const Box& cells, PerAxis<Index> reach);
+
+Index cells_in(const std::vector<Box>& boxes);
+
+}  // namespace halocline

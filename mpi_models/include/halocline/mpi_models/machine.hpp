@@ -1,0 +1,49 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <halocline/mpi_models/link_fit.hpp>
+#include <halocline/mpi_models/mechanism.hpp>
+
+namespace halocline {
+
+/// Keys of a machine file that carry no cost (source, date, the user's remarks), each with its value as JSON text.
+using Notes = std::map<std::string, std::string>;
+
+struct Link {
+  Curve one_way;                  ///< Half a ping-pong.
+  std::optional<Curve> exchange;  ///< Both ranks pack, send, receive and unpack this many bytes at once.
+  std::string emulated;           ///< How the link was emulated; empty for a real one.
+  Notes notes;
+};
+
+/// What one unit of some computation took on one core.
+struct ComputeSample {
+  int busy_cores = 1;            ///< The node's cores that were doing the same.
+  double working_set_bytes = 0;  ///< Of each core.
+  double seconds_per_unit = 0;
+};
+
+/// What a cluster's links and cores cost.
+struct Machine {
+  std::string name;
+  int cores_per_node = 0;  ///< 0 if unknown.
+  int sockets_per_node = 1;
+  std::map<Mechanism, Link> links;
+  std::map<std::string, std::vector<ComputeSample>, std::less<>> compute;  ///< By kind, such as heat/2d/16.
+  Notes notes;
+
+  /// The samples of `kind` or else of its nearest parent (heat/2d, then heat); empty if there are none.
+  [[nodiscard]] std::span<const ComputeSample> compute_samples(std::string_view kind) const;
+};
+
+/// Interpolates linearly in busy cores and in the logarithm of the working set, and stays level beyond the samples.
+/// `samples` is not empty.
+double seconds_per_unit(std::span<const ComputeSample> samples, int busy_cores, double working_set_bytes);
+
+}  // namespace halocline

@@ -1,0 +1,83 @@
+#pragma once
+
+// What a job does, without the doing. It names peers and amounts; a placement and a machine supply the seconds.
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include <halocline/mpi_models/halo_geometry.hpp>
+#include <halocline/mpi_models/mechanism.hpp>
+
+namespace halocline {
+
+namespace op {
+
+struct Compute {
+  std::string kind;              ///< The name of its cost in a machine file.
+  double units = 0;              ///< Of the rank's busiest thread.
+  double working_set_bytes = 0;  ///< Of the whole rank.
+  double work = 0;               ///< The rank's share of `Schedule::total_work`. Overheads have none, and may lack a cost.
+};
+
+/// Does not block. Messages between two ranks are received in the order in which they were sent.
+struct Send {
+  int peer = 0;
+  std::int64_t bytes = 0;
+  Transport transport = Transport::message;
+};
+
+/// Does not block.
+struct Receive {
+  int peer = 0;
+};
+
+/// Waits for every receive so far.
+struct Wait {};
+
+/// The ranks first, first + stride, ...
+struct Group {
+  int first = 0;
+  int count = 1;
+  int stride = 1;
+
+  friend auto operator<=>(const Group&, const Group&) = default;
+};
+
+/// A blocking collective, which every rank of the group lists in the same order.
+struct Collective {
+  enum class Kind : std::uint8_t { barrier, broadcast, all_reduce, gather };
+
+  Kind kind = Kind::barrier;
+  Group group;
+  std::int64_t bytes = 0;  ///< Of one rank.
+};
+
+struct Repeat;
+
+}  // namespace op
+
+using Operation = std::variant<op::Compute, op::Send, op::Receive, op::Wait, op::Collective, op::Repeat>;
+using Program = std::vector<Operation>;
+
+struct op::Repeat {
+  std::int64_t count = 0;
+  Program body;
+};
+
+struct Schedule {
+  int ranks = 1;
+  double total_work = 0;  ///< The whole computation on one core, in any unit.
+  std::function<Program(int rank)> program_of;
+};
+
+/// The kind of computation that moves one byte within a rank.
+inline constexpr std::string_view copy_kind = "copy";
+
+/// Appends what starting `phase` does on `rank`: its receives, its sends and its copies to itself.
+void append_halo_start(const HaloPhase& phase, int rank, std::int64_t cell_bytes, Transport transport,
+                       double working_set_bytes, Program& program);
+
+}  // namespace halocline

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <halocline/mpi_models/machine.hpp>
+#include <halocline/mpi_models/placement.hpp>
+#include <halocline/mpi_models/schedule.hpp>
+
+namespace halocline {
+
+struct PredictionOptions {
+  /// The schedule's whole work on one core, in place of the machine's compute costs.
+  std::optional<double> work_seconds;
+  /// Price every link as `network`.
+  bool homogeneous = false;
+  /// Skip ahead in a repeat once it is periodic. The result is the same, to rounding.
+  bool extrapolate = true;
+};
+
+/// Where one rank's time goes.
+struct TimeSplit {
+  double compute = 0;
+  PerMechanism<double> transfer;  ///< Only what computation does not hide.
+  double waiting = 0;             ///< For a peer that has yet to send.
+
+  [[nodiscard]] double total() const;
+};
+
+struct Prediction {
+  double seconds = 0;
+  TimeSplit split;  ///< Of the slowest rank; it adds up to `seconds`.
+  Traffic traffic;
+  std::vector<std::string> assumptions;  ///< What the machine did not say, and what stood in for it.
+  std::vector<std::string> emulated;     ///< The links used whose costs come from an emulation.
+};
+
+/// Follows every rank through the schedule. Throws InputError if the machine lacks a cost that the schedule needs,
+/// and Error if the schedule deadlocks.
+Prediction simulate(const Schedule& schedule, const Placement& placement, const Machine& machine,
+                    const PredictionOptions& options = {});
+
+/// One rank's time if each peer kept step with it and answered each message in kind. It is cheap at any scale,
+/// and serves to compare settings.
+double estimate_in_step(const Schedule& schedule, int rank, const Placement& placement, const Machine& machine,
+                        const PredictionOptions& options = {});
+
+}  // namespace halocline

@@ -1,0 +1,177 @@
+#include <halocline/mpi_models/machine_file.hpp>
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include <halocline/mpi_models/detail/files.hpp>
+#include <halocline/mpi_models/error.hpp>
+
+#include "json_input.hpp"
+
+namespace halocline {
+namespace {
+
+using detail::JsonValue;
+using Json = nlohmann::ordered_json;
+
+constexpr std::string_view format_name = "halocline-machine/1";
+constexpr std::int64_t max_bytes = std::int64_t{1} << 53;
+constexpr std::int64_t max_cores = 1 << 20;
+
+Notes read_notes(const JsonValue& object, std::initializer_list<std::string_view> known) {
+  Notes notes;
+  for (const std::string& key : object.keys()) {
+    if (std::ranges::find(known, key) == known.end()) notes[key] = object.at(key).raw().dump();
+  }
+  return notes;
+}
+
+Curve read_curve(const JsonValue& object) {
+  Curve curve;
+  for (const JsonValue& item : object.at("segments").items()) {
+    const JsonValue from = item.at("from_bytes");
+    const std::int64_t from_bytes = from.whole(0, max_bytes);
+    if (curve.segments.empty() && from_bytes != 0) from.fail("must be 0 in the first segment");
+    if (!curve.segments.empty() && from_bytes <= curve.segments.back().from_bytes) {
+      from.fail(fmt::format("must be above the previous segment's {}", curve.segments.back().from_bytes));
+    }
+    curve.segments.push_back({from_bytes, item.at("beta").non_negative(), item.at("tau").non_negative()});
+  }
+  if (const auto samples = object.find("samples"); samples && samples->raw() != nlohmann::json::array()) {
+    for (const JsonValue& item : samples->items()) {
+      const auto pair = item.items();
+      if (pair.size() != 2 || pair[1].non_negative() == 0) item.fail("must be [bytes, seconds], with seconds above 0");
+      curve.samples.push_back({pair[0].whole(0, max_bytes), pair[1].non_negative()});
+    }
+    std::ranges::stable_sort(curve.samples, {}, &Sample::bytes);
+  }
+  return curve;
+}
+
+Link read_link(const JsonValue& object) {
+  Link link{.one_way = read_curve(object),
+            .notes = read_notes(object, {"segments", "error", "samples", "exchange", "emulated"})};
+  if (const auto exchange = object.find("exchange")) link.exchange = read_curve(*exchange);
+  if (const auto emulated = object.find("emulated")) link.emulated = emulated->text();
+  return link;
+}
+
+std::vector<ComputeSample> read_compute(const JsonValue& value) {
+  if (value.raw().is_number()) return {{.seconds_per_unit = value.non_negative()}};
+  std::vector<ComputeSample> samples;
+  for (const JsonValue& item : value.items()) {
+    samples.push_back({.busy_cores = static_cast<int>(item.at("busy_cores").whole(1, max_cores)),
+                       .working_set_bytes = item.at("working_set_bytes").non_negative(),
+                       .seconds_per_unit = item.at("seconds_per_unit").non_negative()});
+  }
+  return samples;
+}
+
+Mechanism read_mechanism(const std::string& name, const JsonValue& link) {
+  try {
+    return parse_mechanism(name);
+  } catch (const InputError& error) {
+    link.fail(fmt::format("is unknown: {}", error.what()));
+  }
+}
+
+void add_notes(const Notes& notes, Json& object) {
+  for (const auto& [key, value] : notes) object[key] = Json::parse(value);
+}
+
+void add_curve(const Curve& curve, Json& object) {
+  for (std::size_t i = 0; i < curve.segments.size(); ++i) {
+    const Segment& segment = curve.segments[i];
+    Json item{{"from_bytes", segment.from_bytes}, {"beta", segment.beta}, {"tau", segment.tau}};
+    if (const auto inside = samples_in(curve, i); !inside.empty()) {
+      item["to_bytes"] = inside.back().bytes;
+      item["sizes"] = inside.size();
+      item["error"] = mean_error(curve, inside);
+    }
+    object["segments"].push_back(item);
+  }
+  if (curve.samples.empty()) return;
+  object["error"] = mean_error(curve, curve.samples);
+  for (const auto& [bytes, seconds] : curve.samples) object["samples"].push_back({bytes, seconds});
+}
+
+/// Indents like dump(2), but keeps each segment and sample on one line.
+void append_indented(const Json& value, std::size_t indent, std::string& text) {
+  const auto flat = [](const Json& leaf) { return leaf.dump(-1, ' ', false, Json::error_handler_t::replace); };
+  if (!value.is_structured() || std::ranges::none_of(value, &Json::is_structured)) {
+    text += flat(value);
+    return;
+  }
+  text += value.is_object() ? '{' : '[';
+  const char* separator = "\n";
+  for (const auto& member : value.items()) {
+    text += std::exchange(separator, ",\n") + std::string(indent + 2, ' ');
+    if (value.is_object()) text += flat(member.key()) + ": ";
+    append_indented(member.value(), indent + 2, text);
+  }
+  text += '\n' + std::string(indent, ' ') + (value.is_object() ? '}' : ']');
+}
+
+}  // namespace
+
+Machine parse_machine(std::string_view text, std::string_view file_name) {
+  const detail::JsonFile file(text, file_name);
+  const JsonValue root(file);
+  if (const JsonValue format = root.at("format"); format.text() != format_name) {
+    format.fail(fmt::format(R"(is "{}", and this version reads "{}")", format.text(), format_name));
+  }
+
+  Machine machine;
+  machine.notes = read_notes(root, {"format", "name", "cores_per_node", "sockets_per_node", "links", "compute"});
+  if (const auto name = root.find("name")) machine.name = name->text();
+  if (const auto cores = root.find("cores_per_node")) machine.cores_per_node = static_cast<int>(cores->whole(1, max_cores));
+  if (const auto sockets = root.find("sockets_per_node")) {
+    machine.sockets_per_node = static_cast<int>(sockets->whole(1, max_cores));
+  }
+  if (const auto links = root.find("links")) {
+    for (const std::string& name : links->keys()) {
+      const Mechanism mechanism = read_mechanism(name, links->at(name));
+      machine.links[mechanism] = read_link(links->at(name));
+    }
+  }
+  if (const auto compute = root.find("compute")) {
+    for (const std::string& kind : compute->keys()) machine.compute[kind] = read_compute(compute->at(kind));
+  }
+  return machine;
+}
+
+Machine read_machine(const std::filesystem::path& path) { return parse_machine(detail::read_text(path), path.string()); }
+
+std::string format_machine(const Machine& machine) {
+  Json root{{"format", format_name}};
+  if (!machine.name.empty()) root["name"] = machine.name;
+  add_notes(machine.notes, root);
+  if (machine.cores_per_node > 0) root["cores_per_node"] = machine.cores_per_node;
+  if (machine.sockets_per_node > 1) root["sockets_per_node"] = machine.sockets_per_node;
+
+  root["links"] = Json::object();
+  for (const auto& [mechanism, link] : machine.links) {
+    Json& object = root["links"][std::string(name_of(mechanism))];
+    if (!link.emulated.empty()) object["emulated"] = link.emulated;
+    add_notes(link.notes, object);
+    add_curve(link.one_way, object);
+    if (link.exchange) add_curve(*link.exchange, object["exchange"]);
+  }
+  for (const auto& [kind, samples] : machine.compute) {
+    for (const ComputeSample& sample : samples) {
+      root["compute"][kind].push_back({{"busy_cores", sample.busy_cores},
+                                       {"working_set_bytes", sample.working_set_bytes},
+                                       {"seconds_per_unit", sample.seconds_per_unit}});
+    }
+  }
+  std::string text;
+  append_indented(root, 0, text);
+  return text + '\n';
+}
+
+void write_machine(const Machine& machine, const std::filesystem::path& path) {
+  detail::write_text(path, format_machine(machine));
+}
+
+}  // namespace halocline

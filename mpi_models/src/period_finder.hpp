@@ -1,0 +1,34 @@
+#pragma once
+
+#include <vector>
+
+#include "priced_schedule.hpp"
+#include "timeline.hpp"
+
+namespace halocline::detail {
+
+/// Watches the ranks' clocks from one iteration of a repeat to the next, with no message in flight between them.
+///
+/// Only differences between clocks affect what happens. So once ranks that talk to each other have all advanced by
+/// the same time over some iterations, those iterations recur for ever.
+class PeriodFinder {
+ public:
+  explicit PeriodFinder(const PricedSchedule& schedule);
+
+  /// Call when the iterations stop being alike.
+  void forget() { landmark_.clear(); }
+
+  /// Takes the state after one more iteration. If it is periodic, advances it by whole periods, up to `most`
+  /// iterations, and returns how many.
+  std::int64_t skip(std::vector<Timeline>& timelines, std::int64_t most);
+
+ private:
+  [[nodiscard]] bool shifted(const std::vector<Timeline>& after) const;
+
+  std::vector<int> leader_;  // of each rank: one rank of all those that it is connected to
+  std::vector<Timeline> landmark_;
+  std::int64_t since_landmark_ = 0;
+  std::int64_t patience_ = 1;
+};
+
+}  // namespace halocline::detail

@@ -1,0 +1,207 @@
+#include <halocline/mpi_models/simulator.hpp>
+
+#include <algorithm>
+#include <limits>
+
+#include <fmt/format.h>
+
+#include <halocline/mpi_models/error.hpp>
+
+#include "period_finder.hpp"
+#include "priced_schedule.hpp"
+#include "timeline.hpp"
+
+namespace halocline {
+namespace {
+
+using namespace detail;  // NOLINT(google-build-using-namespace)
+
+/// Runs each rank until it blocks, and wakes it when what it waits for exists. A rank also pauses after each iteration
+/// of an outermost repeat, so that the whole job can be compared with earlier iterations.
+class Simulation {
+ public:
+  Simulation(const PricedSchedule& schedule, bool extrapolate)
+      : schedule_(schedule),
+        extrapolate_(extrapolate),
+        periods_(schedule),
+        ranks_(schedule.steps.size()),
+        timelines_(ranks_.size()),
+        pipes_(schedule.pipes.size()),
+        meetings_(schedule.groups.size()) {}
+
+  std::vector<Timeline> run() {
+    while (resume_paused()) {
+      while (!ready_.empty()) {
+        const int rank = ready_.back();
+        ready_.pop_back();
+        advance(rank);
+      }
+      if (extrapolate_) skip_periods();
+    }
+    if (const auto stuck = std::ranges::find(ranks_, State::blocked, &Rank::state); stuck != ranks_.end()) {
+      throw Error(fmt::format("the schedule deadlocks: rank {} waits for ever", stuck - ranks_.begin()));
+    }
+    if (unmatched_ > 0) throw Error("the schedule ends with messages that no rank has waited for");
+    return std::move(timelines_);
+  }
+
+ private:
+  enum class State : std::uint8_t { running, blocked, paused, done };
+
+  struct Rank {
+    State state = State::paused;
+    std::size_t next = 0;
+    std::vector<std::int64_t> iterations_left;  // of each open repeat, outermost first
+    std::vector<Arrival> arrivals;
+    int missing = 0;
+  };
+
+  struct Pipe {
+    std::vector<Arrival> early;  // sent before the receive was posted
+    std::size_t taken = 0;
+    int posted = 0;
+  };
+
+  struct Meeting {
+    int present = 0;
+    double latest = 0;
+  };
+
+  void wake(int rank) {
+    ranks_[rank].state = State::running;
+    ready_.push_back(rank);
+  }
+
+  bool resume_paused() {
+    for (int rank = static_cast<int>(ranks_.size()) - 1; rank >= 0; --rank) {
+      if (ranks_[rank].state == State::paused) wake(rank);
+    }
+    return !ready_.empty();
+  }
+
+  void advance(int rank) {
+    Rank& self = ranks_[rank];
+    const std::vector<Step>& steps = schedule_.steps[rank];
+    while (self.state == State::running && self.next < steps.size()) {
+      std::visit([&](const auto& step) { perform(rank, step); }, steps[self.next++]);
+    }
+    if (self.state == State::running) self.state = State::done;
+  }
+
+  void perform(int rank, const step::Compute& compute) { timelines_[rank].compute(compute.seconds); }
+
+  void perform(int rank, const step::Send& send) {
+    const Arrival arrival{timelines_[rank].now, send.mechanism, send.price};
+    Pipe& pipe = pipes_[send.pipe];
+    ++unmatched_;
+    if (pipe.posted == 0) return pipe.early.push_back(arrival);
+    --pipe.posted;
+    const int to = schedule_.pipes[send.pipe].to;
+    Rank& receiver = ranks_[to];
+    receiver.arrivals.push_back(arrival);
+    if (--receiver.missing == 0 && receiver.state == State::blocked &&
+        std::holds_alternative<step::Wait>(schedule_.steps[to][receiver.next - 1])) {
+      --receiver.next;
+      wake(to);
+    }
+  }
+
+  void perform(int rank, const step::Receive& receive) {
+    Pipe& pipe = pipes_[receive.pipe];
+    ++unmatched_;
+    if (pipe.early.empty()) {
+      ++pipe.posted;
+      ++ranks_[rank].missing;
+      return;
+    }
+    ranks_[rank].arrivals.push_back(pipe.early[pipe.taken++]);
+    if (pipe.taken == pipe.early.size()) {
+      pipe.early.clear();
+      pipe.taken = 0;
+    }
+  }
+
+  void perform(int rank, const step::Wait&) {
+    Rank& self = ranks_[rank];
+    if (self.missing > 0) {
+      self.state = State::blocked;
+      return;
+    }
+    timelines_[rank].receive(self.arrivals);
+    unmatched_ -= 2 * std::ssize(self.arrivals);
+    self.arrivals.clear();
+  }
+
+  void perform(int rank, const step::Collective& collective) {
+    const op::Group& group = schedule_.groups[collective.group];
+    Meeting& meeting = meetings_[collective.group];
+    meeting.latest = std::max(meeting.latest, timelines_[rank].now);
+    if (++meeting.present < group.count) {
+      ranks_[rank].state = State::blocked;
+      return;
+    }
+    for (int i = 0; i < group.count; ++i) {
+      const int member = group.first + i * group.stride;
+      timelines_[member].transfer(collective.mechanism, meeting.latest, meeting.latest + collective.seconds);
+      if (member != rank) wake(member);
+    }
+    meeting = {};
+  }
+
+  void perform(int rank, const step::Begin& begin) { ranks_[rank].iterations_left.push_back(begin.count); }
+
+  void perform(int rank, const step::End& end) {
+    Rank& self = ranks_[rank];
+    const bool outermost = self.iterations_left.size() == 1;
+    if (--self.iterations_left.back() > 0) {
+      self.next = end.body;
+      if (outermost) self.state = State::paused;
+    } else {
+      self.iterations_left.pop_back();
+      if (outermost) periods_.forget();
+    }
+  }
+
+  void skip_periods() {
+    if (unmatched_ > 0 || std::ranges::count(ranks_, State::blocked, &Rank::state) > 0) return periods_.forget();
+    std::int64_t most = std::numeric_limits<std::int64_t>::max();
+    for (const Rank& rank : ranks_) {
+      if (rank.state == State::paused) most = std::min(most, rank.iterations_left.front() - 1);
+    }
+    if (most == std::numeric_limits<std::int64_t>::max()) return;
+    const std::int64_t skipped = periods_.skip(timelines_, most);
+    for (Rank& rank : ranks_) {
+      if (rank.state == State::paused) rank.iterations_left.front() -= skipped;
+    }
+  }
+
+  const PricedSchedule& schedule_;
+  bool extrapolate_;
+  PeriodFinder periods_;
+  std::vector<Rank> ranks_;
+  std::vector<Timeline> timelines_;
+  std::vector<Pipe> pipes_;
+  std::vector<Meeting> meetings_;
+  std::vector<int> ready_;
+  std::int64_t unmatched_ = 0;  // sends and receives that no wait has completed
+};
+
+}  // namespace
+
+Prediction simulate(const Schedule& schedule, const Placement& placement, const Machine& machine,
+                    const PredictionOptions& options) {
+  Pricer pricer(schedule, placement, machine, options);
+  const PricedSchedule priced = price_schedule(schedule, pricer);
+  const std::vector<Timeline> timelines = Simulation(priced, options.extrapolate).run();
+
+  // Several ranks often end together; the one that waits least is the one that holds up the others.
+  const double end = std::ranges::max(timelines, {}, &Timeline::now).now;
+  const Timeline slowest = std::ranges::min(timelines, {}, [&](const Timeline& timeline) {
+    return std::pair(timeline.now < end * (1 - 1e-12), timeline.split.waiting);
+  });
+  Prediction prediction{.seconds = slowest.now, .split = slowest.split, .traffic = priced.traffic};
+  pricer.add_remarks(prediction);
+  return prediction;
+}
+
+}  // namespace halocline

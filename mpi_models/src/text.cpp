@@ -1,0 +1,74 @@
+#include <halocline/mpi_models/detail/text.hpp>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+
+namespace halocline::detail {
+namespace {
+
+constexpr std::string_view white_space = " \t\r\n\v\f";
+
+template <class T>
+std::optional<T> parse(std::string_view text) {
+  if (text.starts_with('+')) text.remove_prefix(1);
+  T value{};
+  const char* const end = std::to_address(text.end());
+  const auto [stop, problem] = std::from_chars(std::to_address(text.begin()), end, value);
+  if (problem != std::errc{} || stop != end) return std::nullopt;
+  return value;
+}
+
+}  // namespace
+
+std::string_view trim(std::string_view text) {
+  const auto first = text.find_first_not_of(white_space);
+  if (first == std::string_view::npos) return {};
+  return text.substr(first, text.find_last_not_of(white_space) - first + 1);
+}
+
+std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  for (char& c : lower) {
+    if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
+  }
+  return lower;
+}
+
+std::vector<std::string_view> split(std::string_view text, char separator) {
+  std::vector<std::string_view> pieces;
+  for (auto end = text.find(separator); end != std::string_view::npos; end = text.find(separator)) {
+    pieces.push_back(text.substr(0, end));
+    text.remove_prefix(end + 1);
+  }
+  pieces.push_back(text);
+  return pieces;
+}
+
+std::vector<std::string_view> words(std::string_view text) {
+  std::vector<std::string_view> found;
+  for (text = trim(text); !text.empty(); text = trim(text.substr(found.back().size()))) {
+    found.push_back(text.substr(0, text.find_first_of(white_space)));
+  }
+  return found;
+}
+
+std::optional<std::int64_t> parse_integer(std::string_view text) { return parse<std::int64_t>(text); }
+
+std::optional<double> parse_finite(std::string_view text) {
+  const auto value = parse<double>(text);
+  return value && std::isfinite(*value) ? value : std::nullopt;
+}
+
+std::optional<std::vector<std::int64_t>> parse_extents(std::string_view text) {
+  const std::string lower = lower_case(text);
+  std::vector<std::int64_t> extents;
+  for (const std::string_view piece : split(lower, 'x')) {
+    const auto extent = parse_integer(trim(piece));
+    if (!extent || *extent < 1) return std::nullopt;
+    extents.push_back(*extent);
+  }
+  return extents;
+}
+
+}  // namespace halocline::detail

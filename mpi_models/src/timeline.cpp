@@ -1,0 +1,50 @@
+#include "timeline.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+namespace halocline {
+
+double TimeSplit::total() const { return std::reduce(transfer.values.begin(), transfer.values.end(), compute + waiting); }
+
+namespace detail {
+
+void Timeline::compute(double seconds) {
+  now += seconds;
+  split.compute += seconds;
+}
+
+void Timeline::transfer(Mechanism mechanism, double sent, double done) {
+  if (done <= now) return;
+  const double begin = std::max(now, sent);
+  split.waiting += begin - now;
+  split.transfer[mechanism] += done - begin;
+  now = done;
+}
+
+void Timeline::receive(std::span<Arrival> arrivals) {
+  // Inside a node the receiving core does the copying, one message after another, and computation hides none of it.
+  // The network delivers meanwhile, but the messages queue for the rank's link.
+  const auto remote = [](const Arrival& arrival) { return arrival.mechanism == Mechanism::network; };
+  std::ranges::sort(arrivals, {}, [&](const Arrival& arrival) {
+    const double latency = remote(arrival) ? arrival.price.seconds - arrival.price.wire_seconds : 0;
+    return std::pair(remote(arrival), arrival.sent + latency);
+  });
+  double link_free = 0;
+  for (const Arrival& arrival : arrivals) {
+    const auto& [sent, mechanism, price] = arrival;
+    if (remote(arrival)) link_free = std::max(sent + price.seconds, link_free + price.wire_seconds);
+    transfer(mechanism, sent, remote(arrival) ? link_free : std::max(now, sent) + price.seconds);
+  }
+}
+
+void Timeline::repeat_since(const Timeline& earlier, double times) {
+  const auto extend = [times](double& value, double before) { value += times * (value - before); };
+  extend(now, earlier.now);
+  extend(split.compute, earlier.split.compute);
+  extend(split.waiting, earlier.split.waiting);
+  for (const Mechanism mechanism : all_mechanisms) extend(split.transfer[mechanism], earlier.split.transfer[mechanism]);
+}
+
+}  // namespace detail
+}  // namespace halocline
