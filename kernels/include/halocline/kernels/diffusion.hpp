@@ -1,0 +1,32 @@
+#pragma once
+
+#include <functional>
+
+#include <Kokkos_Core.hpp>
+
+#include <halocline/kernels/diffusion_pass.hpp>
+#include <halocline/kernels/field.hpp>
+
+namespace halocline {
+
+/// Explicit heat diffusion, u += rate * (sum of the 2 Dim neighbours - 2 Dim u), blocked in time.
+///
+/// The bits of a result depend neither on how the steps and cells are divided into passes nor on the threads.
+/// Built for the Serial and OpenMP execution spaces.
+template <class ExecutionSpace, int Dim>
+class Diffusion {
+ public:
+  /// Allocates the threads' scratch rows; no pass allocates.
+  Diffusion(const ExecutionSpace& space, double rate);
+
+  /// Sets `pass.box` of `to` to `from` after `pass.steps` steps. The fields have one shape and do not overlap.
+  /// `poll`, if given, is called now and then on the calling thread, so that messages can move meanwhile.
+  void advance(const ExecutionSpace& space, const DiffusionPass& pass, const Field<Dim>& from, const Field<Dim>& to,
+               const std::function<void()>& poll = {}) const;
+
+ private:
+  double rate_;
+  Field<2> scratch_;  // a row a thread
+};
+
+}  // namespace halocline

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <halocline/mpi_models/box.hpp>
+
+namespace halocline {
+
+/// Several steps of heat diffusion in one trip through memory.
+struct DiffusionPass {
+  Box box;     ///< The cells that the pass writes.
+  Box domain;  ///< The cells that exist; all others count as zero. The pass reads those within `steps` of `box`.
+  int steps = 1;
+};
+
+/// The most steps that one pass takes. More would not stay in cache.
+constexpr int max_pass_steps(int dimensions) { return dimensions == 2 ? 32 : 8; }
+
+/// The cell updates that the busiest of `threads` threads makes in a pass, with those that neighbouring tiles repeat.
+double busiest_thread_updates(int dimensions, const DiffusionPass& pass, int threads);
+
+}  // namespace halocline
