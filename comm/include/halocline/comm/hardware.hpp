@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace halocline {
+
+/// What hwloc says of this node and this process. Cores and sockets have its logical numbers.
+struct Hardware {
+  std::string processor;
+  int sockets = 1;
+  int cores = 1;
+  int threads_per_core = 1;
+  std::uint64_t memory_bytes = 0;  ///< 0 if unknown.
+  std::vector<int> bound_cores;    ///< Where any of the process's threads may run.
+  std::vector<int> bound_sockets;
+  bool synthetic = false;  ///< The description came from HWLOC_SYNTHETIC, not from the machine.
+};
+
+/// Needs neither MPI nor Kokkos.
+Hardware local_hardware();
+
+}  // namespace halocline

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include <halocline/comm/communicator.hpp>
+#include <halocline/mpi_models/link_fit.hpp>
+
+namespace halocline {
+
+struct LinkSamples {
+  std::vector<Sample> ping_pong;  ///< Half a round trip.
+  std::vector<Sample> exchange;   ///< Both ranks pack, send, receive and unpack at once.
+};
+
+/// Times the link between two ranks, at sizes from 0 to 16 MiB, for about `seconds` and at least once a size.
+/// Collective: the other ranks sleep. Every rank gets the samples, or none if a window was asked for and not to be had.
+std::optional<LinkSamples> probe_link(const Communicator& communicator, std::pair<int, int> ranks, Transport transport,
+                                      double seconds);
+
+/// A rough cost of exchanging messages with `peers`, from a trial of a few latencies' length. Each peer must name this
+/// rank too. Collective; every rank gets the slowest rank's line.
+Segment try_links(const Communicator& communicator, const std::vector<int>& peers);
+
+}  // namespace halocline

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include <halocline/comm/communicator.hpp>
+
+namespace halocline {
+
+struct RuntimeOptions {
+  /// Threads a rank. With 0, it is OMP_NUM_THREADS or Kokkos's own setting if there is one, and otherwise the rank's
+  /// share of the cores that it may use. If the program started Kokkos, its choice stands.
+  int threads = 0;
+};
+
+/// Starts MPI and then Kokkos, unless the program has, and ends only what it started. Collective.
+///
+/// Arguments that begin with --kokkos- go to Kokkos and are removed. If an exception unwinds through the guard, MPI is
+/// not finalized: that would wait for ranks that may never come, whereas now the launcher ends the job.
+class Runtime {
+ public:
+  Runtime(int& argc, char**& argv, const RuntimeOptions& options = {});
+  Runtime(const Runtime&) = delete;
+  Runtime& operator=(const Runtime&) = delete;
+  ~Runtime();
+
+  /// All ranks, in a message space apart from the program's own.
+  [[nodiscard]] const Communicator& world() const { return *world_; }  // NOLINT(bugprone-unchecked-optional-access)
+
+  /// Ends every rank of the job. Not collective.
+  [[noreturn]] static void abort(int status);
+
+ private:
+  int exceptions_;
+  bool started_mpi_;
+  bool started_kokkos_ = false;
+  std::optional<Communicator> world_;
+};
+
+/// The name and version of the MPI library. Needs no Runtime.
+std::string mpi_library_name();
+
+/// How many ranks the launcher says that it started; 1 without a launcher. Needs no Runtime.
+int launched_ranks();
+
+}  // namespace halocline

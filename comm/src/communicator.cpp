@@ -1,0 +1,101 @@
+#include <halocline/comm/communicator.hpp>
+
+#include <algorithm>
+#include <numeric>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "detail/communicator_state.hpp"
+
+namespace halocline {
+namespace {
+
+template <class T>
+T reduced(const detail::mpi::Comm& comm, T value, Reduction reduction) {
+  comm.all_reduce(std::span(&value, 1), reduction);
+  return value;
+}
+
+}  // namespace
+
+Communicator::Communicator(std::shared_ptr<const detail::CommunicatorState> state) : state_(std::move(state)) {}
+
+int Communicator::rank() const { return state_->all.rank(); }
+int Communicator::size() const { return state_->all.size(); }
+const Topology& Communicator::topology() const { return state_->topology; }
+
+Communicator Communicator::split(int colour) const {
+  return detail::survey(state_->all.split(colour), state_->threads, state_->emulated_node);
+}
+
+Communicator Communicator::with_emulated_nodes(std::span<const int> ranks_per_node) const {
+  if (std::reduce(ranks_per_node.begin(), ranks_per_node.end(), std::int64_t{0}) != size() ||
+      std::ranges::min(ranks_per_node) < 1) {
+    throw InputError(fmt::format("cannot emulate nodes of {} ranks in a job of {}", fmt::join(ranks_per_node, "+"), size()));
+  }
+  int node = 0;
+  for (int end = ranks_per_node[0]; end <= rank(); end += ranks_per_node[node]) ++node;
+  return detail::survey(state_->all.duplicate(), state_->threads, node);
+}
+
+void Communicator::barrier() const { state_->all.barrier(); }
+void Communicator::sleeping_barrier() const { state_->all.sleeping_barrier(); }
+
+std::string Communicator::broadcast(std::string text, int root) const {
+  std::uint64_t length = text.size();
+  state_->all.broadcast(std::as_writable_bytes(std::span(&length, 1)), root);
+  text.resize(length);
+  state_->all.broadcast(std::as_writable_bytes(std::span(text)), root);
+  return text;
+}
+
+std::vector<std::string> Communicator::all_gather(const std::string& text) const { return state_->all.all_gather(text); }
+
+double Communicator::all_reduce(double value, Reduction reduction) const { return reduced(state_->all, value, reduction); }
+
+std::int64_t Communicator::all_reduce(std::int64_t value, Reduction reduction) const {
+  return reduced(state_->all, value, reduction);
+}
+
+std::uint64_t Communicator::all_reduce(std::uint64_t value, Reduction reduction) const {
+  return reduced(state_->all, value, reduction);
+}
+
+Traffic Communicator::total(const Traffic& traffic) const {
+  Traffic sum;
+  for (const Mechanism mechanism : all_mechanisms) {
+    std::array counts{traffic[mechanism].messages, traffic[mechanism].bytes};
+    state_->all.all_reduce(counts, Reduction::sum);
+    sum[mechanism] = {.messages = counts[0], .bytes = counts[1]};
+  }
+  return sum;
+}
+
+void Communicator::agree(const std::function<void()>& work) const {
+  constexpr char bad_input = 'i';
+  constexpr char failed = 'f';
+  std::string failure;
+  try {
+    work();
+  } catch (const InputError& error) {
+    failure = bad_input + std::string(error.what());
+  } catch (const std::exception& error) {
+    failure = failed + std::string(error.what());
+  }
+  const auto first = static_cast<int>(all_reduce(std::int64_t{failure.empty() ? size() : rank()}, Reduction::min));
+  if (first == size()) return;
+  failure = broadcast(failure, first);
+  if (failure[0] == bad_input) throw InputError(failure.substr(1));
+  throw AgreedError(failure.substr(1));
+}
+
+std::string Communicator::on_root(const std::function<std::string()>& work) const {
+  std::string result;
+  agree([&] {
+    if (rank() == 0) result = work();
+  });
+  return broadcast(std::move(result));
+}
+
+}  // namespace halocline

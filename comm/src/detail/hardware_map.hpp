@@ -1,0 +1,26 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include <halocline/comm/hardware.hpp>
+
+struct hwloc_topology;
+
+namespace halocline::detail {
+
+/// An hwloc topology.
+class HardwareMap {
+ public:
+  /// This machine's, or the one that `synthetic` describes, such as "package:2 core:8 pu:2".
+  explicit HardwareMap(const std::string& synthetic = {});
+
+  /// The processors on which this process may run, as a list such as 0-3,8.
+  [[nodiscard]] std::string own_processors() const;
+  [[nodiscard]] Hardware describe(const std::string& processors) const;
+
+ private:
+  std::shared_ptr<hwloc_topology> topology_;
+};
+
+}  // namespace halocline::detail

@@ -1,0 +1,127 @@
+#pragma once
+
+// Every MPI call of the library is behind this header, which itself needs no MPI. Failures throw Error.
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include <halocline/comm/communicator.hpp>
+#include <halocline/mpi_models/box.hpp>
+
+namespace halocline::detail::mpi {
+
+using Bytes = std::span<std::byte>;
+using ConstBytes = std::span<const std::byte>;
+
+/// Starts MPI unless the program has; tells whether it did.
+bool start(int& argc, char**& argv);
+void finish();
+[[noreturn]] void abort_job(int status);
+std::string library_name();
+
+/// Owns a communicator. All but rank, size and the point-to-point calls are collective.
+class Comm {
+ public:
+  static Comm duplicate_world();
+  [[nodiscard]] Comm duplicate() const;
+  /// The ranks that can share memory with this one.
+  [[nodiscard]] Comm split_shared() const;
+  [[nodiscard]] Comm split(int colour) const;
+
+  [[nodiscard]] int rank() const { return rank_; }
+  [[nodiscard]] int size() const { return size_; }
+
+  void barrier() const;
+  /// A barrier whose early ranks sleep.
+  void sleeping_barrier() const;
+  void broadcast(Bytes data, int root) const;
+  [[nodiscard]] std::vector<std::string> all_gather(const std::string& mine) const;
+  void all_reduce(std::span<double> values, Reduction reduction) const;
+  void all_reduce(std::span<std::int64_t> values, Reduction reduction) const;
+  void all_reduce(std::span<std::uint64_t> values, Reduction reduction) const;
+
+  void send(ConstBytes data, int peer) const;
+  void receive(Bytes data, int peer) const;
+  /// Lets MPI move whatever messages it has under way.
+  void progress() const;
+
+  struct Handle;
+  [[nodiscard]] const Handle& handle() const { return *handle_; }
+
+ private:
+  explicit Comm(std::shared_ptr<const Handle> handle);
+
+  std::shared_ptr<const Handle> handle_;
+  int rank_ = 0;
+  int size_ = 0;
+};
+
+/// Messages in flight. It allocates only when it holds more than it ever has or was told to reserve.
+class Requests {
+ public:
+  Requests();
+  Requests(const Requests&) = delete;
+  Requests& operator=(const Requests&) = delete;
+  ~Requests();
+
+  void reserve(std::size_t messages, std::size_t total_bytes);
+  void send(const Comm& comm, ConstBytes data, int peer, int tag);
+  void receive(const Comm& comm, Bytes data, int peer, int tag);
+  /// Whether all have completed.
+  bool test();
+  void wait();
+
+ private:
+  struct Handle;
+  std::unique_ptr<Handle> handle_;
+};
+
+/// A segment of memory for each rank of a node, which all of them can load from and store to.
+class Window {
+ public:
+  /// Collective, as is destruction. Throws Error, on all ranks alike, if the node cannot provide the memory.
+  Window(const Comm& node, std::size_t bytes);
+  Window(const Window&) = delete;
+  Window& operator=(const Window&) = delete;
+  ~Window();
+
+  /// Aligned to a page.
+  [[nodiscard]] std::byte* segment(int node_rank) const;
+
+ private:
+  struct Handle;
+  std::unique_ptr<Handle> handle_;
+};
+
+/// Part of an array, in C order, that is stored from `offset` on in a file.
+struct FileRegion {
+  std::int64_t offset = 0;
+  int element_bytes = 1;
+  Point extents{};
+  Box box;
+};
+
+/// An open file. Every call is collective, though a failure may show on some ranks only.
+class File {
+ public:
+  enum class Access : std::uint8_t { read, write };
+
+  File(const Comm& comm, const std::string& path, Access access);
+  File(const File&) = delete;
+  File& operator=(const File&) = delete;
+  ~File();
+
+  void read(const FileRegion& region, Bytes data);
+  void write(const FileRegion& region, ConstBytes data);
+  void close();
+
+ private:
+  struct Handle;
+  std::unique_ptr<Handle> handle_;
+};
+
+}  // namespace halocline::detail::mpi

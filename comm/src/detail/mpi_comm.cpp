@@ -1,0 +1,211 @@
+#include <array>
+#include <chrono>
+#include <cstdlib>
+#include <numeric>
+#include <thread>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <halocline/mpi_models/detail/text.hpp>
+#include <halocline/mpi_models/error.hpp>
+
+#include "mpi_handle.hpp"
+
+namespace halocline::detail::mpi {
+namespace {
+
+constexpr int blocking_tag = 0;
+
+/// MPI counts in int, so longer messages go in pieces.
+constexpr std::size_t max_piece_bytes = std::size_t{1} << 30;
+
+template <class Span, class Transfer>
+void in_pieces(Span data, Transfer transfer) {
+  do {
+    const std::size_t bytes = std::min(data.size(), max_piece_bytes);
+    transfer(data.data(), static_cast<int>(bytes));
+    data = data.subspan(bytes);
+  } while (!data.empty());
+}
+
+template <class Create>
+std::shared_ptr<const Comm::Handle> make_handle(std::string_view call, Create create) {
+  auto handle = std::make_shared<Comm::Handle>();
+  check(create(&handle->comm), call);
+  check(MPI_Comm_set_errhandler(handle->comm, MPI_ERRORS_RETURN), "MPI_Comm_set_errhandler");
+  return handle;
+}
+
+template <class T>
+void reduce_in_place(MPI_Comm comm, std::span<T> values, MPI_Datatype type, Reduction reduction) {
+  const std::array<MPI_Op, 3> operations{MPI_MIN, MPI_MAX, MPI_SUM};
+  check(MPI_Allreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), type,
+                      operations[static_cast<std::size_t>(reduction)], comm),
+        "MPI_Allreduce");
+}
+
+}  // namespace
+
+void fail(int code, std::string_view call) {
+  std::array<char, MPI_MAX_ERROR_STRING> text{};
+  int length = 0;
+  MPI_Error_string(code, text.data(), &length);
+  throw Error(fmt::format("{} failed: {}", call, text.data()));
+}
+
+bool start(int& argc, char**& argv) {
+  int started = 0;
+  int finalized = 0;
+  check(MPI_Finalized(&finalized), "MPI_Finalized");
+  if (finalized != 0) throw Error("MPI has been finalized, and cannot start again");
+  check(MPI_Initialized(&started), "MPI_Initialized");
+  if (started != 0) return false;
+  int provided = 0;
+  check(MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided), "MPI_Init_thread");
+  return true;
+}
+
+void finish() {
+  int finalized = 0;
+  MPI_Finalized(&finalized);
+  if (finalized == 0) MPI_Finalize();
+}
+
+void abort_job(int status) {
+  MPI_Abort(MPI_COMM_WORLD, status);
+  std::_Exit(status);
+}
+
+std::string library_name() {
+  std::array<char, MPI_MAX_LIBRARY_VERSION_STRING> text{};
+  int length = 0;
+  check(MPI_Get_library_version(text.data(), &length), "MPI_Get_library_version");
+  const std::string_view version = text.data();
+  return fmt::format("{}", fmt::join(words(version.substr(0, version.find_first_of(",\n"))), " "));
+}
+
+Comm::Comm(std::shared_ptr<const Handle> handle) : handle_(std::move(handle)) {
+  check(MPI_Comm_rank(handle_->comm, &rank_), "MPI_Comm_rank");
+  check(MPI_Comm_size(handle_->comm, &size_), "MPI_Comm_size");
+}
+
+Comm Comm::duplicate_world() {
+  return Comm(make_handle("MPI_Comm_dup", [](MPI_Comm* comm) { return MPI_Comm_dup(MPI_COMM_WORLD, comm); }));
+}
+
+Comm Comm::duplicate() const {
+  return Comm(make_handle("MPI_Comm_dup", [&](MPI_Comm* comm) { return MPI_Comm_dup(handle_->comm, comm); }));
+}
+
+Comm Comm::split_shared() const {
+  return Comm(make_handle("MPI_Comm_split_type", [&](MPI_Comm* comm) {
+    return MPI_Comm_split_type(handle_->comm, MPI_COMM_TYPE_SHARED, rank_, MPI_INFO_NULL, comm);
+  }));
+}
+
+Comm Comm::split(int colour) const {
+  return Comm(
+      make_handle("MPI_Comm_split", [&](MPI_Comm* comm) { return MPI_Comm_split(handle_->comm, colour, rank_, comm); }));
+}
+
+void Comm::barrier() const { check(MPI_Barrier(handle_->comm), "MPI_Barrier"); }
+
+void Comm::sleeping_barrier() const {
+  MPI_Request request = MPI_REQUEST_NULL;
+  check(MPI_Ibarrier(handle_->comm, &request), "MPI_Ibarrier");
+  for (int done = 0; done == 0; std::this_thread::sleep_for(std::chrono::milliseconds(1))) {
+    check(MPI_Test(&request, &done, MPI_STATUS_IGNORE), "MPI_Test");
+  }
+}
+
+void Comm::broadcast(Bytes data, int root) const {
+  in_pieces(data, [&](std::byte* piece, int bytes) {
+    check(MPI_Bcast(piece, bytes, MPI_BYTE, root, handle_->comm), "MPI_Bcast");
+  });
+}
+
+std::vector<std::string> Comm::all_gather(const std::string& mine) const {
+  const int length = static_cast<int>(mine.size());
+  std::vector<int> lengths(size_);
+  check(MPI_Allgather(&length, 1, MPI_INT, lengths.data(), 1, MPI_INT, handle_->comm), "MPI_Allgather");
+  std::vector<int> offsets(size_ + 1);
+  std::partial_sum(lengths.begin(), lengths.end(), offsets.begin() + 1);
+  std::string all(offsets.back(), '\0');
+  check(MPI_Allgatherv(mine.data(), length, MPI_CHAR, all.data(), lengths.data(), offsets.data(), MPI_CHAR, handle_->comm),
+        "MPI_Allgatherv");
+  std::vector<std::string> parts(size_);
+  for (int rank = 0; rank < size_; ++rank) parts[rank] = all.substr(offsets[rank], lengths[rank]);
+  return parts;
+}
+
+void Comm::all_reduce(std::span<double> values, Reduction reduction) const {
+  reduce_in_place(handle_->comm, values, MPI_DOUBLE, reduction);
+}
+
+void Comm::all_reduce(std::span<std::int64_t> values, Reduction reduction) const {
+  reduce_in_place(handle_->comm, values, MPI_INT64_T, reduction);
+}
+
+void Comm::all_reduce(std::span<std::uint64_t> values, Reduction reduction) const {
+  reduce_in_place(handle_->comm, values, MPI_UINT64_T, reduction);
+}
+
+void Comm::send(ConstBytes data, int peer) const {
+  in_pieces(data, [&](const std::byte* piece, int bytes) {
+    check(MPI_Send(piece, bytes, MPI_BYTE, peer, blocking_tag, handle_->comm), "MPI_Send");
+  });
+}
+
+void Comm::receive(Bytes data, int peer) const {
+  in_pieces(data, [&](std::byte* piece, int bytes) {
+    check(MPI_Recv(piece, bytes, MPI_BYTE, peer, blocking_tag, handle_->comm, MPI_STATUS_IGNORE), "MPI_Recv");
+  });
+}
+
+void Comm::progress() const {
+  int found = 0;
+  check(MPI_Iprobe(MPI_ANY_SOURCE, blocking_tag, handle_->comm, &found, MPI_STATUS_IGNORE), "MPI_Iprobe");
+}
+
+struct Requests::Handle {
+  std::vector<MPI_Request> requests;
+
+  [[nodiscard]] int count() const { return static_cast<int>(requests.size()); }
+};
+
+Requests::Requests() : handle_(std::make_unique<Handle>()) {}
+
+Requests::~Requests() = default;
+
+void Requests::reserve(std::size_t messages, std::size_t total_bytes) {
+  handle_->requests.reserve(messages + total_bytes / max_piece_bytes);
+}
+
+void Requests::send(const Comm& comm, ConstBytes data, int peer, int tag) {
+  in_pieces(data, [&](const std::byte* piece, int bytes) {
+    check(MPI_Isend(piece, bytes, MPI_BYTE, peer, tag, comm.handle().comm, &handle_->requests.emplace_back()), "MPI_Isend");
+  });
+}
+
+void Requests::receive(const Comm& comm, Bytes data, int peer, int tag) {
+  in_pieces(data, [&](std::byte* piece, int bytes) {
+    check(MPI_Irecv(piece, bytes, MPI_BYTE, peer, tag, comm.handle().comm, &handle_->requests.emplace_back()), "MPI_Irecv");
+  });
+}
+
+bool Requests::test() {
+  if (handle_->requests.empty()) return true;
+  int done = 0;
+  check(MPI_Testall(handle_->count(), handle_->requests.data(), &done, MPI_STATUSES_IGNORE), "MPI_Testall");
+  if (done != 0) handle_->requests.clear();
+  return done != 0;
+}
+
+void Requests::wait() {
+  if (handle_->requests.empty()) return;
+  check(MPI_Waitall(handle_->count(), handle_->requests.data(), MPI_STATUSES_IGNORE), "MPI_Waitall");
+  handle_->requests.clear();
+}
+
+}  // namespace halocline::detail::mpi

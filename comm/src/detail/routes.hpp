@@ -1,0 +1,41 @@
+#pragma once
+
+#include <map>
+
+#include "peer.hpp"
+#include "window_heap.hpp"
+
+namespace halocline::detail {
+
+using Peers = std::map<int, Peer>;
+
+/// An exchange's peers, and the set-up that gives each a route.
+class Routes {
+ public:
+  /// Collective.
+  Routes(const Communicator& communicator, std::vector<Channel> channels, ExchangeOptions options);
+
+  /// Talks only to the peers whose bytes have changed.
+  void update(std::vector<Channel> channels) { connect(group(std::move(channels))); }
+
+  [[nodiscard]] const mpi::Comm& comm() const { return comm_; }
+  [[nodiscard]] Peers& peers() { return peers_; }
+
+ private:
+  [[nodiscard]] Peers group(std::vector<Channel> channels) const;
+  [[nodiscard]] int node_rank(int rank) const { return communicator_.state().node_ranks[rank]; }
+  [[nodiscard]] bool can_share_with(int rank) const;
+  void check_pairing(const Peers& peers) const;
+  void connect(Peers wanted);
+  [[nodiscard]] std::string compare_sizes(const std::vector<Peer*>& changed) const;
+  void open_mailboxes(const std::vector<Peer*>& changed);
+  void open_buffers(Peer& peer) const;
+
+  Communicator communicator_;
+  mpi::Comm comm_;
+  ExchangeOptions options_;
+  std::unique_ptr<WindowHeap> heap_;
+  Peers peers_;
+};
+
+}  // namespace halocline::detail

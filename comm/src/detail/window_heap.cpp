@@ -1,0 +1,44 @@
+#include "window_heap.hpp"
+
+#include <array>
+#include <cstdio>
+#include <utility>
+
+#include <fmt/format.h>
+
+namespace halocline::detail {
+
+WindowHeap::WindowHeap(const CommunicatorState& communicator, std::size_t bytes, bool wanted) {
+  std::array<std::int64_t, 1> anyone{wanted && bytes > 0 ? 1 : 0};
+  communicator.node.all_reduce(anyone, Reduction::max);
+  std::string trouble;
+  if (anyone[0] != 0 && communicator.node.size() > 1) {
+    try {
+      window_ = std::make_unique<mpi::Window>(communicator.node, bytes);
+      capacity_ = wanted ? bytes : 0;
+    } catch (const Error& error) {
+      trouble = error.what();
+    }
+  }
+
+  const mpi::Comm& all = communicator.all;
+  std::array<std::int64_t, 1> first{trouble.empty() ? all.size() : all.rank()};
+  all.all_reduce(first, Reduction::min);
+  static bool warned = false;
+  if (first[0] < all.size() && !std::exchange(warned, true) && first[0] == all.rank()) {
+    fmt::print(stderr, "halocline: warning: {}; using messages instead\n", trouble);
+  }
+}
+
+std::optional<std::size_t> WindowHeap::allocate(std::size_t bytes) {
+  std::size_t offset = 0;
+  for (const auto& [start, length] : used_) {
+    if (offset + bytes <= start) break;
+    offset = start + length;
+  }
+  if (offset + bytes > capacity_) return std::nullopt;
+  used_.emplace(offset, bytes);
+  return offset;
+}
+
+}  // namespace halocline::detail

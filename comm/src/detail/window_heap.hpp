@@ -1,0 +1,28 @@
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "communicator_state.hpp"
+
+namespace halocline::detail {
+
+/// A node's shared window, in which each rank hands out pieces of its own segment without asking the others.
+class WindowHeap {
+ public:
+  /// Collective over the node. Without `wanted`, or if the node cannot provide the window, the heap has no room.
+  WindowHeap(const CommunicatorState& communicator, std::size_t bytes, bool wanted);
+
+  /// The offset of a piece of this rank's segment.
+  std::optional<std::size_t> allocate(std::size_t bytes);
+  void release(std::size_t offset) { used_.erase(offset); }
+
+  [[nodiscard]] std::byte* address(int node_rank, std::size_t offset) const { return window_->segment(node_rank) + offset; }
+
+ private:
+  std::unique_ptr<mpi::Window> window_;
+  std::size_t capacity_ = 0;
+  std::map<std::size_t, std::size_t> used_;  // offset -> bytes
+};
+
+}  // namespace halocline::detail

@@ -1,0 +1,83 @@
+#include <halocline/comm/hardware.hpp>
+
+#include <algorithm>
+
+#include <hwloc.h>
+
+#include <halocline/mpi_models/detail/text.hpp>
+#include <halocline/mpi_models/error.hpp>
+
+#include "detail/hardware_map.hpp"
+
+namespace halocline {
+namespace detail {
+namespace {
+
+using Bitmap = std::unique_ptr<hwloc_bitmap_s, void (*)(hwloc_bitmap_t)>;
+
+Bitmap make_bitmap() { return {hwloc_bitmap_alloc(), hwloc_bitmap_free}; }
+
+std::vector<int> objects_touching(hwloc_topology_t topology, int depth, hwloc_const_cpuset_t processors) {
+  std::vector<int> indices;
+  hwloc_obj_t object = nullptr;
+  while ((object = hwloc_get_next_obj_covering_cpuset_by_depth(topology, processors, depth, object)) != nullptr) {
+    indices.push_back(static_cast<int>(object->logical_index));
+  }
+  return indices;
+}
+
+std::string info(hwloc_obj_t object, const char* name) {
+  const char* const value = hwloc_obj_get_info_by_name(object, name);
+  return value != nullptr ? std::string(trim(value)) : "";
+}
+
+}  // namespace
+
+HardwareMap::HardwareMap(const std::string& synthetic) {
+  hwloc_topology_t topology = nullptr;
+  if (hwloc_topology_init(&topology) != 0) throw Error("hwloc cannot start");
+  topology_.reset(topology, hwloc_topology_destroy);
+  if (!synthetic.empty() && hwloc_topology_set_synthetic(topology, synthetic.c_str()) != 0) {
+    throw InputError("hwloc does not understand the topology '" + synthetic + "'");
+  }
+  if (hwloc_topology_load(topology) != 0) throw Error("hwloc cannot read this machine's topology");
+}
+
+std::string HardwareMap::own_processors() const {
+  const Bitmap processors = make_bitmap();
+  if (hwloc_get_cpubind(topology_.get(), processors.get(), HWLOC_CPUBIND_PROCESS) != 0) {
+    hwloc_bitmap_copy(processors.get(), hwloc_topology_get_allowed_cpuset(topology_.get()));
+  }
+  std::string list(hwloc_bitmap_list_snprintf(nullptr, 0, processors.get()), '\0');
+  hwloc_bitmap_list_snprintf(list.data(), list.size() + 1, processors.get());
+  return list;
+}
+
+Hardware HardwareMap::describe(const std::string& processors) const {
+  hwloc_topology_t topology = topology_.get();
+  const Bitmap bound = make_bitmap();
+  hwloc_bitmap_list_sscanf(bound.get(), processors.c_str());
+
+  // Where a level is unknown, the machine serves as the socket and a processor as the core.
+  const int socket_depth = hwloc_get_type_or_above_depth(topology, HWLOC_OBJ_PACKAGE);
+  const int core_depth = hwloc_get_type_or_below_depth(topology, HWLOC_OBJ_CORE);
+  hwloc_const_cpuset_t all = hwloc_topology_get_allowed_cpuset(topology);
+  const auto cores = static_cast<int>(objects_touching(topology, core_depth, all).size());
+  return {.processor = info(hwloc_get_obj_by_depth(topology, socket_depth, 0), "CPUModel"),
+          .sockets = static_cast<int>(objects_touching(topology, socket_depth, all).size()),
+          .cores = cores,
+          .threads_per_core = std::max(hwloc_bitmap_weight(all) / std::max(cores, 1), 1),
+          .memory_bytes = hwloc_get_root_obj(topology)->total_memory,
+          .bound_cores = objects_touching(topology, core_depth, bound.get()),
+          .bound_sockets = objects_touching(topology, socket_depth, bound.get()),
+          .synthetic = info(hwloc_get_root_obj(topology), "Backend") == "Synthetic"};
+}
+
+}  // namespace detail
+
+Hardware local_hardware() {
+  static const detail::HardwareMap map;
+  return map.describe(map.own_processors());
+}
+
+}  // namespace halocline

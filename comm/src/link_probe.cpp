@@ -1,0 +1,198 @@
+#include <halocline/comm/link_probe.hpp>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <random>
+
+#include <halocline/comm/exchange.hpp>
+#include <halocline/mpi_models/detail/statistics.hpp>
+
+#include "detail/box_copy.hpp"
+#include "detail/communicator_state.hpp"
+
+namespace halocline {
+namespace {
+
+constexpr std::int64_t max_bytes = 16 << 20;
+constexpr int max_rounds = 25;
+constexpr double sample_seconds = 0.5e-3;   // long beside the clock's resolution, short beside a time slice
+constexpr double max_sample_seconds = 4.0;  // a link too slow for this is not probed at the larger sizes
+
+/// Powers of two, where libraries change protocol, and up to 1 MiB a size drawn log-uniformly between each two.
+std::vector<std::int64_t> probe_sizes(std::mt19937& random) {
+  std::vector<std::int64_t> sizes{0, 1, 2, 4};
+  for (std::int64_t bytes = 8; bytes <= max_bytes; bytes *= 2) {
+    sizes.push_back(bytes);
+    const double between = static_cast<double>(bytes) * std::exp2(0.3 + 0.5 * static_cast<double>(random()) * 0x1p-32);
+    if (bytes >= 32 && bytes < (1 << 20)) sizes.push_back(static_cast<std::int64_t>(between) / 8 * 8);
+  }
+  return sizes;
+}
+
+/// The two ends of a link. Each sends on what it last received, so the data is as fresh as an application's.
+class Pair {
+ public:
+  Pair(const Communicator& pair, Transport transport)
+      : comm_(pair.state().all),
+        window_(transport == Transport::window),
+        data_(max_bytes, std::byte{1}),
+        ping_(pair, {}, {.transport = transport, .spare_bytes = leads() ? std::size_t{max_bytes} : 1}),
+        both_(pair, {}, {.transport = transport, .spare_bytes = max_bytes}) {}
+
+  [[nodiscard]] bool leads() const { return comm_.rank() == 0; }
+
+  bool has_window() {
+    both_.set_channels({channel(max_bytes, true, true)});
+    ping_.set_channels({channel(max_bytes, leads(), !leads())});
+    return both_.mechanism_to(peer()) == Mechanism::window && ping_.mechanism_to(peer()) == Mechanism::window;
+  }
+
+  /// The leader's seconds for one way.
+  double ping_pong(std::int64_t bytes, int repeats) {
+    if (!window_) {
+      const std::span data = std::span(data_).first(bytes);
+      return timed(repeats, [&] {
+               if (leads()) comm_.send(data, peer());
+               comm_.receive(data, peer());
+               if (!leads()) comm_.send(data, peer());
+             }) / 2;
+    }
+    ping_.set_channels({channel(bytes, leads(), !leads())});
+    both_.set_channels({channel(bytes, !leads(), leads())});
+    return timed(repeats, [&] {
+             run(ping_);
+             run(both_);
+           }) / 2;
+  }
+
+  double exchange(std::int64_t bytes, int repeats) {
+    both_.set_channels({channel(bytes, true, true)});
+    return timed(repeats, [&] { run(both_); });
+  }
+
+ private:
+  [[nodiscard]] int peer() const { return 1 - comm_.rank(); }
+
+  static void run(Exchange& exchange) {
+    exchange.start();
+    exchange.finish();
+  }
+
+  /// The engine skips a channel without bytes, so one byte stands in for none.
+  Channel channel(std::int64_t bytes, bool sends, bool receives) {
+    const detail::BoxCopy copy({.dimensions = 1, .element_bytes = 1, .stride_bytes = {1}},
+                               {.hi = {std::max<Index>(bytes, 1), 1, 1}});
+    return {.peer = peer(),
+            .send_bytes = sends ? copy.bytes() : 0,
+            .receive_bytes = receives ? copy.bytes() : 0,
+            .pack = [this, copy](std::span<std::byte> to) { copy.pack({}, data_.data(), to.data()); },
+            .unpack = [this, copy](std::span<const std::byte> from) { copy.unpack({}, data_.data(), from.data()); }};
+  }
+
+  /// Warms up, unless a single repeat is all that there is time for.
+  template <class Step>
+  double timed(int repeats, const Step& step) {
+    comm_.barrier();
+    for (int i = 0; i < std::min(repeats - 1, 2); ++i) step();
+    const detail::Stopwatch watch;
+    for (int i = 0; i < repeats; ++i) step();
+    std::array seconds{watch.seconds() / repeats};
+    comm_.all_reduce(seconds, Reduction::max);
+    return seconds[0];
+  }
+
+  detail::mpi::Comm comm_;
+  bool window_;
+  std::vector<std::byte> data_;
+  Exchange ping_;  // from the leader
+  Exchange both_;  // both ways, or back to the leader
+};
+
+/// Both ranks see the same times, and so take the same decisions.
+LinkSamples sample(Pair& pair, double seconds) {
+  struct Size {
+    std::int64_t bytes;
+    double last_seconds = 0;
+    double spent_seconds = 0;
+  };
+  LinkSamples samples;
+  double spent = 0;
+  const auto measure = [&](Size& size, double expected_seconds) {
+    const int least = expected_seconds < 0.01 ? 3 : 1;
+    const int repeats = std::max(least, static_cast<int>(std::min(sample_seconds / expected_seconds, 1e4)));
+    const double one_way = pair.ping_pong(size.bytes, repeats);
+    size.last_seconds = pair.exchange(size.bytes, repeats);
+    samples.ping_pong.push_back({size.bytes, one_way});
+    samples.exchange.push_back({size.bytes, size.last_seconds});
+    const double cost = (repeats + std::min(repeats - 1, 2)) * (2 * one_way + size.last_seconds);
+    size.spent_seconds += cost;
+    spent += cost;
+  };
+
+  // The first round rises through the sizes to learn how long each takes; the later ones are shuffled.
+  std::mt19937 random(1);  // NOLINT(cert-msc51-cpp): both ranks must draw the same
+  std::vector<Size> sizes;
+  for (const std::int64_t bytes : probe_sizes(random)) {
+    const double expected = sizes.empty() ? sample_seconds : 2 * sizes.back().last_seconds;
+    if (expected > max_sample_seconds) break;
+    measure(sizes.emplace_back(Size{bytes}), expected);
+  }
+  const double first_round = spent;
+  const double share = 3 * seconds / static_cast<double>(sizes.size());
+  for (int round = 1; round < max_rounds && spent - first_round < seconds; ++round) {
+    std::ranges::shuffle(sizes, random);
+    for (Size& size : sizes) {
+      if (size.spent_seconds < share) measure(size, size.last_seconds);
+    }
+  }
+  return samples;
+}
+
+std::vector<Sample> broadcast(const Communicator& communicator, const std::vector<Sample>& samples, int root) {
+  const std::string bytes =
+      communicator.broadcast({reinterpret_cast<const char*>(samples.data()), samples.size() * sizeof(Sample)}, root);
+  std::vector<Sample> received(bytes.size() / sizeof(Sample));
+  std::ranges::copy(bytes, reinterpret_cast<char*>(received.data()));
+  return received;
+}
+
+}  // namespace
+
+std::optional<LinkSamples> probe_link(const Communicator& communicator, std::pair<int, int> ranks, Transport transport,
+                                      double seconds) {
+  const bool involved = communicator.rank() == ranks.first || communicator.rank() == ranks.second;
+  const Communicator group = communicator.split(involved ? 0 : 1);
+  LinkSamples samples;
+  if (involved) {
+    Pair pair(group, transport);
+    if (transport == Transport::message || pair.has_window()) samples = sample(pair, seconds);
+  }
+  communicator.sleeping_barrier();
+  samples = {broadcast(communicator, samples.ping_pong, ranks.first), broadcast(communicator, samples.exchange, ranks.first)};
+  if (samples.exchange.empty()) return std::nullopt;
+  return samples;
+}
+
+Segment try_links(const Communicator& communicator, const std::vector<int>& peers) {
+  constexpr std::array<std::size_t, 2> sizes{8, 32 << 10};
+  constexpr int tag = 3;
+  const detail::mpi::Comm& comm = communicator.state().all;
+  std::vector<std::byte> data((peers.size() + 1) * sizes[1]);
+  detail::mpi::Requests requests;
+
+  std::array seconds{HUGE_VAL, HUGE_VAL};
+  for (const std::size_t size : {0, 0, 0, 1, 1}) {
+    const detail::Stopwatch watch;
+    for (std::size_t i = 0; i < peers.size(); ++i) {
+      requests.receive(comm, std::span(data).subspan((i + 1) * sizes[1], sizes[size]), peers[i], tag);
+      requests.send(comm, std::span(data).first(sizes[size]), peers[i], tag);
+    }
+    requests.wait();
+    seconds[size] = std::min(seconds[size], watch.seconds() / static_cast<double>(std::max<std::size_t>(peers.size(), 1)));
+  }
+  comm.all_reduce(seconds, Reduction::max);
+  return {.beta = seconds[0], .tau = std::max(seconds[1] - seconds[0], 0.0) / static_cast<double>(sizes[1])};
+}
+
+}  // namespace halocline
