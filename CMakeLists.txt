@@ -21,7 +21,7 @@ include(Targets)
 add_subdirectory(mpi_models)
 add_subdirectory(kernels)
 add_subdirectory(comm)
-#add_subdirectory(drivers)
+add_subdirectory(drivers)
 
 if(HALOCLINE_BUILD_TESTS)
   enable_testing()

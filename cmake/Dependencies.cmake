@@ -24,8 +24,8 @@ if(HALOCLINE_BUILD_TESTS)
 endif()
 
 # Best last.
-set(halocline_backends Serial)
+set(halocline_backends serial)
 if("OPENMP" IN_LIST Kokkos_DEVICES)
-  list(APPEND halocline_backends OpenMP)
+  list(APPEND halocline_backends openmp)
 endif()
 message(STATUS "Halocline: Kokkos ${Kokkos_VERSION}, back ends ${halocline_backends}, target '${HALOCLINE_ARCH}'")

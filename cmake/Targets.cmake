@@ -3,6 +3,9 @@ include(GNUInstallDirs)
 
 # Contraction is off because the compiler would fuse a loop's vector body and its remainder differently.
 set(halocline_flags -Wall -Wextra -Wshadow -Wno-missing-field-initializers -ffp-contract=off -fopenmp-simd)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12")
+  list(APPEND halocline_flags -Wno-restrict) # GCC 12 gives it for plain std::string code
+endif()
 if(HALOCLINE_WERROR)
   list(APPEND halocline_flags -Werror)
 endif()

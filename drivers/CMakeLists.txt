@@ -1,0 +1,58 @@
+add_library(halocline_drivers STATIC
+  app.cpp
+  command_line.cpp
+  commands/compute_probe.cpp
+  commands/fit.cpp
+  commands/predict.cpp
+  commands/probe.cpp
+  commands/run.cpp
+  commands/show.cpp
+  commands/topology.cpp
+  commands/tour.cpp
+  formats/benchmark_log.cpp
+  formats/netpipe.cpp
+  formats/npy_data.cpp
+  formats/npy_header.cpp
+  formats/table.cpp
+  formats/table_numbers.cpp
+  formats/time_table.cpp
+  formats/units.cpp
+  heat/calibration.cpp
+  heat/rounds.cpp
+  heat/run.cpp
+  heat/schedule.cpp
+  heat/tuning.cpp
+  heat/workload.cpp
+  launch/launcher.cpp
+  launch/process.cpp
+  support/context.cpp
+  support/machine_report.cpp
+  support/options.cpp
+  support/report.cpp
+  workloads.cpp)
+halocline_compile(halocline_drivers)
+target_include_directories(halocline_drivers PUBLIC .)
+target_link_libraries(halocline_drivers
+  PUBLIC halocline::comm halocline::kernels fmt::fmt nlohmann_json::nlohmann_json
+  PRIVATE CLI11::CLI11)
+set_source_files_properties(command_line.cpp PROPERTIES COMPILE_DEFINITIONS "HALOCLINE_VERSION=\"${PROJECT_VERSION}\"")
+set_source_files_properties(launch/launcher.cpp PROPERTIES COMPILE_DEFINITIONS
+  "HALOCLINE_MPIEXEC=\"${MPIEXEC_EXECUTABLE}\";HALOCLINE_VCLUSTER=\"../libexec/halocline/vcluster\"")
+
+# The tour looks for the virtual cluster beside the program, in the build tree as in an installation.
+configure_file(launch/vcluster "${PROJECT_BINARY_DIR}/libexec/halocline/vcluster" COPYONLY)
+install(PROGRAMS launch/vcluster DESTINATION libexec/halocline)
+
+function(halocline_add_program name backend)
+  add_executable(${name} main.cpp)
+  halocline_compile(${name})
+  target_compile_definitions(${name} PRIVATE HALOCLINE_BACKEND=${backend})
+  target_link_libraries(${name} PRIVATE halocline_drivers)
+  install(TARGETS ${name} DESTINATION bin)
+endfunction()
+
+foreach(backend IN LISTS halocline_backends)
+  halocline_add_program(halocline-${backend} ${backend})
+endforeach()
+list(GET halocline_backends -1 best)
+halocline_add_program(halocline ${best})

@@ -1,0 +1,78 @@
+#include "app.hpp"
+
+#include <cstdio>
+
+#include <fmt/format.h>
+
+#include <halocline/comm/runtime.hpp>
+
+#include "command_line.hpp"
+
+namespace halocline::drivers {
+namespace {
+
+void print(const Report& report, bool as_json) {
+  const std::string text =
+      as_json ? report.json.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n' : report.text;
+  if (std::fputs(text.c_str(), stdout) < 0 || std::fflush(stdout) != 0) throw Error("cannot write to standard output");
+}
+
+/// Runs `work`, and turns its failure into one message, however many ranks there are, and an exit status.
+template <class Work>
+int guarded(const Communicator* world, const Work& work) {
+  const auto report = [&](const std::exception& error, int status) {
+    if (world == nullptr || world->rank() == 0) fmt::print(stderr, "halocline: {}\n", error.what());
+    return status;
+  };
+  try {
+    work();
+    return 0;
+  } catch (const InputError& error) {  // arguments are the same on every rank, and files are read through `agree`
+    return report(error, 2);
+  } catch (const AgreedError& error) {
+    return report(error, 1);
+  } catch (const std::exception& error) {
+    if (world == nullptr || world->size() == 1) return report(error, 1);
+    fmt::print(stderr, "halocline: rank {}: {}\n", world->rank(), error.what());
+    Runtime::abort(1);
+  }
+}
+
+/// Does what the command line asks for, in this process alone.
+void run_alone(const CommandLine& line, Backend backend) {
+  if (line.error()) std::rethrow_exception(line.error());
+  if (line.command() == nullptr) return print({.text = line.help()}, false);
+  print(line.command()->execute({.backend = backend}), line.json());
+}
+
+void run_together(const CommandLine& line, Backend backend, const Communicator& world) {
+  const Communicator nodes = line.emulated_nodes().empty() ? world : emulate_nodes(world, line.emulated_nodes());
+  const Report report = line.command()->execute({.backend = backend, .world = &nodes});
+  if (world.rank() == 0) print(report, line.json());
+}
+
+}  // namespace
+
+int run_app(int argc, char** argv, Backend backend) {
+  const CommandLine line(argc, argv);
+  const bool parallel = line.command() != nullptr && line.command()->parallel();
+
+  // Login nodes may forbid MPI, so it starts only where it is needed.
+  if (!parallel && launched_ranks() == 1) return guarded(nullptr, [&] { run_alone(line, backend); });
+
+  int status = 0;
+  const int start_status = guarded(nullptr, [&] {
+    if (parallel) line.command()->prepare();
+    const Runtime runtime(argc, argv, {.threads = parallel && backend == Backend::openmp ? 0 : 1});
+    const Communicator& world = runtime.world();
+    status = guarded(&world, [&] {
+      if (parallel) return run_together(line, backend, world);
+      world.agree([&] {
+        if (world.rank() == 0) run_alone(line, backend);
+      });
+    });
+  });
+  return std::max(status, start_status);
+}
+
+}  // namespace halocline::drivers

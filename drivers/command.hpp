@@ -1,0 +1,22 @@
+#pragma once
+
+#include "support/context.hpp"
+#include "support/options.hpp"
+#include "support/report.hpp"
+
+namespace halocline::drivers {
+
+class Command {
+ public:
+  virtual ~Command() = default;
+
+  virtual void add_options(Options& options) = 0;
+  /// Whether it runs on every rank, with MPI and Kokkos started. Otherwise it runs in one process, without them.
+  [[nodiscard]] virtual bool parallel() const { return false; }
+  /// Called before MPI starts, if `parallel`.
+  virtual void prepare() {}
+  /// Only rank 0's report is used.
+  virtual Report execute(const Context& context) = 0;
+};
+
+}  // namespace halocline::drivers

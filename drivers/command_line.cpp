@@ -1,0 +1,102 @@
+#include "command_line.hpp"
+
+#include <CLI/CLI.hpp>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "commands/commands.hpp"
+
+namespace halocline::drivers {
+namespace {
+
+class Cli11Options final : public Options {
+ public:
+  explicit Cli11Options(CLI::App& app) : app_(app) {}
+
+  void flag(const std::string& names, bool& value, const std::string& help) override { app_.add_flag(names, value, help); }
+
+  void value(const Spec& spec, std::function<void(const std::string&)> take) override {
+    const auto take_all = [take = std::move(take)](const std::vector<std::string>& texts) {
+      std::ranges::for_each(texts, take);
+      return true;
+    };
+    CLI::Option* const option = app_.add_option(spec.names, take_all, spec.help);
+    option->type_name(spec.placeholder)->required(spec.required);
+    if (spec.repeatable) option->expected(1, -1)->allow_extra_args();
+  }
+
+ private:
+  CLI::App& app_;
+};
+
+/// CLI11 says only that a subcommand is required.
+void require_choice(CLI::App& app, std::string_view noun) {
+  if (!app.get_subcommands().empty()) return;
+  std::vector<std::string> names;
+  for (const CLI::App* choice : app.get_subcommands({})) names.push_back(choice->get_name());
+  const std::vector<std::string> given = app.remaining();
+  const bool misspelt = !given.empty() && !given[0].starts_with('-');
+  throw InputError(fmt::format("{}; the {}s are: {}", misspelt ? fmt::format("'{}' is not a {}", given[0], noun) : fmt::format("name a {}", noun),
+                               noun, fmt::join(names, ", ")));
+}
+
+}  // namespace
+
+CommandLine::CommandLine(int argc, char** argv) {
+  CLI::App app("Measures a cluster's links, runs workloads on it, and predicts how long they take.", "halocline");
+  app.set_version_flag("--version", "halocline " HALOCLINE_VERSION);
+  app.add_flag("--json", json_)->group("");
+  app.require_subcommand(0, 1);
+
+  std::vector<std::pair<CLI::App*, Command*>> leaves;
+  const auto add_leaf = [&](CLI::App& leaf, std::unique_ptr<Command> command) {
+    Cli11Options options(leaf);
+    command->add_options(options);
+    if (command->parallel()) {
+      options.text({"--emulate-nodes", "N|R,R,...", "Pretend that the ranks form N nodes, or nodes of these many ranks"},
+                   emulated_nodes_);
+    }
+    options.flag("--json", json_, "Print one JSON object");
+    leaves.emplace_back(&leaf, commands_.emplace_back(std::move(command)).get());
+  };
+  for (const CommandEntry& entry : command_list()) {
+    CLI::App& parent = *app.add_subcommand(entry.name, entry.summary);
+    if (entry.make != nullptr) {
+      add_leaf(parent, entry.make());
+      continue;
+    }
+    for (auto& workload : make_workloads()) {
+      CLI::App& leaf = *parent.add_subcommand(workload->name(), workload->summary());
+      add_leaf(leaf, entry.make_for(std::move(workload)));
+    }
+  }
+
+  std::vector<std::string> reversed;
+  for (int i = argc - 1; i > 0; --i) {
+    if (!std::string_view(argv[i]).starts_with("--kokkos-")) reversed.emplace_back(argv[i]);
+  }
+  const auto check_choices = [&] {
+    require_choice(app, "command");
+    if (CLI::App& chosen = *app.get_subcommands()[0]; !chosen.get_subcommands({}).empty()) require_choice(chosen, "workload");
+  };
+  try {
+    try {
+      app.parse(reversed);
+    } catch (const CLI::ParseError& outcome) {
+      if (outcome.get_exit_code() != 0) {
+        check_choices();
+        throw InputError(fmt::format("{}; see --help", outcome.what()));
+      }
+      std::ostringstream text;
+      app.exit(outcome, text, text);
+      help_ = text.str();
+      return;
+    }
+    check_choices();
+    command_ = std::ranges::find_if(leaves, [](const auto& leaf) { return leaf.first->parsed(); })->second;
+  } catch (const InputError&) {
+    error_ = std::current_exception();
+  }
+}
+
+}  // namespace halocline::drivers

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "command.hpp"
+#include "workload.hpp"
+
+namespace halocline::drivers {
+
+std::unique_ptr<Command> make_topology();
+std::unique_ptr<Command> make_probe();
+std::unique_ptr<Command> make_fit();
+std::unique_ptr<Command> make_show();
+std::unique_ptr<Command> make_run(std::unique_ptr<Workload> workload);
+std::unique_ptr<Command> make_predict(std::unique_ptr<Workload> workload);
+std::unique_ptr<Command> make_tour();
+
+/// A command either stands alone or takes a workload.
+struct CommandEntry {
+  std::string name;
+  std::string summary;
+  std::unique_ptr<Command> (*make)() = nullptr;
+  std::unique_ptr<Command> (*make_for)(std::unique_ptr<Workload>) = nullptr;
+};
+
+inline std::vector<CommandEntry> command_list() {
+  return {
+      {.name = "tour", .summary = "Measure this machine, run each workload on it, and compare with the prediction", .make = make_tour},
+      {.name = "topology", .summary = "Show where the ranks and their threads run", .make = make_topology},
+      {.name = "probe", .summary = "Measure the links that the ranks span, and the compute costs", .make = make_probe},
+      {.name = "fit", .summary = "Fit beta + n tau to ping-pong times that you have", .make = make_fit},
+      {.name = "show", .summary = "Print a machine file", .make = make_show},
+      {.name = "run", .summary = "Run a workload", .make_for = make_run},
+      {.name = "predict", .summary = "Say how long a workload would take, without running it", .make_for = make_predict},
+  };
+}
+
+}  // namespace halocline::drivers

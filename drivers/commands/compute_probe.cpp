@@ -1,0 +1,135 @@
+#include "commands/compute_probe.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include <fmt/format.h>
+
+#include <halocline/comm/hardware.hpp>
+#include <halocline/kernels/scaled_copy.hpp>
+#include <halocline/mpi_models/detail/statistics.hpp>
+
+#include "support/execution.hpp"
+#include "workload.hpp"
+
+namespace halocline::drivers {
+namespace {
+
+constexpr double sample_seconds = 2e-3;
+constexpr int max_rounds = 99;
+
+/// Some of the node's ranks, computing at once.
+struct Crew {
+  int busy_cores = 0;
+  Communicator ranks;
+  std::vector<Calibration> calibrations;  // none on the ranks that rest
+  std::map<std::pair<std::string, double>, std::vector<double>> costs;  // by kind and working set
+};
+
+/// From the first-level cache to beyond the last, within a small part of the node's memory.
+std::vector<double> working_sets(const Communicator& world) {
+  const Hardware hardware = local_hardware();
+  const double room = hardware.memory_bytes == 0 ? HUGE_VAL : static_cast<double>(hardware.memory_bytes) / hardware.cores / 16;
+  const double largest = world.all_reduce(std::min(room, 160e6), Reduction::min);
+  return {largest / 4096, largest / 512, largest / 64, largest / 8, largest};
+}
+
+Calibration copy_calibration(Backend backend, const std::vector<double>& working_set_bytes) {
+  return with_space(backend, [&](auto space) -> Calibration {
+    const auto length = [threads = space.concurrency()](double bytes) { return static_cast<std::size_t>(bytes / 2 / sizeof(double)) * threads; };
+    const Vector storage("halocline::probe::copy", 2 * length(working_set_bytes.back()));
+    return [=](const CostTimer& time) {
+      for (const double bytes : working_set_bytes) {
+        Vector from(storage.data(), length(bytes));
+        Vector to(storage.data() + length(bytes), length(bytes));
+        time(std::string(copy_kind), bytes, bytes / 2, [&] {
+          scaled_copy(space, 0.5, from, to);
+          std::swap(from, to);
+        });
+      }
+    };
+  });
+}
+
+bool has_level(const Machine& machine, int busy_cores) {
+  return !machine.compute.empty() && std::ranges::all_of(machine.compute, [&](const auto& kind) {
+    return std::ranges::any_of(kind.second, [&](const ComputeSample& sample) {
+      return sample.busy_cores == busy_cores && sample.working_set_bytes > 0;
+    });
+  });
+}
+
+/// One core; then a quarter, a half and all of the node's ranks with their threads, as far as there are cores.
+std::vector<Crew> form_crews(const Context& context, const Machine& machine) {
+  const Communicator& world = *context.world;
+  const Topology& topology = world.topology();
+  std::vector<int> local;  // emulated nodes are one host
+  for (int rank = 0; rank < world.size(); ++rank) {
+    if (topology.placement[rank].node == 0 || !topology.emulated.empty()) local.push_back(rank);
+  }
+  const int threads = topology.placement[0].threads;
+  const std::size_t most = std::min<std::size_t>(local.size(), topology.nodes[0].cores / threads);
+  std::map<int, std::size_t> ranks_at{{1, 1}};
+  for (const std::size_t ranks : {most / 4, most / 2, most}) {
+    if (ranks > 0) ranks_at.try_emplace(static_cast<int>(ranks) * threads, ranks);
+  }
+
+  const std::vector<double> sizes = working_sets(world);
+  std::vector<Crew> crews;
+  for (const auto& [busy_cores, ranks] : ranks_at) {
+    if (has_level(machine, busy_cores)) continue;
+    const bool works = std::ranges::count(std::span(local).first(ranks), world.rank()) > 0;
+    Crew& crew = crews.emplace_back(Crew{.busy_cores = busy_cores, .ranks = world.split(works ? 0 : 1)});
+    const Backend backend = busy_cores == 1 ? Backend::serial : context.backend;
+    world.agree([&] {
+      if (!works) return;
+      crew.calibrations.push_back(copy_calibration(backend, sizes));
+      for (const auto& workload : make_workloads()) crew.calibrations.push_back(workload->calibration(backend, sizes));
+    });
+  }
+  return crews;
+}
+
+/// The slowest rank sets the pace of a run, so its time is the one that counts.
+void take_round(Crew& crew) {
+  const auto time = [&](int repeats, const std::function<void()>& run) {
+    crew.ranks.barrier();
+    const detail::Stopwatch watch;
+    for (int i = 0; i < repeats; ++i) run();
+    return crew.ranks.all_reduce(watch.seconds() / repeats, Reduction::max);
+  };
+  for (const Calibration& calibration : crew.calibrations) {
+    calibration([&](const std::string& kind, double bytes, double units, const std::function<void()>& run) {
+      double seconds = time(1, run);  // which warms the caches, unless the data is too large for them
+      if (seconds < 5 * sample_seconds) seconds = time(1 + static_cast<int>(sample_seconds / seconds), run);
+      crew.costs[{kind, bytes}].push_back(seconds / units);
+    });
+  }
+}
+
+}  // namespace
+
+void probe_compute(const Context& context, double seconds, Machine& machine) {
+  std::vector<Crew> crews = form_crews(context, machine);
+  if (crews.empty()) return;
+  context.note("measuring compute costs");
+
+  // Rounds take turns, so that a slow spell of the machine touches every cost a little and none a lot.
+  const detail::Stopwatch watch;
+  for (int round = 1; round <= max_rounds; ++round) {
+    for (Crew& crew : crews) {
+      take_round(crew);
+      context.world->sleeping_barrier();
+    }
+    if (context.world->all_reduce(watch.seconds(), Reduction::max) * (round + 0.5) / round > seconds) break;
+  }
+
+  for (const Crew& crew : crews) {
+    for (const auto& entry : crew.costs) {
+      std::erase_if(machine.compute[entry.first.first], [&](const ComputeSample& old) { return old.busy_cores == crew.busy_cores; });
+    }
+    for (const auto& [key, costs] : crew.costs) machine.compute[key.first].push_back({crew.busy_cores, key.second, detail::median(costs)});
+  }
+}
+
+}  // namespace halocline::drivers

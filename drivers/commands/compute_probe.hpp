@@ -1,0 +1,11 @@
+#pragma once
+
+#include "support/context.hpp"
+
+namespace halocline::drivers {
+
+/// Collective. Times every workload's kernels on rank 0's node, for about `seconds`, with one core busy and with more.
+/// Adds to rank 0's `machine` the costs at those numbers of busy cores that it lacks.
+void probe_compute(const Context& context, double seconds, Machine& machine);
+
+}  // namespace halocline::drivers

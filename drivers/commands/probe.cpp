@@ -1,0 +1,108 @@
+#include <cstdlib>
+#include <ctime>
+
+#include <fmt/chrono.h>
+#include <fmt/format.h>
+
+#include <halocline/comm/hardware.hpp>
+#include <halocline/comm/link_probe.hpp>
+#include <halocline/comm/runtime.hpp>
+
+#include "commands/commands.hpp"
+#include "commands/compute_probe.hpp"
+#include "commands/machine_output.hpp"
+
+namespace halocline::drivers {
+namespace {
+
+constexpr double default_seconds = 18;
+
+std::string time_now() { return fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr))); }
+
+/// Makes Open MPI and UCX send every message over TCP, so that `loopback` cannot hold shared memory's times.
+void force_tcp() {
+  setenv("OMPI_MCA_pml", "ob1", 1);
+  setenv("OMPI_MCA_btl", "self,tcp", 1);
+  setenv("UCX_TLS", "tcp,self", 1);
+  for (const char* name : {"OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS"}) {
+    const char* const on_node = std::getenv(name);
+    if (on_node == nullptr || std::to_string(launched_ranks()) != on_node) continue;
+    setenv("OMPI_MCA_btl_tcp_if_include", "lo", 0);
+    setenv("UCX_NET_DEVICES", "lo", 0);
+  }
+}
+
+class ProbeCommand final : public Command {
+ public:
+  void add_options(Options& options) override {
+    output_.add_options(options, true);
+    options.flag("--loopback", loopback_, "Measure only the link between two ranks of a node through TCP");
+    options.non_negative({"--seconds", "S", fmt::format("About how long to take (default {})", default_seconds)}, seconds_);
+  }
+
+  [[nodiscard]] bool parallel() const override { return true; }
+
+  void prepare() override {
+    if (loopback_) force_tcp();
+  }
+
+  Report execute(const Context& context) override {
+    Machine machine = output_.open(context);
+    const Placement& placement = context.world->topology().placement;
+    std::vector<std::pair<Mechanism, std::pair<int, int>>> spanned;
+    for (const Mechanism mechanism : all_mechanisms) {
+      const auto pair = find_pair(placement, mechanism);
+      if (pair && (mechanism == Mechanism::loopback) == loopback_) spanned.emplace_back(mechanism, *pair);
+    }
+    if (spanned.empty() && loopback_) throw InputError("--loopback needs two ranks on one node, as in 'mpirun -np 2'");
+    if (spanned.empty()) context.warn("one rank spans no link; launch two or more to measure them");
+    context.warn_if_oversubscribed();
+
+    // A link takes a tenth of the time, and a little for its first round; computation takes half.
+    const double seconds = seconds_.value_or(default_seconds);
+    for (const auto& [mechanism, pair] : spanned) measure(context, mechanism, pair, seconds / 10, machine);
+    if (!loopback_) probe_compute(context, seconds / 2, machine);
+    describe_node(context.world->topology(), machine);
+    return output_.close(context, machine);
+  }
+
+ private:
+  static void measure(const Context& context, Mechanism mechanism, std::pair<int, int> pair, double seconds, Machine& machine) {
+    const Topology& topology = context.world->topology();
+    const auto describe = [&](int rank) { return fmt::format("rank {} on {}", rank, topology.nodes[topology.placement[rank].node].host); };
+    const std::string between = fmt::format("{} and {}", describe(pair.first), describe(pair.second));
+    context.note(fmt::format("measuring {} between {}", name_of(mechanism), between));
+
+    const Transport transport = mechanism == Mechanism::window ? Transport::window : Transport::message;
+    const auto samples = probe_link(*context.world, pair, transport, seconds);
+    if (!samples) return context.warn("these ranks have no shared window, so that link is left out");
+    if (!context.speaks()) return;
+    const bool may_be_pretend = mechanism == Mechanism::network || mechanism == Mechanism::cross_socket;
+    machine.links[mechanism] = {
+        .one_way = fit_curve(samples->ping_pong),
+        .exchange = fit_curve(samples->exchange),
+        .emulated = may_be_pretend ? topology.emulated : "",
+        .notes = {{"source", as_note(fmt::format("probe of {}, with {}", between, mpi_library_name()))},
+                  {"measured", as_note(time_now())}}};
+  }
+
+  static void describe_node(const Topology& topology, Machine& machine) {
+    if (machine.cores_per_node > 0) return;
+    const Node& node = topology.nodes.front();
+    if (machine.name.empty()) machine.name = node.host;
+    machine.cores_per_node = node.cores;
+    machine.sockets_per_node = node.sockets;
+    machine.notes.try_emplace("measured", as_note(time_now()));
+    if (const std::string name = local_hardware().processor; !name.empty()) machine.notes.try_emplace("processor", as_note(name));
+  }
+
+  MachineOutput output_;
+  bool loopback_ = false;
+  std::optional<double> seconds_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_probe() { return std::make_unique<ProbeCommand>(); }
+
+}  // namespace halocline::drivers

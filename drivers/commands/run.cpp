@@ -1,0 +1,76 @@
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "commands/commands.hpp"
+
+namespace halocline::drivers {
+namespace {
+
+class RunCommand final : public Command {
+ public:
+  explicit RunCommand(std::unique_ptr<Workload> workload) : workload_(std::move(workload)) {}
+
+  void add_options(Options& options) override {
+    workload_->add_options(options);
+    options.text({"--machine", "FILE", "Tune by this machine file's costs, and predict the run"}, machine_path_);
+  }
+
+  [[nodiscard]] bool parallel() const override { return true; }
+
+  Report execute(const Context& context) override {
+    const Communicator& world = *context.world;
+    const Topology& topology = world.topology();
+    workload_->load(context);
+
+    // Predicting first means that a gap in the machine file shows before the run, not after it.
+    std::optional<Machine> machine;
+    std::optional<Prediction> prediction;
+    if (!machine_path_.empty()) machine = context.read_machine(machine_path_);
+    world.agree([&] {
+      if (!machine || !context.speaks()) return;
+      prediction = simulate(workload_->plan(*machine, topology.placement, {}).schedule, topology.placement, *machine);
+    });
+
+    const Outcome outcome = workload_->run(context, machine ? &*machine : nullptr);
+    context.warn_if_oversubscribed();
+    const double seconds = world.all_reduce(outcome.seconds, Reduction::max);
+    const Traffic traffic = world.total(outcome.traffic);
+    const std::string checksum = fmt::format("{:016x}", outcome.checksum);
+
+    Json job{{"workload", workload_->name()},
+             {"backend", name_of(context.backend)},
+             {"nodes", topology.nodes.size()},
+             {"ranks", world.size()},
+             {"threads", std::ranges::max(topology.placement, {}, &Seat::threads).threads}};
+    if (!topology.emulated.empty()) job["emulated"] = topology.emulated;
+    job.update(outcome.settings);
+
+    TextTable table("ll");
+    table.add_members(job);
+    table.add({"time", format_seconds(seconds)});
+    Json json{{"format", "halocline-run/1"}};
+    json.update(job);
+    json.update({{"seconds", seconds}, {"checksum", checksum}, {"links", links_json(traffic)}, {"result", outcome.result}});
+    std::string remarks;
+    if (prediction) {
+      table.add({"predicted", fmt::format("{} ({})", format_seconds(prediction->seconds), format_error(prediction->seconds, seconds))});
+      json.update({{"predicted_seconds", prediction->seconds}, {"assumptions", prediction->assumptions}});
+      if (!prediction->emulated.empty()) json["emulated_links"] = prediction->emulated;
+      remarks = bullet_list("The prediction uses emulated links:", prediction->emulated);
+    }
+    table.add_members(outcome.result);
+    table.add({"checksum", checksum});
+    return {.json = json, .text = table.str() + links_text(traffic) + remarks};
+  }
+
+ private:
+  std::unique_ptr<Workload> workload_;
+  std::string machine_path_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_run(std::unique_ptr<Workload> workload) { return std::make_unique<RunCommand>(std::move(workload)); }
+
+}  // namespace halocline::drivers

@@ -1,0 +1,170 @@
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <halocline/comm/runtime.hpp>
+#include <halocline/mpi_models/detail/files.hpp>
+#include <halocline/mpi_models/detail/statistics.hpp>
+
+#include "commands/commands.hpp"
+#include "launch/launcher.hpp"
+#include "support/machine_report.hpp"
+
+namespace halocline::drivers {
+namespace {
+
+constexpr double step_limit_seconds = 100;
+constexpr int max_repeats = 5;
+constexpr std::string_view virtual_rate = "1gbit";
+
+/// A layout, and how to start it.
+struct Venue {
+  Launcher launcher;
+  Layout layout;
+
+  [[nodiscard]] bool emulated() const { return launcher.kind == Launcher::Kind::virtual_cluster; }
+  [[nodiscard]] Invocation command(const std::vector<std::string>& arguments) const { return launcher.command(layout).with(arguments); }
+};
+
+/// One case of a workload in one venue.
+struct Stop {
+  Venue venue;
+  std::vector<std::string> arguments;
+  Json run;
+  std::vector<double> seconds;
+};
+
+std::string must_run(const Invocation& invocation) {
+  Finished finished = run_process(invocation, step_limit_seconds);
+  if (!finished.succeeded) throw Error(fmt::format("'{}' failed:\n{}", invocation.str(), finished.errors));
+  return std::move(finished.output);
+}
+
+/// One core; then all cores as threads, as a rank a socket and as ranks; then all nodes.
+std::vector<Venue> real_venues(const Launcher& launcher, const Allocation& allocation, Backend backend) {
+  const auto [nodes, cores, sockets, whole_nodes] = allocation;
+  std::vector<Venue> venues;
+  for (const Layout& layout : {Layout{1, 1, 1}, Layout{1, 1, cores}, Layout{1, sockets, std::max(cores / sockets, 1)},
+                               Layout{1, cores, 1}, Layout{nodes, cores, 1}}) {
+    const bool possible = layout.threads == 1 || backend != Backend::serial;
+    if (possible && std::ranges::count(venues, layout, &Venue::layout) == 0) venues.push_back({launcher, layout});
+  }
+  return venues;
+}
+
+class TourCommand final : public Command {
+ public:
+  void add_options(Options& options) override {
+    options.text({"-o,--output", "DIR", "Where to keep machine.json and tour.json (default halocline-tour)"}, folder_);
+    options.text({"--launcher", "PROGRAM", "The mpirun or srun to use (default: the first that works)"}, launcher_);
+    options.non_negative({"--seconds", "S", "About how long to take, at least one run of each case (default 75)"}, seconds_);
+  }
+
+  Report execute(const Context& context) override {
+    if (launched_ranks() > 1) throw InputError("tour starts its own jobs; run it without mpirun or srun");
+    const detail::Stopwatch watch;
+    if (std::error_code problem; !std::filesystem::create_directories(folder_, problem) && problem) {
+      throw InputError(fmt::format("{}: cannot create this folder: {}", folder_, problem.message()));
+    }
+    context.check_writable(path("machine.json"));
+
+    const Allocation allocation = current_allocation();
+    const Launcher launcher = find_launcher(launcher_, allocation);
+    context.note(fmt::format("{} node(s) of {} core(s), started with {}", allocation.nodes, allocation.cores, launcher.program.str()));
+    std::vector<Venue> venues = real_venues(launcher, allocation, context.backend);
+    if (allocation.nodes == 1 && allocation.cores > 1) {
+      if (const auto cluster = find_virtual_cluster(std::string(virtual_rate))) {
+        venues.push_back({*cluster, {2, 1, 1}});
+      } else {
+        context.note("no emulated nodes: this machine does not permit the namespaces that they are made of");
+      }
+    }
+    probe(context, venues, allocation);
+
+    std::vector<Stop> stops;
+    for (const auto& workload : make_workloads()) {
+      for (std::vector<std::string> arguments : workload->tour_cases()) {
+        arguments.insert(arguments.begin(), workload->name());
+        for (const Venue& venue : venues) stops.push_back({.venue = venue, .arguments = arguments});
+      }
+    }
+    visit(context, stops, seconds() - watch.seconds());
+    return summarize(context.read_machine(path("machine.json")), stops);
+  }
+
+ private:
+  [[nodiscard]] double seconds() const { return seconds_.value_or(75); }
+  [[nodiscard]] std::string path(const char* name) const { return std::filesystem::path(folder_) / name; }
+
+  void probe(const Context& context, const std::vector<Venue>& venues, const Allocation& allocation) const {
+    const std::vector<std::string> arguments{"probe", "-o", path("machine.json"), "--seconds", std::to_string(seconds() / 5)};
+    const Launcher& launcher = venues.front().launcher;
+    context.note("measuring links and compute costs");
+    must_run(Venue{launcher, {std::min(allocation.nodes, 2), allocation.cores, 1}}.command(arguments));
+    if (allocation.cores > 1) {
+      context.note("measuring loopback");
+      const Invocation loopback = Venue{launcher, {1, 2, 1}}.command(arguments).with({"--append", "--loopback"});
+      if (!run_process(loopback, step_limit_seconds).succeeded) context.warn(fmt::format("'{}' failed, so that link is left out", loopback.str()));
+    }
+    if (venues.back().emulated()) {
+      context.note(fmt::format("measuring the network between two emulated nodes, at {}", virtual_rate));
+      must_run(venues.back().command(arguments).with({"--append"}));
+    }
+  }
+
+  /// Goes round all stops, as often as there is time for.
+  void visit(const Context& context, std::vector<Stop>& stops, double seconds) const {
+    const detail::Stopwatch watch;
+    for (int round = 1; round <= max_repeats; ++round) {
+      context.note(fmt::format("running {} cases, round {}", stops.size(), round));
+      for (Stop& stop : stops) {
+        stop.run = Json::parse(must_run(stop.venue.command({"run"}).with(stop.arguments).with({"--machine", path("machine.json"), "--json"})));
+        stop.seconds.push_back(stop.run.at("seconds"));
+      }
+      if (watch.seconds() * (round + 1) / round > seconds) break;
+    }
+  }
+
+  [[nodiscard]] Report summarize(const Machine& machine, const std::vector<Stop>& stops) const {
+    Json runs = Json::array();
+    TextTable table("llrrrr");
+    table.add({"run", "nodes x ranks x threads", "measured", "predicted", "error", "checksum"});
+    std::vector<double> errors;
+    for (std::size_t i = 0; i < stops.size(); ++i) {
+      const Stop& stop = stops[i];
+      const bool first = i == 0 || stops[i - 1].arguments != stop.arguments;
+      const std::string name = fmt::format("{}", fmt::join(stop.arguments, " "));
+      if (!first && stops[i - 1].run.at("checksum") != stop.run.at("checksum")) {
+        throw Error(fmt::format("'{}' gave different results in layouts {} and {}", name, to_string(stops[i - 1].venue.layout), to_string(stop.venue.layout)));
+      }
+      const double measured = detail::median(stop.seconds);
+      const double predicted = stop.run.at("predicted_seconds");
+      errors.push_back(std::abs(predicted - measured) / measured);
+      table.add({first ? name : "", to_string(stop.venue.layout) + (stop.venue.emulated() ? " (emulated)" : ""), format_seconds(measured),
+                 format_seconds(predicted), format_error(predicted, measured), stop.run.at("checksum")});
+      runs.push_back(stop.run);
+      runs.back().update({{"layout", to_string(stop.venue.layout)}, {"seconds", measured}, {"all_seconds", stop.seconds}});
+    }
+
+    const Json json{{"format", "halocline-tour/1"}, {"machine_file", path("machine.json")}, {"median_error", detail::median(errors)}, {"runs", runs}};
+    detail::write_text(path("tour.json"), json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n');
+    const std::string text = fmt::format(
+        "\n{}\n{}\nMeasured times are medians of {} run(s). The median error is {:.1f} %.\n\n"
+        "The machine file is {}. To predict another job:\n  {} predict {} --machine {} --layout 1x{}x1\n",
+        link_overview(machine), table.str(), stops[0].seconds.size(), 100 * detail::median(errors), path("machine.json"),
+        own_program().string(), fmt::join(stops[0].arguments, " "), path("machine.json"), current_allocation().cores);
+    return {.json = json, .text = text};
+  }
+
+  std::string folder_ = "halocline-tour";
+  std::string launcher_;
+  std::optional<double> seconds_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_tour() { return std::make_unique<TourCommand>(); }
+
+}  // namespace halocline::drivers

@@ -1,0 +1,186 @@
+// A batch log is read line by line. A title says which benchmark follows, a header opens its table, and rows belong to
+// the table while their sizes rise. Every other line is somebody else's output.
+
+#include <algorithm>
+#include <cctype>
+#include <map>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <halocline/mpi_models/detail/text.hpp>
+#include <halocline/mpi_models/error.hpp>
+
+#include "formats/netpipe.hpp"
+#include "formats/ping_pong.hpp"
+
+namespace halocline::drivers {
+namespace {
+
+using Words = std::vector<std::string_view>;
+
+constexpr std::size_t min_netpipe_rows = 3;
+
+/// Removes what launchers and loggers put before a line: "0: ", "[0] ", "[1,0]<stdout>:", "2024-05-01T12:00:00Z ".
+std::string_view without_label(std::string_view line) {
+  line = detail::trim(line);
+  if (const auto tag = line.find("<stdout>:"); line.starts_with('[') && tag != std::string_view::npos) return line.substr(tag + 9);
+  const std::string_view first = line.substr(0, line.find_first_of(" \t"));
+  const bool rank = first.ends_with(':') && detail::parse_integer(first.substr(0, first.size() - 1));
+  const bool stamp = first.size() >= 19 && first[4] == '-' && first[10] == 'T' && first[13] == ':';
+  if (rank || stamp) return line.substr(first.size());
+  if (const auto close = line.find(']'); line.starts_with('[') && close != std::string_view::npos) return line.substr(close + 1);
+  return line;
+}
+
+std::size_t decimals(std::string_view number) { return number.size() - std::min(number.find_first_of(".,"), number.size()); }
+
+class LogReader {
+ public:
+  explicit LogReader(const std::string& file_name) : file_name_(file_name) {}
+
+  void read(std::string_view line, bool complete) {
+    ++line_;
+    line = detail::trim(without_label(line));
+    if (line.starts_with('#')) return read_comment(detail::words(line.substr(1)));
+    const Words words = detail::words(line);
+    if (table_ && read_row(*table_, words, complete)) return;
+    if (const auto row = netpipe_row(words)) {
+      netpipe_.push_back(*row);
+    } else if (words.size() == 3 && detail::parse_integer(words[0]) && !title_ && netpipe_.size() >= min_netpipe_rows) {
+      warn("this row's rate does not agree with its size and time, so it is not read");
+    }
+  }
+
+  std::optional<PingPongData> finish() {
+    if (netpipe_.size() >= min_netpipe_rows) {
+      data_.samples.insert(data_.samples.end(), netpipe_.begin(), netpipe_.end());
+      taken_["NetPIPE"] += 1 + static_cast<int>(std::ranges::count(netpipe_.begin() + 1, netpipe_.end(), netpipe_[0].bytes, &Sample::bytes));
+    }
+    if (data_.samples.empty() && !first_title_) return std::nullopt;
+    if (data_.samples.empty()) {
+      throw InputError(fmt::format("{}:{}: '{}' {}; fit takes osu_latency, IMB PingPong, NetPIPE or a size,time table", file_name_,
+                                   first_title_->line, first_title_->name, first_title_->ping_pong ? "has no rows" : "is not a ping-pong"));
+    }
+    data_.summary = fmt::format("{} samples from {}", data_.samples.size(), list(taken_));
+    if (!passed_.empty()) data_.summary += "; passed over " + list(passed_);
+    return data_;
+  }
+
+ private:
+  struct Title {
+    std::string name;
+    bool ping_pong;
+    std::size_t line;
+  };
+
+  struct Table {
+    std::string name;
+    std::size_t time_column;
+    std::size_t columns = 0;  // of its first row
+    std::size_t decimals = 0;
+    std::int64_t last_bytes = -1;
+  };
+
+  static std::string list(const std::map<std::string, int>& runs) {
+    std::vector<std::string> items;
+    for (const auto& [name, count] : runs) items.push_back(fmt::format("{} run(s) of {}", count, name));
+    return fmt::format("{}", fmt::join(items, ", "));
+  }
+
+  void warn(std::string_view text) { data_.warnings.push_back(fmt::format("{}:{}: {}", file_name_, line_, text)); }
+
+  void set_title(std::string name, bool ping_pong) {
+    title_ = {std::move(name), ping_pong, line_};
+    if (!first_title_) first_title_ = title_;
+    table_.reset();
+  }
+
+  void read_comment(const Words& words) {
+    if (words.size() < 2) return;
+    if (words[0] == "OSU") {
+      // "OSU MPI Latency Test", or MPI-CUDA and the like; every other test has more words before "Latency".
+      const bool plain = words[1] == "MPI" || words[1].starts_with("MPI-");
+      const auto test = std::ranges::find(words, "Test");
+      set_title(fmt::format("{}", fmt::join(words.begin(), test, " ")), plain && test - words.begin() == 3 && words[2] == "Latency");
+    } else if (words[0] == "Benchmarking") {
+      set_title(fmt::format("IMB {}", words[1]), words[1].starts_with("PingPong"));
+    } else if (words[0] == "#processes" && words.size() > 2 && words[2] != "2" && title_ && title_->ping_pong) {
+      first_title_ = title_ = {fmt::format("{} on {} processes", title_->name, words[2]), false, title_->line};
+    } else if (words[0] == "Size" || words[0] == "bytes") {
+      read_header(words);
+    }
+  }
+
+  void read_header(const Words& words) {
+    const bool osu = words[0] == "Size";
+    const std::string columns = fmt::format("{}", fmt::join(words.begin() + 1, words.end(), ""));
+    // With its title trimmed off, only osu_latency's own header is unmistakable.
+    if (osu && (!title_ || !title_->name.starts_with("OSU"))) {
+      if (columns == "Latency(us)") set_title("OSU MPI Latency", true);
+      if (columns.starts_with("AvgLatency") || columns.find("MB/s") != std::string::npos) set_title("an OSU table without its title", false);
+    }
+    const auto imb_time = std::ranges::find_if(words, [](auto word) { return word == "t[usec]" || word == "t_avg[usec]"; });
+    if (!osu && imb_time != words.end() && (!title_ || !title_->name.starts_with("IMB"))) set_title("an IMB table without its title", false);
+    table_.reset();
+    if (!title_) return;
+
+    const bool timed = osu ? columns.starts_with("Latency(us)") || columns.starts_with("AvgLatency(us)") : imb_time != words.end();
+    if (title_->ping_pong && timed) {
+      table_ = {.name = title_->name, .time_column = osu ? 1 : static_cast<std::size_t>(imb_time - words.begin())};
+    } else {
+      ++passed_[title_->name];
+    }
+  }
+
+  /// Whether the line is meant as a row of the table.
+  bool read_row(Table& table, const Words& words, bool complete) {
+    if (words.empty()) return false;
+    const std::int64_t bytes = detail::parse_integer(words[0]).value_or(-1);
+    if (bytes < 0) return false;
+    const std::string_view time = words.size() > table.time_column ? words[table.time_column] : "";
+    const bool shaped = words.size() == table.columns || (table.columns == 0 && log_number(time));
+    if (bytes <= table.last_bytes) {
+      if (shaped && log_number(time) && !netpipe_row(words)) warn("the sizes start again without a header, so the rows from here are not read");
+      if (log_number(time)) table_.reset();
+      return false;
+    }
+    const bool cut_off = !complete && (!shaped || decimals(time) < table.decimals);
+    if (!shaped || cut_off) {
+      if (cut_off || (!time.empty() && std::isdigit(static_cast<unsigned char>(time[0])) != 0)) {
+        warn("this row is cut short or mixed with other output, so it is not read");
+      }
+      return false;
+    }
+    const double microseconds = log_number(time).value_or(0);
+    if (!(microseconds > 0)) throw InputError(fmt::format("{}:{}: '{:.40}' is not a time above 0", file_name_, line_, time));
+
+    if (table.columns == 0) ++taken_[table.name];
+    table.columns = words.size();
+    table.decimals = decimals(time);
+    table.last_bytes = bytes;
+    data_.samples.push_back({bytes, microseconds * 1e-6});
+    return true;
+  }
+
+  const std::string& file_name_;
+  std::size_t line_ = 0;
+  std::optional<Title> first_title_;
+  std::optional<Title> title_;
+  std::optional<Table> table_;
+  std::vector<Sample> netpipe_;
+  std::map<std::string, int> taken_;
+  std::map<std::string, int> passed_;
+  PingPongData data_;
+};
+
+}  // namespace
+
+std::optional<PingPongData> read_benchmark_log(std::string_view text, const std::string& file_name) {
+  LogReader reader(file_name);
+  const std::vector<std::string_view> lines = detail::split(text, '\n');
+  for (std::size_t i = 0; i < lines.size(); ++i) reader.read(lines[i], /*complete=*/i + 1 < lines.size());
+  return reader.finish();
+}
+
+}  // namespace halocline::drivers

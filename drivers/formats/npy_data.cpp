@@ -1,0 +1,74 @@
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstring>
+
+#include <halocline/comm/array_file.hpp>
+
+#include "formats/npy.hpp"
+
+namespace halocline::drivers {
+namespace {
+
+/// An array and a rank's part of it, with the axes in the file's order and the fastest last.
+struct InFileOrder {
+  StoredArray array;
+  ArrayPart part;
+
+  InFileOrder(const NpyHeader& header, const ArrayPart& given)
+      : array{.header_bytes = header.data_offset, .element_bytes = header.element_bytes}, part{.data = given.data, .box = {.hi = {1, 1, 1}}} {
+    const auto dimensions = static_cast<int>(header.shape.size());
+    for (int axis = 0; axis < dimensions; ++axis) {
+      const int place = header.fortran_order ? max_dimensions - 1 - axis : max_dimensions - dimensions + axis;
+      array.extents.at(place) = header.shape[axis];
+      part.strides[place] = given.strides[axis];
+      part.origin[place] = given.origin[axis];
+      part.box.lo[place] = given.box.lo[axis];
+      part.box.hi[place] = given.box.hi[axis];
+    }
+  }
+
+  /// Calls visit(cell in memory, its bytes) for each cell of a piece.
+  template <class Byte, class Visit>
+  void for_each(const Box& piece, std::span<Byte> bytes, Visit visit) const {
+    const Box local = relative_to(piece, part.origin);
+    Byte* next = bytes.data();
+    for (Index i = local.lo[0]; i < local.hi[0]; ++i) {
+      for (Index j = local.lo[1]; j < local.hi[1]; ++j) {
+        for (Index k = local.lo[2]; k < local.hi[2]; ++k, next += array.element_bytes) {
+          visit(part.data[i * part.strides[0] + j * part.strides[1] + k * part.strides[2]], next);
+        }
+      }
+    }
+  }
+};
+
+template <class T>
+double load(const std::byte* bytes, bool swap) {
+  std::array<std::byte, sizeof(T)> copy{};
+  std::memcpy(copy.data(), bytes, sizeof(T));
+  if (swap) std::ranges::reverse(copy);
+  return std::bit_cast<T>(copy);
+}
+
+}  // namespace
+
+void read_npy(const Communicator& world, const std::string& path, const NpyHeader& header, const ArrayPart& part) {
+  const InFileOrder file(header, part);
+  const bool swap = header.big_endian != (std::endian::native == std::endian::big);
+  read_array(world, path, file.array, file.part.box, [&](const Box& piece, std::span<const std::byte> bytes) {
+    file.for_each(piece, bytes, [&](double& cell, const std::byte* stored) {
+      cell = header.element_bytes == sizeof(float) ? load<float>(stored, swap) : load<double>(stored, swap);
+    });
+  });
+}
+
+void write_npy(const Communicator& world, const std::string& path, const std::vector<Index>& shape, const ArrayPart& part) {
+  const std::string header = format_npy_header(shape);
+  const InFileOrder file({.shape = shape, .data_offset = std::ssize(header)}, part);
+  write_array(world, path, header, file.array, file.part.box, [&](const Box& piece, std::span<std::byte> bytes) {
+    file.for_each(piece, bytes, [](const double& cell, std::byte* stored) { std::memcpy(stored, &cell, sizeof(double)); });
+  });
+}
+
+}  // namespace halocline::drivers

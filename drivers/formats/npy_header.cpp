@@ -1,0 +1,114 @@
+#include <bit>
+#include <filesystem>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <halocline/mpi_models/detail/files.hpp>
+#include <halocline/mpi_models/detail/text.hpp>
+
+#include "formats/npy.hpp"
+
+namespace halocline::drivers {
+namespace {
+
+constexpr std::string_view magic = "\x93NUMPY";
+constexpr std::size_t max_header_bytes = 1 << 17;
+constexpr bool native_big_endian = std::endian::native == std::endian::big;
+
+/// The header is a Python dictionary with three keys.
+class Dictionary {
+ public:
+  Dictionary(std::string_view text, const std::string& file_name) : text_(text), file_name_(file_name) {}
+
+  [[noreturn]] void refuse(std::string_view key) const {
+    throw InputError(fmt::format("{}: its .npy header has no readable '{}'", file_name_, key));
+  }
+
+  /// The text after the key's colon.
+  [[nodiscard]] std::string_view after(std::string_view key) const {
+    const auto colon = text_.find(':', text_.find(key));
+    if (colon == std::string_view::npos) refuse(key);
+    return detail::trim(text_.substr(colon + 1));
+  }
+
+ private:
+  std::string_view text_;
+  const std::string& file_name_;
+};
+
+void parse_type(const Dictionary& dictionary, const std::string& file_name, NpyHeader& header) {
+  const std::string_view value = dictionary.after("descr");
+  const bool quoted = value.starts_with('\'') || value.starts_with('"');
+  const std::string_view type = quoted ? value.substr(1, value.find(value[0], 1) - 1) : "records";
+  if (type.size() != 3 || std::string_view("<>=").find(type[0]) == std::string_view::npos || (!type.ends_with("f4") && !type.ends_with("f8"))) {
+    throw InputError(fmt::format("{}: it holds '{:.20}', not float32 or float64; save it with astype('float64')", file_name, type));
+  }
+  header.element_bytes = type[2] - '0';
+  header.big_endian = type[0] == '>' || (type[0] == '=' && native_big_endian);
+}
+
+void parse_shape(const Dictionary& dictionary, const std::string& file_name, NpyHeader& header) {
+  const std::string_view value = dictionary.after("shape");
+  if (!value.starts_with('(') || value.find(')') == std::string_view::npos) dictionary.refuse("shape");
+  std::vector<std::string_view> pieces = detail::split(value.substr(1, value.find(')') - 1), ',');
+  if (detail::trim(pieces.back()).empty()) pieces.pop_back();
+  for (std::string_view piece : pieces) {
+    piece = detail::trim(piece);
+    if (piece.ends_with('L')) piece.remove_suffix(1);  // from Python 2
+    const Index extent = detail::parse_integer(piece).value_or(-1);
+    if (extent < 0) dictionary.refuse("shape");
+    if (extent == 0) throw InputError(fmt::format("{}: its array is empty", file_name));
+    header.shape.push_back(extent);
+  }
+}
+
+}  // namespace
+
+NpyHeader parse_npy_header(std::string_view start, const std::string& file_name) {
+  if (start.starts_with("PK")) throw InputError(file_name + ": this is a .npz archive; save the one array with numpy.save");
+  if (!start.starts_with(magic) || start.size() < 12) throw InputError(file_name + ": this is not a .npy file; write one with numpy.save");
+  const auto byte = [&](std::size_t index) { return std::size_t{static_cast<unsigned char>(start[index])}; };
+  if (byte(6) < 1 || byte(6) > 3) throw InputError(fmt::format("{}: .npy version {} is unknown; 1 to 3 are read", file_name, byte(6)));
+
+  const std::size_t preamble = byte(6) == 1 ? 10 : 12;
+  std::size_t length = 0;
+  for (std::size_t index = preamble - 1; index >= 8; --index) length = 256 * length + byte(index);
+  if (preamble + length > start.size()) throw InputError(fmt::format("{}: its .npy header of {} bytes is cut short", file_name, length));
+
+  const Dictionary dictionary(start.substr(preamble, length), file_name);
+  NpyHeader header{.data_offset = static_cast<Index>(preamble + length)};
+  parse_type(dictionary, file_name, header);
+  parse_shape(dictionary, file_name, header);
+  const std::string_view order = dictionary.after("fortran_order");
+  header.fortran_order = order.starts_with("True");
+  if (!header.fortran_order && !order.starts_with("False")) dictionary.refuse("fortran_order");
+  return header;
+}
+
+std::string format_npy_header(const std::vector<Index>& shape) {
+  std::string dictionary = fmt::format("{{'descr': '{}f8', 'fortran_order': False, 'shape': ({}{}), }}", native_big_endian ? '>' : '<',
+                                       fmt::join(shape, ", "), shape.size() == 1 ? "," : "");
+  constexpr std::size_t preamble = 10;
+  dictionary.append(63 - (preamble + dictionary.size()) % 64, ' ').push_back('\n');  // the data starts on 64 bytes
+  return std::string(magic) + std::string{1, 0, static_cast<char>(dictionary.size() % 256), static_cast<char>(dictionary.size() / 256)} + dictionary;
+}
+
+NpyHeader read_npy_header(const Context& context, const std::string& path) {
+  const std::string header_text = context.on_root([&] {
+    if (std::error_code ignored; std::filesystem::is_other(path, ignored)) throw InputError(path + ": MPI-IO needs a regular file");
+    const std::string start = detail::read_bytes(path, max_header_bytes);
+    const NpyHeader header = parse_npy_header(start, path);
+    double needed = header.element_bytes;
+    for (const Index extent : header.shape) needed *= static_cast<double>(extent);
+    const auto present = static_cast<double>(std::filesystem::file_size(path) - header.data_offset);
+    if (present < needed) {
+      throw InputError(fmt::format("{}: it is cut short: its shape {} takes {:.0f} bytes, and it has {:.0f}", path, fmt::join(header.shape, "x"), needed, present));
+    }
+    if (present > needed) context.warn(fmt::format("{}: the {:.0f} bytes after its first array are not read", path, present - needed));
+    return start.substr(0, header.data_offset);
+  });
+  return parse_npy_header(header_text, path);
+}
+
+}  // namespace halocline::drivers

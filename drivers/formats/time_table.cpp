@@ -1,0 +1,163 @@
+#include <algorithm>
+#include <cctype>
+#include <cmath>
+#include <functional>
+
+#include <fmt/format.h>
+
+#include <halocline/mpi_models/detail/text.hpp>
+#include <halocline/mpi_models/error.hpp>
+
+#include "formats/ping_pong.hpp"
+#include "formats/table.hpp"
+#include "formats/units.hpp"
+
+namespace halocline::drivers {
+namespace {
+
+/// A name's words in lower case: "AvgTime_[us]" gives avg, time, us.
+class Name {
+ public:
+  explicit Name(std::string_view text) {
+    std::string spaced;
+    unsigned char before = ' ';
+    for (const unsigned char c : text) {
+      if (std::isupper(c) != 0 && std::islower(before) != 0 && c != 'B') spaced += ' ';
+      spaced += std::isalnum(c) != 0 || c >= 0x80 ? static_cast<char>(c) : ' ';
+      before = c;
+    }
+    for (const std::string_view word : detail::words(spaced)) words_.push_back(detail::lower_case(word));
+  }
+
+  [[nodiscard]] bool has(std::string_view some) const {
+    return std::ranges::any_of(words_, [&](const std::string& word) { return among(word, some); });
+  }
+
+  /// Whether it names a quantity by one of `nouns` or by its unit, with nothing else but `adjectives`.
+  template <class Unit>
+  [[nodiscard]] bool is(std::string_view nouns, std::string_view adjectives, Unit unit_of) const {
+    const auto known = [&](const std::string& word) { return among(word, nouns) || among(word, adjectives) || unit_of(word); };
+    return (has(nouns) || unit(unit_of)) && std::ranges::all_of(words_, known);
+  }
+
+  template <class Unit>
+  [[nodiscard]] std::optional<double> unit(Unit unit_of) const {
+    const auto found = std::ranges::find_if(words_, [&](const std::string& word) { return unit_of(word).has_value(); });
+    return found == words_.end() ? std::nullopt : unit_of(*found);
+  }
+
+ private:
+  static bool among(std::string_view word, std::string_view list) { return std::ranges::count(detail::words(list), word) > 0; }
+
+  std::vector<std::string> words_;
+};
+
+using Cells = std::vector<std::string>;
+
+bool is_size(const std::string& cell) { return Name(cell).is("size msgsize length len n", "message msg payload buffer in of", bytes_in); }
+
+bool is_time(const std::string& cell) {
+  return Name(cell).is("time t latency lat duration elapsed rtt",
+                       "avg average mean median min max one way oneway half round trip roundtrip ping pong pingpong transfer measured in", seconds_in);
+}
+
+bool is_header(const Cells& cells) { return std::ranges::any_of(cells, is_size) && std::ranges::any_of(cells, is_time); }
+
+/// The one column that `fits`; of several, the one that is `preferred`.
+template <class Fits, class Preferred>
+std::size_t choose_column(const Table& table, Fits fits, Preferred preferred) {
+  const Cells& names = table.header.cells;
+  std::vector<std::size_t> found;
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    if (fits(names[i])) found.push_back(i);
+  }
+  const auto is_preferred = [&](std::size_t i) { return preferred(Name(names[i])); };
+  if (std::ranges::any_of(found, is_preferred)) std::erase_if(found, std::not_fn(is_preferred));
+  if (found.size() > 1) table.fail(table.header, found[1], fmt::format("'{}' could be meant just as well; rename or remove one", names[found[0]]));
+  return found.front();
+}
+
+/// Drops the rows that a column such as "benchmark" gives to another test, and refuses a table whose title does.
+void keep_ping_pong(Table& table) {
+  constexpr std::string_view others = "allreduce reduce bcast broadcast alltoall allgather gather scatter barrier pingping sendrecv";
+  const Name title(detail::lower_case(table.preamble));
+  if (title.has(others) && !title.has("pingpong pong")) {
+    throw InputError(fmt::format("{}:{}: the text above this header names a benchmark that is not a ping-pong", table.file_name, table.header.line));
+  }
+  for (std::size_t i = 0; i < table.header.cells.size(); ++i) {
+    if (!Name(table.header.cells[i]).has("benchmark test operation op") || table.rows.empty()) continue;
+    const TableRow first = table.rows.front();
+    std::erase_if(table.rows, [&](const TableRow& row) {
+      const Name test(detail::lower_case(row.cells[i]));
+      return test.has(others) || test.has("bw bibw bandwidth mbw multi put get");
+    });
+    if (table.rows.empty()) table.fail(first, i, fmt::format("'{:.40}' is not a ping-pong", first.cells[i]));
+  }
+}
+
+/// Times without a unit are seconds only if as milliseconds, let alone anything less, one would beat any hardware.
+bool must_be_seconds(const std::vector<double>& bytes, const std::vector<double>& times) {
+  for (std::size_t i = 0; i < times.size(); ++i) {
+    if (times[i] * 1e-3 < 50e-9 + bytes[i] / 1e12) return true;
+  }
+  return false;
+}
+
+/// Two columns of bare numbers might as well be bandwidths, so they are read only if the user names a time unit.
+Table find_time_table(std::string_view text, const std::string& file_name, const TableUnits& units) {
+  if (auto table = find_table(text, file_name, is_header)) return std::move(*table);
+
+  const auto starts_as_number = [](const std::string& cell) { return cell.find_first_of("0123456789") == 0; };
+  const auto is_row = [&](const Cells& cells) { return cells.size() == 2 && std::ranges::all_of(cells, starts_as_number); };
+  const auto sized = find_table(text, file_name, [](const Cells& cells) { return cells.size() > 1 && std::ranges::any_of(cells, is_size); });
+  if (sized) throw InputError(fmt::format("{}:{}: this header has no column of ping-pong times, such as 'time (us)'", file_name, sized->header.line));
+  auto bare = find_table(text, file_name, is_row);
+  if (!bare) throw InputError(file_name + ": found no osu_latency, IMB PingPong or NetPIPE output, and no table with a header like size,time_us");
+  if (units.time.empty()) {
+    throw InputError(fmt::format("{}:{}: these columns have no known header; if they are size and ping-pong time, give --time-unit", file_name, bare->header.line));
+  }
+  bare->rows.insert(bare->rows.begin(), bare->header);
+  bare->header.cells = {"size", "time"};
+  return std::move(*bare);
+}
+
+}  // namespace
+
+PingPongData read_time_table(std::string_view text, const std::string& file_name, const TableUnits& units) {
+  Table table = find_time_table(text, file_name, units);
+  keep_ping_pong(table);
+  if (table.rows.empty()) throw InputError(fmt::format("{}:{}: there are no rows under this header", file_name, table.header.line));
+  const std::size_t size_column = choose_column(table, is_size, [](const Name& name) { return !name.has("n"); });
+  const std::size_t time_column = choose_column(table, is_time, [](const Name& name) { return name.has("avg average mean median"); });
+  const Name size_name(table.header.cells[size_column]);
+  const Name time_name(table.header.cells[time_column]);
+
+  const double size_unit = size_name.unit(bytes_in).value_or(bytes_in(units.size).value_or(1));
+  auto values = read_numbers(table, {{.index = size_column, .whole = size_unit == 1}, {.index = time_column}});
+  std::vector<double>& bytes = values[0];
+  const std::vector<double>& times = values[1];
+  for (std::size_t i = 0; i < times.size(); ++i) {
+    bytes[i] *= size_unit;
+    if (bytes[i] < 0 || bytes[i] > 0x1p53) table.fail(table.rows[i], size_column, fmt::format("{} is not a size in bytes", bytes[i]));
+    if (times[i] <= 0) table.fail(table.rows[i], time_column, fmt::format("{} is not a time above 0", times[i]));
+  }
+
+  PingPongData data{.summary = fmt::format("{} samples from columns '{}' and '{}'", times.size(), table.header.cells[size_column], table.header.cells[time_column])};
+  std::optional<double> time_unit = time_name.unit(seconds_in);
+  if (time_unit && !units.time.empty() && time_unit != seconds_in(units.time)) {
+    data.warnings.push_back(fmt::format("{}:{}: the header's unit of time is used, not --time-unit", file_name, table.header.line));
+  }
+  if (!time_unit) time_unit = seconds_in(units.time);
+  if (!time_unit && must_be_seconds(bytes, times)) {
+    time_unit = 1;
+    data.summary += ", in seconds, the only unit that is possible";
+  }
+  if (!time_unit) table.fail(table.header, time_column, "the times have no unit; give --time-unit s, ms, us or ns, or write it in the header, as in time_us");
+  const bool round_trip = time_name.has("rtt round roundtrip") && !time_name.has("half");
+  if (round_trip) data.summary += ", halved from round trips";
+
+  for (std::size_t i = 0; i < times.size(); ++i) data.samples.push_back({std::llround(bytes[i]), times[i] * *time_unit / (round_trip ? 2 : 1)});
+  return data;
+}
+
+}  // namespace halocline::drivers

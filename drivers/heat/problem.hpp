@@ -1,0 +1,40 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <halocline/mpi_models/decomposition.hpp>
+#include <halocline/mpi_models/mechanism.hpp>
+
+#include "formats/npy.hpp"
+
+namespace halocline::drivers::heat {
+
+/// What the user asked for.
+struct Problem {
+  std::vector<Index> extents;
+  Index steps = 100;
+  double rate = 0.1;
+  bool periodic = false;
+  PerAxis<Index> blocks = 0;
+  bool phased = false;
+  std::optional<int> depth;  ///< Steps between exchanges; empty for auto.
+  std::optional<Transport> transport;
+
+  std::string input_path;  ///< Empty for a generated field.
+  NpyHeader input;
+  Index seed = 0;
+  std::string output_path;
+
+  [[nodiscard]] int dimensions() const { return static_cast<int>(extents.size()); }
+  [[nodiscard]] Decomposition decompose(int ranks) const { return {extents, ranks, periodic, blocks}; }
+};
+
+/// The choices that change the time but not the result.
+struct Tuning {
+  int depth = 1;
+  Transport transport = Transport::window;
+};
+
+}  // namespace halocline::drivers::heat

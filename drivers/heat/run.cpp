@@ -1,0 +1,92 @@
+#include "heat/run.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <halocline/comm/hardware.hpp>
+#include <halocline/mpi_models/detail/statistics.hpp>
+
+#include "heat/solver.hpp"
+#include "support/execution.hpp"
+
+namespace halocline::drivers::heat {
+namespace {
+
+/// The kernel would grant the memory and kill the job when it is touched.
+void check_memory(const Communicator& world, const Decomposition& decomposition, int depth) {
+  world.agree([&] {
+    const Node& node = world.topology().nodes[world.topology().placement[world.rank()].node];
+    double needed = 0;
+    for (const Binding& binding : node.ranks) needed += memory_bytes(decomposition, binding.rank, depth);
+    const auto present = static_cast<double>(local_hardware().memory_bytes);
+    if (present == 0 || needed <= present) return;
+    throw InputError(fmt::format("at depth {} this job needs {} of memory on {}, which has {}; use more nodes or a smaller problem",
+                                 depth, format_bytes(needed), node.host, format_bytes(present)));
+  });
+}
+
+template <class Space, int Dim>
+BlockSummary summarize_all(const Space& space, const Communicator& world, const Block<Dim>& block) {
+  const BlockSummary own = summarize(space, block);
+  return {.checksum = world.all_reduce(own.checksum, Reduction::sum),
+          .min = world.all_reduce(own.min, Reduction::min),
+          .max = world.all_reduce(own.max, Reduction::max),
+          .first_not_finite = world.all_reduce(own.first_not_finite, Reduction::min)};
+}
+
+/// The indices of the first value that is not finite, as NumPy writes them; empty if all are.
+template <int Dim>
+std::string first_bad_cell(const BlockSummary& summary, const Block<Dim>& block) {
+  if (summary.first_not_finite == BlockSummary{}.first_not_finite) return "";
+  const Point cell = unravel(summary.first_not_finite, block.global_extents);
+  return fmt::format("[{}]", fmt::join(cell.begin(), cell.begin() + Dim, ", "));
+}
+
+template <int Dim>
+ArrayPart part_of(const Block<Dim>& block) {
+  ArrayPart part{.data = block.field.data(), .origin = block.origin, .box = block.cells};
+  for (int axis = 0; axis < Dim; ++axis) part.strides[axis] = static_cast<Index>(block.field.stride(axis));
+  return part;
+}
+
+template <int Dim, class Space>
+Outcome run_in(const Space& space, const Communicator& world, const Problem& problem, const Tuning& tuning, double tuning_seconds) {
+  Solver<Space, Dim> solver(space, world, problem, tuning);
+  if (problem.input_path.empty()) {
+    fill_with_noise(space, problem.seed, solver.block());
+  } else {
+    read_npy(world, problem.input_path, problem.input, part_of(solver.block()));
+    const std::string cell = first_bad_cell(summarize_all(space, world, solver.block()), solver.block());
+    if (!cell.empty()) throw InputError(fmt::format("{}: the value at {} is infinite or not a number", problem.input_path, cell));
+  }
+
+  world.barrier();
+  const detail::Stopwatch watch;
+  solver.solve();
+  const double seconds = tuning_seconds + watch.seconds();
+
+  const BlockSummary summary = summarize_all(space, world, solver.block());
+  if (const std::string cell = first_bad_cell(summary, solver.block()); !cell.empty()) {
+    throw AgreedError(fmt::format("the field overflowed at {}; scale the input down", cell));
+  }
+  if (!problem.output_path.empty()) write_npy(world, problem.output_path, problem.extents, part_of(solver.block()));
+
+  const double updates = static_cast<double>(Box{.hi = solver.block().global_extents}.cells()) * static_cast<double>(problem.steps);
+  return {.seconds = seconds,
+          .checksum = summary.checksum,
+          .traffic = solver.traffic(),
+          .result = {{"updates_per_second", updates / world.all_reduce(seconds, Reduction::max)}, {"min", summary.min}, {"max", summary.max}}};
+}
+
+}  // namespace
+
+Outcome run_problem(const Context& context, const Problem& problem, const Tuning& tuning, double tuning_seconds) {
+  const Communicator& world = *context.world;
+  check_memory(world, problem.decompose(world.size()), tuning.depth);
+  return with_space(context.backend, [&](auto space) {
+    return problem.dimensions() == 2 ? run_in<2>(space, world, problem, tuning, tuning_seconds)
+                                     : run_in<3>(space, world, problem, tuning, tuning_seconds);
+  });
+}
+
+}  // namespace halocline::drivers::heat

@@ -1,0 +1,129 @@
+#include "heat/workload.hpp"
+
+#include <limits>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <halocline/mpi_models/detail/statistics.hpp>
+#include <halocline/mpi_models/detail/text.hpp>
+
+#include "heat/calibration.hpp"
+#include "heat/run.hpp"
+#include "heat/schedule.hpp"
+#include "heat/tuning.hpp"
+
+namespace halocline::drivers::heat {
+namespace {
+
+constexpr Index max_steps = 1'000'000'000'000;
+constexpr int max_depth = 1024;
+
+class Heat final : public Workload {
+ public:
+  [[nodiscard]] std::string name() const override { return "heat"; }
+  [[nodiscard]] std::string summary() const override { return "Heat diffusion on a 2D or 3D grid"; }
+
+  void add_options(Options& options) override {
+    options.extents({"--size", "NxN[xN]", "Generate a field of this shape (default 2048x2048)"}, problem_.extents);
+    options.integer({"--seed", "N", "For the generated field (default 0)"}, problem_.seed, 0, std::numeric_limits<Index>::max());
+    options.text({"--input", "FILE.npy", "Start from this array of float32 or float64"}, problem_.input_path);
+    options.text({"--output", "FILE.npy", "Write the final field"}, problem_.output_path);
+    options.integer({"--steps", "N", "Time steps (default 100)"}, problem_.steps, 0, max_steps);
+    options.non_negative({"--rate", "R", "u += R * (sum of the 2d neighbours - 2d u); at most 1 / (2d) (default 0.1)"}, rate_);
+    options.flag("--periodic", problem_.periodic, "Wrap round at the edges; otherwise cells outside are 0");
+    options.extents({"--grid", "PxQ[xR]", "Blocks along each axis, one a rank (default: the least surface)"}, blocks_);
+    options.choice({"--transport", "auto|window|message", "Between ranks of a node"}, transport_);
+    options.choice({"--exchange", "overlap|phased", "All at once, during computation (default); or one shift after another"}, exchange_);
+    const Options::Spec depth{"--depth", "auto|K", "Steps between exchanges, and so the width of the halo"};
+    options.value(depth, [this, depth](const std::string& given) {
+      if (given == "auto") return;
+      const Index number = detail::parse_integer(given).value_or(0);
+      if (number < 1 || number > max_depth) Options::refuse(depth, given, fmt::format("auto or a whole number from 1 to {}", max_depth));
+      problem_.depth = static_cast<int>(number);
+    });
+  }
+
+  void load(const Context& context) override {
+    find_extents(context);
+    const int dimensions = problem_.dimensions();
+    problem_.rate = rate_.value_or(problem_.rate);
+    if (problem_.rate > 0.5 / dimensions) {
+      throw InputError(fmt::format("--rate {} is unstable: in {}D it must be at most 1/{} = {}", problem_.rate, dimensions, 2 * dimensions, 0.5 / dimensions));
+    }
+    if (!blocks_.empty() && std::ssize(blocks_) != dimensions) {
+      throw InputError(fmt::format("--grid {} has {} axes, and the field has {}", fmt::join(blocks_, "x"), blocks_.size(), dimensions));
+    }
+    for (int axis = 0; axis < std::ssize(blocks_); ++axis) problem_.blocks[axis] = blocks_[axis];
+    problem_.phased = exchange_ == "phased";
+    if (transport_ != "auto") problem_.transport = transport_ == "window" ? Transport::window : Transport::message;
+  }
+
+  [[nodiscard]] Plan plan(const Machine& machine, const Placement& placement, const PredictionOptions& options) const override {
+    const Tuning tuning = choose_tuning(problem_, machine, placement, options);
+    const auto ranks = static_cast<int>(placement.size());
+    return {.settings = settings(tuning, ranks), .schedule = make_schedule(problem_, tuning, ranks, placement[0].threads)};
+  }
+
+  [[nodiscard]] Outcome run(const Context& context, const Machine* machine) const override {
+    const Communicator& world = *context.world;
+    if (!problem_.output_path.empty()) context.check_writable(problem_.output_path);
+    world.barrier();
+    const detail::Stopwatch watch;
+    const Tuning tuning = machine != nullptr ? choose_tuning(problem_, *machine, world.topology().placement, {}) : try_tuning(problem_, context);
+    Outcome outcome = run_problem(context, problem_, tuning, watch.seconds());
+    outcome.settings = settings(tuning, world.size());
+    return outcome;
+  }
+
+  [[nodiscard]] Calibration calibration(Backend backend, const std::vector<double>& working_set_bytes) const override {
+    return make_calibration(backend, working_set_bytes);
+  }
+
+  [[nodiscard]] std::vector<std::vector<std::string>> tour_cases() const override {
+    return {{"--size", "2048x2048", "--steps", "400"}, {"--size", "160x160x160", "--steps", "160"}};
+  }
+
+ private:
+  void find_extents(const Context& context) {
+    const std::string& path = problem_.input_path;
+    if (!path.empty()) {
+      problem_.input = read_npy_header(context, path);
+      if (!problem_.extents.empty() && problem_.extents != problem_.input.shape) {
+        throw InputError(fmt::format("{}: its shape is {}, but --size says {}", path, fmt::join(problem_.input.shape, "x"), fmt::join(problem_.extents, "x")));
+      }
+      problem_.extents = problem_.input.shape;
+    } else if (problem_.extents.empty()) {
+      problem_.extents = {2048, 2048};
+    }
+    if (problem_.dimensions() != 2 && problem_.dimensions() != 3) {
+      throw InputError(fmt::format("{}: heat takes a field of 2 or 3 dimensions, such as 480x480, and this has {}",
+                                   path.empty() ? "--size" : path, problem_.dimensions()));
+    }
+  }
+
+  [[nodiscard]] Json settings(const Tuning& tuning, int ranks) const {
+    const Point blocks = problem_.decompose(ranks).blocks();
+    return {{"size", problem_.extents},
+            {"steps", problem_.steps},
+            {"rate", problem_.rate},
+            {"periodic", problem_.periodic},
+            {"grid", std::vector(blocks.begin(), blocks.begin() + problem_.dimensions())},
+            {"exchange", exchange_},
+            {"transport", name_of(tuning.transport)},
+            {"depth", tuning.depth}};
+  }
+
+  Problem problem_;
+  // As given, until `load` has checked them:
+  std::optional<double> rate_;
+  std::vector<Index> blocks_;
+  std::string transport_ = "auto";
+  std::string exchange_ = "overlap";
+};
+
+}  // namespace
+
+std::unique_ptr<Workload> make_workload() { return std::make_unique<Heat>(); }
+
+}  // namespace halocline::drivers::heat

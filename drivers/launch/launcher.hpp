@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include <halocline/mpi_models/placement.hpp>
+
+#include "launch/process.hpp"
+
+namespace halocline::drivers {
+
+/// A way to start this program's ranks.
+struct Launcher {
+  enum class Kind : std::uint8_t { open_mpi, hydra, slurm, virtual_cluster };
+
+  Kind kind = Kind::open_mpi;
+  Invocation program;
+  bool binds = true;  ///< Whether it gives each rank cores of its own.
+
+  /// What to put before the program's own arguments to run it in `layout`.
+  [[nodiscard]] Invocation command(const Layout& layout) const;
+};
+
+/// The nodes and cores that a job started from here may use: those of the Slurm allocation, or else of this process.
+struct Allocation {
+  int nodes = 1;
+  int cores = 1;
+  int sockets = 1;
+  bool whole_nodes = true;
+};
+
+Allocation current_allocation();
+
+/// The first of `wanted`, or else of the usual launchers, that really starts the ranks asked for. Throws Error.
+Launcher find_launcher(const std::string& wanted, const Allocation& allocation);
+
+/// A launcher for nodes made of namespaces, with links limited to `rate`; nothing where it cannot run.
+std::optional<Launcher> find_virtual_cluster(const std::string& rate);
+
+}  // namespace halocline::drivers

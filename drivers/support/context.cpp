@@ -1,0 +1,61 @@
+#include "support/context.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include <halocline/mpi_models/box.hpp>
+#include <halocline/mpi_models/detail/files.hpp>
+#include <halocline/mpi_models/detail/text.hpp>
+#include <halocline/mpi_models/machine_file.hpp>
+
+namespace halocline::drivers {
+
+void Context::note(std::string_view text) const {
+  if (speaks()) fmt::print(stderr, "{}\n", text);
+}
+
+void Context::warn(std::string_view text) const { note(fmt::format("halocline: warning: {}", text)); }
+
+void Context::warn_if_oversubscribed() const {
+  for (const BindingWarning& warning : check_bindings(world->topology().nodes)) {
+    if (warning.oversubscribed) warn(warning.message);
+  }
+}
+
+std::string Context::on_root(const std::function<std::string()>& work) const {
+  return world == nullptr ? work() : world->on_root(work);
+}
+
+Machine Context::read_machine(const std::string& path) const {
+  return parse_machine(on_root([&] { return detail::read_text(path); }), path);
+}
+
+void Context::check_writable(const std::string& path) const {
+  on_root([&] {
+    detail::check_writable(path);
+    return std::string();
+  });
+}
+
+Communicator emulate_nodes(const Communicator& world, std::string_view request) {
+  std::vector<int> counts;
+  for (const std::string_view piece : detail::split(request, request.find('+') == std::string_view::npos ? ',' : '+')) {
+    const auto count = detail::parse_integer(piece);
+    if (!count || *count < 1 || *count > world.size()) {
+      throw InputError(fmt::format("--emulate-nodes takes a number of nodes, or the ranks of each as in 3,1; '{}' does "
+                                   "not fit a job of {} rank(s)", request, world.size()));
+    }
+    counts.push_back(static_cast<int>(*count));
+  }
+  if (counts.size() == 1) {
+    const int nodes = counts[0];
+    counts.resize(nodes);
+    for (int node = 0; node < nodes; ++node) {
+      counts[node] = static_cast<int>(even_cut(world.size(), nodes, node + 1) - even_cut(world.size(), nodes, node));
+    }
+  }
+  return world.with_emulated_nodes(counts);
+}
+
+}  // namespace halocline::drivers

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <string_view>
+
+#include <halocline/comm/communicator.hpp>
+#include <halocline/mpi_models/machine.hpp>
+
+namespace halocline::drivers {
+
+enum class Backend : std::uint8_t { serial, openmp };
+
+constexpr std::string_view name_of(Backend backend) { return backend == Backend::serial ? "serial" : "openmp"; }
+
+/// Where a command runs.
+struct Context {
+  Backend backend = Backend::serial;
+  const Communicator* world = nullptr;  ///< Null in a command that is not parallel.
+
+  [[nodiscard]] bool speaks() const { return world == nullptr || world->rank() == 0; }
+
+  // To standard error, from one rank.
+  void note(std::string_view text) const;
+  void warn(std::string_view text) const;
+  /// Times mean little when threads take turns on a core.
+  void warn_if_oversubscribed() const;
+
+  // Collective: rank 0 does the work, and every rank gets its result or its error.
+  std::string on_root(const std::function<std::string()>& work) const;
+  [[nodiscard]] Machine read_machine(const std::string& path) const;
+  void check_writable(const std::string& path) const;
+};
+
+/// `request` is a number of nodes, or the ranks of each with commas between.
+Communicator emulate_nodes(const Communicator& world, std::string_view request);
+
+}  // namespace halocline::drivers

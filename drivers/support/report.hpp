@@ -1,0 +1,51 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <nlohmann/json.hpp>
+
+#include <halocline/mpi_models/mechanism.hpp>
+
+namespace halocline::drivers {
+
+using Json = nlohmann::ordered_json;
+
+/// What a command has to say, for programs and for people.
+struct Report {
+  Json json;
+  std::string text;
+};
+
+/// Rows of text in aligned columns.
+class TextTable {
+ public:
+  /// One letter a column: l or r.
+  explicit TextTable(std::string alignments) : alignments_(std::move(alignments)) {}
+
+  void add(std::vector<std::string> row) { rows_.push_back(std::move(row)); }
+  /// A row of name and value for each member of a JSON object.
+  void add_members(const Json& object);
+  [[nodiscard]] std::string str() const;
+
+ private:
+  std::string alignments_;
+  std::vector<std::vector<std::string>> rows_;
+};
+
+// With three or four significant digits and a unit to suit.
+std::string format_seconds(double seconds);
+std::string format_bytes(double bytes);
+std::string format_bandwidth(double bytes_per_second);
+/// How far `predicted` is from `measured`, as a signed percentage.
+std::string format_error(double predicted, double measured);
+
+/// The mechanisms that carried anything.
+Json links_json(const Traffic& traffic);
+std::string links_text(const Traffic& traffic);
+
+/// A heading and a line for each item; nothing if there are none.
+std::string bullet_list(std::string_view heading, const std::vector<std::string>& items);
+
+}  // namespace halocline::drivers

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include <halocline/mpi_models/simulator.hpp>
+
+#include "support/context.hpp"
+#include "support/options.hpp"
+#include "support/report.hpp"
+
+namespace halocline::drivers {
+
+/// What a workload will do in some layout, with every `auto` decided.
+struct Plan {
+  Json settings;  ///< The problem and the choices, under the names of their options.
+  Schedule schedule;
+};
+
+struct Outcome {
+  Json settings;
+  double seconds = 0;  ///< This rank's, for the job itself and any tuning.
+  std::uint64_t checksum = 0;
+  Traffic traffic;  ///< This rank's.
+  Json result;
+};
+
+/// Times `run`, which does `units` of the kind on each thread, and keeps the cost for the machine file.
+using CostTimer = std::function<void(const std::string& kind, double working_set_bytes_per_core, double units,
+                                     const std::function<void()>& run)>;
+/// One round of timing a workload's kernels. It owns the memory that they work on.
+using Calibration = std::function<void(const CostTimer&)>;
+
+/// All that `run`, `predict`, `probe` and `tour` know of a workload.
+class Workload {
+ public:
+  virtual ~Workload() = default;
+
+  [[nodiscard]] virtual std::string name() const = 0;
+  [[nodiscard]] virtual std::string summary() const = 0;
+  virtual void add_options(Options& options) = 0;
+
+  /// Checks the options, and reads what it needs of the input to know the problem's size. Called before the next two.
+  virtual void load(const Context& context) = 0;
+  /// Runs no kernel and does not communicate.
+  [[nodiscard]] virtual Plan plan(const Machine& machine, const Placement& placement,
+                                  const PredictionOptions& options) const = 0;
+  /// Collective. With a machine, it makes the same choices as `plan`.
+  [[nodiscard]] virtual Outcome run(const Context& context, const Machine* machine) const = 0;
+
+  /// For the compute costs that `plan` names, at each of these working sets of a core.
+  [[nodiscard]] virtual Calibration calibration(Backend backend, const std::vector<double>& working_set_bytes) const = 0;
+  /// The arguments of runs that take a second or two on one core.
+  [[nodiscard]] virtual std::vector<std::vector<std::string>> tour_cases() const = 0;
+};
+
+/// A fresh one of each.
+std::vector<std::unique_ptr<Workload>> make_workloads();
+
+}  // namespace halocline::drivers
