@@ -1,5 +1,8 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
+
 #include "stencil.hpp"
 
 namespace halocline::detail {
@@ -7,35 +10,29 @@ namespace halocline::detail {
 /// One step for the cells of `pass.box` in row (z, y), straight from field to field.
 template <int Dim>
 void sweep_row(const Rows& rows, const DiffusionPass& pass, const Stencil<Dim, double> stencil, Index z, Index y) {
+  static constexpr std::array<double, 1024> zeros{};  // stand for a row outside the domain
   const Box& domain = pass.domain;
-  const double* const centre = rows.source(z, y);
-  double* const result = rows.target(z, y);
-  const std::array beside{z > domain.lo[z_axis], z + 1 < domain.hi[z_axis], y > domain.lo[y_axis],
-                          y + 1 < domain.hi[y_axis]};
-  const Index z_stride = rows.z_stride;
-  const Index y_stride = rows.y_stride;
+  for (Index start = pass.box.lo[x_axis]; start < pass.box.hi[x_axis]; start += std::ssize(zeros)) {
+    const double* const centre = rows.source(z, y) + start;
+    double* const result = rows.target(z, y) + start;
+    const double* const z_below = z > domain.lo[z_axis] ? centre - rows.z_stride : zeros.data();
+    const double* const z_above = z + 1 < domain.hi[z_axis] ? centre + rows.z_stride : zeros.data();
+    const double* const y_below = y > domain.lo[y_axis] ? centre - rows.y_stride : zeros.data();
+    const double* const y_above = y + 1 < domain.hi[y_axis] ? centre + rows.y_stride : zeros.data();
+    const auto update = [=](Index x, double x_below, double x_above) {
+      result[x] = stencil(centre[x], z_below[x] + x_above, z_above[x] + x_below, y_below[x] + y_above[x]);
+    };
 
-  // `exists(i)` tells whether the i-th neighbouring row is in the domain.
-  const auto update = [=](Index x, double x_below, double x_above, auto exists) {
-    const auto at = [&](int i, Index offset) { return exists(i) ? centre[x + offset] : 0.0; };
-    const double sideways = Dim == 3 ? at(2, -y_stride) + at(3, y_stride) : 0.0;
-    result[x] = stencil(centre[x], at(0, -z_stride) + x_above, at(1, z_stride) + x_below, sideways);
-  };
-  const auto update_anywhere = [&](Index x) {
-    update(x, x > domain.lo[x_axis] ? centre[x - 1] : 0.0, x + 1 < domain.hi[x_axis] ? centre[x + 1] : 0.0,
-           [&](int i) { return beside[i]; });
-  };
-
-  Index begin = pass.box.lo[x_axis];
-  Index end = pass.box.hi[x_axis];
-  if (!beside[0] || !beside[1] || (Dim == 3 && (!beside[2] || !beside[3]))) {
-    while (begin < end) update_anywhere(begin++);
-    return;
-  }
-  if (begin == domain.lo[x_axis]) update_anywhere(begin++);
-  if (end == domain.hi[x_axis] && begin < end) update_anywhere(--end);
+    const Index first = domain.lo[x_axis] - start;
+    const Index last = domain.hi[x_axis] - start - 1;
+    const auto update_edge = [=](Index x) { update(x, x > first ? centre[x - 1] : 0.0, x < last ? centre[x + 1] : 0.0); };
+    Index begin = 0;
+    Index end = std::min<Index>(pass.box.hi[x_axis] - start, std::ssize(zeros));
+    if (begin == first) update_edge(begin++);
+    if (end > last && begin < end) update_edge(--end);
 #pragma omp simd
-  for (Index x = begin; x < end; ++x) update(x, centre[x - 1], centre[x + 1], [](int) { return true; });
+    for (Index x = begin; x < end; ++x) update(x, centre[x - 1], centre[x + 1]);
+  }
 }
 
 }  // namespace halocline::detail

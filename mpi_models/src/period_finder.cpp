@@ -1,11 +1,23 @@
 #include "period_finder.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <numeric>
 
 namespace halocline::detail {
+namespace {
 
-PeriodFinder::PeriodFinder(const PricedSchedule& schedule) : leader_(schedule.steps.size()) {
+/// As many iterations as take the simulator a few tenths of a second, and at least enough to show a pace.
+std::int64_t affordable_iterations(const PricedSchedule& schedule) {
+  std::int64_t steps = 1;
+  for (const auto& program : schedule.steps) steps += std::ssize(program);
+  return std::max<std::int64_t>(10'000'000 / steps, 8);
+}
+
+}  // namespace
+
+PeriodFinder::PeriodFinder(const PricedSchedule& schedule)
+    : leader_(schedule.steps.size()), max_patience_(affordable_iterations(schedule)) {
   std::iota(leader_.begin(), leader_.end(), 0);
   const auto find = [&](int rank) {
     while (leader_[rank] != rank) rank = leader_[rank] = leader_[leader_[rank]];
@@ -31,23 +43,39 @@ bool PeriodFinder::shifted(const std::vector<Timeline>& after) const {
   return true;
 }
 
+void PeriodFinder::continue_pace(std::vector<Timeline>& timelines, double times) const {
+  const auto latest = [](const std::vector<Timeline>& all) { return std::ranges::max(all, {}, &Timeline::now).now; };
+  const double advance = times * (latest(timelines) - latest(landmark_));
+  for (std::size_t rank = 0; rank < timelines.size(); ++rank) {
+    Timeline& timeline = timelines[rank];
+    const double target = timeline.now + advance;
+    timeline.repeat_since(landmark_[rank], times);
+    timeline.split.waiting = std::max(timeline.split.waiting + target - timeline.now, 0.0);
+    timeline.now = target;
+  }
+}
+
 std::int64_t PeriodFinder::skip(std::vector<Timeline>& timelines, std::int64_t most) {
   // Brent's cycle detection: compare with one earlier state, and renew that after 1, 2, 4, ... iterations.
-  ++since_landmark_;
-  if (!landmark_.empty() && since_landmark_ <= most && shifted(timelines)) {
-    const std::int64_t periods = most / since_landmark_;
+  const std::int64_t period = ++since_landmark_;
+  const std::int64_t times = landmark_.empty() ? 0 : most / period;
+  if (times > 0 && shifted(timelines)) {
     for (std::size_t rank = 0; rank < timelines.size(); ++rank) {
-      timelines[rank].repeat_since(landmark_[rank], static_cast<double>(periods));
+      timelines[rank].repeat_since(landmark_[rank], static_cast<double>(times));
     }
-    forget();
-    return periods * since_landmark_;
+  } else if (times > 1 && period == patience_ && period >= max_patience_) {
+    continue_pace(timelines, static_cast<double>(times));
+    approximated_ = true;
+  } else {
+    if (landmark_.empty() || period == patience_) {
+      if (!landmark_.empty()) patience_ *= 2;
+      landmark_ = timelines;
+      since_landmark_ = 0;
+    }
+    return 0;
   }
-  if (landmark_.empty() || since_landmark_ == patience_) {
-    patience_ = landmark_.empty() ? 1 : 2 * patience_;
-    landmark_ = timelines;
-    since_landmark_ = 0;
-  }
-  return 0;
+  forget();
+  return times * period;
 }
 
 }  // namespace halocline::detail

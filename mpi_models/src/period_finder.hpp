@@ -11,24 +11,36 @@ namespace halocline::detail {
 ///
 /// Only differences between clocks affect what happens. So once ranks that talk to each other have all advanced by
 /// the same time over some iterations, those iterations recur for ever.
+///
+/// That can take thousands of iterations, while ranks that are slightly faster use up their slack. The job's pace is
+/// by then long set by its slowest ranks, so when a large job has had its share of effort, that pace is continued.
 class PeriodFinder {
  public:
   explicit PeriodFinder(const PricedSchedule& schedule);
 
   /// Call when the iterations stop being alike.
-  void forget() { landmark_.clear(); }
+  void forget() {
+    landmark_.clear();
+    patience_ = 1;
+  }
 
   /// Takes the state after one more iteration. If it is periodic, advances it by whole periods, up to `most`
   /// iterations, and returns how many.
   std::int64_t skip(std::vector<Timeline>& timelines, std::int64_t most);
 
+  /// Whether any skip continued the pace without having seen a period.
+  [[nodiscard]] bool approximated() const { return approximated_; }
+
  private:
+  void continue_pace(std::vector<Timeline>& timelines, double times) const;
   [[nodiscard]] bool shifted(const std::vector<Timeline>& after) const;
 
   std::vector<int> leader_;  // of each rank: one rank of all those that it is connected to
   std::vector<Timeline> landmark_;
   std::int64_t since_landmark_ = 0;
   std::int64_t patience_ = 1;
+  std::int64_t max_patience_;
+  bool approximated_ = false;
 };
 
 }  // namespace halocline::detail

@@ -45,6 +45,8 @@ class Simulation {
     return std::move(timelines_);
   }
 
+  [[nodiscard]] bool approximated() const { return periods_.approximated(); }
+
  private:
   enum class State : std::uint8_t { running, blocked, paused, done };
 
@@ -192,7 +194,8 @@ Prediction simulate(const Schedule& schedule, const Placement& placement, const 
                     const PredictionOptions& options) {
   Pricer pricer(schedule, placement, machine, options);
   const PricedSchedule priced = price_schedule(schedule, pricer);
-  const std::vector<Timeline> timelines = Simulation(priced, options.extrapolate).run();
+  Simulation simulation(priced, options.extrapolate);
+  const std::vector<Timeline> timelines = simulation.run();
 
   // Several ranks often end together; the one that waits least is the one that holds up the others.
   const double end = std::ranges::max(timelines, {}, &Timeline::now).now;
@@ -201,6 +204,7 @@ Prediction simulate(const Schedule& schedule, const Placement& placement, const 
   });
   Prediction prediction{.seconds = slowest.now, .split = slowest.split, .traffic = priced.traffic};
   pricer.add_remarks(prediction);
+  if (simulation.approximated()) prediction.assumptions.emplace_back("the later iterations keep the pace of the earlier");
   return prediction;
 }
 

@@ -15,7 +15,8 @@ struct PredictionOptions {
   std::optional<double> work_seconds;
   /// Price every link as `network`.
   bool homogeneous = false;
-  /// Skip ahead in a repeat once it is periodic. The result is the same, to rounding.
+  /// Skip ahead in a repeat once it is periodic, which changes nothing but rounding. A job too large to follow that far
+  /// continues at the pace that it has reached, and the prediction's assumptions say so.
   bool extrapolate = true;
 };
 

@@ -1,0 +1,15 @@
+add_library(halocline_benchmark_main OBJECT main.cpp)
+halocline_compile(halocline_benchmark_main)
+target_link_libraries(halocline_benchmark_main PUBLIC halocline::comm halocline::kernels benchmark::benchmark fmt::fmt)
+
+# halocline_add_benchmark(NAME RANKS LIBRARY...)
+function(halocline_add_benchmark name ranks)
+  add_executable(bench-${name} ${name}.cpp)
+  halocline_compile(bench-${name})
+  target_link_libraries(bench-${name} PRIVATE halocline_benchmark_main ${ARGN})
+  halocline_add_mpi_test(bench-${name} ${ranks} $<TARGET_FILE:bench-${name}> --smoke)
+endfunction()
+
+halocline_add_benchmark(kernels 1)
+halocline_add_benchmark(heat 1 halocline_drivers)
+halocline_add_benchmark(halo 2 MPI::MPI_C)

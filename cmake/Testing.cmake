@@ -1,0 +1,44 @@
+# MPI tests, on this node and on the virtual cluster. Each has a time limit and is told the layout to expect, because
+# the wrong launcher would start many jobs of one rank, and they would pass.
+
+set(halocline_test_environment
+  OMP_NUM_THREADS=2 OMP_WAIT_POLICY=passive OMP_PROC_BIND=false
+  OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+  OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
+  OMPI_MCA_hwloc_base_binding_policy=none OMPI_MCA_mpi_yield_when_idle=1
+  OMPI_MCA_pml=ob1 OMPI_MCA_btl_tcp_if_include=lo OMPI_MCA_oob_tcp_if_include=lo)
+
+set(halocline_vcluster "${PROJECT_BINARY_DIR}/libexec/halocline/vcluster")
+include(CheckSymbolExists)
+set(CMAKE_REQUIRED_LIBRARIES MPI::MPI_C)
+check_symbol_exists(OPEN_MPI mpi.h halocline_open_mpi)
+unset(CMAKE_REQUIRED_LIBRARIES)
+if(halocline_open_mpi)
+  list(APPEND halocline_vcluster --mpi openmpi)
+else()
+  list(APPEND halocline_vcluster --mpi mpich)
+endif()
+
+# halocline_add_test(NAME COMMAND ... [ENVIRONMENT ...] [TIMEOUT SECONDS]); exit status 77 means skipped.
+function(halocline_add_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" TIMEOUT "COMMAND;ENVIRONMENT")
+  if(NOT arg_TIMEOUT)
+    set(arg_TIMEOUT 240)
+  endif()
+  add_test(NAME ${name} COMMAND ${arg_COMMAND})
+  set_tests_properties(${name} PROPERTIES
+    TIMEOUT ${arg_TIMEOUT} SKIP_RETURN_CODE 77 ENVIRONMENT "${halocline_test_environment};${arg_ENVIRONMENT}")
+endfunction()
+
+# halocline_add_mpi_test(NAME RANKS COMMAND...), where RANKS is a count, or one for each virtual node as in 3+1.
+function(halocline_add_mpi_test name ranks)
+  if(ranks MATCHES "[+]")
+    string(REPLACE "+" ";" counts ${ranks})
+    list(LENGTH counts nodes)
+    list(JOIN counts "," counts)
+    set(launcher ${halocline_vcluster} ${nodes} ${counts} --)
+  else()
+    set(launcher ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} ${MPIEXEC_PREFLAGS})
+  endif()
+  halocline_add_test(${name}/${ranks} COMMAND ${launcher} ${ARGN} ENVIRONMENT HALOCLINE_EXPECTED_RANKS=${ranks})
+endfunction()
