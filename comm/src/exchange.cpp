@@ -52,9 +52,8 @@ class Exchange::Engine {
       count(*peer);
     }
     for (detail::Peer* peer : by_window_) {
-      const std::uint64_t exchange = ++peer->route.exchanges;
-      peer->pack(peer->route.outbox.payload(exchange));
-      peer->route.outbox.publish(exchange);
+      peer->pack(peer->route.mailbox.payload(peer->send_bytes));
+      peer->route.mailbox.publish();
       if (peer->send_bytes > 0) count(*peer);
     }
     if (self_ != nullptr) {
@@ -106,12 +105,10 @@ class Exchange::Engine {
   void drain_windows() {
     detail::Backoff backoff(crowded_);
     for (auto waiting = by_window_.begin(); waiting != by_window_.end();) {
-      const auto arrived = std::find_if(waiting, by_window_.end(), [](const detail::Peer* peer) {
-        return peer->route.inbox.holds(peer->route.exchanges);
-      });
+      const auto arrived = std::find_if(waiting, by_window_.end(), [](detail::Peer* peer) { return peer->route.mailbox.collect(); });
       if (arrived != by_window_.end()) {
-        const detail::Route& route = (*arrived)->route;
-        (*arrived)->unpack(route.inbox.payload(route.exchanges));
+        const detail::Peer& peer = **arrived;
+        peer.unpack(peer.route.mailbox.payload(peer.receive_bytes));
         std::iter_swap(arrived, waiting++);
         continue;
       }

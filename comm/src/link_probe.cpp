@@ -37,7 +37,7 @@ class Pair {
       : comm_(pair.state().all),
         window_(transport == Transport::window),
         data_(max_bytes, std::byte{1}),
-        ping_(pair, {}, {.transport = transport, .spare_bytes = leads() ? std::size_t{max_bytes} : 1}),
+        ping_(pair, {}, {.transport = transport, .spare_bytes = max_bytes}),
         both_(pair, {}, {.transport = transport, .spare_bytes = max_bytes}) {}
 
   [[nodiscard]] bool leads() const { return comm_.rank() == 0; }

@@ -1,51 +1,58 @@
 #pragma once
 
-#include <array>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <utility>
 
 namespace halocline::detail {
 
-/// Two slots in a shared window, which one rank fills in turn and another reads.
+/// Two slots in a shared window, which two ranks trade in every exchange: each fills the one that it holds, stamps it,
+/// and takes over the other once that is stamped.
 ///
-/// A slot ends in a stamp: the number of the exchange whose payload it holds. The stamp shares the payload's last cache
-/// line, and no other, so a small message reaches the reader in one line.
+/// So a rank only ever overwrites what it has itself finished reading, and the stamps need no acknowledgement. It also
+/// writes to cache lines that it has just fetched, which halves the traffic between the cores.
 ///
-/// Mailboxes come in pairs, and both ranks stamp every exchange, even with no payload. That is also the reader's "I
-/// have finished": a rank stamps n + 1 only after it has read n, and its peer reuses n's slot for n + 2 only after it
-/// has seen n + 1.
+/// A stamp is the number of the exchange. It shares the payload's last cache line, and no other, so a small message
+/// reaches the reader in one line.
 class Mailbox {
  public:
-  Mailbox() = default;
-  /// `memory` is aligned to `alignment` and holds `footprint(payload_bytes)` bytes, zero at first.
-  Mailbox(std::byte* memory, std::size_t payload_bytes)
-      : slots_{memory, memory + slot_bytes(payload_bytes)}, payload_bytes_(payload_bytes) {}
-
   /// Processors fetch cache lines in pairs.
   static constexpr std::size_t alignment = 128;
-  static constexpr std::size_t footprint(std::size_t payload_bytes) { return 2 * slot_bytes(payload_bytes); }
 
-  [[nodiscard]] std::span<std::byte> payload(std::uint64_t exchange) const { return {slots_[exchange % 2], payload_bytes_}; }
-  void publish(std::uint64_t exchange) const { stamp(exchange).store(exchange, std::memory_order_release); }
-  [[nodiscard]] bool holds(std::uint64_t exchange) const { return stamp(exchange).load(std::memory_order_acquire) == exchange; }
+  /// `capacity` is the larger of the two directions' payloads.
+  static constexpr std::size_t slot_bytes(std::size_t capacity) { return round_up(capacity + sizeof(std::uint64_t), alignment); }
+
+  Mailbox() = default;
+  /// The slots are aligned and zero. The peer names them in the other order.
+  Mailbox(std::byte* held, std::byte* other, std::size_t capacity)
+      : held_(held), other_(other), stamp_offset_(round_up(capacity, sizeof(std::uint64_t))) {}
+
+  /// Where to write before `publish`, and where to read after `collect`.
+  [[nodiscard]] std::span<std::byte> payload(std::size_t bytes) const { return {held_, bytes}; }
+
+  void publish() { stamp(held_).store(++exchanges_, std::memory_order_release); }
+
+  /// Takes over the peer's slot if it has been published.
+  [[nodiscard]] bool collect() {
+    if (stamp(other_).load(std::memory_order_acquire) != exchanges_) return false;
+    std::swap(held_, other_);
+    return true;
+  }
 
  private:
   using Stamp = std::atomic_ref<std::uint64_t>;
   static_assert(Stamp::is_always_lock_free, "a lock would be private to its process");
 
   static constexpr std::size_t round_up(std::size_t bytes, std::size_t unit) { return (bytes + unit - 1) / unit * unit; }
-  static constexpr std::size_t slot_bytes(std::size_t payload_bytes) {
-    return round_up(payload_bytes + sizeof(std::uint64_t), alignment);
-  }
 
-  [[nodiscard]] Stamp stamp(std::uint64_t exchange) const {
-    return Stamp(*reinterpret_cast<std::uint64_t*>(slots_[exchange % 2] + round_up(payload_bytes_, sizeof(std::uint64_t))));
-  }
+  [[nodiscard]] Stamp stamp(std::byte* slot) const { return Stamp(*reinterpret_cast<std::uint64_t*>(slot + stamp_offset_)); }
 
-  std::array<std::byte*, 2> slots_{};
-  std::size_t payload_bytes_ = 0;
+  std::byte* held_ = nullptr;
+  std::byte* other_ = nullptr;
+  std::size_t stamp_offset_ = 0;
+  std::uint64_t exchanges_ = 0;
 };
 
 }  // namespace halocline::detail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -16,9 +17,7 @@ struct Route {
 
   // Through the window:
   std::optional<std::size_t> heap_offset;
-  Mailbox outbox;
-  Mailbox inbox;
-  std::uint64_t exchanges = 0;
+  Mailbox mailbox;
 
   // By messages, or to the rank itself:
   std::unique_ptr<std::byte[]> send_buffer;     // NOLINT(modernize-avoid-c-arrays): a vector would touch it first
@@ -33,6 +32,7 @@ struct Peer {
   std::vector<Channel> channels;
   Route route;
 
+  [[nodiscard]] std::size_t capacity() const { return std::max(send_bytes, receive_bytes); }
   [[nodiscard]] bool silent() const { return send_bytes == 0 && receive_bytes == 0; }
   [[nodiscard]] std::span<std::byte> send_buffer() const { return {route.send_buffer.get(), send_bytes}; }
   [[nodiscard]] std::span<std::byte> receive_buffer() const { return {route.receive_buffer.get(), receive_bytes}; }

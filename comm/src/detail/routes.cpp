@@ -40,9 +40,9 @@ Routes::Routes(const Communicator& communicator, std::vector<Channel> channels, 
 
   std::size_t bytes = 0;
   if (options_.spare_bytes > 0) {
-    bytes = 2 * options_.spare_bytes + Mailbox::footprint(Mailbox::alignment) * communicator.state().node.size();
+    bytes = options_.spare_bytes + 2 * Mailbox::alignment * communicator.state().node.size();
   }
-  for (const auto& [rank, peer] : wanted) bytes += can_share_with(rank) ? Mailbox::footprint(peer.send_bytes) : 0;
+  for (const auto& [rank, peer] : wanted) bytes += can_share_with(rank) ? Mailbox::slot_bytes(peer.capacity()) : 0;
   heap_ = std::make_unique<WindowHeap>(communicator.state(), bytes, options_.transport == Transport::window);
   communicator.agree([&] { connect(std::move(wanted)); });
 }
@@ -96,7 +96,7 @@ void Routes::connect(Peers wanted) {
     }
   }
 
-  // A peer that has answered has finished reading our old mailbox.
+  // A peer that has answered has finished with the old mailbox.
   const std::string disagreement = compare_sizes(changed);
   for (auto& [rank, old] : peers_) {
     Peer& peer = wanted.at(rank);
@@ -134,14 +134,9 @@ void Routes::open_mailboxes(const std::vector<Peer*>& changed) {
   std::vector<Peer*> near;
   std::ranges::copy_if(changed, std::back_inserter(near), [&](const Peer* peer) { return can_share_with(peer->rank); });
   const auto theirs = greet(comm_, near, [&](Peer& peer) {
-    const std::size_t bytes = Mailbox::footprint(peer.send_bytes);
+    const std::size_t bytes = Mailbox::slot_bytes(peer.capacity());
     const auto offset = peer.route.heap_offset = heap_->allocate(bytes);
-    if (offset) {
-      std::byte* const memory = heap_->address(node_rank(comm_.rank()), *offset);
-      options_.first_touch({memory, bytes / 2});
-      options_.first_touch({memory + bytes / 2, bytes / 2});
-      peer.route.outbox = Mailbox(memory, peer.send_bytes);
-    }
+    if (offset) options_.first_touch({heap_->address(node_rank(comm_.rank()), *offset), bytes});
     std::atomic_thread_fence(std::memory_order_release);  // the zeroes, before the offset
     return Greeting{offset.value_or(no_room)};
   });
@@ -155,7 +150,7 @@ void Routes::open_mailboxes(const std::vector<Peer*>& changed) {
       route = {};
     } else {
       route.mechanism = Mechanism::window;
-      route.inbox = Mailbox(heap_->address(node_rank(near[i]->rank), theirs[i][0]), near[i]->receive_bytes);
+      route.mailbox = Mailbox(heap_->address(node_rank(comm_.rank()), *route.heap_offset), heap_->address(node_rank(near[i]->rank), theirs[i][0]), near[i]->capacity());
     }
   }
 }
