@@ -1,13 +1,13 @@
 // A halo step between two ranks, by each transport, beside hand-written MPI that sends from the field in place.
 // Every step first rewrites the face, as an application would; that time is included for all.
 
-#include <halocline/comm/halo.hpp>
-
 #include <array>
 #include <cmath>
 
 #include <fmt/format.h>
 #include <mpi.h>
+
+#include <halocline/comm/halo.hpp>
 
 #include "harness.hpp"
 
@@ -38,7 +38,9 @@ struct Face {
     for (Index i = 0; i < cells; ++i) own[i * stride] = value;
   }
 
-  [[nodiscard]] bool received(double value) const { return ghost[0] == value && ghost[Index{cells - 1} * stride] == value; }
+  [[nodiscard]] bool received(double value) const {
+    return ghost[0] == value && ghost[Index{cells - 1} * stride] == value;
+  }
 };
 
 class PlainMpi {

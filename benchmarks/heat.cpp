@@ -35,15 +35,16 @@ template <int Dim>
 void row_sweep(const Grid<Dim>& grid, const Field<Dim>& from, const Field<Dim>& to) {
   const Index n = grid.block().extent(0);
   const Index row = n + 2;
-  Kokkos::parallel_for("halocline::benchmark::rows", Kokkos::RangePolicy<Space, Kokkos::IndexType<Index>>(1, n + 1), [=](Index i) {
-    for (Index j = 1; j <= (Dim == 3 ? n : 1); ++j) {
-      const Index start = Dim == 3 ? (i * row + j) * row : i * row;
-      const double* __restrict u = from.data() + start;
-      double* __restrict v = to.data() + start;
+  Kokkos::parallel_for("halocline::benchmark::rows", Kokkos::RangePolicy<Space, Kokkos::IndexType<Index>>(1, n + 1),
+                       [=](Index i) {
+                         for (Index j = 1; j <= (Dim == 3 ? n : 1); ++j) {
+                           const Index start = Dim == 3 ? (i * row + j) * row : i * row;
+                           const double* __restrict u = from.data() + start;
+                           double* __restrict v = to.data() + start;
 #pragma omp simd
-      for (Index k = 1; k <= n; ++k) v[k] = updated<Dim>(u + k, row, row * row);
-    }
-  });
+                           for (Index k = 1; k <= n; ++k) v[k] = updated<Dim>(u + k, row, row * row);
+                         }
+                       });
 }
 
 /// With tiles of whole rows, the best setting that we know.
@@ -56,7 +57,8 @@ void mdrange_sweep(const Grid<Dim>& grid, const Field<Dim>& from, const Field<Di
 
 double run_ours(const drivers::heat::Problem& problem) {
   const bool threaded = !std::is_same_v<Space, Kokkos::Serial>;
-  const drivers::Context context{.backend = threaded ? drivers::Backend::openmp : drivers::Backend::serial, .world = &world()};
+  const drivers::Context context{.backend = threaded ? drivers::Backend::openmp : drivers::Backend::serial,
+                                 .world = &world()};
   const detail::Stopwatch watch;
   const drivers::heat::Tuning tuning = try_tuning(problem, context);
   return run_problem(context, problem, tuning, watch.seconds()).seconds;
@@ -78,7 +80,11 @@ void heat(benchmark::State& state, Index n, Index steps) {
     };
   };
   const drivers::heat::Problem problem{.extents = {extents.begin(), extents.end()}, .steps = steps, .rate = rate};
-  const Race race(state, {{"halocline", [&] { return run_ours(problem); }}, {"rows", timed(row_sweep<Dim>)}, {"mdrange", timed(mdrange_sweep<Dim>)}}, "halocline");
+  const Race race(state,
+                  {{"halocline", [&] { return run_ours(problem); }},
+                   {"rows", timed(row_sweep<Dim>)},
+                   {"mdrange", timed(mdrange_sweep<Dim>)}},
+                  "halocline");
 
   const auto updates = static_cast<double>(grid.block().cells() * steps);
   for (const char* name : {"halocline", "rows", "mdrange"}) state.counters[name] = updates / race.seconds(name);
@@ -90,7 +96,10 @@ template <int Dim>
 void add(Index n, int turns) {
   if (smoke()) n /= 16;
   const std::string name = fmt::format("heat/{}", fmt::join(std::vector<Index>(Dim, n), "x"));
-  benchmark::RegisterBenchmark(name.c_str(), heat<Dim>, n, Index{100})->Iterations(smoke() ? 1 : turns)->UseManualTime()->Unit(benchmark::kMillisecond);
+  benchmark::RegisterBenchmark(name.c_str(), heat<Dim>, n, Index{100})
+      ->Iterations(smoke() ? 1 : turns)
+      ->UseManualTime()
+      ->Unit(benchmark::kMillisecond);
 }
 
 }  // namespace

@@ -59,7 +59,8 @@ void stream(benchmark::State& state) {
 void register_benchmarks() {
   using Values = std::vector<std::int64_t>;
   const auto add = [](const char* name, void (*body)(benchmark::State&), const std::vector<Values>& arguments) {
-    auto* const entry = benchmark::RegisterBenchmark(name, body)->ArgsProduct(arguments)->UseRealTime()->Unit(benchmark::kMicrosecond);
+    auto* const entry =
+        benchmark::RegisterBenchmark(name, body)->ArgsProduct(arguments)->UseRealTime()->Unit(benchmark::kMicrosecond);
     if (smoke()) entry->Iterations(1);
   };
   const Values squares = smoke() ? Values{64} : Values{480, 4096};

@@ -35,7 +35,8 @@ int main(int argc, char** argv) {
   if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
   register_benchmarks();
   Silence silence;
-  const std::size_t count = world().rank() == 0 ? benchmark::RunSpecifiedBenchmarks() : benchmark::RunSpecifiedBenchmarks(&silence);
+  const std::size_t count =
+      world().rank() == 0 ? benchmark::RunSpecifiedBenchmarks() : benchmark::RunSpecifiedBenchmarks(&silence);
   benchmark::Shutdown();
   return count > 0 ? 0 : 1;
 }

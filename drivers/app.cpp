@@ -21,7 +21,7 @@ void print(const Report& report, bool as_json) {
 template <class Work>
 int guarded(const Communicator* world, const Work& work) {
   const auto report = [&](const std::exception& error, int status) {
-    if (world == nullptr || world->rank() == 0) fmt::print(stderr, "halocline: {}\n", error.what());
+    if (world == nullptr || world->rank() == 0) print_error_line(fmt::format("halocline: {}", error.what()));
     return status;
   };
   try {
@@ -33,7 +33,7 @@ int guarded(const Communicator* world, const Work& work) {
     return report(error, 1);
   } catch (const std::exception& error) {
     if (world == nullptr || world->size() == 1) return report(error, 1);
-    fmt::print(stderr, "halocline: rank {}: {}\n", world->rank(), error.what());
+    print_error_line(fmt::format("halocline: rank {}: {}", world->rank(), error.what()));
     Runtime::abort(1);
   }
 }

@@ -13,7 +13,9 @@ class Cli11Options final : public Options {
  public:
   explicit Cli11Options(CLI::App& app) : app_(app) {}
 
-  void flag(const std::string& names, bool& value, const std::string& help) override { app_.add_flag(names, value, help); }
+  void flag(const std::string& names, bool& value, const std::string& help) override {
+    app_.add_flag(names, value, help);
+  }
 
   void value(const Spec& spec, std::function<void(const std::string&)> take) override {
     const auto take_all = [take = std::move(take)](const std::vector<std::string>& texts) {
@@ -36,8 +38,10 @@ void require_choice(CLI::App& app, std::string_view noun) {
   for (const CLI::App* choice : app.get_subcommands({})) names.push_back(choice->get_name());
   const std::vector<std::string> given = app.remaining();
   const bool misspelt = !given.empty() && !given[0].starts_with('-');
-  throw InputError(fmt::format("{}; the {}s are: {}", misspelt ? fmt::format("'{}' is not a {}", given[0], noun) : fmt::format("name a {}", noun),
-                               noun, fmt::join(names, ", ")));
+  throw InputError(
+      fmt::format("{}; the {}s are: {}",
+                  misspelt ? fmt::format("'{}' is not a {}", given[0], noun) : fmt::format("name a {}", noun), noun,
+                  fmt::join(names, ", ")));
 }
 
 }  // namespace
@@ -53,8 +57,9 @@ CommandLine::CommandLine(int argc, char** argv) {
     Cli11Options options(leaf);
     command->add_options(options);
     if (command->parallel()) {
-      options.text({"--emulate-nodes", "N|R,R,...", "Pretend that the ranks form N nodes, or nodes of these many ranks"},
-                   emulated_nodes_);
+      options.text(
+          {"--emulate-nodes", "N|R,R,...", "Pretend that the ranks form N nodes, or nodes of these many ranks"},
+          emulated_nodes_);
     }
     options.flag("--json", json_, "Print one JSON object");
     leaves.emplace_back(&leaf, commands_.emplace_back(std::move(command)).get());
@@ -77,7 +82,8 @@ CommandLine::CommandLine(int argc, char** argv) {
   }
   const auto check_choices = [&] {
     require_choice(app, "command");
-    if (CLI::App& chosen = *app.get_subcommands()[0]; !chosen.get_subcommands({}).empty()) require_choice(chosen, "workload");
+    if (CLI::App& chosen = *app.get_subcommands()[0]; !chosen.get_subcommands({}).empty())
+      require_choice(chosen, "workload");
   };
   try {
     try {

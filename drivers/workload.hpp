@@ -52,7 +52,8 @@ class Workload {
   [[nodiscard]] virtual Outcome run(const Context& context, const Machine* machine) const = 0;
 
   /// For the compute costs that `plan` names, at each of these working sets of a core.
-  [[nodiscard]] virtual Calibration calibration(Backend backend, const std::vector<double>& working_set_bytes) const = 0;
+  [[nodiscard]] virtual Calibration calibration(Backend backend,
+                                                const std::vector<double>& working_set_bytes) const = 0;
   /// The arguments of runs that take a second or two on one core.
   [[nodiscard]] virtual std::vector<std::vector<std::string>> tour_cases() const = 0;
 };

@@ -1,0 +1,88 @@
+add_library(halocline_test_support INTERFACE)
+target_include_directories(halocline_test_support INTERFACE .)
+target_link_libraries(halocline_test_support INTERFACE GTest::gmock GTest::gtest fmt::fmt)
+target_compile_definitions(halocline_test_support INTERFACE HALOCLINE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+add_library(halocline_mpi_test_main OBJECT support/mpi_main.cpp)
+halocline_compile(halocline_mpi_test_main)
+target_link_libraries(halocline_mpi_test_main PUBLIC halocline_test_support halocline::comm)
+
+# halocline_add_test_program(NAME SOURCES ... LIBRARIES ... [RANKS ...]); without RANKS it runs with no launcher.
+function(halocline_add_test_program name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES;RANKS")
+  add_executable(test-${name} ${arg_SOURCES})
+  halocline_compile(test-${name})
+  target_link_libraries(test-${name} PRIVATE halocline_test_support ${arg_LIBRARIES})
+  foreach(ranks IN LISTS arg_RANKS)
+    halocline_add_mpi_test(${name} ${ranks} $<TARGET_FILE:test-${name}>)
+  endforeach()
+  if(NOT arg_RANKS)
+    halocline_add_test(${name} COMMAND test-${name})
+  endif()
+endfunction()
+
+halocline_add_test_program(mpi_models
+  SOURCES mpi_models/bindings.cpp mpi_models/geometry.cpp mpi_models/link_fit.cpp mpi_models/machine_file.cpp
+          mpi_models/simulator.cpp
+  LIBRARIES halocline::mpi_models GTest::gtest_main)
+
+halocline_add_test_program(kernels
+  SOURCES kernels/block.cpp kernels/diffusion.cpp kernels/main.cpp
+  LIBRARIES halocline::kernels)
+
+halocline_add_test_program(comm
+  SOURCES comm/array_file.cpp comm/exchange.cpp comm/halo.cpp comm/topology.cpp support/allocations.cpp
+  LIBRARIES halocline_mpi_test_main
+  RANKS 1 2 3 4 6 1+1 2+2 3+1 1+2+3)
+target_include_directories(test-comm PRIVATE "${PROJECT_SOURCE_DIR}/comm/src")
+
+add_executable(test-guest comm/guest.cpp)
+halocline_compile(test-guest)
+target_link_libraries(test-guest PRIVATE halocline::comm MPI::MPI_C)
+foreach(host IN ITEMS mpi kokkos mpi-kokkos nothing)
+  halocline_add_mpi_test(guest-of-${host} 2 $<TARGET_FILE:test-guest> ${host})
+endforeach()
+
+halocline_add_test_program(formats
+  SOURCES drivers/benchmark_log.cpp drivers/npy_header.cpp drivers/time_table.cpp
+  LIBRARIES halocline_drivers GTest::gtest_main)
+
+halocline_add_test_program(heat
+  SOURCES drivers/heat.cpp
+  LIBRARIES halocline_drivers halocline_mpi_test_main MPI::MPI_C
+  RANKS 1 2 3 4 5 6 2+2 3+1)
+
+# Each public header compiles alone.
+set(header_sources "")
+foreach(layer IN ITEMS mpi_models kernels comm)
+  file(GLOB headers CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/${layer}/include/halocline/${layer}/*.hpp")
+  foreach(header IN LISTS headers)
+    cmake_path(GET header STEM name)
+    file(CONFIGURE OUTPUT headers/${layer}_${name}.cpp CONTENT "#include <halocline/${layer}/${name}.hpp>\n")
+    list(APPEND header_sources "${CMAKE_CURRENT_BINARY_DIR}/headers/${layer}_${name}.cpp")
+  endforeach()
+endforeach()
+add_library(halocline_headers OBJECT ${header_sources})
+halocline_compile(halocline_headers)
+target_link_libraries(halocline_headers PRIVATE halocline::comm halocline::kernels)
+
+# The program as users run it, judged by NumPy.
+find_program(python_on_path python3)
+foreach(python IN ITEMS ${python_on_path} /usr/bin/python3)
+  execute_process(COMMAND ${python} -c "import numpy" RESULT_VARIABLE failed OUTPUT_QUIET ERROR_QUIET)
+  if(NOT failed)
+    set(halocline_python ${python})
+    break()
+  endif()
+endforeach()
+if(NOT halocline_python)
+  message(FATAL_ERROR "The tests need python3 with NumPy; 'ci/setup --tests' installs them.")
+endif()
+list(JOIN halocline_vcluster " " vcluster)
+foreach(name IN ITEMS heat heat_errors heat_cluster topology probe probe_cluster fit fit_reference predict tour setup)
+  halocline_add_test(program/${name}
+    COMMAND ${halocline_python} -B "${CMAKE_CURRENT_SOURCE_DIR}/program/test_${name}.py"
+    ENVIRONMENT "HALOCLINE_BIN=${PROJECT_BINARY_DIR}/bin" "HALOCLINE_MPIEXEC=${MPIEXEC_EXECUTABLE}"
+                "HALOCLINE_VCLUSTER=${vcluster}"
+    TIMEOUT 400)
+endforeach()

@@ -1,8 +1,6 @@
-#include <halocline/comm/array_file.hpp>
-
-
 #include <fmt/format.h>
 
+#include <halocline/comm/array_file.hpp>
 #include <halocline/mpi_models/detail/files.hpp>
 
 #include "detail/communicator_state.hpp"
@@ -45,11 +43,12 @@ void move_pieces(const Communicator& communicator, const std::string& path, mpi:
 }
 
 /// Some MPI libraries do not report a failed open or write to all ranks, so the usual causes are ruled out first.
-void check_visible(const Communicator& communicator, const std::filesystem::path& path, const std::filesystem::path& name) {
+void check_visible(const Communicator& communicator, const std::filesystem::path& path,
+                   const std::filesystem::path& name) {
   communicator.agree([&] {
     if (std::error_code ignored; std::filesystem::exists(path, ignored)) return;
-    throw InputError(fmt::format("{}: rank {} cannot see this file; all nodes must share its file system", name.string(),
-                                 communicator.rank()));
+    throw InputError(fmt::format("{}: rank {} cannot see this file; all nodes must share its file system",
+                                 name.string(), communicator.rank()));
   });
 }
 
@@ -83,7 +82,9 @@ void write_array(const Communicator& communicator, const std::filesystem::path& 
   try {
     move_pieces(communicator, temporary, mpi::File::Access::write, array, box,
                 [&](mpi::File& file, const mpi::FileRegion& region, mpi::Bytes bytes) {
-                  if (!bytes.empty()) give(region.box, bytes);
+                  communicator.agree([&] {
+                    if (!bytes.empty()) give(region.box, bytes);
+                  });
                   file.write(region, bytes);
                 });
   } catch (const AgreedError& error) {

@@ -1,10 +1,10 @@
-#include <halocline/comm/communicator.hpp>
-
 #include <algorithm>
 #include <numeric>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+
+#include <halocline/comm/communicator.hpp>
 
 #include "detail/communicator_state.hpp"
 
@@ -32,7 +32,8 @@ Communicator Communicator::split(int colour) const {
 Communicator Communicator::with_emulated_nodes(std::span<const int> ranks_per_node) const {
   if (std::reduce(ranks_per_node.begin(), ranks_per_node.end(), std::int64_t{0}) != size() ||
       std::ranges::min(ranks_per_node) < 1) {
-    throw InputError(fmt::format("cannot emulate nodes of {} ranks in a job of {}", fmt::join(ranks_per_node, "+"), size()));
+    throw InputError(
+        fmt::format("cannot emulate nodes of {} ranks in a job of {}", fmt::join(ranks_per_node, "+"), size()));
   }
   int node = 0;
   for (int end = ranks_per_node[0]; end <= rank(); end += ranks_per_node[node]) ++node;
@@ -50,9 +51,13 @@ std::string Communicator::broadcast(std::string text, int root) const {
   return text;
 }
 
-std::vector<std::string> Communicator::all_gather(const std::string& text) const { return state_->all.all_gather(text); }
+std::vector<std::string> Communicator::all_gather(const std::string& text) const {
+  return state_->all.all_gather(text);
+}
 
-double Communicator::all_reduce(double value, Reduction reduction) const { return reduced(state_->all, value, reduction); }
+double Communicator::all_reduce(double value, Reduction reduction) const {
+  return reduced(state_->all, value, reduction);
+}
 
 std::int64_t Communicator::all_reduce(std::int64_t value, Reduction reduction) const {
   return reduced(state_->all, value, reduction);

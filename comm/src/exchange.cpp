@@ -1,8 +1,8 @@
-#include <halocline/comm/exchange.hpp>
-
 #include <algorithm>
 
 #include <fmt/format.h>
+
+#include <halocline/comm/exchange.hpp>
 
 #include "detail/backoff.hpp"
 #include "detail/routes.hpp"
@@ -105,7 +105,8 @@ class Exchange::Engine {
   void drain_windows() {
     detail::Backoff backoff(crowded_);
     for (auto waiting = by_window_.begin(); waiting != by_window_.end();) {
-      const auto arrived = std::find_if(waiting, by_window_.end(), [](detail::Peer* peer) { return peer->route.mailbox.collect(); });
+      const auto arrived =
+          std::find_if(waiting, by_window_.end(), [](detail::Peer* peer) { return peer->route.mailbox.collect(); });
       if (arrived != by_window_.end()) {
         const detail::Peer& peer = **arrived;
         peer.unpack(peer.route.mailbox.payload(peer.receive_bytes));

@@ -1,9 +1,8 @@
-#include <halocline/comm/halo.hpp>
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <halocline/comm/exchange.hpp>
+#include <halocline/comm/halo.hpp>
 
 #include "detail/box_copy.hpp"
 
@@ -29,8 +28,8 @@ class Halo::Plan {
     const Box padded = padded_block(decomposition, communicator.rank(), shape);
     communicator.agree([&] {
       if (layout.extents == padded.extents()) return;
-      throw InputError(fmt::format("rank {} has a field of {} cells, but its block with ghosts has {}", communicator.rank(),
-                                   join_axes(layout.extents, layout.dimensions),
+      throw InputError(fmt::format("rank {} has a field of {} cells, but its block with ghosts has {}",
+                                   communicator.rank(), join_axes(layout.extents, layout.dimensions),
                                    join_axes(padded.extents(), layout.dimensions)));
     });
     const ExchangeOptions exchange_options{

@@ -1,9 +1,8 @@
-#include <halocline/comm/hardware.hpp>
-
 #include <algorithm>
 
 #include <hwloc.h>
 
+#include <halocline/comm/hardware.hpp>
 #include <halocline/mpi_models/detail/text.hpp>
 #include <halocline/mpi_models/error.hpp>
 

@@ -1,11 +1,10 @@
-#include <halocline/comm/link_probe.hpp>
-
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <random>
 
 #include <halocline/comm/exchange.hpp>
+#include <halocline/comm/link_probe.hpp>
 #include <halocline/mpi_models/detail/statistics.hpp>
 
 #include "detail/box_copy.hpp"
@@ -52,18 +51,22 @@ class Pair {
   double ping_pong(std::int64_t bytes, int repeats) {
     if (!window_) {
       const std::span data = std::span(data_).first(bytes);
-      return timed(repeats, [&] {
-               if (leads()) comm_.send(data, peer());
-               comm_.receive(data, peer());
-               if (!leads()) comm_.send(data, peer());
-             }) / 2;
+      return timed(repeats,
+                   [&] {
+                     if (leads()) comm_.send(data, peer());
+                     comm_.receive(data, peer());
+                     if (!leads()) comm_.send(data, peer());
+                   }) /
+             2;
     }
     ping_.set_channels({channel(bytes, leads(), !leads())});
     both_.set_channels({channel(bytes, !leads(), leads())});
-    return timed(repeats, [&] {
-             run(ping_);
-             run(both_);
-           }) / 2;
+    return timed(repeats,
+                 [&] {
+                   run(ping_);
+                   run(both_);
+                 }) /
+           2;
   }
 
   double exchange(std::int64_t bytes, int repeats) {
@@ -169,7 +172,8 @@ std::optional<LinkSamples> probe_link(const Communicator& communicator, std::pai
     if (transport == Transport::message || pair.has_window()) samples = sample(pair, seconds);
   }
   communicator.sleeping_barrier();
-  samples = {broadcast(communicator, samples.ping_pong, ranks.first), broadcast(communicator, samples.exchange, ranks.first)};
+  samples = {broadcast(communicator, samples.ping_pong, ranks.first),
+             broadcast(communicator, samples.exchange, ranks.first)};
   if (samples.exchange.empty()) return std::nullopt;
   return samples;
 }
@@ -189,7 +193,8 @@ Segment try_links(const Communicator& communicator, const std::vector<int>& peer
       requests.send(comm, std::span(data).first(sizes[size]), peers[i], tag);
     }
     requests.wait();
-    seconds[size] = std::min(seconds[size], watch.seconds() / static_cast<double>(std::max<std::size_t>(peers.size(), 1)));
+    seconds[size] =
+        std::min(seconds[size], watch.seconds() / static_cast<double>(std::max<std::size_t>(peers.size(), 1)));
   }
   comm.all_reduce(seconds, Reduction::max);
   return {.beta = seconds[0], .tau = std::max(seconds[1] - seconds[0], 0.0) / static_cast<double>(sizes[1])};

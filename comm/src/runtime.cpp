@@ -1,5 +1,3 @@
-#include <halocline/comm/runtime.hpp>
-
 #include <algorithm>
 #include <cstdlib>
 #include <exception>
@@ -8,6 +6,7 @@
 #include <Kokkos_Core.hpp>
 
 #include <halocline/comm/hardware.hpp>
+#include <halocline/comm/runtime.hpp>
 #include <halocline/mpi_models/detail/text.hpp>
 
 #include "detail/communicator_state.hpp"

@@ -29,7 +29,7 @@ struct Report {
 };
 
 std::string encode(const Report& report) {
-  const std::array numbers{report.memory_leader, report.memory_ranks, report.emulated_node, report.synthetic ? 1 : 0,
+  const std::array numbers{report.memory_leader, report.memory_ranks, report.emulated_node,  report.synthetic ? 1 : 0,
                            report.cores,         report.sockets,      report.binding.threads};
   return fmt::format("{}\n{}\n{}\n{}\n{}", report.host, report.boot, fmt::join(numbers, " "),
                      fmt::join(report.binding.cores, " "), fmt::join(report.binding.sockets, " "));
@@ -60,14 +60,15 @@ Report own_report(const CommunicatorState& state) {
   gethostname(host.data(), host.size() - 1);
   std::array<std::int64_t, 1> leader{state.all.rank()};
   state.node.all_reduce(leader, Reduction::min);
-  Report report{.host = host.data(),
-                .memory_leader = static_cast<int>(leader[0]),
-                .memory_ranks = state.node.size(),
-                .emulated_node = state.emulated_node,
-                .synthetic = hardware.synthetic,
-                .cores = hardware.cores,
-                .sockets = hardware.sockets,
-                .binding = {.threads = state.threads, .cores = hardware.bound_cores, .sockets = hardware.bound_sockets}};
+  Report report{
+      .host = host.data(),
+      .memory_leader = static_cast<int>(leader[0]),
+      .memory_ranks = state.node.size(),
+      .emulated_node = state.emulated_node,
+      .synthetic = hardware.synthetic,
+      .cores = hardware.cores,
+      .sockets = hardware.sockets,
+      .binding = {.threads = state.threads, .cores = hardware.bound_cores, .sockets = hardware.bound_sockets}};
   std::getline(std::ifstream("/proc/sys/kernel/random/boot_id"), report.boot);
   return report;
 }
@@ -83,9 +84,11 @@ std::string describe_emulation(const std::vector<Report>& reports) {
   if (std::getenv("VCLUSTER_STAGE") != nullptr) {
     const char* const rate = std::getenv("VCLUSTER_RATE");
     const bool limited = rate != nullptr && *rate != '\0';
-    parts.push_back(fmt::format("virtual cluster on one host{}{}", limited ? ", links limited to " : "", limited ? rate : ""));
+    parts.push_back(
+        fmt::format("virtual cluster on one host{}{}", limited ? ", links limited to " : "", limited ? rate : ""));
   }
-  if (reports.front().emulated_node != reports.back().emulated_node) parts.emplace_back("ranks split into pretend nodes");
+  if (reports.front().emulated_node != reports.back().emulated_node)
+    parts.emplace_back("ranks split into pretend nodes");
   if (reports.front().synthetic) parts.emplace_back("synthetic sockets and cores");
   return fmt::format("{}", fmt::join(parts, "; "));
 }
@@ -94,7 +97,8 @@ std::string describe_emulation(const std::vector<Report>& reports) {
 
 Communicator survey(mpi::Comm all, int threads, int emulated_node) {
   mpi::Comm node = all.split_shared().split(emulated_node);
-  CommunicatorState state{.all = std::move(all), .node = std::move(node), .threads = threads, .emulated_node = emulated_node};
+  CommunicatorState state{
+      .all = std::move(all), .node = std::move(node), .threads = threads, .emulated_node = emulated_node};
 
   std::vector<Report> reports;
   for (const std::string& text : state.all.all_gather(encode(own_report(state)))) {

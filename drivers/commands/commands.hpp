@@ -27,13 +27,17 @@ struct CommandEntry {
 
 inline std::vector<CommandEntry> command_list() {
   return {
-      {.name = "tour", .summary = "Measure this machine, run each workload on it, and compare with the prediction", .make = make_tour},
+      {.name = "tour",
+       .summary = "Measure this machine, run each workload on it, and compare with the prediction",
+       .make = make_tour},
       {.name = "topology", .summary = "Show where the ranks and their threads run", .make = make_topology},
       {.name = "probe", .summary = "Measure the links that the ranks span, and the compute costs", .make = make_probe},
       {.name = "fit", .summary = "Fit beta + n tau to ping-pong times that you have", .make = make_fit},
       {.name = "show", .summary = "Print a machine file", .make = make_show},
       {.name = "run", .summary = "Run a workload", .make_for = make_run},
-      {.name = "predict", .summary = "Say how long a workload would take, without running it", .make_for = make_predict},
+      {.name = "predict",
+       .summary = "Say how long a workload would take, without running it",
+       .make_for = make_predict},
   };
 }
 

@@ -22,21 +22,24 @@ constexpr int max_rounds = 99;
 struct Crew {
   int busy_cores = 0;
   Communicator ranks;
-  std::vector<Calibration> calibrations;  // none on the ranks that rest
+  std::vector<Calibration> calibrations;                                // none on the ranks that rest
   std::map<std::pair<std::string, double>, std::vector<double>> costs;  // by kind and working set
 };
 
 /// From the first-level cache to beyond the last, within a small part of the node's memory.
 std::vector<double> working_sets(const Communicator& world) {
   const Hardware hardware = local_hardware();
-  const double room = hardware.memory_bytes == 0 ? HUGE_VAL : static_cast<double>(hardware.memory_bytes) / hardware.cores / 16;
+  const double room =
+      hardware.memory_bytes == 0 ? HUGE_VAL : static_cast<double>(hardware.memory_bytes) / hardware.cores / 16;
   const double largest = world.all_reduce(std::min(room, 160e6), Reduction::min);
   return {largest / 4096, largest / 512, largest / 64, largest / 8, largest};
 }
 
 Calibration copy_calibration(Backend backend, const std::vector<double>& working_set_bytes) {
   return with_space(backend, [&](auto space) -> Calibration {
-    const auto length = [threads = space.concurrency()](double bytes) { return static_cast<std::size_t>(bytes / 2 / sizeof(double)) * threads; };
+    const auto length = [threads = space.concurrency()](double bytes) {
+      return static_cast<std::size_t>(bytes / 2 / sizeof(double)) * threads;
+    };
     const Vector storage("halocline::probe::copy", 2 * length(working_set_bytes.back()));
     return [=](const CostTimer& time) {
       for (const double bytes : working_set_bytes) {
@@ -126,9 +129,11 @@ void probe_compute(const Context& context, double seconds, Machine& machine) {
 
   for (const Crew& crew : crews) {
     for (const auto& entry : crew.costs) {
-      std::erase_if(machine.compute[entry.first.first], [&](const ComputeSample& old) { return old.busy_cores == crew.busy_cores; });
+      std::erase_if(machine.compute[entry.first.first],
+                    [&](const ComputeSample& old) { return old.busy_cores == crew.busy_cores; });
     }
-    for (const auto& [key, costs] : crew.costs) machine.compute[key.first].push_back({crew.busy_cores, key.second, detail::median(costs)});
+    for (const auto& [key, costs] : crew.costs)
+      machine.compute[key.first].push_back({crew.busy_cores, key.second, detail::median(costs)});
   }
 }
 

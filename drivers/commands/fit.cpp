@@ -20,27 +20,32 @@ struct Pool {
   std::string emulated;
 };
 
-void append(const std::vector<Sample>& more, std::vector<Sample>& samples) { samples.insert(samples.end(), more.begin(), more.end()); }
+void append(const std::vector<Sample>& more, std::vector<Sample>& samples) {
+  samples.insert(samples.end(), more.begin(), more.end());
+}
 
 class FitCommand final : public Command {
  public:
   void add_options(Options& options) override {
     const Options::Spec link{.names = "--link",
                              .placeholder = "MECHANISM=FILE",
-                             .help = "Output of osu_latency, IMB PingPong or NetPIPE, a size,time table, or a probed "
-                                     "machine file. Files of one mechanism are pooled",
+                             .help =
+                                 "Output of osu_latency, IMB PingPong or NetPIPE, a size,time table, or a probed "
+                                 "machine file. Files of one mechanism are pooled",
                              .required = true,
                              .repeatable = true};
     options.value(link, [this, link](const std::string& given) {
       const auto equals = given.find('=');
-      if (equals == std::string::npos || equals + 1 == given.size()) Options::refuse(link, given, "MECHANISM=FILE, as in network=osu.log");
+      if (equals == std::string::npos || equals + 1 == given.size())
+        Options::refuse(link, given, "MECHANISM=FILE, as in network=osu.log");
       files_[parse_mechanism(given.substr(0, equals))].push_back(given.substr(equals + 1));
     });
     const Options::Spec breaks{"--breaks", "BYTES,...", "Start new segments at these sizes, and nowhere else"};
     options.value(breaks, [this, breaks](const std::string& given) {
       for (const std::string_view piece : detail::split(given, ',')) {
         const auto bytes = detail::parse_integer(detail::trim(piece));
-        if (!bytes || *bytes <= (breaks_.empty() ? 0 : breaks_.back())) Options::refuse(breaks, given, "rising sizes in bytes, as in 1024,32768");
+        if (!bytes || *bytes <= (breaks_.empty() ? 0 : breaks_.back()))
+          Options::refuse(breaks, given, "rising sizes in bytes, as in 1024,32768");
         breaks_.push_back(*bytes);
       }
     });
@@ -55,7 +60,8 @@ class FitCommand final : public Command {
       Pool pool;
       for (const std::string& path : paths) read(context, mechanism, path, pool);
       const std::string source = fmt::format("{}", fmt::join(paths, ", "));
-      Link link{.one_way = fit(pool.one_way, source), .emulated = pool.emulated, .notes = {{"source", as_note(source)}}};
+      Link link{
+          .one_way = fit(pool.one_way, source), .emulated = pool.emulated, .notes = {{"source", as_note(source)}}};
       if (!pool.exchange.empty()) link.exchange = fit(pool.exchange, source);
       machine.links[mechanism] = link;
     }
@@ -67,7 +73,8 @@ class FitCommand final : public Command {
     const std::string text = detail::read_text(path);
     if (detail::trim(text).starts_with('{') && text.find("halocline-machine/") != std::string::npos) {
       Link link = parse_machine(text, path).links[mechanism];
-      if (link.one_way.samples.empty()) throw InputError(fmt::format("{}: has no samples of '{}'", path, name_of(mechanism)));
+      if (link.one_way.samples.empty())
+        throw InputError(fmt::format("{}: has no samples of '{}'", path, name_of(mechanism)));
       append(link.one_way.samples, pool.one_way);
       if (link.exchange) append(link.exchange->samples, pool.exchange);
       if (!link.emulated.empty()) pool.emulated = link.emulated;

@@ -14,7 +14,9 @@ namespace halocline::drivers {
 class MachineOutput {
  public:
   void add_options(Options& options, bool required) {
-    options.text({.names = "-o,--output", .placeholder = "FILE", .help = "The machine file to write", .required = required}, path_);
+    options.text(
+        {.names = "-o,--output", .placeholder = "FILE", .help = "The machine file to write", .required = required},
+        path_);
     options.flag("--append", append_, "Keep what the file has, but for the links that this run replaces");
   }
 

@@ -32,11 +32,14 @@ class PredictCommand final : public Command {
 
   void add_options(Options& options) override {
     workload_->add_options(options);
-    options.text({.names = "--machine", .placeholder = "FILE", .help = "The machine file", .required = true}, machine_path_);
-    options.value({.names = "--layout", .placeholder = "NODESxRANKSxTHREADS", .help = "RANKS is ranks a node", .required = true},
-                  [this](const std::string& given) { layout_ = parse_layout(given); });
-    options.non_negative({"--work-seconds", "S", "The whole computation on one core, in place of measured compute costs"},
-                         options_.work_seconds);
+    options.text({.names = "--machine", .placeholder = "FILE", .help = "The machine file", .required = true},
+                 machine_path_);
+    options.value(
+        {.names = "--layout", .placeholder = "NODESxRANKSxTHREADS", .help = "RANKS is ranks a node", .required = true},
+        [this](const std::string& given) { layout_ = parse_layout(given); });
+    options.non_negative(
+        {"--work-seconds", "S", "The whole computation on one core, in place of measured compute costs"},
+        options_.work_seconds);
     options.flag("--homogeneous", options_.homogeneous, "Price every link as network");
   }
 
@@ -47,7 +50,10 @@ class PredictCommand final : public Command {
     const Plan plan = workload_->plan(machine, placement, options_);
     const Prediction prediction = simulate(plan.schedule, placement, machine, options_);
 
-    Json job{{"workload", workload_->name()}, {"nodes", layout_.nodes}, {"ranks", layout_.ranks()}, {"threads", layout_.threads}};
+    Json job{{"workload", workload_->name()},
+             {"nodes", layout_.nodes},
+             {"ranks", layout_.ranks()},
+             {"threads", layout_.threads}};
     job.update(plan.settings);
     const Json split = split_json(prediction);
     Json json{{"format", "halocline-prediction/1"}};
@@ -75,6 +81,8 @@ class PredictCommand final : public Command {
 
 }  // namespace
 
-std::unique_ptr<Command> make_predict(std::unique_ptr<Workload> workload) { return std::make_unique<PredictCommand>(std::move(workload)); }
+std::unique_ptr<Command> make_predict(std::unique_ptr<Workload> workload) {
+  return std::make_unique<PredictCommand>(std::move(workload));
+}
 
 }  // namespace halocline::drivers

@@ -37,7 +37,8 @@ class ProbeCommand final : public Command {
   void add_options(Options& options) override {
     output_.add_options(options, true);
     options.flag("--loopback", loopback_, "Measure only the link between two ranks of a node through TCP");
-    options.non_negative({"--seconds", "S", fmt::format("About how long to take (default {})", default_seconds)}, seconds_);
+    options.non_negative({"--seconds", "S", fmt::format("About how long to take (default {})", default_seconds)},
+                         seconds_);
   }
 
   [[nodiscard]] bool parallel() const override { return true; }
@@ -67,9 +68,12 @@ class ProbeCommand final : public Command {
   }
 
  private:
-  static void measure(const Context& context, Mechanism mechanism, std::pair<int, int> pair, double seconds, Machine& machine) {
+  static void measure(const Context& context, Mechanism mechanism, std::pair<int, int> pair, double seconds,
+                      Machine& machine) {
     const Topology& topology = context.world->topology();
-    const auto describe = [&](int rank) { return fmt::format("rank {} on {}", rank, topology.nodes[topology.placement[rank].node].host); };
+    const auto describe = [&](int rank) {
+      return fmt::format("rank {} on {}", rank, topology.nodes[topology.placement[rank].node].host);
+    };
     const std::string between = fmt::format("{} and {}", describe(pair.first), describe(pair.second));
     context.note(fmt::format("measuring {} between {}", name_of(mechanism), between));
 
@@ -93,7 +97,8 @@ class ProbeCommand final : public Command {
     machine.cores_per_node = node.cores;
     machine.sockets_per_node = node.sockets;
     machine.notes.try_emplace("measured", as_note(time_now()));
-    if (const std::string name = local_hardware().processor; !name.empty()) machine.notes.try_emplace("processor", as_note(name));
+    if (const std::string name = local_hardware().processor; !name.empty())
+      machine.notes.try_emplace("processor", as_note(name));
   }
 
   MachineOutput output_;

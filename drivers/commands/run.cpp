@@ -51,10 +51,12 @@ class RunCommand final : public Command {
     table.add({"time", format_seconds(seconds)});
     Json json{{"format", "halocline-run/1"}};
     json.update(job);
-    json.update({{"seconds", seconds}, {"checksum", checksum}, {"links", links_json(traffic)}, {"result", outcome.result}});
+    json.update(
+        {{"seconds", seconds}, {"checksum", checksum}, {"links", links_json(traffic)}, {"result", outcome.result}});
     std::string remarks;
     if (prediction) {
-      table.add({"predicted", fmt::format("{} ({})", format_seconds(prediction->seconds), format_error(prediction->seconds, seconds))});
+      table.add({"predicted", fmt::format("{} ({})", format_seconds(prediction->seconds),
+                                          format_error(prediction->seconds, seconds))});
       json.update({{"predicted_seconds", prediction->seconds}, {"assumptions", prediction->assumptions}});
       if (!prediction->emulated.empty()) json["emulated_links"] = prediction->emulated;
       remarks = bullet_list("The prediction uses emulated links:", prediction->emulated);
@@ -71,6 +73,8 @@ class RunCommand final : public Command {
 
 }  // namespace
 
-std::unique_ptr<Command> make_run(std::unique_ptr<Workload> workload) { return std::make_unique<RunCommand>(std::move(workload)); }
+std::unique_ptr<Command> make_run(std::unique_ptr<Workload> workload) {
+  return std::make_unique<RunCommand>(std::move(workload));
+}
 
 }  // namespace halocline::drivers

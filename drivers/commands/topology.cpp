@@ -21,8 +21,10 @@ class TopologyCommand final : public Command {
                                    fmt::format("{} socket(s), {} core(s)", node.sockets, node.cores)};
       for (const Binding& binding : node.ranks) {
         entry["ranks"].push_back(binding.rank);
-        entry["bindings"].push_back(
-            {{"rank", binding.rank}, {"threads", binding.threads}, {"sockets", binding.sockets}, {"cores", binding.cores}});
+        entry["bindings"].push_back({{"rank", binding.rank},
+                                     {"threads", binding.threads},
+                                     {"sockets", binding.sockets},
+                                     {"cores", binding.cores}});
         row.insert(row.end(), {std::to_string(binding.rank), std::to_string(binding.threads),
                                format_ranges(binding.sockets), format_ranges(binding.cores)});
         table.add(std::exchange(row, {"", "", ""}));

@@ -25,7 +25,9 @@ struct Venue {
   Layout layout;
 
   [[nodiscard]] bool emulated() const { return launcher.kind == Launcher::Kind::virtual_cluster; }
-  [[nodiscard]] Invocation command(const std::vector<std::string>& arguments) const { return launcher.command(layout).with(arguments); }
+  [[nodiscard]] Invocation command(const std::vector<std::string>& arguments) const {
+    return launcher.command(layout).with(arguments);
+  }
 };
 
 /// One case of a workload in one venue.
@@ -59,7 +61,8 @@ class TourCommand final : public Command {
   void add_options(Options& options) override {
     options.text({"-o,--output", "DIR", "Where to keep machine.json and tour.json (default halocline-tour)"}, folder_);
     options.text({"--launcher", "PROGRAM", "The mpirun or srun to use (default: the first that works)"}, launcher_);
-    options.non_negative({"--seconds", "S", "About how long to take, at least one run of each case (default 75)"}, seconds_);
+    options.non_negative({"--seconds", "S", "About how long to take, at least one run of each case (default 75)"},
+                         seconds_);
   }
 
   Report execute(const Context& context) override {
@@ -72,7 +75,8 @@ class TourCommand final : public Command {
 
     const Allocation allocation = current_allocation();
     const Launcher launcher = find_launcher(launcher_, allocation);
-    context.note(fmt::format("{} node(s) of {} core(s), started with {}", allocation.nodes, allocation.cores, launcher.program.str()));
+    context.note(fmt::format("{} node(s) of {} core(s), started with {}", allocation.nodes, allocation.cores,
+                             launcher.program.str()));
     std::vector<Venue> venues = real_venues(launcher, allocation, context.backend);
     if (allocation.nodes == 1 && allocation.cores > 1) {
       if (const auto cluster = find_virtual_cluster(std::string(virtual_rate))) {
@@ -99,14 +103,16 @@ class TourCommand final : public Command {
   [[nodiscard]] std::string path(const char* name) const { return std::filesystem::path(folder_) / name; }
 
   void probe(const Context& context, const std::vector<Venue>& venues, const Allocation& allocation) const {
-    const std::vector<std::string> arguments{"probe", "-o", path("machine.json"), "--seconds", std::to_string(seconds() / 5)};
+    const std::vector<std::string> arguments{"probe", "-o", path("machine.json"), "--seconds",
+                                             std::to_string(seconds() / 5)};
     const Launcher& launcher = venues.front().launcher;
     context.note("measuring links and compute costs");
     must_run(Venue{launcher, {std::min(allocation.nodes, 2), allocation.cores, 1}}.command(arguments));
     if (allocation.cores > 1) {
       context.note("measuring loopback");
       const Invocation loopback = Venue{launcher, {1, 2, 1}}.command(arguments).with({"--append", "--loopback"});
-      if (!run_process(loopback, step_limit_seconds).succeeded) context.warn(fmt::format("'{}' failed, so that link is left out", loopback.str()));
+      if (!run_process(loopback, step_limit_seconds).succeeded)
+        context.warn(fmt::format("'{}' failed, so that link is left out", loopback.str()));
     }
     if (venues.back().emulated()) {
       context.note(fmt::format("measuring the network between two emulated nodes, at {}", virtual_rate));
@@ -120,7 +126,8 @@ class TourCommand final : public Command {
     for (int round = 1; round <= max_repeats; ++round) {
       context.note(fmt::format("running {} cases, round {}", stops.size(), round));
       for (Stop& stop : stops) {
-        stop.run = Json::parse(must_run(stop.venue.command({"run"}).with(stop.arguments).with({"--machine", path("machine.json"), "--json"})));
+        stop.run = Json::parse(must_run(
+            stop.venue.command({"run"}).with(stop.arguments).with({"--machine", path("machine.json"), "--json"})));
         stop.seconds.push_back(stop.run.at("seconds"));
       }
       if (watch.seconds() * (round + 1) / round > seconds) break;
@@ -137,24 +144,31 @@ class TourCommand final : public Command {
       const bool first = i == 0 || stops[i - 1].arguments != stop.arguments;
       const std::string name = fmt::format("{}", fmt::join(stop.arguments, " "));
       if (!first && stops[i - 1].run.at("checksum") != stop.run.at("checksum")) {
-        throw Error(fmt::format("'{}' gave different results in layouts {} and {}", name, to_string(stops[i - 1].venue.layout), to_string(stop.venue.layout)));
+        throw Error(fmt::format("'{}' gave different results in layouts {} and {}", name,
+                                to_string(stops[i - 1].venue.layout), to_string(stop.venue.layout)));
       }
       const double measured = detail::median(stop.seconds);
       const double predicted = stop.run.at("predicted_seconds");
       errors.push_back(std::abs(predicted - measured) / measured);
-      table.add({first ? name : "", to_string(stop.venue.layout) + (stop.venue.emulated() ? " (emulated)" : ""), format_seconds(measured),
-                 format_seconds(predicted), format_error(predicted, measured), stop.run.at("checksum")});
+      table.add({first ? name : "", to_string(stop.venue.layout) + (stop.venue.emulated() ? " (emulated)" : ""),
+                 format_seconds(measured), format_seconds(predicted), format_error(predicted, measured),
+                 stop.run.at("checksum")});
       runs.push_back(stop.run);
-      runs.back().update({{"layout", to_string(stop.venue.layout)}, {"seconds", measured}, {"all_seconds", stop.seconds}});
+      runs.back().update(
+          {{"layout", to_string(stop.venue.layout)}, {"seconds", measured}, {"all_seconds", stop.seconds}});
     }
 
-    const Json json{{"format", "halocline-tour/1"}, {"machine_file", path("machine.json")}, {"median_error", detail::median(errors)}, {"runs", runs}};
+    const Json json{{"format", "halocline-tour/1"},
+                    {"machine_file", path("machine.json")},
+                    {"median_error", detail::median(errors)},
+                    {"runs", runs}};
     detail::write_text(path("tour.json"), json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n');
     const std::string text = fmt::format(
         "\n{}\n{}\nMeasured times are medians of {} run(s). The median error is {:.1f} %.\n\n"
         "The machine file is {}. To predict another job:\n  {} predict {} --machine {} --layout 1x{}x1\n",
-        link_overview(machine), table.str(), stops[0].seconds.size(), 100 * detail::median(errors), path("machine.json"),
-        own_program().string(), fmt::join(stops[0].arguments, " "), path("machine.json"), current_allocation().cores);
+        link_overview(machine), table.str(), stops[0].seconds.size(), 100 * detail::median(errors),
+        path("machine.json"), own_program().string(), fmt::join(stops[0].arguments, " "), path("machine.json"),
+        current_allocation().cores);
     return {.json = json, .text = text};
   }
 

@@ -24,16 +24,20 @@ constexpr std::size_t min_netpipe_rows = 3;
 /// Removes what launchers and loggers put before a line: "0: ", "[0] ", "[1,0]<stdout>:", "2024-05-01T12:00:00Z ".
 std::string_view without_label(std::string_view line) {
   line = detail::trim(line);
-  if (const auto tag = line.find("<stdout>:"); line.starts_with('[') && tag != std::string_view::npos) return line.substr(tag + 9);
+  if (const auto tag = line.find("<stdout>:"); line.starts_with('[') && tag != std::string_view::npos)
+    return line.substr(tag + 9);
   const std::string_view first = line.substr(0, line.find_first_of(" \t"));
   const bool rank = first.ends_with(':') && detail::parse_integer(first.substr(0, first.size() - 1));
   const bool stamp = first.size() >= 19 && first[4] == '-' && first[10] == 'T' && first[13] == ':';
   if (rank || stamp) return line.substr(first.size());
-  if (const auto close = line.find(']'); line.starts_with('[') && close != std::string_view::npos) return line.substr(close + 1);
+  if (const auto close = line.find(']'); line.starts_with('[') && close != std::string_view::npos)
+    return line.substr(close + 1);
   return line;
 }
 
-std::size_t decimals(std::string_view number) { return number.size() - std::min(number.find_first_of(".,"), number.size()); }
+std::size_t decimals(std::string_view number) {
+  return number.size() - std::min(number.find_first_of(".,"), number.size());
+}
 
 class LogReader {
  public:
@@ -55,12 +59,14 @@ class LogReader {
   std::optional<PingPongData> finish() {
     if (netpipe_.size() >= min_netpipe_rows) {
       data_.samples.insert(data_.samples.end(), netpipe_.begin(), netpipe_.end());
-      taken_["NetPIPE"] += 1 + static_cast<int>(std::ranges::count(netpipe_.begin() + 1, netpipe_.end(), netpipe_[0].bytes, &Sample::bytes));
+      taken_["NetPIPE"] += 1 + static_cast<int>(std::ranges::count(netpipe_.begin() + 1, netpipe_.end(),
+                                                                   netpipe_[0].bytes, &Sample::bytes));
     }
     if (data_.samples.empty() && !first_title_) return std::nullopt;
     if (data_.samples.empty()) {
-      throw InputError(fmt::format("{}:{}: '{}' {}; fit takes osu_latency, IMB PingPong, NetPIPE or a size,time table", file_name_,
-                                   first_title_->line, first_title_->name, first_title_->ping_pong ? "has no rows" : "is not a ping-pong"));
+      throw InputError(fmt::format("{}:{}: '{}' {}; fit takes osu_latency, IMB PingPong, NetPIPE or a size,time table",
+                                   file_name_, first_title_->line, first_title_->name,
+                                   first_title_->ping_pong ? "has no rows" : "is not a ping-pong"));
     }
     data_.summary = fmt::format("{} samples from {}", data_.samples.size(), list(taken_));
     if (!passed_.empty()) data_.summary += "; passed over " + list(passed_);
@@ -92,6 +98,7 @@ class LogReader {
 
   void set_title(std::string name, bool ping_pong) {
     title_ = {std::move(name), ping_pong, line_};
+    title_used_ = false;
     if (!first_title_) first_title_ = title_;
     table_.reset();
   }
@@ -102,11 +109,14 @@ class LogReader {
       // "OSU MPI Latency Test", or MPI-CUDA and the like; every other test has more words before "Latency".
       const bool plain = words[1] == "MPI" || words[1].starts_with("MPI-");
       const auto test = std::ranges::find(words, "Test");
-      set_title(fmt::format("{}", fmt::join(words.begin(), test, " ")), plain && test - words.begin() == 3 && words[2] == "Latency");
+      set_title(fmt::format("{}", fmt::join(words.begin(), test, " ")),
+                plain && test - words.begin() == 3 && words[2] == "Latency");
     } else if (words[0] == "Benchmarking") {
       set_title(fmt::format("IMB {}", words[1]), words[1].starts_with("PingPong"));
     } else if (words[0] == "#processes" && words.size() > 2 && words[2] != "2" && title_ && title_->ping_pong) {
       first_title_ = title_ = {fmt::format("{} on {} processes", title_->name, words[2]), false, title_->line};
+    } else if (words[0] == "Datatype:") {
+      title_used_ = false;
     } else if (words[0] == "Size" || words[0] == "bytes") {
       read_header(words);
     }
@@ -115,17 +125,24 @@ class LogReader {
   void read_header(const Words& words) {
     const bool osu = words[0] == "Size";
     const std::string columns = fmt::format("{}", fmt::join(words.begin() + 1, words.end(), ""));
-    // With its title trimmed off, only osu_latency's own header is unmistakable.
+    // A title serves one table, or one for each "# Datatype". Without one, only osu_latency's own header is
+    // unmistakable.
+    if (title_used_) title_.reset();
     if (osu && (!title_ || !title_->name.starts_with("OSU"))) {
       if (columns == "Latency(us)") set_title("OSU MPI Latency", true);
-      if (columns.starts_with("AvgLatency") || columns.find("MB/s") != std::string::npos) set_title("an OSU table without its title", false);
+      if (columns.starts_with("AvgLatency") || columns.find("MB/s") != std::string::npos)
+        set_title("an OSU table without its title", false);
     }
-    const auto imb_time = std::ranges::find_if(words, [](auto word) { return word == "t[usec]" || word == "t_avg[usec]"; });
-    if (!osu && imb_time != words.end() && (!title_ || !title_->name.starts_with("IMB"))) set_title("an IMB table without its title", false);
+    const auto imb_time =
+        std::ranges::find_if(words, [](auto word) { return word == "t[usec]" || word == "t_avg[usec]"; });
+    if (!osu && imb_time != words.end() && (!title_ || !title_->name.starts_with("IMB")))
+      set_title("an IMB table without its title", false);
     table_.reset();
+    title_used_ = true;
     if (!title_) return;
 
-    const bool timed = osu ? columns.starts_with("Latency(us)") || columns.starts_with("AvgLatency(us)") : imb_time != words.end();
+    const bool timed =
+        osu ? columns.starts_with("Latency(us)") || columns.starts_with("AvgLatency(us)") : imb_time != words.end();
     if (title_->ping_pong && timed) {
       table_ = {.name = title_->name, .time_column = osu ? 1 : static_cast<std::size_t>(imb_time - words.begin())};
     } else {
@@ -141,7 +158,8 @@ class LogReader {
     const std::string_view time = words.size() > table.time_column ? words[table.time_column] : "";
     const bool shaped = words.size() == table.columns || (table.columns == 0 && log_number(time));
     if (bytes <= table.last_bytes) {
-      if (shaped && log_number(time) && !netpipe_row(words)) warn("the sizes start again without a header, so the rows from here are not read");
+      if (shaped && log_number(time) && !netpipe_row(words))
+        warn("the sizes start again without a header, so the rows from here are not read");
       if (log_number(time)) table_.reset();
       return false;
     }
@@ -153,7 +171,8 @@ class LogReader {
       return false;
     }
     const double microseconds = log_number(time).value_or(0);
-    if (!(microseconds > 0)) throw InputError(fmt::format("{}:{}: '{:.40}' is not a time above 0", file_name_, line_, time));
+    if (!(microseconds > 0))
+      throw InputError(fmt::format("{}:{}: '{:.40}' is not a time above 0", file_name_, line_, time));
 
     if (table.columns == 0) ++taken_[table.name];
     table.columns = words.size();
@@ -167,6 +186,7 @@ class LogReader {
   std::size_t line_ = 0;
   std::optional<Title> first_title_;
   std::optional<Title> title_;
+  bool title_used_ = false;
   std::optional<Table> table_;
   std::vector<Sample> netpipe_;
   std::map<std::string, int> taken_;

@@ -14,7 +14,8 @@ namespace {
 /// 0:   1 bytes   1000 times -->   0.28 Mbps in   27.61 usec
 std::optional<Sample> screen_row(std::span<const std::string_view> words) {
   const auto arrow = std::ranges::find(words, "-->");
-  if (arrow - words.begin() < 4 || words.end() - arrow < 6 || arrow[-1] != "times" || arrow[3] != "in") return std::nullopt;
+  if (arrow - words.begin() < 4 || words.end() - arrow < 6 || arrow[-1] != "times" || arrow[3] != "in")
+    return std::nullopt;
   const double bytes = log_number(arrow[-4]).value_or(-1) * bytes_in(arrow[-3]).value_or(NAN);
   const double seconds = log_number(arrow[4]).value_or(0) * seconds_in(arrow[5]).value_or(0);
   if (!(bytes >= 0 && bytes < 0x1p53 && seconds > 0)) return std::nullopt;
@@ -25,7 +26,8 @@ std::optional<Sample> screen_row(std::span<const std::string_view> words) {
 std::optional<Sample> file_row(std::span<const std::string_view> words) {
   if (words.size() != 3 && words.size() != 5) return std::nullopt;
   const auto bytes = detail::parse_integer(words[0]);
-  if (!bytes || *bytes < 1 || !std::ranges::all_of(words, [](auto word) { return log_number(word).has_value(); })) return std::nullopt;
+  if (!bytes || *bytes < 1 || !std::ranges::all_of(words, [](auto word) { return log_number(word).has_value(); }))
+    return std::nullopt;
 
   const bool old = words.size() == 3;
   const double seconds = log_number(words.back()).value_or(0) * (old ? 1 : 1e-6);

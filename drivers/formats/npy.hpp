@@ -39,6 +39,7 @@ struct ArrayPart {
 
 // Collective.
 void read_npy(const Communicator& world, const std::string& path, const NpyHeader& header, const ArrayPart& part);
-void write_npy(const Communicator& world, const std::string& path, const std::vector<Index>& shape, const ArrayPart& part);
+void write_npy(const Communicator& world, const std::string& path, const std::vector<Index>& shape,
+               const ArrayPart& part);
 
 }  // namespace halocline::drivers

@@ -16,7 +16,8 @@ struct InFileOrder {
   ArrayPart part;
 
   InFileOrder(const NpyHeader& header, const ArrayPart& given)
-      : array{.header_bytes = header.data_offset, .element_bytes = header.element_bytes}, part{.data = given.data, .box = {.hi = {1, 1, 1}}} {
+      : array{.header_bytes = header.data_offset, .element_bytes = header.element_bytes},
+        part{.data = given.data, .box = {.hi = {1, 1, 1}}} {
     const auto dimensions = static_cast<int>(header.shape.size());
     for (int axis = 0; axis < dimensions; ++axis) {
       const int place = header.fortran_order ? max_dimensions - 1 - axis : max_dimensions - dimensions + axis;
@@ -63,11 +64,13 @@ void read_npy(const Communicator& world, const std::string& path, const NpyHeade
   });
 }
 
-void write_npy(const Communicator& world, const std::string& path, const std::vector<Index>& shape, const ArrayPart& part) {
+void write_npy(const Communicator& world, const std::string& path, const std::vector<Index>& shape,
+               const ArrayPart& part) {
   const std::string header = format_npy_header(shape);
   const InFileOrder file({.shape = shape, .data_offset = std::ssize(header)}, part);
   write_array(world, path, header, file.array, file.part.box, [&](const Box& piece, std::span<std::byte> bytes) {
-    file.for_each(piece, bytes, [](const double& cell, std::byte* stored) { std::memcpy(stored, &cell, sizeof(double)); });
+    file.for_each(piece, bytes,
+                  [](const double& cell, std::byte* stored) { std::memcpy(stored, &cell, sizeof(double)); });
   });
 }
 

@@ -41,8 +41,10 @@ void parse_type(const Dictionary& dictionary, const std::string& file_name, NpyH
   const std::string_view value = dictionary.after("descr");
   const bool quoted = value.starts_with('\'') || value.starts_with('"');
   const std::string_view type = quoted ? value.substr(1, value.find(value[0], 1) - 1) : "records";
-  if (type.size() != 3 || std::string_view("<>=").find(type[0]) == std::string_view::npos || (!type.ends_with("f4") && !type.ends_with("f8"))) {
-    throw InputError(fmt::format("{}: it holds '{:.20}', not float32 or float64; save it with astype('float64')", file_name, type));
+  if (type.size() != 3 || std::string_view("<>=").find(type[0]) == std::string_view::npos ||
+      (!type.ends_with("f4") && !type.ends_with("f8"))) {
+    throw InputError(
+        fmt::format("{}: it holds '{:.20}', not float32 or float64; save it with astype('float64')", file_name, type));
   }
   header.element_bytes = type[2] - '0';
   header.big_endian = type[0] == '>' || (type[0] == '=' && native_big_endian);
@@ -66,15 +68,19 @@ void parse_shape(const Dictionary& dictionary, const std::string& file_name, Npy
 }  // namespace
 
 NpyHeader parse_npy_header(std::string_view start, const std::string& file_name) {
-  if (start.starts_with("PK")) throw InputError(file_name + ": this is a .npz archive; save the one array with numpy.save");
-  if (!start.starts_with(magic) || start.size() < 12) throw InputError(file_name + ": this is not a .npy file; write one with numpy.save");
+  if (start.starts_with("PK"))
+    throw InputError(file_name + ": this is a .npz archive; save the one array with numpy.save");
+  if (!start.starts_with(magic) || start.size() < 12)
+    throw InputError(file_name + ": this is not a .npy file; write one with numpy.save");
   const auto byte = [&](std::size_t index) { return std::size_t{static_cast<unsigned char>(start[index])}; };
-  if (byte(6) < 1 || byte(6) > 3) throw InputError(fmt::format("{}: .npy version {} is unknown; 1 to 3 are read", file_name, byte(6)));
+  if (byte(6) < 1 || byte(6) > 3)
+    throw InputError(fmt::format("{}: .npy version {} is unknown; 1 to 3 are read", file_name, byte(6)));
 
   const std::size_t preamble = byte(6) == 1 ? 10 : 12;
   std::size_t length = 0;
   for (std::size_t index = preamble - 1; index >= 8; --index) length = 256 * length + byte(index);
-  if (preamble + length > start.size()) throw InputError(fmt::format("{}: its .npy header of {} bytes is cut short", file_name, length));
+  if (preamble + length > start.size())
+    throw InputError(fmt::format("{}: its .npy header of {} bytes is cut short", file_name, length));
 
   const Dictionary dictionary(start.substr(preamble, length), file_name);
   NpyHeader header{.data_offset = static_cast<Index>(preamble + length)};
@@ -87,25 +93,31 @@ NpyHeader parse_npy_header(std::string_view start, const std::string& file_name)
 }
 
 std::string format_npy_header(const std::vector<Index>& shape) {
-  std::string dictionary = fmt::format("{{'descr': '{}f8', 'fortran_order': False, 'shape': ({}{}), }}", native_big_endian ? '>' : '<',
-                                       fmt::join(shape, ", "), shape.size() == 1 ? "," : "");
+  std::string dictionary =
+      fmt::format("{{'descr': '{}f8', 'fortran_order': False, 'shape': ({}{}), }}", native_big_endian ? '>' : '<',
+                  fmt::join(shape, ", "), shape.size() == 1 ? "," : "");
   constexpr std::size_t preamble = 10;
   dictionary.append(63 - (preamble + dictionary.size()) % 64, ' ').push_back('\n');  // the data starts on 64 bytes
-  return std::string(magic) + std::string{1, 0, static_cast<char>(dictionary.size() % 256), static_cast<char>(dictionary.size() / 256)} + dictionary;
+  return std::string(magic) +
+         std::string{1, 0, static_cast<char>(dictionary.size() % 256), static_cast<char>(dictionary.size() / 256)} +
+         dictionary;
 }
 
 NpyHeader read_npy_header(const Context& context, const std::string& path) {
   const std::string header_text = context.on_root([&] {
-    if (std::error_code ignored; std::filesystem::is_other(path, ignored)) throw InputError(path + ": MPI-IO needs a regular file");
+    if (std::error_code ignored; std::filesystem::is_other(path, ignored))
+      throw InputError(path + ": MPI-IO needs a regular file");
     const std::string start = detail::read_bytes(path, max_header_bytes);
     const NpyHeader header = parse_npy_header(start, path);
     double needed = header.element_bytes;
     for (const Index extent : header.shape) needed *= static_cast<double>(extent);
     const auto present = static_cast<double>(std::filesystem::file_size(path) - header.data_offset);
     if (present < needed) {
-      throw InputError(fmt::format("{}: it is cut short: its shape {} takes {:.0f} bytes, and it has {:.0f}", path, fmt::join(header.shape, "x"), needed, present));
+      throw InputError(fmt::format("{}: it is cut short: its shape {} takes {:.0f} bytes, and it has {:.0f}", path,
+                                   fmt::join(header.shape, "x"), needed, present));
     }
-    if (present > needed) context.warn(fmt::format("{}: the {:.0f} bytes after its first array are not read", path, present - needed));
+    if (present > needed)
+      context.warn(fmt::format("{}: the {:.0f} bytes after its first array are not read", path, present - needed));
     return start.substr(0, header.data_offset);
   });
   return parse_npy_header(header_text, path);

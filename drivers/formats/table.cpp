@@ -32,13 +32,16 @@ class RowScanner {
   }
 
  private:
-  [[nodiscard]] bool ends_cell(char c) const { return c == '\n' || c == separator_ || (separator_ == ' ' && c == '\t'); }
+  [[nodiscard]] bool ends_cell(char c) const {
+    return c == '\n' || c == separator_ || (separator_ == ' ' && c == '\t');
+  }
 
   /// Where the quoted cell that starts here ends. A quote that no cell's end follows is only a character.
   [[nodiscard]] std::optional<std::size_t> closing_quote() const {
     if (at_ == text_.size() || text_[at_] != '"') return std::nullopt;
     std::size_t close = text_.find('"', at_ + 1);
-    while (close != std::string_view::npos && text_.substr(close).starts_with("\"\"")) close = text_.find('"', close + 2);
+    while (close != std::string_view::npos && text_.substr(close).starts_with("\"\""))
+      close = text_.find('"', close + 2);
     if (close == std::string_view::npos) return std::nullopt;
     const std::size_t after = separator_ == ' ' ? close + 1 : text_.find_first_not_of(' ', close + 1);
     return after >= text_.size() || ends_cell(text_[after]) ? std::optional(close) : std::nullopt;
@@ -53,10 +56,12 @@ class RowScanner {
       ++at_;
     }
     while (at_ < text_.size() && !ends_cell(text_[at_])) cell += text_[at_++];
-    for (auto found = cell.find("\u00a0"); found != std::string::npos; found = cell.find("\u00a0")) cell.replace(found, 2, " ");
+    for (auto found = cell.find("\u00a0"); found != std::string::npos; found = cell.find("\u00a0"))
+      cell.replace(found, 2, " ");
 
     // Between spaces, the unit in "time (us)" and the mark in "# size" are not cells of their own.
-    const bool joins = separator_ == ' ' && !cells.empty() && (cell.starts_with('(') || cell.starts_with('[') || cells.back() == "#");
+    const bool joins =
+        separator_ == ' ' && !cells.empty() && (cell.starts_with('(') || cell.starts_with('[') || cells.back() == "#");
     if (joins) {
       cells.back() += ' ' + cell;
     } else {
@@ -75,7 +80,8 @@ void read_rows(RowScanner& scanner, Table& table) {
   while (auto row = scanner.next()) {
     if (row->cells == table.header.cells || row->cells[0].starts_with('#')) continue;  // joined files repeat the header
     if (row->cells.size() > columns) {
-      throw InputError(fmt::format("{}:{}: this row has {} cells and the header {}{}", table.file_name, row->line, row->cells.size(), columns,
+      throw InputError(fmt::format("{}:{}: this row has {} cells and the header {}{}", table.file_name, row->line,
+                                   row->cells.size(), columns,
                                    table.separator == ',' ? "; numbers with a comma in them need quotes" : ""));
     }
     row->cells.resize(columns);
@@ -86,7 +92,8 @@ void read_rows(RowScanner& scanner, Table& table) {
 }  // namespace
 
 void Table::fail(const TableRow& row, std::size_t column, std::string_view complaint) const {
-  throw InputError(fmt::format("{}:{}: column {} ({}): {}", file_name, row.line, column + 1, header.cells[column], complaint));
+  throw InputError(
+      fmt::format("{}:{}: column {} ({}): {}", file_name, row.line, column + 1, header.cells[column], complaint));
 }
 
 std::optional<Table> find_table(std::string_view text, const std::string& file_name,
@@ -95,7 +102,10 @@ std::optional<Table> find_table(std::string_view text, const std::string& file_n
     RowScanner scanner(text, separator);
     for (std::size_t start = 0; auto row = scanner.next(); start = scanner.position()) {
       if (!is_header(row->cells)) continue;
-      Table table{.file_name = file_name, .separator = separator, .preamble = std::string(text.substr(0, start)), .header = *row};
+      Table table{.file_name = file_name,
+                  .separator = separator,
+                  .preamble = std::string(text.substr(0, start)),
+                  .header = *row};
       read_rows(scanner, table);
       return table;
     }

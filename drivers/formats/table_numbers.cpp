@@ -57,7 +57,8 @@ std::vector<std::vector<double>> read_numbers(const Table& table, const std::vec
     const TableRow& row = table.rows[further.rows];
     const std::string& cell = row.cells[further.failed.index];
     table.fail(row, further.failed.index,
-               cell.empty() ? "the value is missing" : fmt::format("'{:.40}' is not a {}number", cell, further.failed.whole ? "whole " : ""));
+               cell.empty() ? "the value is missing"
+                            : fmt::format("'{:.40}' is not a {}number", cell, further.failed.whole ? "whole " : ""));
   }
   if (point.rows != comma.rows) return further.values;
 
@@ -65,10 +66,13 @@ std::vector<std::vector<double>> read_numbers(const Table& table, const std::vec
   for (std::size_t i = 0; i < columns.size(); ++i) {
     for (std::size_t row = 0; row < table.rows.size(); ++row) {
       const std::string& cell = table.rows[row].cells[columns[i].index];
-      if (point.values[i][row] == comma.values[i][row] || (table.separator != ';' && cell.find(',') == std::string::npos)) continue;
-      table.fail(table.rows[row], columns[i].index,
-                 fmt::format("'{}' could mean {} or {}; save the table with commas between cells and with decimal points", cell,
-                             point.values[i][row], comma.values[i][row]));
+      if (point.values[i][row] == comma.values[i][row] ||
+          (table.separator != ';' && cell.find(',') == std::string::npos))
+        continue;
+      table.fail(
+          table.rows[row], columns[i].index,
+          fmt::format("'{}' could mean {} or {}; save the table with commas between cells and with decimal points",
+                      cell, point.values[i][row], comma.values[i][row]));
     }
   }
   return point.values;

@@ -36,7 +36,9 @@ class Name {
   /// Whether it names a quantity by one of `nouns` or by its unit, with nothing else but `adjectives`.
   template <class Unit>
   [[nodiscard]] bool is(std::string_view nouns, std::string_view adjectives, Unit unit_of) const {
-    const auto known = [&](const std::string& word) { return among(word, nouns) || among(word, adjectives) || unit_of(word); };
+    const auto known = [&](const std::string& word) {
+      return among(word, nouns) || among(word, adjectives) || unit_of(word);
+    };
     return (has(nouns) || unit(unit_of)) && std::ranges::all_of(words_, known);
   }
 
@@ -47,21 +49,29 @@ class Name {
   }
 
  private:
-  static bool among(std::string_view word, std::string_view list) { return std::ranges::count(detail::words(list), word) > 0; }
+  static bool among(std::string_view word, std::string_view list) {
+    return std::ranges::count(detail::words(list), word) > 0;
+  }
 
   std::vector<std::string> words_;
 };
 
 using Cells = std::vector<std::string>;
 
-bool is_size(const std::string& cell) { return Name(cell).is("size msgsize length len n", "message msg payload buffer in of", bytes_in); }
+bool is_size(const std::string& cell) {
+  return Name(cell).is("size msgsize length len n", "message msg payload buffer in of", bytes_in);
+}
 
 bool is_time(const std::string& cell) {
   return Name(cell).is("time t latency lat duration elapsed rtt",
-                       "avg average mean median min max one way oneway half round trip roundtrip ping pong pingpong transfer measured in", seconds_in);
+                       "avg average mean median min max one way oneway half round trip roundtrip ping pong pingpong "
+                       "transfer measured in",
+                       seconds_in);
 }
 
-bool is_header(const Cells& cells) { return std::ranges::any_of(cells, is_size) && std::ranges::any_of(cells, is_time); }
+bool is_header(const Cells& cells) {
+  return std::ranges::any_of(cells, is_size) && std::ranges::any_of(cells, is_time);
+}
 
 /// The one column that `fits`; of several, the one that is `preferred`.
 template <class Fits, class Preferred>
@@ -73,16 +83,20 @@ std::size_t choose_column(const Table& table, Fits fits, Preferred preferred) {
   }
   const auto is_preferred = [&](std::size_t i) { return preferred(Name(names[i])); };
   if (std::ranges::any_of(found, is_preferred)) std::erase_if(found, std::not_fn(is_preferred));
-  if (found.size() > 1) table.fail(table.header, found[1], fmt::format("'{}' could be meant just as well; rename or remove one", names[found[0]]));
+  if (found.size() > 1)
+    table.fail(table.header, found[1],
+               fmt::format("'{}' could be meant just as well; rename or remove one", names[found[0]]));
   return found.front();
 }
 
 /// Drops the rows that a column such as "benchmark" gives to another test, and refuses a table whose title does.
 void keep_ping_pong(Table& table) {
-  constexpr std::string_view others = "allreduce reduce bcast broadcast alltoall allgather gather scatter barrier pingping sendrecv";
+  constexpr std::string_view others =
+      "allreduce reduce bcast broadcast alltoall allgather gather scatter barrier pingping sendrecv";
   const Name title(detail::lower_case(table.preamble));
   if (title.has(others) && !title.has("pingpong pong")) {
-    throw InputError(fmt::format("{}:{}: the text above this header names a benchmark that is not a ping-pong", table.file_name, table.header.line));
+    throw InputError(fmt::format("{}:{}: the text above this header names a benchmark that is not a ping-pong",
+                                 table.file_name, table.header.line));
   }
   for (std::size_t i = 0; i < table.header.cells.size(); ++i) {
     if (!Name(table.header.cells[i]).has("benchmark test operation op") || table.rows.empty()) continue;
@@ -108,13 +122,23 @@ Table find_time_table(std::string_view text, const std::string& file_name, const
   if (auto table = find_table(text, file_name, is_header)) return std::move(*table);
 
   const auto starts_as_number = [](const std::string& cell) { return cell.find_first_of("0123456789") == 0; };
-  const auto is_row = [&](const Cells& cells) { return cells.size() == 2 && std::ranges::all_of(cells, starts_as_number); };
-  const auto sized = find_table(text, file_name, [](const Cells& cells) { return cells.size() > 1 && std::ranges::any_of(cells, is_size); });
-  if (sized) throw InputError(fmt::format("{}:{}: this header has no column of ping-pong times, such as 'time (us)'", file_name, sized->header.line));
+  const auto is_row = [&](const Cells& cells) {
+    return cells.size() == 2 && std::ranges::all_of(cells, starts_as_number);
+  };
+  const auto sized = find_table(
+      text, file_name, [](const Cells& cells) { return cells.size() > 1 && std::ranges::any_of(cells, is_size); });
+  if (sized)
+    throw InputError(fmt::format("{}:{}: this header has no column of ping-pong times, such as 'time (us)'", file_name,
+                                 sized->header.line));
   auto bare = find_table(text, file_name, is_row);
-  if (!bare) throw InputError(file_name + ": found no osu_latency, IMB PingPong or NetPIPE output, and no table with a header like size,time_us");
+  if (!bare)
+    throw InputError(
+        file_name +
+        ": found no osu_latency, IMB PingPong or NetPIPE output, and no table with a header like size,time_us");
   if (units.time.empty()) {
-    throw InputError(fmt::format("{}:{}: these columns have no known header; if they are size and ping-pong time, give --time-unit", file_name, bare->header.line));
+    throw InputError(
+        fmt::format("{}:{}: these columns have no known header; if they are size and ping-pong time, give --time-unit",
+                    file_name, bare->header.line));
   }
   bare->rows.insert(bare->rows.begin(), bare->header);
   bare->header.cells = {"size", "time"};
@@ -126,9 +150,11 @@ Table find_time_table(std::string_view text, const std::string& file_name, const
 PingPongData read_time_table(std::string_view text, const std::string& file_name, const TableUnits& units) {
   Table table = find_time_table(text, file_name, units);
   keep_ping_pong(table);
-  if (table.rows.empty()) throw InputError(fmt::format("{}:{}: there are no rows under this header", file_name, table.header.line));
+  if (table.rows.empty())
+    throw InputError(fmt::format("{}:{}: there are no rows under this header", file_name, table.header.line));
   const std::size_t size_column = choose_column(table, is_size, [](const Name& name) { return !name.has("n"); });
-  const std::size_t time_column = choose_column(table, is_time, [](const Name& name) { return name.has("avg average mean median"); });
+  const std::size_t time_column =
+      choose_column(table, is_time, [](const Name& name) { return name.has("avg average mean median"); });
   const Name size_name(table.header.cells[size_column]);
   const Name time_name(table.header.cells[time_column]);
 
@@ -138,25 +164,31 @@ PingPongData read_time_table(std::string_view text, const std::string& file_name
   const std::vector<double>& times = values[1];
   for (std::size_t i = 0; i < times.size(); ++i) {
     bytes[i] *= size_unit;
-    if (bytes[i] < 0 || bytes[i] > 0x1p53) table.fail(table.rows[i], size_column, fmt::format("{} is not a size in bytes", bytes[i]));
+    if (bytes[i] < 0 || bytes[i] > 0x1p53)
+      table.fail(table.rows[i], size_column, fmt::format("{} is not a size in bytes", bytes[i]));
     if (times[i] <= 0) table.fail(table.rows[i], time_column, fmt::format("{} is not a time above 0", times[i]));
   }
 
-  PingPongData data{.summary = fmt::format("{} samples from columns '{}' and '{}'", times.size(), table.header.cells[size_column], table.header.cells[time_column])};
+  PingPongData data{.summary = fmt::format("{} samples from columns '{}' and '{}'", times.size(),
+                                           table.header.cells[size_column], table.header.cells[time_column])};
   std::optional<double> time_unit = time_name.unit(seconds_in);
   if (time_unit && !units.time.empty() && time_unit != seconds_in(units.time)) {
-    data.warnings.push_back(fmt::format("{}:{}: the header's unit of time is used, not --time-unit", file_name, table.header.line));
+    data.warnings.push_back(
+        fmt::format("{}:{}: the header's unit of time is used, not --time-unit", file_name, table.header.line));
   }
   if (!time_unit) time_unit = seconds_in(units.time);
   if (!time_unit && must_be_seconds(bytes, times)) {
     time_unit = 1;
     data.summary += ", in seconds, the only unit that is possible";
   }
-  if (!time_unit) table.fail(table.header, time_column, "the times have no unit; give --time-unit s, ms, us or ns, or write it in the header, as in time_us");
+  if (!time_unit)
+    table.fail(table.header, time_column,
+               "the times have no unit; give --time-unit s, ms, us or ns, or write it in the header, as in time_us");
   const bool round_trip = time_name.has("rtt round roundtrip") && !time_name.has("half");
   if (round_trip) data.summary += ", halved from round trips";
 
-  for (std::size_t i = 0; i < times.size(); ++i) data.samples.push_back({std::llround(bytes[i]), times[i] * *time_unit / (round_trip ? 2 : 1)});
+  for (std::size_t i = 0; i < times.size(); ++i)
+    data.samples.push_back({std::llround(bytes[i]), times[i] * *time_unit / (round_trip ? 2 : 1)});
   return data;
 }
 

@@ -26,7 +26,9 @@ class FieldPair {
     to_ = Field<Dim>(storage.data() + box_.cells(), layout);
   }
 
-  [[nodiscard]] double updates(int steps, int threads) const { return busiest_thread_updates(Dim, {box_, box_, steps}, threads); }
+  [[nodiscard]] double updates(int steps, int threads) const {
+    return busiest_thread_updates(Dim, {box_, box_, steps}, threads);
+  }
 
   template <class Space>
   void advance(const Space& space, const Diffusion<Space, Dim>& diffusion, int steps) {
@@ -43,7 +45,8 @@ class FieldPair {
 template <class Space>
 Vector make_storage(const Space& space, Index length) {
   const Vector storage(Kokkos::view_alloc(Kokkos::WithoutInitializing, "halocline::heat::calibration"), length);
-  Kokkos::parallel_for("halocline::heat::first_touch", Kokkos::RangePolicy<Space, Kokkos::IndexType<Index>>(space, 0, length),
+  Kokkos::parallel_for("halocline::heat::first_touch",
+                       Kokkos::RangePolicy<Space, Kokkos::IndexType<Index>>(space, 0, length),
                        [=](Index i) { storage(i) = 1; });
   return storage;
 }
@@ -57,7 +60,8 @@ Calibration calibrate(const Space& space, const Vector& storage, const std::vect
       const auto side = static_cast<Index>(std::pow(bytes * threads / 2 / sizeof(double), 1.0 / Dim));
       FieldPair<Dim> fields(storage, {side, side, Dim == 3 ? side : 1});
       for (int steps = 1; steps <= max_pass_steps(Dim); steps *= 2) {
-        time(compute_kind(Dim, steps), bytes, fields.updates(steps, threads), [&] { fields.advance(space, diffusion, steps); });
+        time(compute_kind(Dim, steps), bytes, fields.updates(steps, threads),
+             [&] { fields.advance(space, diffusion, steps); });
       }
     }
   };

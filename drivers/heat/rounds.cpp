@@ -3,11 +3,13 @@
 namespace halocline::drivers::heat {
 namespace {
 
-Round plan_round(const Problem& problem, const Decomposition& decomposition, int rank, int depth, int steps, Index count) {
+Round plan_round(const Problem& problem, const Decomposition& decomposition, int rank, int depth, int steps,
+                 Index count) {
   Round round{.count = count};
   const Box block = decomposition.block_of(rank);
   if (block.empty()) return round;
-  const Box domain = problem.periodic ? padded_block(decomposition, rank, halo_shape(decomposition, depth)) : decomposition.domain();
+  const Box domain =
+      problem.periodic ? padded_block(decomposition, rank, halo_shape(decomposition, depth)) : decomposition.domain();
 
   const Index stages = divide_up(steps, max_pass_steps(problem.dimensions()));
   for (Index stage = 0; stage < stages; ++stage) {
@@ -39,8 +41,10 @@ HaloShape halo_shape(const Decomposition& decomposition, int depth) {
 
 std::vector<Round> plan_rounds(const Problem& problem, const Decomposition& decomposition, int rank, int depth) {
   std::vector<Round> rounds;
-  if (problem.steps >= depth) rounds.push_back(plan_round(problem, decomposition, rank, depth, depth, problem.steps / depth));
-  if (const auto left = static_cast<int>(problem.steps % depth); left > 0) rounds.push_back(plan_round(problem, decomposition, rank, depth, left, 1));
+  if (problem.steps >= depth)
+    rounds.push_back(plan_round(problem, decomposition, rank, depth, depth, problem.steps / depth));
+  if (const auto left = static_cast<int>(problem.steps % depth); left > 0)
+    rounds.push_back(plan_round(problem, decomposition, rank, depth, left, 1));
   return rounds;
 }
 

@@ -20,8 +20,9 @@ void check_memory(const Communicator& world, const Decomposition& decomposition,
     for (const Binding& binding : node.ranks) needed += memory_bytes(decomposition, binding.rank, depth);
     const auto present = static_cast<double>(local_hardware().memory_bytes);
     if (present == 0 || needed <= present) return;
-    throw InputError(fmt::format("at depth {} this job needs {} of memory on {}, which has {}; use more nodes or a smaller problem",
-                                 depth, format_bytes(needed), node.host, format_bytes(present)));
+    throw InputError(
+        fmt::format("at depth {} this job needs {} of memory on {}, which has {}; use more nodes or a smaller problem",
+                    depth, format_bytes(needed), node.host, format_bytes(present)));
   });
 }
 
@@ -50,14 +51,16 @@ ArrayPart part_of(const Block<Dim>& block) {
 }
 
 template <int Dim, class Space>
-Outcome run_in(const Space& space, const Communicator& world, const Problem& problem, const Tuning& tuning, double tuning_seconds) {
+Outcome run_in(const Space& space, const Communicator& world, const Problem& problem, const Tuning& tuning,
+               double tuning_seconds) {
   Solver<Space, Dim> solver(space, world, problem, tuning);
   if (problem.input_path.empty()) {
     fill_with_noise(space, problem.seed, solver.block());
   } else {
     read_npy(world, problem.input_path, problem.input, part_of(solver.block()));
     const std::string cell = first_bad_cell(summarize_all(space, world, solver.block()), solver.block());
-    if (!cell.empty()) throw InputError(fmt::format("{}: the value at {} is infinite or not a number", problem.input_path, cell));
+    if (!cell.empty())
+      throw InputError(fmt::format("{}: the value at {} is infinite or not a number", problem.input_path, cell));
   }
 
   world.barrier();
@@ -71,11 +74,14 @@ Outcome run_in(const Space& space, const Communicator& world, const Problem& pro
   }
   if (!problem.output_path.empty()) write_npy(world, problem.output_path, problem.extents, part_of(solver.block()));
 
-  const double updates = static_cast<double>(Box{.hi = solver.block().global_extents}.cells()) * static_cast<double>(problem.steps);
+  const double updates =
+      static_cast<double>(Box{.hi = solver.block().global_extents}.cells()) * static_cast<double>(problem.steps);
   return {.seconds = seconds,
           .checksum = summary.checksum,
           .traffic = solver.traffic(),
-          .result = {{"updates_per_second", updates / world.all_reduce(seconds, Reduction::max)}, {"min", summary.min}, {"max", summary.max}}};
+          .result = {{"updates_per_second", updates / world.all_reduce(seconds, Reduction::max)},
+                     {"min", summary.min},
+                     {"max", summary.max}}};
 }
 
 }  // namespace

@@ -12,7 +12,8 @@ namespace {
 /// The updates that a stage cannot do without: its box's, and those of the ghosts that they depend on.
 double essential_updates(const DiffusionPass& stage) {
   double updates = 0;
-  for (int margin = 0; margin < stage.steps; ++margin) updates += static_cast<double>(grow(stage.box, margin, stage.domain).cells());
+  for (int margin = 0; margin < stage.steps; ++margin)
+    updates += static_cast<double>(grow(stage.box, margin, stage.domain).cells());
   return updates;
 }
 
@@ -44,11 +45,14 @@ class RankProgram {
   void append_pass(const DiffusionPass& pass, const DiffusionPass& stage, Program& program) const {
     if (pass.box.empty()) return;
     const double units = busiest_thread_updates(dimensions_, pass, threads_);
-    const double work = essential_updates(stage) * static_cast<double>(pass.box.cells()) / static_cast<double>(stage.box.cells());
+    const double work =
+        essential_updates(stage) * static_cast<double>(pass.box.cells()) / static_cast<double>(stage.box.cells());
     const auto fewer = static_cast<int>(std::bit_floor(static_cast<unsigned>(pass.steps)));
     const double weight = 2.0 * fewer / pass.steps - 1;
     for (const auto& [steps, share] : {std::pair(fewer, weight), std::pair(2 * fewer, 1 - weight)}) {
-      if (share > 0) program.emplace_back(op::Compute{compute_kind(dimensions_, steps), share * units, working_set_bytes_, share * work});
+      if (share > 0)
+        program.emplace_back(
+            op::Compute{compute_kind(dimensions_, steps), share * units, working_set_bytes_, share * work});
     }
   }
 

@@ -39,7 +39,10 @@ class Solver {
     const HaloShape shape = halo_shape(problem.decompose(world.size()), depth);
     std::array<Index, Dim> extents{};
     std::ranges::copy(problem.extents, extents.begin());
-    return {world, extents, {.halo_width = shape.width, .corners = shape.corners, .periodic = problem.periodic, .blocks = problem.blocks}};
+    return {
+        world,
+        extents,
+        {.halo_width = shape.width, .corners = shape.corners, .periodic = problem.periodic, .blocks = problem.blocks}};
   }
 
   Field<Dim> allocate(const std::string& label) const {

@@ -32,7 +32,8 @@ std::vector<Transport> candidate_transports(const Problem& problem, const Machin
   if (options.homogeneous || node_count(placement) == std::ssize(placement)) return {Transport::message};
   std::vector<Transport> transports;
   if (machine.links.contains(Mechanism::window)) transports.push_back(Transport::window);
-  if (machine.links.contains(Mechanism::shared) || machine.links.contains(Mechanism::cross_socket) || transports.empty()) {
+  if (machine.links.contains(Mechanism::shared) || machine.links.contains(Mechanism::cross_socket) ||
+      transports.empty()) {
     transports.push_back(Transport::message);
   }
   return transports;
@@ -50,7 +51,8 @@ std::set<int> telling_ranks(const Decomposition& decomposition, const Placement&
 
 }  // namespace
 
-Tuning choose_tuning(const Problem& problem, const Machine& machine, const Placement& placement, const PredictionOptions& options) {
+Tuning choose_tuning(const Problem& problem, const Machine& machine, const Placement& placement,
+                     const PredictionOptions& options) {
   const Decomposition decomposition = problem.decompose(static_cast<int>(placement.size()));
   const std::set<int> ranks = telling_ranks(decomposition, placement);
   Tuning best;
@@ -60,7 +62,8 @@ Tuning choose_tuning(const Problem& problem, const Machine& machine, const Place
       const Tuning tuning{.depth = depth, .transport = transport};
       const Schedule schedule = make_schedule(problem, tuning, decomposition.ranks(), placement[0].threads);
       double seconds = 0;
-      for (const int rank : ranks) seconds = std::max(seconds, estimate_in_step(schedule, rank, placement, machine, options));
+      for (const int rank : ranks)
+        seconds = std::max(seconds, estimate_in_step(schedule, rank, placement, machine, options));
       if (seconds < least * (1 - 1e-9)) {
         least = seconds;
         best = tuning;
@@ -77,7 +80,8 @@ Tuning try_tuning(const Problem& problem, const Context& context) {
   const bool sharing = node_count(placement) < world.size();
   Problem settled = problem;
   settled.transport = problem.transport.value_or(sharing ? Transport::window : Transport::message);
-  if (const auto depths = candidate_depths(problem, decomposition); depths.size() == 1) return {*depths.begin(), *settled.transport};
+  if (const auto depths = candidate_depths(problem, decomposition); depths.size() == 1)
+    return {*depths.begin(), *settled.transport};
 
   // The slowest link sets the pace, so its cost may stand for all.
   std::vector<int> peers;

@@ -26,20 +26,25 @@ class Heat final : public Workload {
 
   void add_options(Options& options) override {
     options.extents({"--size", "NxN[xN]", "Generate a field of this shape (default 2048x2048)"}, problem_.extents);
-    options.integer({"--seed", "N", "For the generated field (default 0)"}, problem_.seed, 0, std::numeric_limits<Index>::max());
+    options.integer({"--seed", "N", "For the generated field (default 0)"}, problem_.seed, 0,
+                    std::numeric_limits<Index>::max());
     options.text({"--input", "FILE.npy", "Start from this array of float32 or float64"}, problem_.input_path);
     options.text({"--output", "FILE.npy", "Write the final field"}, problem_.output_path);
     options.integer({"--steps", "N", "Time steps (default 100)"}, problem_.steps, 0, max_steps);
-    options.non_negative({"--rate", "R", "u += R * (sum of the 2d neighbours - 2d u); at most 1 / (2d) (default 0.1)"}, rate_);
+    options.non_negative({"--rate", "R", "u += R * (sum of the 2d neighbours - 2d u); at most 1 / (2d) (default 0.1)"},
+                         rate_);
     options.flag("--periodic", problem_.periodic, "Wrap round at the edges; otherwise cells outside are 0");
     options.extents({"--grid", "PxQ[xR]", "Blocks along each axis, one a rank (default: the least surface)"}, blocks_);
     options.choice({"--transport", "auto|window|message", "Between ranks of a node"}, transport_);
-    options.choice({"--exchange", "overlap|phased", "All at once, during computation (default); or one shift after another"}, exchange_);
+    options.choice(
+        {"--exchange", "overlap|phased", "All at once, during computation (default); or one shift after another"},
+        exchange_);
     const Options::Spec depth{"--depth", "auto|K", "Steps between exchanges, and so the width of the halo"};
     options.value(depth, [this, depth](const std::string& given) {
       if (given == "auto") return;
       const Index number = detail::parse_integer(given).value_or(0);
-      if (number < 1 || number > max_depth) Options::refuse(depth, given, fmt::format("auto or a whole number from 1 to {}", max_depth));
+      if (number < 1 || number > max_depth)
+        Options::refuse(depth, given, fmt::format("auto or a whole number from 1 to {}", max_depth));
       problem_.depth = static_cast<int>(number);
     });
   }
@@ -49,20 +54,24 @@ class Heat final : public Workload {
     const int dimensions = problem_.dimensions();
     problem_.rate = rate_.value_or(problem_.rate);
     if (problem_.rate > 0.5 / dimensions) {
-      throw InputError(fmt::format("--rate {} is unstable: in {}D it must be at most 1/{} = {}", problem_.rate, dimensions, 2 * dimensions, 0.5 / dimensions));
+      throw InputError(fmt::format("--rate {} is unstable: in {}D it must be at most 1/{} = {}", problem_.rate,
+                                   dimensions, 2 * dimensions, 0.5 / dimensions));
     }
     if (!blocks_.empty() && std::ssize(blocks_) != dimensions) {
-      throw InputError(fmt::format("--grid {} has {} axes, and the field has {}", fmt::join(blocks_, "x"), blocks_.size(), dimensions));
+      throw InputError(fmt::format("--grid {} has {} axes, and the field has {}", fmt::join(blocks_, "x"),
+                                   blocks_.size(), dimensions));
     }
     for (int axis = 0; axis < std::ssize(blocks_); ++axis) problem_.blocks[axis] = blocks_[axis];
     problem_.phased = exchange_ == "phased";
     if (transport_ != "auto") problem_.transport = transport_ == "window" ? Transport::window : Transport::message;
   }
 
-  [[nodiscard]] Plan plan(const Machine& machine, const Placement& placement, const PredictionOptions& options) const override {
+  [[nodiscard]] Plan plan(const Machine& machine, const Placement& placement,
+                          const PredictionOptions& options) const override {
     const Tuning tuning = choose_tuning(problem_, machine, placement, options);
     const auto ranks = static_cast<int>(placement.size());
-    return {.settings = settings(tuning, ranks), .schedule = make_schedule(problem_, tuning, ranks, placement[0].threads)};
+    return {.settings = settings(tuning, ranks),
+            .schedule = make_schedule(problem_, tuning, ranks, placement[0].threads)};
   }
 
   [[nodiscard]] Outcome run(const Context& context, const Machine* machine) const override {
@@ -70,7 +79,8 @@ class Heat final : public Workload {
     if (!problem_.output_path.empty()) context.check_writable(problem_.output_path);
     world.barrier();
     const detail::Stopwatch watch;
-    const Tuning tuning = machine != nullptr ? choose_tuning(problem_, *machine, world.topology().placement, {}) : try_tuning(problem_, context);
+    const Tuning tuning = machine != nullptr ? choose_tuning(problem_, *machine, world.topology().placement, {})
+                                             : try_tuning(problem_, context);
     Outcome outcome = run_problem(context, problem_, tuning, watch.seconds());
     outcome.settings = settings(tuning, world.size());
     return outcome;
@@ -90,7 +100,8 @@ class Heat final : public Workload {
     if (!path.empty()) {
       problem_.input = read_npy_header(context, path);
       if (!problem_.extents.empty() && problem_.extents != problem_.input.shape) {
-        throw InputError(fmt::format("{}: its shape is {}, but --size says {}", path, fmt::join(problem_.input.shape, "x"), fmt::join(problem_.extents, "x")));
+        throw InputError(fmt::format("{}: its shape is {}, but --size says {}", path,
+                                     fmt::join(problem_.input.shape, "x"), fmt::join(problem_.extents, "x")));
       }
       problem_.extents = problem_.input.shape;
     } else if (problem_.extents.empty()) {

@@ -39,7 +39,8 @@ std::optional<std::string> try_out(const Launcher& launcher, const Layout& layou
       std::ssize(nodes.at("nodes")[0].at("ranks")) == layout.ranks_per_node) {
     return std::nullopt;
   }
-  return fmt::format("'{}' did not start one job of {} ranks; is it the launcher of {}?", trial.str(), layout.ranks(), mpi_library_name());
+  return fmt::format("'{}' did not start one job of {} ranks; is it the launcher of {}?", trial.str(), layout.ranks(),
+                     mpi_library_name());
 }
 
 }  // namespace
@@ -55,11 +56,12 @@ Invocation Launcher::command(const Layout& layout) const {
       if (geteuid() == 0) flags += " --allow-run-as-root";
       break;
     case Kind::hydra:
-      flags = fmt::format("-np {} -ppn {}{}", layout.ranks(), ranks, binds ? fmt::format(" -bind-to core:{}", threads) : "");
+      flags = fmt::format("-np {} -ppn {}{}", layout.ranks(), ranks,
+                          binds ? fmt::format(" -bind-to core:{}", threads) : "");
       break;
     case Kind::slurm:
-      flags = fmt::format("--nodes={} --ntasks={} --ntasks-per-node={} --cpus-per-task={} {}", nodes, layout.ranks(), ranks,
-                          threads, binds ? "--hint=nomultithread" : "--cpu-bind=none");
+      flags = fmt::format("--nodes={} --ntasks={} --ntasks-per-node={} --cpus-per-task={} {}", nodes, layout.ranks(),
+                          ranks, threads, binds ? "--hint=nomultithread" : "--cpu-bind=none");
       break;
     case Kind::virtual_cluster:
       flags = fmt::format("{} {} --", nodes, ranks);
@@ -75,7 +77,8 @@ Invocation Launcher::command(const Layout& layout) const {
 Allocation current_allocation() {
   const Hardware hardware = local_hardware();
   int cores = static_cast<int>(hardware.bound_cores.size());
-  if (const auto granted = number_in("SLURM_CPUS_ON_NODE")) cores = std::min(cores, *granted / hardware.threads_per_core);
+  if (const auto granted = number_in("SLURM_CPUS_ON_NODE"))
+    cores = std::min(cores, *granted / hardware.threads_per_core);
   return {.nodes = number_in("SLURM_JOB_NUM_NODES").value_or(1),
           .cores = std::max(cores, 1),
           .sockets = static_cast<int>(hardware.bound_sockets.size()),
@@ -106,7 +109,9 @@ Launcher find_launcher(const std::string& wanted, const Allocation& allocation) 
 std::optional<Launcher> find_virtual_cluster(const std::string& rate) {
   const auto script = (own_program().parent_path() / HALOCLINE_VCLUSTER).lexically_normal();
   const std::string mpi = mpi_library_name().starts_with("Open MPI") ? "openmpi" : "mpich";
-  Launcher launcher{.kind = Launcher::Kind::virtual_cluster, .program = {{script, "--mpi", mpi, "--rate", rate, "--pin"}}, .binds = false};
+  Launcher launcher{.kind = Launcher::Kind::virtual_cluster,
+                    .program = {{script, "--mpi", mpi, "--rate", rate, "--pin"}},
+                    .binds = false};
   if (try_out(launcher, {2, 1, 1})) return std::nullopt;
   return launcher;
 }

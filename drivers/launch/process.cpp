@@ -64,7 +64,8 @@ std::string Invocation::str() const {
 }
 
 Finished run_process(const Invocation& invocation, double limit_seconds) {
-  std::vector<std::string> words = Invocation{{"env"}}.with(invocation.environment).with(invocation.arguments).arguments;
+  std::vector<std::string> words =
+      Invocation{{"env"}}.with(invocation.environment).with(invocation.arguments).arguments;
   std::vector<char*> pointers(words.size() + 1);
   std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
 

@@ -9,10 +9,12 @@
 #include <halocline/mpi_models/detail/text.hpp>
 #include <halocline/mpi_models/machine_file.hpp>
 
+#include "support/report.hpp"
+
 namespace halocline::drivers {
 
 void Context::note(std::string_view text) const {
-  if (speaks()) fmt::print(stderr, "{}\n", text);
+  if (speaks()) print_error_line(std::string(text));
 }
 
 void Context::warn(std::string_view text) const { note(fmt::format("halocline: warning: {}", text)); }
@@ -43,8 +45,10 @@ Communicator emulate_nodes(const Communicator& world, std::string_view request) 
   for (const std::string_view piece : detail::split(request, request.find('+') == std::string_view::npos ? ',' : '+')) {
     const auto count = detail::parse_integer(piece);
     if (!count || *count < 1 || *count > world.size()) {
-      throw InputError(fmt::format("--emulate-nodes takes a number of nodes, or the ranks of each as in 3,1; '{}' does "
-                                   "not fit a job of {} rank(s)", request, world.size()));
+      throw InputError(
+          fmt::format("--emulate-nodes takes a number of nodes, or the ranks of each as in 3,1; '{}' does "
+                      "not fit a job of {} rank(s)",
+                      request, world.size()));
     }
     counts.push_back(static_cast<int>(*count));
   }

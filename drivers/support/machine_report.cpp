@@ -24,10 +24,12 @@ void add_segments(const std::string& name, const Curve& curve, TextTable& table)
     if (i + 1 < curve.segments.size()) last = std::to_string(curve.segments[i + 1].from_bytes - 1);
     table.add({i == 0 ? name : "", std::to_string(segment.from_bytes), last, fmt::format("{:.4f}", segment.beta * 1e6),
                fmt::format("{:.5f}", segment.tau * 1e9), format_bandwidth(1 / segment.tau),
-               inside.empty() ? "" : std::to_string(inside.size()), inside.empty() ? "" : percentage(mean_error(curve, inside))});
+               inside.empty() ? "" : std::to_string(inside.size()),
+               inside.empty() ? "" : percentage(mean_error(curve, inside))});
   }
   if (curve.samples.empty()) return;
-  table.add({"", "", "all", "", "", "", std::to_string(curve.samples.size()), percentage(mean_error(curve, curve.samples))});
+  table.add(
+      {"", "", "all", "", "", "", std::to_string(curve.samples.size()), percentage(mean_error(curve, curve.samples))});
 }
 
 std::string link_table(const Machine& machine) {
@@ -45,7 +47,8 @@ std::string compute_table(const Machine& machine) {
   table.add({"compute, a unit", "busy cores", "smallest working set", "largest"});
   std::vector<std::string> kinds;
   for (const auto& entry : machine.compute) kinds.push_back(entry.first);
-  std::ranges::stable_sort(kinds, {}, [](const std::string& kind) { return std::pair(kind.substr(0, kind.rfind('/')), kind.size()); });
+  std::ranges::stable_sort(
+      kinds, {}, [](const std::string& kind) { return std::pair(kind.substr(0, kind.rfind('/')), kind.size()); });
   for (std::string& kind : kinds) {
     const auto& samples = machine.compute.at(kind);
     const auto [fewest, most] = std::ranges::minmax(samples, {}, &ComputeSample::busy_cores);

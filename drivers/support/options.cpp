@@ -23,7 +23,8 @@ void Options::text(const Spec& spec, std::string& variable) {
 void Options::integer(const Spec& spec, std::int64_t& variable, std::int64_t least, std::int64_t most) {
   value(spec, [=, &variable](const std::string& given) {
     const auto number = detail::parse_integer(given);
-    if (!number || *number < least || *number > most) refuse(spec, given, fmt::format("a whole number from {} to {}", least, most));
+    if (!number || *number < least || *number > most)
+      refuse(spec, given, fmt::format("a whole number from {} to {}", least, most));
     variable = *number;
   });
 }

@@ -87,6 +87,11 @@ std::string links_text(const Traffic& traffic) {
   return '\n' + table.str();
 }
 
+void print_error_line(const std::string& text) {
+  const Json valid = Json::parse(Json(text).dump(-1, ' ', false, Json::error_handler_t::replace));
+  fmt::print(stderr, "{}\n", valid.get<std::string>());
+}
+
 std::string bullet_list(std::string_view heading, const std::vector<std::string>& items) {
   return items.empty() ? "" : fmt::format("\n{}\n  - {}\n", heading, fmt::join(items, "\n  - "));
 }

@@ -1,9 +1,9 @@
-#include <halocline/kernels/block.hpp>
-
 #include <bit>
 #include <cmath>
 #include <span>
 #include <vector>
+
+#include <halocline/kernels/block.hpp>
 
 namespace halocline {
 namespace {
@@ -52,7 +52,8 @@ BlockSummary summarize(const ExecutionSpace& space, const Block<Dim>& block) {
   for_each_row("halocline::block::summarize", space, block, [&](int worker, std::span<double> row, Index index) {
     BlockSummary summary = parts[worker];
     for (const double value : row) {
-      BlockSummary cell{.checksum = scramble(std::bit_cast<std::uint64_t>(value) ^ scramble(index)), .min = value, .max = value};
+      BlockSummary cell{
+          .checksum = scramble(std::bit_cast<std::uint64_t>(value) ^ scramble(index)), .min = value, .max = value};
       if (!std::isfinite(value)) cell.first_not_finite = index;
       merge(summary, cell);
       ++index;
@@ -64,7 +65,7 @@ BlockSummary summarize(const ExecutionSpace& space, const Block<Dim>& block) {
   return total;
 }
 
-#define HALOCLINE_INSTANTIATE(Space, Dim)                                            \
+#define HALOCLINE_INSTANTIATE(Space, Dim)                                          \
   template void fill_with_noise(const Space&, std::uint64_t, const Block<(Dim)>&); \
   template BlockSummary summarize(const Space&, const Block<(Dim)>&);
 HALOCLINE_INSTANTIATE(Kokkos::Serial, 2)

@@ -1,10 +1,9 @@
-#include <halocline/kernels/diffusion.hpp>
-
 #include <string>
 #include <thread>
 
 #include <fmt/format.h>
 
+#include <halocline/kernels/diffusion.hpp>
 #include <halocline/mpi_models/error.hpp>
 
 #include "sweep.hpp"
@@ -47,7 +46,8 @@ void check(const DiffusionPass& pass, const Field<Dim>& from, const Field<Dim>& 
     if (to.extent(axis) != from.extent(axis) || read.lo[axis] < 0 || read.hi[axis] > extent ||
         pass.box.lo[axis] < read.lo[axis] || pass.box.hi[axis] > read.hi[axis]) {
       throw Error(fmt::format("along axis {}, a pass reads cells [{}, {}) of {} and writes [{}, {}) of {}", axis,
-                              read.lo[axis], read.hi[axis], extent, pass.box.lo[axis], pass.box.hi[axis], to.extent(axis)));
+                              read.lo[axis], read.hi[axis], extent, pass.box.lo[axis], pass.box.hi[axis],
+                              to.extent(axis)));
     }
   }
 }

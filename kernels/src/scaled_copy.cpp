@@ -1,6 +1,6 @@
-#include <halocline/kernels/scaled_copy.hpp>
-
 #include <KokkosBlas1_scal.hpp>
+
+#include <halocline/kernels/scaled_copy.hpp>
 
 namespace halocline {
 

@@ -25,7 +25,9 @@ void sweep_row(const Rows& rows, const DiffusionPass& pass, const Stencil<Dim, d
 
     const Index first = domain.lo[x_axis] - start;
     const Index last = domain.hi[x_axis] - start - 1;
-    const auto update_edge = [=](Index x) { update(x, x > first ? centre[x - 1] : 0.0, x < last ? centre[x + 1] : 0.0); };
+    const auto update_edge = [=](Index x) {
+      update(x, x > first ? centre[x - 1] : 0.0, x < last ? centre[x + 1] : 0.0);
+    };
     Index begin = 0;
     Index end = std::min<Index>(pass.box.hi[x_axis] - start, std::ssize(zeros));
     if (begin == first) update_edge(begin++);

@@ -1,10 +1,10 @@
-#include <halocline/mpi_models/bindings.hpp>
-
 #include <algorithm>
 #include <map>
 #include <optional>
 
 #include <fmt/format.h>
+
+#include <halocline/mpi_models/bindings.hpp>
 
 namespace halocline {
 namespace {
@@ -20,7 +20,8 @@ std::string remedy(const Node& node) {
   const int ranks = static_cast<int>(node.ranks.size());
   if (ranks > node.cores) {
     return fmt::format(
-        "Start at most {0} ranks a node (Open MPI: --map-by ppr:{0}:node --bind-to core; MPICH: -ppn {0} -bind-to core; "
+        "Start at most {0} ranks a node (Open MPI: --map-by ppr:{0}:node --bind-to core; MPICH: -ppn {0} -bind-to "
+        "core; "
         "srun: --ntasks-per-node={0} --cpu-bind=cores) with OMP_NUM_THREADS=1",
         node.cores);
   }
@@ -45,7 +46,8 @@ std::optional<BindingWarning> too_many_threads(const Node& node) {
   }
   if (total > node.cores) return warn(fmt::format("its ranks run {} threads on {} core(s)", total, node.cores));
   for (const auto& [cores, threads] : threads_on) {
-    if (threads > std::ssize(cores)) return warn(fmt::format("{} threads share core(s) {}", threads, format_ranges(cores)));
+    if (threads > std::ssize(cores))
+      return warn(fmt::format("{} threads share core(s) {}", threads, format_ranges(cores)));
   }
   return std::nullopt;
 }
@@ -57,8 +59,8 @@ std::optional<BindingWarning> overlap(const Node& node) {
       const auto [first, fresh] = owner.try_emplace(core, &binding);
       if (fresh) continue;
       return BindingWarning{
-          false, fmt::format("overlapping bindings on {}: rank {} may run on core(s) {} and rank {} on {}. {}", node.host,
-                             first->second->rank, format_ranges(first->second->cores), binding.rank,
+          false, fmt::format("overlapping bindings on {}: rank {} may run on core(s) {} and rank {} on {}. {}",
+                             node.host, first->second->rank, format_ranges(first->second->cores), binding.rank,
                              format_ranges(binding.cores), remedy(node))};
     }
   }

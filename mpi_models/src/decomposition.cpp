@@ -1,11 +1,10 @@
-#include <halocline/mpi_models/decomposition.hpp>
-
 #include <optional>
 #include <utility>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <halocline/mpi_models/decomposition.hpp>
 #include <halocline/mpi_models/error.hpp>
 
 namespace halocline {

@@ -1,5 +1,3 @@
-#include <halocline/mpi_models/detail/files.hpp>
-
 #include <array>
 #include <cerrno>
 #include <cstdio>
@@ -12,6 +10,7 @@
 #include <iconv.h>
 #include <unistd.h>
 
+#include <halocline/mpi_models/detail/files.hpp>
 #include <halocline/mpi_models/error.hpp>
 
 namespace halocline::detail {
@@ -57,7 +56,8 @@ std::string read_bytes(const fs::path& path, std::size_t limit) {
   if (!file) throw InputError(failure("read", path));
   std::string bytes;
   std::array<char, 1 << 16> block{};
-  while (const std::size_t count = std::fread(block.data(), 1, std::min(block.size(), limit - bytes.size()), file.get())) {
+  while (const std::size_t count =
+             std::fread(block.data(), 1, std::min(block.size(), limit - bytes.size()), file.get())) {
     bytes.append(block.data(), count);
   }
   if (std::ferror(file.get()) != 0) throw InputError(failure("read", path));

@@ -1,8 +1,7 @@
-#include <halocline/mpi_models/halo_geometry.hpp>
-
 #include <fmt/format.h>
 
 #include <halocline/mpi_models/error.hpp>
+#include <halocline/mpi_models/halo_geometry.hpp>
 
 namespace halocline {
 namespace {
@@ -94,7 +93,8 @@ HaloPhase combine(const Decomposition& decomposition, bool corners, OverlapsAlon
 void check_shape(const Decomposition& decomposition, const HaloShape& shape) {
   for (int axis = 0; axis < decomposition.dimensions(); ++axis) {
     if (shape.width[axis] < 0) {
-      throw InputError(fmt::format("the halo width along axis {} is {}; it cannot be negative", axis, shape.width[axis]));
+      throw InputError(
+          fmt::format("the halo width along axis {} is {}; it cannot be negative", axis, shape.width[axis]));
     }
   }
 }

@@ -1,5 +1,3 @@
-#include <halocline/mpi_models/link_fit.hpp>
-
 #include <algorithm>
 #include <cmath>
 #include <limits>
@@ -9,6 +7,7 @@
 
 #include <halocline/mpi_models/detail/statistics.hpp>
 #include <halocline/mpi_models/error.hpp>
+#include <halocline/mpi_models/link_fit.hpp>
 
 #include "line_fit.hpp"
 
@@ -82,7 +81,8 @@ void polish(Partition& partition, Samples samples, std::size_t stride) {
         if (cut > cuts[i + 1]) return std::numeric_limits<double>::infinity();
         return segment_error(samples, cuts[i - 1], cut) + segment_error(samples, cut, cuts[i + 1]);
       };
-      const std::size_t moved = std::ranges::min({cuts[i], cuts[i] - std::min(step, cuts[i]), cuts[i] + step}, {}, error_at);
+      const std::size_t moved =
+          std::ranges::min({cuts[i], cuts[i] - std::min(step, cuts[i]), cuts[i] + step}, {}, error_at);
       partition.total_error += error_at(moved) - error_at(cuts[i]);
       cuts[i] = moved;
     }
@@ -114,8 +114,9 @@ Curve fit_between(std::vector<Sample> medians, std::span<const std::int64_t> bre
     Segment& segment = curve.segments[i];
     const Samples inside = samples_in(curve, i);
     if (inside.size() < 2) {
-      throw InputError(fmt::format("a line needs 2 message sizes, and the segment from {} bytes has {}; move the breaks",
-                                   segment.from_bytes, inside.size()));
+      throw InputError(
+          fmt::format("a line needs 2 message sizes, and the segment from {} bytes has {}; move the breaks",
+                      segment.from_bytes, inside.size()));
     }
     const detail::Line line = detail::fit_line(inside);
     segment.beta = line.beta;

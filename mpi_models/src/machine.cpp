@@ -1,7 +1,7 @@
-#include <halocline/mpi_models/machine.hpp>
-
 #include <algorithm>
 #include <cmath>
+
+#include <halocline/mpi_models/machine.hpp>
 
 namespace halocline {
 namespace {
@@ -23,7 +23,8 @@ double interpolate(std::span<const ComputeSample> samples, double at, Position p
   }
   if (above.sample == nullptr) return value(*below.sample);
   if (below.sample == nullptr) return value(*above.sample);
-  return std::lerp(value(*below.sample), value(*above.sample), (at - below.position) / (above.position - below.position));
+  return std::lerp(value(*below.sample), value(*above.sample),
+                   (at - below.position) / (above.position - below.position));
 }
 
 }  // namespace

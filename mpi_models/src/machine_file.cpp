@@ -1,11 +1,10 @@
-#include <halocline/mpi_models/machine_file.hpp>
-
 #include <algorithm>
 
 #include <fmt/format.h>
 
 #include <halocline/mpi_models/detail/files.hpp>
 #include <halocline/mpi_models/error.hpp>
+#include <halocline/mpi_models/machine_file.hpp>
 
 #include "json_input.hpp"
 
@@ -125,7 +124,8 @@ Machine parse_machine(std::string_view text, std::string_view file_name) {
   Machine machine;
   machine.notes = read_notes(root, {"format", "name", "cores_per_node", "sockets_per_node", "links", "compute"});
   if (const auto name = root.find("name")) machine.name = name->text();
-  if (const auto cores = root.find("cores_per_node")) machine.cores_per_node = static_cast<int>(cores->whole(1, max_cores));
+  if (const auto cores = root.find("cores_per_node"))
+    machine.cores_per_node = static_cast<int>(cores->whole(1, max_cores));
   if (const auto sockets = root.find("sockets_per_node")) {
     machine.sockets_per_node = static_cast<int>(sockets->whole(1, max_cores));
   }
@@ -141,7 +141,9 @@ Machine parse_machine(std::string_view text, std::string_view file_name) {
   return machine;
 }
 
-Machine read_machine(const std::filesystem::path& path) { return parse_machine(detail::read_text(path), path.string()); }
+Machine read_machine(const std::filesystem::path& path) {
+  return parse_machine(detail::read_text(path), path.string());
+}
 
 std::string format_machine(const Machine& machine) {
   Json root{{"format", format_name}};

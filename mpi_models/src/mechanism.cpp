@@ -1,9 +1,8 @@
-#include <halocline/mpi_models/mechanism.hpp>
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <halocline/mpi_models/error.hpp>
+#include <halocline/mpi_models/mechanism.hpp>
 
 namespace halocline {
 namespace {

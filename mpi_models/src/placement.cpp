@@ -1,5 +1,3 @@
-#include <halocline/mpi_models/placement.hpp>
-
 #include <algorithm>
 #include <map>
 
@@ -7,6 +5,7 @@
 
 #include <halocline/mpi_models/detail/text.hpp>
 #include <halocline/mpi_models/error.hpp>
+#include <halocline/mpi_models/placement.hpp>
 
 namespace halocline {
 namespace {
@@ -35,7 +34,8 @@ Layout parse_layout(std::string_view text) {
   }
   const auto& n = *numbers;
   if (static_cast<double>(n[0]) * static_cast<double>(n[1]) > max_ranks || n[2] > max_threads) {
-    throw InputError(fmt::format("layout '{}' is past the limit of {} ranks of {} threads", text, max_ranks, max_threads));
+    throw InputError(
+        fmt::format("layout '{}' is past the limit of {} ranks of {} threads", text, max_ranks, max_threads));
   }
   return {static_cast<int>(n[0]), static_cast<int>(n[1]), static_cast<int>(n[2])};
 }
@@ -70,7 +70,8 @@ Mechanism mechanism_between(const Seat& a, const Seat& b, Transport transport) {
 }
 
 std::optional<std::pair<int, int>> find_pair(const Placement& placement, Mechanism mechanism) {
-  if (mechanism != Mechanism::window && mechanism != Mechanism::loopback) return find_message_pair(placement, mechanism);
+  if (mechanism != Mechanism::window && mechanism != Mechanism::loopback)
+    return find_message_pair(placement, mechanism);
   const auto near = find_message_pair(placement, Mechanism::shared);
   return near ? near : find_message_pair(placement, Mechanism::cross_socket);
 }

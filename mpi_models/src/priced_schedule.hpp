@@ -37,7 +37,8 @@ struct End {
 
 }  // namespace step
 
-using Step = std::variant<step::Compute, step::Send, step::Receive, step::Wait, step::Collective, step::Begin, step::End>;
+using Step =
+    std::variant<step::Compute, step::Send, step::Receive, step::Wait, step::Collective, step::Begin, step::End>;
 
 struct PricedSchedule {
   struct Pipe {

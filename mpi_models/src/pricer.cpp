@@ -12,9 +12,10 @@ namespace {
 [[noreturn]] void refuse_missing(Mechanism mechanism) {
   const std::string_view name = name_of(mechanism);
   const char* const where = mechanism == Mechanism::network ? "on two nodes" : "with two ranks on one node";
-  const std::string otherwise = mechanism == Mechanism::window
-                                    ? "use --transport message"
-                                    : fmt::format("fit a benchmark's log with 'halocline fit --link {}=LOG --append -o FILE'", name);
+  const std::string otherwise =
+      mechanism == Mechanism::window
+          ? "use --transport message"
+          : fmt::format("fit a benchmark's log with 'halocline fit --link {}=LOG --append -o FILE'", name);
   throw InputError(fmt::format(
       "the machine file has no '{}' link, which this layout needs: launch 'halocline probe --append -o FILE' {}, or {}",
       name, where, otherwise));
@@ -34,7 +35,8 @@ Pricer::Pricer(const Schedule& schedule, const Placement& placement, const Machi
   }
   for (const Seat& seat : placement) busy_cores_[seat.node] += seat.threads;
   if (const int most = std::ranges::max(busy_cores_); machine.cores_per_node > 0 && most > machine.cores_per_node) {
-    assumptions_.insert(fmt::format("a node has {} cores, though the machine file says {}", most, machine.cores_per_node));
+    assumptions_.insert(
+        fmt::format("a node has {} cores, though the machine file says {}", most, machine.cores_per_node));
   }
 
   // Emulated nodes share one host's caches and memory, as long as it has the cores for all of them.

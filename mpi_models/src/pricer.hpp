@@ -15,7 +15,8 @@ struct Price {
 /// Turns single operations into seconds, and remembers what it had to assume.
 class Pricer {
  public:
-  Pricer(const Schedule& schedule, const Placement& placement, const Machine& machine, const PredictionOptions& options);
+  Pricer(const Schedule& schedule, const Placement& placement, const Machine& machine,
+         const PredictionOptions& options);
 
   double compute(int rank, const op::Compute& compute);
 

@@ -1,11 +1,10 @@
-#include <halocline/mpi_models/simulator.hpp>
-
 #include <algorithm>
 #include <limits>
 
 #include <fmt/format.h>
 
 #include <halocline/mpi_models/error.hpp>
+#include <halocline/mpi_models/simulator.hpp>
 
 #include "period_finder.hpp"
 #include "priced_schedule.hpp"
@@ -204,7 +203,8 @@ Prediction simulate(const Schedule& schedule, const Placement& placement, const 
   });
   Prediction prediction{.seconds = slowest.now, .split = slowest.split, .traffic = priced.traffic};
   pricer.add_remarks(prediction);
-  if (simulation.approximated()) prediction.assumptions.emplace_back("the later iterations keep the pace of the earlier");
+  if (simulation.approximated())
+    prediction.assumptions.emplace_back("the later iterations keep the pace of the earlier");
   return prediction;
 }
 

@@ -1,8 +1,8 @@
-#include <halocline/mpi_models/detail/text.hpp>
-
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+
+#include <halocline/mpi_models/detail/text.hpp>
 
 namespace halocline::detail {
 namespace {

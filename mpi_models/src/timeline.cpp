@@ -5,7 +5,9 @@
 
 namespace halocline {
 
-double TimeSplit::total() const { return std::reduce(transfer.values.begin(), transfer.values.end(), compute + waiting); }
+double TimeSplit::total() const {
+  return std::reduce(transfer.values.begin(), transfer.values.end(), compute + waiting);
+}
 
 namespace detail {
 

@@ -28,8 +28,12 @@ constexpr Index min_threaded_lines = 1024;
 }
 
 // The direction follows from which side is const.
-[[gnu::always_inline]] inline void move(std::byte* field, std::byte* packed, Index bytes) { copy_bytes(packed, field, bytes); }
-[[gnu::always_inline]] inline void move(std::byte* field, const std::byte* packed, Index bytes) { copy_bytes(field, packed, bytes); }
+[[gnu::always_inline]] inline void move(std::byte* field, std::byte* packed, Index bytes) {
+  copy_bytes(packed, field, bytes);
+}
+[[gnu::always_inline]] inline void move(std::byte* field, const std::byte* packed, Index bytes) {
+  copy_bytes(field, packed, bytes);
+}
 
 template <class Packed>
 void move_runs(std::byte* field, Index stride, Packed* packed, Index runs, Index run_bytes) {
@@ -71,10 +75,12 @@ BoxCopy::BoxCopy(const FieldLayout& layout, const Box& box) : run_bytes_(layout.
 
 template <class Packed>
 void BoxCopy::copy_runs(std::byte* field, Packed* packed, Index first, Index last) const {
-  if (planes_ == 1) return move_runs(field + first * run_stride_, run_stride_, packed + first * run_bytes_, last - first, run_bytes_);
+  if (planes_ == 1)
+    return move_runs(field + first * run_stride_, run_stride_, packed + first * run_bytes_, last - first, run_bytes_);
   for (Index plane = first / runs_, run = first % runs_; first < last; ++plane, run = 0) {
     const Index count = std::min(runs_ - run, last - first);
-    move_runs(field + plane * plane_stride_ + run * run_stride_, run_stride_, packed + first * run_bytes_, count, run_bytes_);
+    move_runs(field + plane * plane_stride_ + run * run_stride_, run_stride_, packed + first * run_bytes_, count,
+              run_bytes_);
     first += count;
   }
 }
@@ -87,9 +93,12 @@ void BoxCopy::copy(const std::string& label, const Workers& workers, std::byte* 
   if (workers.count == 1 || all_runs * run_lines < min_threaded_lines) return copy_runs(field, packed, 0, all_runs);
   workers.run(label, [&](int worker) {
     if (all_runs > 1) {
-      return copy_runs(field, packed, even_cut(all_runs, workers.count, worker), even_cut(all_runs, workers.count, worker + 1));
+      return copy_runs(field, packed, even_cut(all_runs, workers.count, worker),
+                       even_cut(all_runs, workers.count, worker + 1));
     }
-    const auto cut = [&](int part) { return std::min(even_cut(run_lines, workers.count, part) * line_bytes, run_bytes_); };
+    const auto cut = [&](int part) {
+      return std::min(even_cut(run_lines, workers.count, part) * line_bytes, run_bytes_);
+    };
     move(field + cut(worker), packed + cut(worker), cut(worker + 1) - cut(worker));
   });
 }

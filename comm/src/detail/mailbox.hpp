@@ -22,7 +22,9 @@ class Mailbox {
   static constexpr std::size_t alignment = 128;
 
   /// `capacity` is the larger of the two directions' payloads.
-  static constexpr std::size_t slot_bytes(std::size_t capacity) { return round_up(capacity + sizeof(std::uint64_t), alignment); }
+  static constexpr std::size_t slot_bytes(std::size_t capacity) {
+    return round_up(capacity + sizeof(std::uint64_t), alignment);
+  }
 
   Mailbox() = default;
   /// The slots are aligned and zero. The peer names them in the other order.
@@ -45,9 +47,13 @@ class Mailbox {
   using Stamp = std::atomic_ref<std::uint64_t>;
   static_assert(Stamp::is_always_lock_free, "a lock would be private to its process");
 
-  static constexpr std::size_t round_up(std::size_t bytes, std::size_t unit) { return (bytes + unit - 1) / unit * unit; }
+  static constexpr std::size_t round_up(std::size_t bytes, std::size_t unit) {
+    return (bytes + unit - 1) / unit * unit;
+  }
 
-  [[nodiscard]] Stamp stamp(std::byte* slot) const { return Stamp(*reinterpret_cast<std::uint64_t*>(slot + stamp_offset_)); }
+  [[nodiscard]] Stamp stamp(std::byte* slot) const {
+    return Stamp(*reinterpret_cast<std::uint64_t*>(slot + stamp_offset_));
+  }
 
   std::byte* held_ = nullptr;
   std::byte* other_ = nullptr;

@@ -105,8 +105,8 @@ Comm Comm::split_shared() const {
 }
 
 Comm Comm::split(int colour) const {
-  return Comm(
-      make_handle("MPI_Comm_split", [&](MPI_Comm* comm) { return MPI_Comm_split(handle_->comm, colour, rank_, comm); }));
+  return Comm(make_handle("MPI_Comm_split",
+                          [&](MPI_Comm* comm) { return MPI_Comm_split(handle_->comm, colour, rank_, comm); }));
 }
 
 void Comm::barrier() const { check(MPI_Barrier(handle_->comm), "MPI_Barrier"); }
@@ -132,7 +132,8 @@ std::vector<std::string> Comm::all_gather(const std::string& mine) const {
   std::vector<int> offsets(size_ + 1);
   std::partial_sum(lengths.begin(), lengths.end(), offsets.begin() + 1);
   std::string all(offsets.back(), '\0');
-  check(MPI_Allgatherv(mine.data(), length, MPI_CHAR, all.data(), lengths.data(), offsets.data(), MPI_CHAR, handle_->comm),
+  check(MPI_Allgatherv(mine.data(), length, MPI_CHAR, all.data(), lengths.data(), offsets.data(), MPI_CHAR,
+                       handle_->comm),
         "MPI_Allgatherv");
   std::vector<std::string> parts(size_);
   for (int rank = 0; rank < size_; ++rank) parts[rank] = all.substr(offsets[rank], lengths[rank]);
@@ -184,13 +185,15 @@ void Requests::reserve(std::size_t messages, std::size_t total_bytes) {
 
 void Requests::send(const Comm& comm, ConstBytes data, int peer, int tag) {
   in_pieces(data, [&](const std::byte* piece, int bytes) {
-    check(MPI_Isend(piece, bytes, MPI_BYTE, peer, tag, comm.handle().comm, &handle_->requests.emplace_back()), "MPI_Isend");
+    check(MPI_Isend(piece, bytes, MPI_BYTE, peer, tag, comm.handle().comm, &handle_->requests.emplace_back()),
+          "MPI_Isend");
   });
 }
 
 void Requests::receive(const Comm& comm, Bytes data, int peer, int tag) {
   in_pieces(data, [&](std::byte* piece, int bytes) {
-    check(MPI_Irecv(piece, bytes, MPI_BYTE, peer, tag, comm.handle().comm, &handle_->requests.emplace_back()), "MPI_Irecv");
+    check(MPI_Irecv(piece, bytes, MPI_BYTE, peer, tag, comm.handle().comm, &handle_->requests.emplace_back()),
+          "MPI_Irecv");
   });
 }
 

@@ -35,7 +35,8 @@ void set_view(MPI_File file, const FileRegion& region) {
         "MPI_Type_create_hvector");
   check(MPI_Type_commit(&box.type), "MPI_Type_commit");
   const Index first = region.box.empty() ? 0 : ravel(region.box.lo, region.extents);
-  check(MPI_File_set_view(file, region.offset + first * region.element_bytes, MPI_BYTE, box.type, "native", MPI_INFO_NULL),
+  check(MPI_File_set_view(file, region.offset + first * region.element_bytes, MPI_BYTE, box.type, "native",
+                          MPI_INFO_NULL),
         "MPI_File_set_view");
 }
 

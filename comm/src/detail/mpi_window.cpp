@@ -75,7 +75,8 @@ std::byte* Window::segment(int node_rank) const {
   MPI_Aint bytes = 0;
   int unit = 0;
   void* base = nullptr;
-  check(MPI_Win_shared_query(handle_->window, node_rank, &bytes, &unit, static_cast<void*>(&base)), "MPI_Win_shared_query");
+  check(MPI_Win_shared_query(handle_->window, node_rank, &bytes, &unit, static_cast<void*>(&base)),
+        "MPI_Win_shared_query");
   // Mappings start on a page, so every rank rounds up to the same byte.
   auto room = static_cast<std::size_t>(bytes);
   return static_cast<std::byte*>(std::align(page_bytes, 0, base, room));

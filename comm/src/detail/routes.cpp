@@ -33,7 +33,8 @@ std::vector<Greeting> greet(const mpi::Comm& comm, const std::vector<Peer*>& pee
 
 Routes::Routes(const Communicator& communicator, std::vector<Channel> channels, ExchangeOptions options)
     : communicator_(communicator), comm_(communicator.state().all.duplicate()), options_(std::move(options)) {
-  if (!options_.first_touch) options_.first_touch = [](std::span<std::byte> bytes) { std::ranges::fill(bytes, std::byte{}); };
+  if (!options_.first_touch)
+    options_.first_touch = [](std::span<std::byte> bytes) { std::ranges::fill(bytes, std::byte{}); };
   Peers wanted;
   communicator.agree([&] { wanted = group(std::move(channels)); });
   check_pairing(wanted);
@@ -55,7 +56,8 @@ Peers Routes::group(std::vector<Channel> channels) const {
   Peers peers;
   for (Channel& channel : channels) {
     if (channel.peer < 0 || channel.peer >= comm_.size()) {
-      throw InputError(fmt::format("rank {} has a channel to rank {}, in a job of {}", comm_.rank(), channel.peer, comm_.size()));
+      throw InputError(
+          fmt::format("rank {} has a channel to rank {}, in a job of {}", comm_.rank(), channel.peer, comm_.size()));
     }
     if ((channel.send_bytes > 0 && !channel.pack) || (channel.receive_bytes > 0 && !channel.unpack)) {
       throw InputError(fmt::format("rank {}'s channel to rank {} has bytes but no function to pack or unpack them",
@@ -78,11 +80,13 @@ void Routes::check_pairing(const Peers& peers) const {
   std::uint64_t balance = 0;
   for (const auto& entry : peers) {
     const auto other = static_cast<std::uint64_t>(entry.first);
-    const std::uint64_t pair = std::hash<std::string>{}(fmt::format("{} {}", std::min(rank, other), std::max(rank, other)));
+    const std::uint64_t pair =
+        std::hash<std::string>{}(fmt::format("{} {}", std::min(rank, other), std::max(rank, other)));
     if (other != rank) balance += rank < other ? pair : -pair;
   }
   if (communicator_.all_reduce(balance, Reduction::sum) != 0) {
-    throw InputError("the channels do not pair up: some rank has bytes for, or expects bytes from, a peer that lists none");
+    throw InputError(
+        "the channels do not pair up: some rank has bytes for, or expects bytes from, a peer that lists none");
   }
 }
 
@@ -91,7 +95,8 @@ void Routes::connect(Peers wanted) {
   for (const auto& entry : peers_) wanted.try_emplace(entry.first, Peer{.rank = entry.first});
   for (auto& [rank, peer] : wanted) {
     const auto old = peers_.find(rank);
-    if (old == peers_.end() || old->second.send_bytes != peer.send_bytes || old->second.receive_bytes != peer.receive_bytes) {
+    if (old == peers_.end() || old->second.send_bytes != peer.send_bytes ||
+        old->second.receive_bytes != peer.receive_bytes) {
       changed.push_back(&peer);
     }
   }
@@ -119,12 +124,14 @@ void Routes::connect(Peers wanted) {
 /// Silences the peers that disagree, as they do us, and describes the last disagreement.
 std::string Routes::compare_sizes(const std::vector<Peer*>& changed) const {
   std::string disagreement;
-  const auto theirs = greet(comm_, changed, [](const Peer& peer) { return Greeting{peer.send_bytes, peer.receive_bytes}; });
+  const auto theirs =
+      greet(comm_, changed, [](const Peer& peer) { return Greeting{peer.send_bytes, peer.receive_bytes}; });
   for (std::size_t i = 0; i < changed.size(); ++i) {
     Peer& peer = *changed[i];
     if (theirs[i] == Greeting{peer.receive_bytes, peer.send_bytes}) continue;
-    disagreement = fmt::format("rank {} sends {} bytes to rank {} and expects {}, but that rank expects {} and sends {}",
-                                 comm_.rank(), peer.send_bytes, peer.rank, peer.receive_bytes, theirs[i][1], theirs[i][0]);
+    disagreement =
+        fmt::format("rank {} sends {} bytes to rank {} and expects {}, but that rank expects {} and sends {}",
+                    comm_.rank(), peer.send_bytes, peer.rank, peer.receive_bytes, theirs[i][1], theirs[i][0]);
     peer.send_bytes = peer.receive_bytes = 0;
   }
   return disagreement;
@@ -150,7 +157,8 @@ void Routes::open_mailboxes(const std::vector<Peer*>& changed) {
       route = {};
     } else {
       route.mechanism = Mechanism::window;
-      route.mailbox = Mailbox(heap_->address(node_rank(comm_.rank()), *route.heap_offset), heap_->address(node_rank(near[i]->rank), theirs[i][0]), near[i]->capacity());
+      route.mailbox = Mailbox(heap_->address(node_rank(comm_.rank()), *route.heap_offset),
+                              heap_->address(node_rank(near[i]->rank), theirs[i][0]), near[i]->capacity());
     }
   }
 }

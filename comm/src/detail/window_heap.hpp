@@ -17,7 +17,9 @@ class WindowHeap {
   std::optional<std::size_t> allocate(std::size_t bytes);
   void release(std::size_t offset) { used_.erase(offset); }
 
-  [[nodiscard]] std::byte* address(int node_rank, std::size_t offset) const { return window_->segment(node_rank) + offset; }
+  [[nodiscard]] std::byte* address(int node_rank, std::size_t offset) const {
+    return window_->segment(node_rank) + offset;
+  }
 
  private:
   std::unique_ptr<mpi::Window> window_;

@@ -27,7 +27,8 @@ struct Channel {
 struct ExchangeOptions {
   /// For peers on this node. If the node cannot provide a window, messages serve, with one warning.
   Transport transport = Transport::window;
-  /// Room in the window for later channels: how much the sum over peers, of the larger of the bytes sent and received, may grow.
+  /// Room in the window for later channels: how much the sum over peers, of the larger of the bytes sent and received,
+  /// may grow.
   std::size_t spare_bytes = 0;
   /// Zeroes a new buffer, on the threads that will pack it. By default the calling thread does.
   std::function<void(std::span<std::byte>)> first_touch;

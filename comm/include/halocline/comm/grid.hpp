@@ -42,7 +42,9 @@ class Grid {
   /// This rank's cells, in global indices.
   [[nodiscard]] Box block() const { return decomposition_.block_of(communicator_.rank()); }
   /// The cells that a field holds, in global indices. Its `lo` is the global index of local index 0.
-  [[nodiscard]] Box padded_block() const { return halocline::padded_block(decomposition_, communicator_.rank(), shape_); }
+  [[nodiscard]] Box padded_block() const {
+    return halocline::padded_block(decomposition_, communicator_.rank(), shape_);
+  }
 
   /// A View of zeros for the block and its ghosts, first touched by the threads of `space`.
   template <class T, class ExecutionSpace = Kokkos::DefaultHostExecutionSpace>
@@ -65,7 +67,8 @@ class Grid {
     return policy(space, block());
   }
 
-  /// A policy over the own cells that lie beyond a halo's width from any other rank's: those to update during an exchange.
+  /// A policy over the own cells that lie beyond a halo's width from any other rank's: those to update during an
+  /// exchange.
   template <class ExecutionSpace = Kokkos::DefaultHostExecutionSpace>
   [[nodiscard]] auto interior(const ExecutionSpace& space = {}) const {
     return policy(space, interior_box());

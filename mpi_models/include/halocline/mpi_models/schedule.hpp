@@ -19,7 +19,7 @@ struct Compute {
   std::string kind;              ///< The name of its cost in a machine file.
   double units = 0;              ///< Of the rank's busiest thread.
   double working_set_bytes = 0;  ///< Of the whole rank.
-  double work = 0;               ///< The rank's share of `Schedule::total_work`. Overheads have none, and may lack a cost.
+  double work = 0;  ///< The rank's share of `Schedule::total_work`. Overheads have none, and may lack a cost.
 };
 
 /// Does not block. Messages between two ranks are received in the order in which they were sent.

@@ -12,11 +12,12 @@ namespace halocline::detail {
 
 /// A View on the host, of a type that can be copied as bytes, with a unit stride along its first or its last axis.
 template <class View, int Dim = View::rank>
-concept HaloField = Kokkos::is_view<View>::value && Dim == static_cast<int>(View::rank) && Dim >= 1 && Dim <= max_dimensions &&
-                    Kokkos::SpaceAccessibility<Kokkos::HostSpace, typename View::memory_space>::accessible != 0 &&
-                    std::is_trivially_copyable_v<typename View::value_type> && !std::is_const_v<typename View::value_type> &&
-                    (std::is_same_v<typename View::array_layout, Kokkos::LayoutRight> ||
-                     std::is_same_v<typename View::array_layout, Kokkos::LayoutLeft>);
+concept HaloField =
+    Kokkos::is_view<View>::value && Dim == static_cast<int>(View::rank) && Dim >= 1 && Dim <= max_dimensions &&
+    Kokkos::SpaceAccessibility<Kokkos::HostSpace, typename View::memory_space>::accessible != 0 &&
+    std::is_trivially_copyable_v<typename View::value_type> && !std::is_const_v<typename View::value_type> &&
+    (std::is_same_v<typename View::array_layout, Kokkos::LayoutRight> ||
+     std::is_same_v<typename View::array_layout, Kokkos::LayoutLeft>);
 
 /// A View's shape in memory, without its type.
 struct FieldLayout {
@@ -59,7 +60,8 @@ struct Workers {
   /// Calls body(worker) on each.
   template <class Body>
   void run(const std::string& label, const Body& body) const {
-    dispatch(label, count, [](const void* context, int worker) { (*static_cast<const Body*>(context))(worker); }, &body);
+    dispatch(
+        label, count, [](const void* context, int worker) { (*static_cast<const Body*>(context))(worker); }, &body);
   }
 };
 

@@ -1,0 +1,137 @@
+// heat on the job's ranks, against a plain loop, against its own schedule, and against what MPI's profiling
+// interface sees.
+
+#include <mpi.h>
+
+#include "heat/schedule.hpp"
+#include "heat/solver.hpp"
+#include "heat/tuning.hpp"
+#include "support/helpers.hpp"
+#include "support/world.hpp"
+
+namespace {
+
+halocline::Transfers seen_by_pmpi;
+
+}  // namespace
+
+// NOLINTNEXTLINE(readability-identifier-naming,readability-inconsistent-declaration-parameter-name)
+extern "C" int MPI_Isend(const void* data, int count, MPI_Datatype type, int peer, int tag, MPI_Comm comm,
+                         MPI_Request* request) {
+  int size = 0;
+  PMPI_Type_size(type, &size);
+  seen_by_pmpi += {1, static_cast<std::uint64_t>(count) * size};
+  return PMPI_Isend(data, count, type, peer, tag, comm, request);
+}
+
+namespace halocline::test {
+namespace {
+
+using namespace drivers::heat;  // NOLINT(google-build-using-namespace)
+using Threads = Kokkos::DefaultHostExecutionSpace;
+
+Machine any_machine(double network_beta = 1e-6) {
+  Machine machine{.compute = {{"heat", {{.seconds_per_unit = 1e-9}}}}};
+  for (const Mechanism mechanism : all_mechanisms) machine.links[mechanism].one_way.segments = {{0, 1e-6, 1e-10}};
+  machine.links[Mechanism::network].one_way.segments[0].beta = network_beta;
+  return machine;
+}
+
+template <int Dim>
+void check(const Communicator& ranks, const Problem& problem, const Tuning& tuning) {
+  Solver<Threads, Dim> solver(Threads{}, ranks, problem, tuning);
+  fill_with_noise(Threads{}, 0, solver.block());
+  seen_by_pmpi = {};
+  solver.solve();
+  const Transfers seen = seen_by_pmpi;
+
+  // The same bits as one rank's single sweeps, and the plain loop's values.
+  Solver<Kokkos::Serial, Dim> alone(Kokkos::Serial{}, ranks.split(ranks.rank()),
+                                    {problem.extents, problem.steps, problem.rate, problem.periodic}, {});
+  const auto value = [](const Block<Dim>& block, const Point& cell) {
+    return block.field.access(cell[0] - block.origin[0], cell[1] - block.origin[1], cell[2] - block.origin[2]);
+  };
+  fill_with_noise(Kokkos::Serial{}, 0, alone.block());
+  const Box all = alone.block().cells;
+  std::vector<double> plain;
+  for_each_cell(all, [&, block = alone.block()](const Point& cell) { plain.push_back(value(block, cell)); });
+  plain = plain_diffusion(plain, all.hi, Dim, problem.rate, problem.steps, problem.periodic);
+  alone.solve();
+  Index wrong = 0;
+  for_each_cell(solver.block().cells, [&, ours = solver.block(), theirs = alone.block()](const Point& cell) {
+    wrong +=
+        value(ours, cell) == value(theirs, cell) && std::abs(value(ours, cell) - plain[ravel(cell, all.hi)]) < 1e-13
+            ? 0
+            : 1;
+  });
+  EXPECT_EQ(wrong, 0);
+
+  const Schedule schedule = make_schedule(problem, tuning, ranks.size(), 1);
+  EXPECT_EQ(ranks.total(solver.traffic()), simulate(schedule, ranks.topology().placement, any_machine()).traffic);
+  Transfers by_message;
+  for (const Mechanism mechanism : {Mechanism::shared, Mechanism::cross_socket, Mechanism::network})
+    by_message += solver.traffic()[mechanism];
+  EXPECT_EQ(by_message, seen);
+}
+
+TEST(Heat, AnyProblemAnyWay) {
+  for (int seed = 0; seed < 60; ++seed) {
+    SCOPED_TRACE(testing::Message() << "seed " << seed);
+    Dice dice(seed);
+    const int dimensions = 2 + dice.below(2);
+    Problem problem{.steps = dice.between(0, dimensions == 2 ? 90 : 24),
+                    .rate = 0.5 / dimensions * dice.unit(),
+                    .periodic = dice.coin(),
+                    .phased = dice.below(3) == 0};
+    for (int axis = 0; axis < dimensions; ++axis)
+      problem.extents.push_back(dice.between(1, dice.below(3) == 0 ? 5 : 300 / (dimensions * dimensions)));
+    if (dice.coin()) problem.blocks[dice.below(dimensions)] = world().size();
+    const Tuning tuning{1 + dice.below(dice.coin() ? 3 : 160 / (dimensions * dimensions)),
+                        dice.coin() ? Transport::window : Transport::message};
+    const bool split = seed % 3 == 0 && world().size() > 1;
+    const Communicator ranks = split ? world().with_emulated_nodes(std::vector{world().size() - 1, 1}) : world();
+    (dimensions == 2 ? check<2> : check<3>)(ranks, problem, tuning);
+  }
+}
+
+TEST(Heat, OneCellBlocks) {
+  check<2>(world(), {.extents = {world().size(), 1}, .steps = 9, .periodic = true}, {.depth = 4});
+}
+
+TEST(Heat, MoreRanksThanRows) {
+  check<2>(world(), {.extents = {2, 40}, .steps = 9, .blocks = {world().size(), 1}}, {.depth = 2});
+}
+
+TEST(HeatTuning, HalosDeepenWithLatency) {
+  const Problem problem{.extents = {512, 512}, .steps = 960};
+  const auto depth_at = [&](double beta) {
+    return choose_tuning(problem, any_machine(beta), place({4, 1, 1}), {.work_seconds = 0.25}).depth;
+  };
+  EXPECT_EQ(depth_at(1e-7), 1);
+  EXPECT_GE(depth_at(1e-3), 12);
+}
+
+TEST(HeatTuning, MemoryLimitsTheDepth) {
+  const Problem problem{.extents = {400, 400, 400}, .steps = 128};
+  const int depth = choose_tuning(problem, any_machine(10), place({8, 1, 1}), {}).depth;
+  EXPECT_GT(depth, 1);
+  EXPECT_LE(8 * 2 * std::pow(200 + 2 * depth, 3), 2.3 * std::pow(400, 3));
+}
+
+TEST(HeatTuning, TakesTheCheaperOfTheLinksPresent) {
+  Machine machine = any_machine();
+  const auto transport = [&] { return choose_tuning({.extents = {64, 64}}, machine, place({1, 2, 1}), {}).transport; };
+  EXPECT_EQ(transport(), Transport::window);
+  machine.links[Mechanism::window].one_way.segments[0].beta = 1e-3;
+  EXPECT_EQ(transport(), Transport::message);
+  machine.links.erase(Mechanism::window);
+  EXPECT_EQ(transport(), Transport::message);
+}
+
+TEST(HeatTuning, AllRanksDrawTheSameConclusionFromATrial) {
+  const std::int64_t depth = try_tuning({.extents = {300, 300}}, {.world = &world()}).depth;
+  EXPECT_EQ(world().all_reduce(depth, Reduction::min), world().all_reduce(depth, Reduction::max));
+}
+
+}  // namespace
+}  // namespace halocline::test

@@ -1,0 +1,79 @@
+"""Runs the built program as a user would. CTest sets the variables read here."""
+
+import json
+import os
+import shlex
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+import numpy as np
+
+ROOT = Path(__file__).resolve().parents[2]
+BIN = Path(os.environ["HALOCLINE_BIN"])
+VCLUSTER = shlex.split(os.environ["HALOCLINE_VCLUSTER"])
+PAPER_MACHINE = ROOT / "examples/machines/cat-2007.json"
+
+
+def launcher(ranks):
+    """None is no launcher, a number is ranks on this node, and a list is ranks on each virtual node."""
+    if ranks is None:
+        return []
+    if isinstance(ranks, list):
+        return VCLUSTER + [str(len(ranks)), ",".join(map(str, ranks)), "--"]
+    return [os.environ["HALOCLINE_MPIEXEC"], "-n", str(ranks)]
+
+
+def skip_all(reason):
+    print("skipped:", reason)
+    sys.exit(77)
+
+
+def need_virtual_cluster():
+    trial = subprocess.run(launcher([1]) + ["true"], capture_output=True, text=True, timeout=60)
+    if trial.returncode == 77:
+        skip_all(trial.stderr)
+
+
+def plain_heat(u, steps, rate=0.1, periodic=False):
+    u = u.astype(np.float64)
+    inside = (slice(1, -1),) * u.ndim
+    for _ in range(steps):
+        padded = np.pad(u, 1, mode="wrap" if periodic else "constant")
+        neighbours = sum(np.roll(padded, side, axis)[inside] for axis in range(u.ndim) for side in (1, -1))
+        u = u + rate * (neighbours - 2 * u.ndim * u)
+    return u
+
+
+class ProgramTest(unittest.TestCase):
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory(dir=".")
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name).resolve()
+
+    def launch(self, line, ranks=None, program="halocline", wrapper=(), timeout=120, **environment):
+        command = launcher(ranks) + list(wrapper) + [str(BIN / program)] + shlex.split(line)
+        variables = {**os.environ, "OMP_NUM_THREADS": "1", **environment}
+        variables = {name: str(value) for name, value in variables.items() if value is not None}
+        return subprocess.run(command, cwd=self.folder, env=variables, capture_output=True, text=True,
+                              stdin=subprocess.DEVNULL, timeout=timeout)
+
+    def text(self, line, **how):
+        done = self.launch(line, **how)
+        self.assertEqual(done.returncode, 0, done.stderr)
+        return done.stdout
+
+    def json(self, line, **how):
+        return json.loads(self.text(line + " --json", **how))
+
+    def refuses(self, line, *causes, status=2, **how):
+        """One message that names the causes, no output, and no file added or removed."""
+        before = sorted(self.folder.rglob("*"))
+        done = self.launch(line, **how)
+        messages = [row for row in done.stderr.splitlines() if row.startswith("halocline:") and "warning" not in row]
+        self.assertEqual((done.returncode, len(messages), done.stdout), (status, 1, ""), done.stderr)
+        for cause in causes:
+            self.assertIn(cause, messages[0])
+        self.assertEqual(sorted(self.folder.rglob("*")), before)

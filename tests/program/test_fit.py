@@ -1,0 +1,50 @@
+import json
+import unittest
+
+from program import ProgramTest
+
+SIZES = [1 << power for power in range(23)]
+
+
+def microseconds(size):
+    return 8.3714 + 0.0049 * size if size < 1024 else 35.363 + 0.0017 * size
+
+
+def table(factor=1):
+    return "size,time (\u00b5s)\n" + "".join(f"{size},{factor * microseconds(size)}\n" for size in SIZES)
+
+
+class Fit(ProgramTest):
+    def assert_papers_network(self, link):
+        self.assertEqual([segment["from_bytes"] for segment in link["segments"]], [0, 1024])
+        self.assertAlmostEqual(link["segments"][1]["beta"] / 35.363e-6, 1)
+        self.assertAlmostEqual(link["segments"][0]["tau"] / 4.9e-9, 1)
+
+    def test_any_encoding_and_line_end(self):
+        for encoding, newline in ("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("cp1252", "\r"):
+            (self.folder / "t.csv").write_bytes(table().replace("\n", newline).encode(encoding))
+            self.assert_papers_network(self.json("fit --link network=t.csv")["links"]["network"])
+
+    def test_pools_files_appends_and_shows(self):
+        for name, factor in ("a", 1), ("b", 9), ("c", 0.5):
+            (self.folder / name).write_text(table(factor), encoding="utf-8")
+        self.json("fit --link network=a --link network=b network=c --link loopback=b -o m.json")
+        machine = self.json("fit --link shared=c --breaks 64,1024 --append -o m.json")
+        self.assert_papers_network(machine["links"]["network"])
+        self.assertEqual([segment["from_bytes"] for segment in machine["links"]["shared"]["segments"]], [0, 64, 1024])
+        self.assertEqual(machine, json.loads((self.folder / "m.json").read_text()))
+        self.assertEqual(machine, self.json("show m.json", ranks=2))
+        self.assertRegex(self.text("show m.json"), r"1024 +4194304 +35\.3630 +1\.70000")
+
+    def test_bad_input_leaves_the_earlier_file(self):
+        (self.folder / "m.json").write_text("earlier")
+        (self.folder / "t.csv").write_text("size,time_us\n1,2\n2,3\n")
+        for options, cause in [("network=t.csv", "t.csv: a fit needs at least 3"), ("t.csv", "MECHANISM=FILE"),
+                               ("wifi=t.csv", "'wifi'"), ("network=absent", "absent"), ("network=.", "directory"),
+                               ("network=t.csv --breaks 9,3", "rising")]:
+            self.refuses(f"fit -o m.json --link {options}", cause)
+        self.assertEqual((self.folder / "m.json").read_text(), "earlier")
+
+
+if __name__ == "__main__":
+    unittest.main()

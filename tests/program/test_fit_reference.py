@@ -1,0 +1,53 @@
+"""Real clusters' benchmark logs, which are not ours to ship: they are looked for beside the checkout."""
+
+import re
+import statistics
+import unittest
+from collections import defaultdict
+
+from program import ROOT, ProgramTest, skip_all
+
+LINKS = ROOT.parent / "shared/data/links"
+
+
+def medians(path):
+    """Reads each known file in the simplest way that suits it."""
+    text = path.read_text()
+    if path.name.startswith("osu"):
+        text = "".join(re.findall(r"# OSU MPI Latency Test.*\n#.*\n((?:\d+ +[\d.]+\n)+)", text))
+    column, unit = {"osu": (1, 1e-6), "imb": (2, 1e-6), "net": (2, 1), "pyc": (1, 1)}[path.name[:3]]
+    times = defaultdict(list)
+    for row in (line.replace(",", " ").split() for line in text.splitlines()):
+        if row and row[0].isdigit():
+            times[int(row[0])].append(float(row[column]) * unit)
+    return {size: statistics.median(values) for size, values in times.items()}
+
+
+class ReferenceLogs(ProgramTest):
+    def test_each_ping_pong_fits_and_each_other_is_refused(self):
+        paths = [path for path in sorted(LINKS.iterdir()) if path.name != "SOURCES.tsv"]
+        self.assertGreaterEqual(len(paths), 12)
+        for path in paths:
+            with self.subTest(path.name):
+                if re.match(r"osu\d+_(bw|mbw)", path.name):
+                    self.refuses(f"fit --link network={path}", "not a ping-pong")
+                else:
+                    self.check_fit(path)
+
+    def check_fit(self, path):
+        segments = self.json(f"fit --link network={path}")["links"]["network"]["segments"]
+        errors = [[] for _ in segments]
+        for size, seconds in medians(path).items():
+            index = max(i for i, segment in enumerate(segments) if segment["from_bytes"] <= size)
+            errors[index].append(abs(segments[index]["beta"] + size * segments[index]["tau"] - seconds) / seconds)
+        error = statistics.mean(sum(errors, []))
+        print(f"{path.name}: {len(segments)} segments, mean error {100 * error:.1f} %")
+        self.assertLessEqual(len(segments), 6)
+        self.assertGreaterEqual(min(map(len, errors)), 3)
+        self.assertLessEqual(error, 0.08 if "azure-aks" in path.name else 0.05)
+
+
+if __name__ == "__main__":
+    if not LINKS.is_dir():
+        skip_all(f"{LINKS} is absent")
+    unittest.main()

@@ -1,0 +1,49 @@
+import json
+import unittest
+
+from program import PAPER_MACHINE, ProgramTest
+
+PAPER_JOB = "predict heat --size 480x480 --steps 100 --exchange phased --depth 1 --transport message"
+PAPER_SECONDS = {2: 0.949, 4: 0.480, 8: 0.246, 16: 0.128, 24: 0.091, 32: 0.070}
+
+
+class Predict(ProgramTest):
+    def paper(self, ranks, more=""):
+        layout = f"{max(ranks // 4, 1)}x{min(ranks, 4)}x1"
+        return self.json(f"{PAPER_JOB} --grid {ranks}x1 --layout {layout} --machine {PAPER_MACHINE} "
+                         f"--work-seconds 1.894 {more}")
+
+    def test_gives_the_papers_heat_table(self):
+        for ranks, seconds in PAPER_SECONDS.items():
+            prediction = self.paper(ranks)
+            print(f"{ranks} ranks: {prediction['predicted_seconds']:.4f} s predicted, {seconds} s in the paper")
+            self.assertAlmostEqual(prediction["predicted_seconds"] / seconds, 1, delta=0.05)
+            self.assertAlmostEqual(sum(prediction["split"].values()), prediction["predicted_seconds"])
+
+    def test_equals_the_sum_by_hand(self):
+        prediction = self.paper(8)
+        self.assertEqual(prediction["links"], {"shared": {"messages": 1200, "bytes": 1200 * 3840},
+                                               "network": {"messages": 200, "bytes": 200 * 3840}})
+        network = 200 * (35.363e-6 + 3840 * 1.7e-9)
+        self.assertAlmostEqual(prediction["predicted_seconds"], 1.894 / 8 + network)
+        self.assertAlmostEqual(self.paper(2, "--homogeneous")["predicted_seconds"], 1.894 / 2 + network)
+
+    def test_needs_only_the_links_that_it_uses(self):
+        segments = [{"from_bytes": 0, "beta": 1e-5, "tau": 1e-9}]
+        machine = {"format": "halocline-machine/1", "links": {"network": {"segments": segments}}}
+        (self.folder / "m.json").write_text(json.dumps(machine), encoding="utf-16")
+        job = "predict heat --machine m.json --layout "
+        self.assertAlmostEqual(self.json(job + "1x1x4 --work-seconds 8")["predicted_seconds"], 2)
+        self.assertEqual(set(self.json(job + "3x1x4 --work-seconds 8")["links"]), {"network"})
+        self.refuses(job + "3x1x4", "compute cost", "--work-seconds")
+        self.refuses(job + "3x2x1 --work-seconds 8", "'shared'", "probe")
+        self.refuses(job + "3x2", "NODESxRANKSxTHREADS")
+
+    def test_a_job_far_beyond_this_machine(self):
+        prediction = self.json(f"predict heat --size 4000x4000x4000 --steps 1000000 --machine {PAPER_MACHINE} "
+                               "--layout 1000x8x2 --work-seconds 1.6e9")
+        self.assertAlmostEqual(prediction["predicted_seconds"] / 1e5, 1, delta=0.01)
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,46 @@
+import json
+import unittest
+
+from program import ProgramTest
+
+PROBE = "probe -o m.json --seconds 0"
+
+
+class Probe(ProgramTest):
+    def test_probes_add_up_to_a_file_that_predicts(self):
+        first = self.json(PROBE, ranks=2)
+        self.assertEqual(first, json.loads((self.folder / "m.json").read_text()))
+        self.assertEqual(set(first["links"]), {"window", "shared"})
+        for link in first["links"].values():
+            for curve in link, link["exchange"]:
+                self.assertEqual((curve["samples"][0][0], curve["samples"][-1][0]), (0, 16 << 20))
+
+        second = self.json(PROBE + " --append --loopback", ranks=2)
+        self.assertIn("loopback", second["links"])
+        del second["links"]["loopback"]
+        self.assertEqual(second, first)
+
+        job = "heat --size 300x200 --steps 40 --machine m.json"
+        run = self.json("run " + job, ranks=2)
+        prediction = self.json(f"predict {job} --layout 1x2x1")
+        for key in "predicted_seconds", "links", "depth", "transport":
+            self.assertEqual(run[key], prediction[key])
+        refit = self.json("fit --link window=m.json")["links"]["window"]
+        self.assertEqual(refit["segments"], first["links"]["window"]["segments"])
+
+    def test_one_rank_measures_only_computation(self):
+        machine = self.json(PROBE)
+        self.assertEqual(machine["links"], {})
+        self.assertGreater(self.json("predict heat --machine m.json --layout 1x1x1")["predicted_seconds"], 0)
+        self.refuses("predict heat --machine m.json --layout 2x1x1", "'network'", "probe")
+
+    def test_refuses_before_measuring(self):
+        self.refuses(PROBE + " --loopback", "two ranks")
+        self.refuses("probe -o no/m.json", "no/m.json", ranks=2)
+        (self.folder / "m.json").write_text("{\n oops")
+        self.refuses(PROBE + " --append", "m.json:2", ranks=2)
+        self.assertEqual((self.folder / "m.json").read_text(), "{\n oops")
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,30 @@
+import json
+import os
+import unittest
+
+from program import ProgramTest
+
+
+class Tour(ProgramTest):
+    def test_probes_runs_and_predicts(self):
+        tour = self.json("tour -o out --seconds 0", timeout=360)
+        self.assertEqual(tour, json.loads((self.folder / "out/tour.json").read_text()))
+        machine = self.json("show out/machine.json")
+        for run in tour["runs"]:
+            nodes, ranks, threads = map(int, run["layout"].split("x"))
+            self.assertEqual((run["nodes"], run["ranks"], run["threads"]), (nodes, nodes * ranks, threads))
+            self.assertEqual("emulated" in run, nodes > 1 and "SLURM_JOB_ID" not in os.environ)
+            self.assertGreater(run["predicted_seconds"], 0)
+        layouts = {run["layout"] for run in tour["runs"]}
+        self.assertIn("1x1x1", layouts)
+        if len(layouts) > 1:
+            self.assertLessEqual({"window", "loopback"}, set(machine["links"]))
+
+    def test_names_what_stops_it(self):
+        self.refuses("tour", "without mpirun", ranks=2)
+        self.refuses("tour -o . --launcher no-such-launcher", "no-such-launcher")
+        self.refuses("tour -o . --launcher false", "no launcher works", status=1)
+
+
+if __name__ == "__main__":
+    unittest.main()

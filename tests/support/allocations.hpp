@@ -1,0 +1,8 @@
+#pragma once
+
+namespace halocline::test {
+
+/// How often the program has called operator new.
+long allocations();
+
+}  // namespace halocline::test
