@@ -41,15 +41,16 @@ class Exchange::Engine {
   void start() {
     if (in_flight_) throw Error("an exchange was started twice without a finish");
     in_flight_ = true;
-    // The slowest paths go first.
-    for (const detail::Peer* peer : by_message_) {
-      if (peer->receive_bytes > 0) requests_.receive(routes_.comm(), peer->receive_buffer(), peer->rank, payload_tag);
-    }
+    // The slowest paths go first. Sends go before receives: if a peer learnt that it may stream a large message before
+    // it learnt of ours, its permission for ours would queue behind its data, and the two would take turns on the wire.
     for (const detail::Peer* peer : by_message_) {
       if (peer->send_bytes == 0) continue;
       peer->pack(peer->send_buffer());
       requests_.send(routes_.comm(), peer->send_buffer(), peer->rank, payload_tag);
       count(*peer);
+    }
+    for (const detail::Peer* peer : by_message_) {
+      if (peer->receive_bytes > 0) requests_.receive(routes_.comm(), peer->receive_buffer(), peer->rank, payload_tag);
     }
     for (detail::Peer* peer : by_window_) {
       peer->pack(peer->route.mailbox.payload(peer->send_bytes));
@@ -62,7 +63,7 @@ class Exchange::Engine {
     }
   }
 
-  void progress() { requests_.test(); }
+  bool progress() { return requests_.test(); }
 
   void finish() {
     if (!in_flight_) throw Error("an exchange was finished without a start");
@@ -137,7 +138,7 @@ Exchange::~Exchange() = default;
 
 void Exchange::set_channels(std::vector<Channel> channels) { engine_->set_channels(std::move(channels)); }
 void Exchange::start() { engine_->start(); }
-void Exchange::progress() { engine_->progress(); }
+bool Exchange::progress() { return engine_->progress(); }
 void Exchange::finish() { engine_->finish(); }
 Mechanism Exchange::mechanism_to(int peer) const { return engine_->mechanism_to(peer); }
 const Traffic& Exchange::traffic() const { return engine_->traffic(); }

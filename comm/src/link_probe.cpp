@@ -15,7 +15,9 @@ namespace {
 
 constexpr std::int64_t max_bytes = 16 << 20;
 constexpr int max_rounds = 25;
+constexpr double poll_seconds = 50e-6;
 constexpr double sample_seconds = 0.5e-3;   // long beside the clock's resolution, short beside a time slice
+constexpr double max_overhead_seconds = 0.2;  // the overhead of longer exchanges is left to extrapolation
 constexpr double max_sample_seconds = 4.0;  // a link too slow for this is not probed at the larger sizes
 
 /// Powers of two, where libraries change protocol, and up to 1 MiB a size drawn log-uniformly between each two.
@@ -29,12 +31,27 @@ std::vector<std::int64_t> probe_sizes(std::mt19937& random) {
   return sizes;
 }
 
+/// Stands in for computation, and returns the time that it really had: gaps between readings of the clock went to
+/// the kernel's handling of packets.
+double spin(double seconds) {
+  constexpr double max_gap_seconds = 1e-6;
+  const detail::Stopwatch watch;
+  double useful = 0;
+  for (double before = 0; before < seconds;) {
+    const double now = watch.seconds();
+    useful += std::min(now - before, max_gap_seconds);
+    before = now;
+  }
+  return useful;
+}
+
 /// The two ends of a link. Each sends on what it last received, so the data is as fresh as an application's.
 class Pair {
  public:
   Pair(const Communicator& pair, Transport transport)
       : comm_(pair.state().all),
         window_(transport == Transport::window),
+        crosses_nodes_(pair.topology().nodes.size() > 1),
         data_(max_bytes, std::byte{1}),
         ping_(pair, {}, {.transport = transport, .spare_bytes = max_bytes}),
         both_(pair, {}, {.transport = transport, .spare_bytes = max_bytes}) {}
@@ -74,6 +91,25 @@ class Pair {
     return timed(repeats, [&] { run(both_); });
   }
 
+  [[nodiscard]] bool crosses_nodes() const { return crosses_nodes_; }
+
+  /// What an exchange takes from a computation that polls now and then. It follows `exchange`, at the same size.
+  double overhead(int repeats) {
+    std::array seconds{0.0};
+    for (int i = 0; i < repeats; ++i) {
+      const detail::Stopwatch watch;
+      double useful = 0;
+      both_.start();
+      do {
+        useful += spin(poll_seconds);
+      } while (!both_.progress());
+      both_.finish();
+      seconds[0] += (watch.seconds() - useful) / repeats / 2;
+    }
+    comm_.all_reduce(seconds, Reduction::sum);
+    return seconds[0];
+  }
+
  private:
   [[nodiscard]] int peer() const { return 1 - comm_.rank(); }
 
@@ -107,6 +143,7 @@ class Pair {
 
   detail::mpi::Comm comm_;
   bool window_;
+  bool crosses_nodes_;
   std::vector<std::byte> data_;
   Exchange ping_;  // from the leader
   Exchange both_;  // both ways, or back to the leader
@@ -128,7 +165,12 @@ LinkSamples sample(Pair& pair, double seconds) {
     size.last_seconds = pair.exchange(size.bytes, repeats);
     samples.ping_pong.push_back({size.bytes, one_way});
     samples.exchange.push_back({size.bytes, size.last_seconds});
-    const double cost = (repeats + std::min(repeats - 1, 2)) * (2 * one_way + size.last_seconds);
+    double cost = (repeats + std::min(repeats - 1, 2)) * (2 * one_way + size.last_seconds);
+    if (pair.crosses_nodes() && size.last_seconds < max_overhead_seconds) {
+      const int few = std::min(repeats, 10);
+      samples.overhead.push_back({size.bytes, pair.overhead(few)});
+      cost += few * (size.last_seconds + poll_seconds);
+    }
     size.spent_seconds += cost;
     spent += cost;
   };
@@ -172,8 +214,7 @@ std::optional<LinkSamples> probe_link(const Communicator& communicator, std::pai
     if (transport == Transport::message || pair.has_window()) samples = sample(pair, seconds);
   }
   communicator.sleeping_barrier();
-  samples = {broadcast(communicator, samples.ping_pong, ranks.first),
-             broadcast(communicator, samples.exchange, ranks.first)};
+  for (auto* series : {&samples.ping_pong, &samples.exchange, &samples.overhead}) *series = broadcast(communicator, *series, ranks.first);
   if (samples.exchange.empty()) return std::nullopt;
   return samples;
 }
@@ -189,8 +230,8 @@ Segment try_links(const Communicator& communicator, const std::vector<int>& peer
   for (const std::size_t size : {0, 0, 0, 1, 1}) {
     const detail::Stopwatch watch;
     for (std::size_t i = 0; i < peers.size(); ++i) {
-      requests.receive(comm, std::span(data).subspan((i + 1) * sizes[1], sizes[size]), peers[i], tag);
       requests.send(comm, std::span(data).first(sizes[size]), peers[i], tag);
+      requests.receive(comm, std::span(data).subspan((i + 1) * sizes[1], sizes[size]), peers[i], tag);
     }
     requests.wait();
     seconds[size] =

@@ -17,6 +17,7 @@ namespace {
 struct Pool {
   std::vector<Sample> one_way;
   std::vector<Sample> exchange;
+  std::vector<Sample> overhead;
   std::string emulated;
 };
 
@@ -63,6 +64,7 @@ class FitCommand final : public Command {
       Link link{
           .one_way = fit(pool.one_way, source), .emulated = pool.emulated, .notes = {{"source", as_note(source)}}};
       if (!pool.exchange.empty()) link.exchange = fit(pool.exchange, source);
+      if (!pool.overhead.empty()) link.overhead = fit(pool.overhead, source);
       machine.links[mechanism] = link;
     }
     return output_.close(context, machine);
@@ -77,6 +79,7 @@ class FitCommand final : public Command {
         throw InputError(fmt::format("{}: has no samples of '{}'", path, name_of(mechanism)));
       append(link.one_way.samples, pool.one_way);
       if (link.exchange) append(link.exchange->samples, pool.exchange);
+      if (link.overhead) append(link.overhead->samples, pool.overhead);
       if (!link.emulated.empty()) pool.emulated = link.emulated;
       return;
     }

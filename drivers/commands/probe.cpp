@@ -85,6 +85,7 @@ class ProbeCommand final : public Command {
     machine.links[mechanism] = {
         .one_way = fit_curve(samples->ping_pong),
         .exchange = fit_curve(samples->exchange),
+        .overhead = samples->overhead.empty() ? std::nullopt : std::optional(fit_curve(samples->overhead)),
         .emulated = may_be_pretend ? topology.emulated : "",
         .notes = {{"source", as_note(fmt::format("probe of {}, with {}", between, mpi_library_name()))},
                   {"measured", as_note(time_now())}}};

@@ -26,7 +26,7 @@ class MirroredRank {
   void perform(const op::Send& send) {
     const Mechanism mechanism = pricer_.mechanism(rank_, send.peer, send.transport);
     const bool two_way = std::ranges::count(sources_, send.peer) > 0;
-    arrivals_.push_back({timeline_.now, mechanism, pricer_.message(mechanism, send.bytes, two_way)});
+    arrivals_.push_back(timeline_.send(mechanism, pricer_.message(mechanism, send.bytes, two_way)));
   }
 
   void perform(const op::Wait&) {

@@ -50,8 +50,9 @@ Curve read_curve(const JsonValue& object) {
 
 Link read_link(const JsonValue& object) {
   Link link{.one_way = read_curve(object),
-            .notes = read_notes(object, {"segments", "error", "samples", "exchange", "emulated"})};
+            .notes = read_notes(object, {"segments", "error", "samples", "exchange", "overhead", "emulated"})};
   if (const auto exchange = object.find("exchange")) link.exchange = read_curve(*exchange);
+  if (const auto overhead = object.find("overhead")) link.overhead = read_curve(*overhead);
   if (const auto emulated = object.find("emulated")) link.emulated = emulated->text();
   return link;
 }
@@ -159,6 +160,7 @@ std::string format_machine(const Machine& machine) {
     add_notes(link.notes, object);
     add_curve(link.one_way, object);
     if (link.exchange) add_curve(*link.exchange, object["exchange"]);
+    if (link.overhead) add_curve(*link.overhead, object["overhead"]);
   }
   for (const auto& [kind, samples] : machine.compute) {
     for (const ComputeSample& sample : samples) {

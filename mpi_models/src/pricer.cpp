@@ -85,7 +85,8 @@ const Link& Pricer::link(Mechanism mechanism) {
   }
   if (found == machine_.links.end()) refuse_missing(on_node ? Mechanism::shared : mechanism);
   if (mechanism == Mechanism::network) {
-    assumptions_.insert("network messages take no processor time, and the ranks of a node do not compete for its link");
+    assumptions_.insert("the ranks of a node do not compete for its network link");
+    if (!found->second.overhead) assumptions_.insert("network messages take no processor time");
   }
   links_[mechanism] = &found->second;
   return found->second;
@@ -95,7 +96,11 @@ Price Pricer::message(Mechanism mechanism, std::int64_t bytes, bool two_way) {
   const Link& costs = link(mechanism);
   lacked_exchange_[mechanism] |= two_way && !costs.exchange;
   const Curve& curve = two_way && costs.exchange ? *costs.exchange : costs.one_way;
-  return {.seconds = curve.seconds(bytes), .wire_seconds = static_cast<double>(bytes) * curve.segment_for(bytes).tau};
+  Price price{.seconds = curve.seconds(bytes), .wire_seconds = static_cast<double>(bytes) * curve.segment_for(bytes).tau};
+  if (mechanism == Mechanism::network && costs.overhead) {
+    price.busy_seconds = std::min(costs.overhead->seconds(bytes) / (two_way ? 1 : 2), price.seconds);
+  }
+  return price;
 }
 
 std::pair<Mechanism, double> Pricer::collective(const op::Collective& collective) {

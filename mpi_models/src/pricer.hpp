@@ -10,6 +10,7 @@ namespace halocline::detail {
 struct Price {
   double seconds = 0;
   double wire_seconds = 0;  ///< The part that grows with size, which two messages on one link cannot share.
+  double busy_seconds = 0;  ///< What the sender's core spends on it meanwhile.
 };
 
 /// Turns single operations into seconds, and remembers what it had to assume.

@@ -92,7 +92,7 @@ class Simulation {
   void perform(int rank, const step::Compute& compute) { timelines_[rank].compute(compute.seconds); }
 
   void perform(int rank, const step::Send& send) {
-    const Arrival arrival{timelines_[rank].now, send.mechanism, send.price};
+    const Arrival arrival = timelines_[rank].send(send.mechanism, send.price);
     Pipe& pipe = pipes_[send.pipe];
     ++unmatched_;
     if (pipe.posted == 0) return pipe.early.push_back(arrival);

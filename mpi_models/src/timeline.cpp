@@ -24,6 +24,12 @@ void Timeline::transfer(Mechanism mechanism, double sent, double done) {
   now = done;
 }
 
+Arrival Timeline::send(Mechanism mechanism, const Price& price) {
+  const Arrival arrival{now, mechanism, price};
+  transfer(mechanism, now, now + price.busy_seconds);
+  return arrival;
+}
+
 void Timeline::receive(std::span<Arrival> arrivals) {
   // Inside a node the receiving core does the copying, one message after another, and computation hides none of it.
   // The network delivers meanwhile, but the messages queue for the rank's link.

@@ -21,6 +21,8 @@ struct Timeline {
   void compute(double seconds);
   /// Waits until `sent`, if need be, and charges the rest up to `done` to the mechanism.
   void transfer(Mechanism mechanism, double sent, double done);
+  /// Returns the message as its receiver will find it.
+  Arrival send(Mechanism mechanism, const Price& price);
   /// Completes the receives of one wait.
   void receive(std::span<Arrival> arrivals);
   /// Repeats, `times` more, all that has happened since `earlier`.

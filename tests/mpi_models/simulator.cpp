@@ -55,6 +55,13 @@ TEST(Simulator, CrossingMessagesUseTheExchangeCurve) {
   EXPECT_EQ(predict({{op::Send{1, 10}}, {op::Receive{0}, op::Wait{}}}, 1, {}, machine).seconds, 20);
 }
 
+TEST(Simulator, TheNetworksOverheadCannotHide) {
+  Machine machine = round_machine();
+  machine.links[Mechanism::network].overhead = Curve{.segments = {{0, 4, 0}}};
+  EXPECT_EQ(predict(exchange_during(30), 1, {}, machine).seconds, 34);
+  EXPECT_EQ(predict(exchange_during(15), 1, {}, machine).seconds, 20);
+}
+
 TEST(Simulator, MessagesQueueForTheReceiversLink) {
   EXPECT_EQ(predict({{op::Receive{1}, op::Receive{2}, op::Wait{}}, {op::Send{0, 10}}, {op::Send{0, 10}}}, 1).seconds,
             30);

@@ -42,7 +42,7 @@ class Predict(ProgramTest):
     def test_a_job_far_beyond_this_machine(self):
         prediction = self.json(f"predict heat --size 4000x4000x4000 --steps 1000000 --machine {PAPER_MACHINE} "
                                "--layout 1000x8x2 --work-seconds 1.6e9")
-        self.assertAlmostEqual(prediction["predicted_seconds"] / 1e5, 1, delta=0.01)
+        self.assertAlmostEqual(prediction["predicted_seconds"] / 1e5, 1.015, delta=0.015)
 
 
 if __name__ == "__main__":

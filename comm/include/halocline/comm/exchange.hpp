@@ -51,7 +51,8 @@ class Exchange {
   /// Packs and sends. Channels to the rank itself are complete on return.
   void start();
   /// Lets messages move. Most MPI libraries move a large one only while they are being called.
-  void progress();
+  /// Returns whether all have arrived or left; it says nothing of the window.
+  bool progress();
   /// Waits for the peers' data and unpacks it.
   void finish();
 
