@@ -42,6 +42,7 @@ set_source_files_properties(launch/launcher.cpp PROPERTIES COMPILE_DEFINITIONS
 # The tour looks for the virtual cluster beside the program, in the build tree as in an installation.
 configure_file(launch/vcluster "${PROJECT_BINARY_DIR}/libexec/halocline/vcluster" COPYONLY)
 install(PROGRAMS launch/vcluster DESTINATION libexec/halocline)
+install(DIRECTORY ../examples/machines DESTINATION share/halocline)
 
 function(halocline_add_program name backend)
   add_executable(${name} main.cpp)

@@ -20,16 +20,20 @@ quietly() {
     return 1
 }
 
-# build PRESET [TARGET...]
-build() {
-    local preset=$1 options=()
-    shift
+# configure PRESET: also moves to the checkout's root.
+configure() {
+    local options=("-DHALOCLINE_WERROR=${HALOCLINE_WERROR:-OFF}")
+    cd "$root" || return
     if have ccache; then
-        export CCACHE_BASEDIR=$root CCACHE_NOHASHDIR=1
+        export CCACHE_BASEDIR=$root CCACHE_NOHASHDIR=1 # so that every checkout shares one cache
         options+=(-DCMAKE_CXX_COMPILER_LAUNCHER=ccache)
     fi
-    if have ninja && [[ ! -e $root/build/$preset/CMakeCache.txt ]]; then options+=(-G Ninja); fi
-    cd "$root" || return
-    quietly "configure-$preset" cmake --preset "$preset" "${options[@]}"
-    cmake --build --preset "$preset" --parallel "$jobs" ${1:+--target "$@"}
+    if have ninja; then export CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja}; fi # only a new build tree heeds this
+    quietly "configure-$1" cmake --preset "$1" "${options[@]}"
+}
+
+# build PRESET [TARGET]
+build() {
+    configure "$1"
+    cmake --build "build/${1/#test/release}" --parallel "$jobs" ${2:+--target "$2"}
 }

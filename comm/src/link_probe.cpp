@@ -176,7 +176,7 @@ LinkSamples sample(Pair& pair, double seconds) {
   };
 
   // The first round rises through the sizes to learn how long each takes; the later ones are shuffled.
-  std::mt19937 random(1);  // NOLINT(cert-msc51-cpp): both ranks must draw the same
+  std::mt19937 random(1);  // both ranks must draw the same
   std::vector<Size> sizes;
   for (const std::int64_t bytes : probe_sizes(random)) {
     const double expected = sizes.empty() ? sample_seconds : 2 * sizes.back().last_seconds;

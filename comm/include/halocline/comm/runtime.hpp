@@ -25,7 +25,7 @@ class Runtime {
   ~Runtime();
 
   /// All ranks, in a message space apart from the program's own.
-  [[nodiscard]] const Communicator& world() const { return *world_; }  // NOLINT(bugprone-unchecked-optional-access)
+  [[nodiscard]] const Communicator& world() const { return *world_; }
 
   /// Ends every rank of the job. Not collective.
   [[noreturn]] static void abort(int status);
