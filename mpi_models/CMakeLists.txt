@@ -11,6 +11,7 @@ halocline_add_layer(mpi_models
   src/machine.cpp
   src/machine_file.cpp
   src/mechanism.cpp
+  src/pages.cpp
   src/period_finder.cpp
   src/placement.cpp
   src/priced_schedule.cpp

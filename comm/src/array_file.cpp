@@ -38,11 +38,11 @@ void move_pieces(const Communicator& communicator, const std::string& path, mpi:
   communicator.agree([&] { file = std::make_unique<mpi::File>(communicator.state().all, path, access); });
   std::exception_ptr failure;  // on all ranks or none, so the file can still be closed together
   try {
-  for (Index index = 0; index < pieces; ++index) {
-    const Box piece = index < own_pieces ? piece_of(box, counts, unravel(index, counts)) : Box{};
-    const mpi::FileRegion region{array.header_bytes, array.element_bytes, array.extents, piece};
-    communicator.agree([&] { move(*file, region, std::span(buffer).first(piece.cells() * array.element_bytes)); });
-  }
+    for (Index index = 0; index < pieces; ++index) {
+      const Box piece = index < own_pieces ? piece_of(box, counts, unravel(index, counts)) : Box{};
+      const mpi::FileRegion region{array.header_bytes, array.element_bytes, array.extents, piece};
+      communicator.agree([&] { move(*file, region, std::span(buffer).first(piece.cells() * array.element_bytes)); });
+    }
   } catch (const Error&) {
     failure = std::current_exception();
   }

@@ -16,9 +16,9 @@ namespace {
 constexpr std::int64_t max_bytes = 16 << 20;
 constexpr int max_rounds = 25;
 constexpr double poll_seconds = 50e-6;
-constexpr double sample_seconds = 0.5e-3;   // long beside the clock's resolution, short beside a time slice
+constexpr double sample_seconds = 0.5e-3;     // long beside the clock's resolution, short beside a time slice
 constexpr double max_overhead_seconds = 0.2;  // the overhead of longer exchanges is left to extrapolation
-constexpr double max_sample_seconds = 4.0;  // a link too slow for this is not probed at the larger sizes
+constexpr double max_sample_seconds = 4.0;    // a link too slow for this is not probed at the larger sizes
 
 /// Powers of two, where libraries change protocol, and up to 1 MiB a size drawn log-uniformly between each two.
 std::vector<std::int64_t> probe_sizes(std::mt19937& random) {
@@ -214,7 +214,8 @@ std::optional<LinkSamples> probe_link(const Communicator& communicator, std::pai
     if (transport == Transport::message || pair.has_window()) samples = sample(pair, seconds);
   }
   communicator.sleeping_barrier();
-  for (auto* series : {&samples.ping_pong, &samples.exchange, &samples.overhead}) *series = broadcast(communicator, *series, ranks.first);
+  for (auto* series : {&samples.ping_pong, &samples.exchange, &samples.overhead})
+    *series = broadcast(communicator, *series, ranks.first);
   if (samples.exchange.empty()) return std::nullopt;
   return samples;
 }

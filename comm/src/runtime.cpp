@@ -68,7 +68,8 @@ void start_kokkos(std::vector<std::string> arguments, int threads, int ranks_on_
 Runtime::Runtime(int& argc, char**& argv, const RuntimeOptions& options)
     : exceptions_(std::uncaught_exceptions()), started_mpi_(detail::mpi::start(argc, argv)) {
   const auto all = detail::mpi::Comm::duplicate_world();
-  const int ranks_on_node = all.split_shared().size();
+  // The virtual cluster's nodes each believe that they have the host to themselves.
+  const int ranks_on_node = std::getenv("VCLUSTER_STAGE") != nullptr ? all.size() : all.split_shared().size();
   if (!Kokkos::is_initialized()) {
     start_kokkos(take_kokkos_arguments(argc, argv), options.threads, ranks_on_node);
     started_kokkos_ = true;

@@ -4,6 +4,7 @@
 
 #include <halocline/kernels/diffusion.hpp>
 #include <halocline/kernels/scaled_copy.hpp>
+#include <halocline/mpi_models/detail/pages.hpp>
 #include <halocline/mpi_models/detail/statistics.hpp>
 
 #include "heat/schedule.hpp"
@@ -45,6 +46,7 @@ class FieldPair {
 template <class Space>
 Vector make_storage(const Space& space, Index length) {
   const Vector storage(Kokkos::view_alloc(Kokkos::WithoutInitializing, "halocline::heat::calibration"), length);
+  detail::prefer_huge_pages(storage.data(), storage.span() * sizeof(double));  // as a real field has them
   Kokkos::parallel_for("halocline::heat::first_touch",
                        Kokkos::RangePolicy<Space, Kokkos::IndexType<Index>>(space, 0, length),
                        [=](Index i) { storage(i) = 1; });

@@ -8,8 +8,7 @@ Round plan_round(const Problem& problem, const Decomposition& decomposition, int
   Round round{.count = count};
   const Box block = decomposition.block_of(rank);
   if (block.empty()) return round;
-  const Box domain =
-      problem.periodic ? padded_block(decomposition, rank, halo_shape(decomposition, depth)) : decomposition.domain();
+  const Box domain = padded_block(decomposition, rank, halo_shape(depth));
 
   const Index stages = divide_up(steps, max_pass_steps(problem.dimensions()));
   for (Index stage = 0; stage < stages; ++stage) {
@@ -26,18 +25,12 @@ Round plan_round(const Problem& problem, const Decomposition& decomposition, int
   return round;
 }
 
-}  // namespace
-
-HaloShape halo_shape(const Decomposition& decomposition, int depth) {
-  // The kernel supplies the zeros beyond the grid itself, so an axis needs ghosts only for other cells of the grid.
-  HaloShape shape{.width = 0, .corners = depth > 1};
-  for (int axis = 0; axis < decomposition.dimensions(); ++axis) {
-    const Index extent = decomposition.domain().extent(axis);
-    const Index others = extent - extent / decomposition.filled_blocks(axis);
-    shape.width[axis] = decomposition.periodic(axis) ? depth : std::min<Index>(depth, others);
-  }
-  return shape;
+/// Each ghost also passes through a sender's and a receiver's buffer.
+double bytes_for(const Box& owned, double padded_cells) {
+  return 2 * sizeof(double) * (2 * padded_cells - static_cast<double>(owned.cells()));
 }
+
+}  // namespace
 
 std::vector<Round> plan_rounds(const Problem& problem, const Decomposition& decomposition, int rank, int depth) {
   std::vector<Round> rounds;
@@ -49,11 +42,19 @@ std::vector<Round> plan_rounds(const Problem& problem, const Decomposition& deco
 }
 
 double memory_bytes(const Decomposition& decomposition, int rank, int depth) {
-  const Box block = decomposition.block_of(rank);
-  const Box padded = padded_block(decomposition, rank, halo_shape(decomposition, depth));
   double cells = 1;
-  for (const Index extent : padded.extents()) cells *= static_cast<double>(extent);
-  return 2 * sizeof(double) * (cells + (cells - static_cast<double>(block.cells())));
+  for (const Index extent : padded_block(decomposition, rank, halo_shape(depth)).extents())
+    cells *= static_cast<double>(extent);
+  return bytes_for(decomposition.block_of(rank), cells);
+}
+
+double total_memory_bytes(const Decomposition& decomposition, int depth) {
+  double cells = 1;
+  for (int axis = 0; axis < decomposition.dimensions(); ++axis) {
+    const Index cuts = decomposition.filled_blocks(axis) - (decomposition.periodic(axis) ? 0 : 1);
+    cells *= static_cast<double>(decomposition.domain().extent(axis) + 2 * cuts * depth);
+  }
+  return bytes_for(decomposition.domain(), cells);
 }
 
 }  // namespace halocline::drivers::heat

@@ -22,7 +22,8 @@ struct Round {
   std::vector<DiffusionPass> boundary;
 };
 
-HaloShape halo_shape(const Decomposition& decomposition, int depth);
+/// The kernel supplies the zeros beyond the grid itself.
+inline HaloShape halo_shape(int depth) { return {.width = depth, .corners = depth > 1, .past_edges = false}; }
 
 inline HaloOrder halo_order(const Problem& problem) { return problem.phased ? HaloOrder::shifts : HaloOrder::together; }
 
@@ -31,5 +32,7 @@ std::vector<Round> plan_rounds(const Problem& problem, const Decomposition& deco
 
 /// What the rank allocates, at most: two fields with ghosts, and the exchange's buffers.
 double memory_bytes(const Decomposition& decomposition, int rank, int depth);
+/// The same for all ranks together.
+double total_memory_bytes(const Decomposition& decomposition, int depth);
 
 }  // namespace halocline::drivers::heat

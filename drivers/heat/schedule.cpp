@@ -21,7 +21,7 @@ class RankProgram {
  public:
   RankProgram(const Problem& problem, const Tuning& tuning, const Decomposition& decomposition, int rank, int threads)
       : dimensions_(problem.dimensions()), transport_(tuning.transport), rank_(rank), threads_(threads) {
-    const HaloShape shape = halo_shape(decomposition, tuning.depth);
+    const HaloShape shape = halo_shape(tuning.depth);
     phases_ = halo_phases(decomposition, rank, shape, halo_order(problem));
     working_set_bytes_ = 2.0 * sizeof(double) * static_cast<double>(padded_block(decomposition, rank, shape).cells());
   }

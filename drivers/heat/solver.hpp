@@ -36,13 +36,16 @@ class Solver {
 
  private:
   static Grid<Dim> make_grid(const Communicator& world, const Problem& problem, int depth) {
-    const HaloShape shape = halo_shape(problem.decompose(world.size()), depth);
+    const HaloShape shape = halo_shape(depth);
     std::array<Index, Dim> extents{};
     std::ranges::copy(problem.extents, extents.begin());
-    return {
-        world,
-        extents,
-        {.halo_width = shape.width, .corners = shape.corners, .periodic = problem.periodic, .blocks = problem.blocks}};
+    return {world,
+            extents,
+            {.halo_width = shape.width,
+             .corners = shape.corners,
+             .periodic = problem.periodic,
+             .blocks = problem.blocks,
+             .ghosts_past_edges = shape.past_edges}};
   }
 
   Field<Dim> allocate(const std::string& label) const {

@@ -17,11 +17,11 @@ std::set<int> candidate_depths(const Problem& problem, const Decomposition& deco
   const Index steps = std::max<Index>(problem.steps, 1);
   if (problem.depth) return {static_cast<int>(std::min<Index>(*problem.depth, steps))};
 
-  const double allowed_bytes = 2.28 * sizeof(double) * static_cast<double>(decomposition.domain().cells()) + 30e6;
+  const double allowed_bytes = 2.2 * sizeof(double) * static_cast<double>(decomposition.domain().cells()) + 30e6;
   std::set<int> depths{1};
   for (const Index most : {2, 3, 4, 6, 8, 12, 16, 24, 32, 64, 128}) {
     const auto depth = static_cast<int>(divide_up(steps, divide_up(steps, most)));
-    if (memory_bytes(decomposition, 0, depth) * decomposition.ranks() <= allowed_bytes) depths.insert(depth);
+    if (total_memory_bytes(decomposition, depth) <= allowed_bytes) depths.insert(depth);
   }
   return depths;
 }
@@ -58,12 +58,15 @@ Tuning choose_tuning(const Problem& problem, const Machine& machine, const Place
   Tuning best;
   double least = HUGE_VAL;
   for (const Transport transport : candidate_transports(problem, machine, placement, options)) {
+    double least_here = HUGE_VAL;
     for (const int depth : candidate_depths(problem, decomposition)) {
       const Tuning tuning{.depth = depth, .transport = transport};
       const Schedule schedule = make_schedule(problem, tuning, decomposition.ranks(), placement[0].threads);
       double seconds = 0;
       for (const int rank : ranks)
         seconds = std::max(seconds, estimate_in_step(schedule, rank, placement, machine, options));
+      if (seconds > 3 * least_here) break;  // the ghosts have outgrown the block
+      least_here = std::min(least_here, seconds);
       if (seconds < least * (1 - 1e-9)) {
         least = seconds;
         best = tuning;
@@ -85,7 +88,7 @@ Tuning try_tuning(const Problem& problem, const Context& context) {
 
   // The slowest link sets the pace, so its cost may stand for all.
   std::vector<int> peers;
-  const auto phases = halo_phases(decomposition, world.rank(), halo_shape(decomposition, 1));
+  const auto phases = halo_phases(decomposition, world.rank(), halo_shape(1));
   for (const Neighbour& neighbour : phases.front()) {
     if (neighbour.rank != world.rank()) peers.push_back(neighbour.rank);
   }

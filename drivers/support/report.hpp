@@ -45,7 +45,8 @@ std::string format_error(double predicted, double measured);
 Json links_json(const Traffic& traffic);
 std::string links_text(const Traffic& traffic);
 
-/// Writes a line to standard error. Quotes from users' files may be in any encoding; bytes that are not UTF-8 are replaced.
+/// Writes a line to standard error. Quotes from users' files may be in any encoding; bytes that are not UTF-8 are
+/// replaced.
 void print_error_line(const std::string& text);
 
 /// A heading and a line for each item; nothing if there are none.

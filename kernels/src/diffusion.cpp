@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <halocline/kernels/diffusion.hpp>
+#include <halocline/mpi_models/detail/pages.hpp>
 #include <halocline/mpi_models/error.hpp>
 
 #include "sweep.hpp"
@@ -69,8 +70,7 @@ Diffusion<ExecutionSpace, Dim>::Diffusion(const ExecutionSpace& space, double ra
     : rate_(rate),
       scratch_(Kokkos::view_alloc(Kokkos::WithoutInitializing, "halocline::diffusion::scratch"), space.concurrency(),
                Wavefront<Dim>::scratch_doubles) {
-  dispatch("halocline::diffusion::first_touch", space, space.concurrency(), {},
-           [&](int worker, Poller) { std::fill_n(&scratch_(worker, 0), scratch_.extent(1), 0.0); });
+  prefer_huge_pages(scratch_.data(), scratch_.span() * sizeof(double));  // each thread first touches what it uses
 }
 
 template <class ExecutionSpace, int Dim>

@@ -11,6 +11,10 @@ namespace {
 /// Starting and ending a row takes about as long as updating this many cells.
 constexpr double row_overhead_cells = 24;
 
+/// A ring of 11 to 19 such planes takes 1 to 2 MB, which is about a core's share of the last cache.
+constexpr double max_plane_cells = 13'000;
+constexpr Index min_height = 32;
+
 /// Slabs along z match the pages that each thread touched first, which is worth this much repeated work.
 constexpr double locality_allowance = 1.03;
 
@@ -21,8 +25,9 @@ Tiling::Tiling(int dimensions, const DiffusionPass& pass, int threads) : dimensi
   const auto parts_within = [&](int axis, Index limit) {
     return read.extent(axis) <= limit ? 1 : divide_up(pass.box.extent(axis), limit - 2 * Index{pass.steps});
   };
-  parts_[y_axis] = parts_within(y_axis, tile_limits(dimensions).height);
   parts_[x_axis] = parts_within(x_axis, tile_limits(dimensions).width);
+  const auto roomy_height = static_cast<Index>(max_plane_cells / mean_span(x_axis, pass.steps));
+  parts_[y_axis] = parts_within(y_axis, std::min(std::max(roomy_height, min_height), tile_limits(dimensions).height));
 
   const auto cut_into = [&](Index slabs) {
     parts_[z_axis] = slabs;

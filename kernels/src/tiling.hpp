@@ -4,16 +4,16 @@
 
 namespace halocline::detail {
 
-/// Tile sizes, in cells and with the overlap, that keep a wavefront's rows in L1 and its planes in L2.
+/// Tile sizes, in cells and with the overlap, that keep a wavefront's rows and planes in cache.
 struct TileLimits {
   Index width;   ///< along x
-  Index height;  ///< along y
+  Index height;  ///< along y; the widest tiles get less
   int batch;     ///< planes that move through the steps together, in registers
 };
 
 constexpr TileLimits tile_limits(int dimensions) {
   return dimensions == 2 ? TileLimits{.width = 512, .height = 1, .batch = 4}
-                         : TileLimits{.width = 256, .height = 48, .batch = 3};
+                         : TileLimits{.width = 512, .height = 48, .batch = 3};
 }
 
 /// A small pass is over before other threads have woken.

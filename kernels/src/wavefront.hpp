@@ -32,7 +32,7 @@ class Wavefront {
  public:
   static constexpr Index scratch_doubles = (2 * max_pass_steps(Dim) + batch) * plane_pitch * lanes;
 
-  /// `scratch` is aligned to a cache line.
+  /// `scratch` is aligned to a cache line. What it holds reaches only cells that are thrown away.
   Wavefront(const Rows& rows, const DiffusionPass& pass, const Box& tile, double rate, double* scratch)
       : rows_(rows),
         domain_(pass.domain),
@@ -58,9 +58,10 @@ class Wavefront {
  private:
   using Planes = std::array<Pack*, batch + 2>;
 
+  [[nodiscard]] Index slots() const { return 2 * steps_ + batch; }
+
   [[nodiscard]] Pack* plane(int step, Index z) const {
-    const auto slots = static_cast<unsigned>(2 * steps_ + batch);
-    return ring_ + static_cast<unsigned>(z - step - read_.lo[z_axis] + slots) % slots * plane_pitch;
+    return ring_ + (z - step - read_.lo[z_axis] + slots()) % slots() * plane_pitch;
   }
 
   [[nodiscard]] Index row_offset(int step, Index y) const {
@@ -108,7 +109,11 @@ class Wavefront {
     const Box cells = needed(step);
     if (z + batch > cells.lo[z_axis] && z < cells.hi[z_axis]) {
       Planes rows;
-      for (int i = 0; i < batch + 2; ++i) rows[i] = plane(step - 1, z - 1 + i) + row_offset(step - 1, cells.lo[y_axis]);
+      Pack* slot = plane(step - 1, z - 1);
+      for (Pack*& row : rows) {
+        row = slot + row_offset(step - 1, cells.lo[y_axis]);
+        slot = slot == ring_ + (slots() - 1) * plane_pitch ? ring_ : slot + plane_pitch;
+      }
       for (Index y = cells.lo[y_axis]; y < cells.hi[y_axis]; ++y) {
         update_rows(rows, upcoming(step, z + step, y));
         for (Pack*& row : rows) row += row_pitch;

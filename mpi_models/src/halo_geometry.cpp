@@ -138,6 +138,9 @@ Box padded_block(const Decomposition& decomposition, int rank, const HaloShape& 
   for (int axis = 0; axis < decomposition.dimensions(); ++axis) {
     block.lo[axis] -= shape.width[axis];
     block.hi[axis] += shape.width[axis];
+    if (shape.past_edges || decomposition.periodic(axis)) continue;
+    block.lo[axis] = std::max<Index>(block.lo[axis], 0);
+    block.hi[axis] = std::min(block.hi[axis], decomposition.domain().hi[axis]);
   }
   return block;
 }

@@ -96,7 +96,8 @@ Price Pricer::message(Mechanism mechanism, std::int64_t bytes, bool two_way) {
   const Link& costs = link(mechanism);
   lacked_exchange_[mechanism] |= two_way && !costs.exchange;
   const Curve& curve = two_way && costs.exchange ? *costs.exchange : costs.one_way;
-  Price price{.seconds = curve.seconds(bytes), .wire_seconds = static_cast<double>(bytes) * curve.segment_for(bytes).tau};
+  Price price{.seconds = curve.seconds(bytes),
+              .wire_seconds = static_cast<double>(bytes) * curve.segment_for(bytes).tau};
   if (mechanism == Mechanism::network && costs.overhead) {
     price.busy_seconds = std::min(costs.overhead->seconds(bytes) / (two_way ? 1 : 2), price.seconds);
   }

@@ -47,6 +47,7 @@ void check_random_grids() {
     GridOptions options{.halo_width = {dice.between(0, 7), dice.between(1, 3), dice.between(1, 3)},
                         .corners = dice.coin(),
                         .periodic = {dice.coin(), dice.coin(), dice.coin()}};
+    options.ghosts_past_edges = seed % 5 != 0;
     if (dice.coin()) options.blocks[dice.below(Dim)] = world().size();
     const int first_node = 1 + dice.below(world().size());
     const bool split = seed % 4 == 0 && first_node < world().size();

@@ -115,7 +115,7 @@ TEST(HeatTuning, MemoryLimitsTheDepth) {
   const Problem problem{.extents = {400, 400, 400}, .steps = 128};
   const int depth = choose_tuning(problem, any_machine(10), place({8, 1, 1}), {}).depth;
   EXPECT_GT(depth, 1);
-  EXPECT_LE(8 * 2 * std::pow(200 + 2 * depth, 3), 2.3 * std::pow(400, 3));
+  EXPECT_LE(8 * 2 * std::pow(200 + depth, 3), 2.3 * std::pow(400, 3));
 }
 
 TEST(HeatTuning, TakesTheCheaperOfTheLinksPresent) {

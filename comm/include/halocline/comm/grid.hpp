@@ -8,6 +8,7 @@
 #include <Kokkos_Core.hpp>
 
 #include <halocline/comm/communicator.hpp>
+#include <halocline/mpi_models/detail/pages.hpp>
 #include <halocline/mpi_models/halo_geometry.hpp>
 
 namespace halocline {
@@ -16,7 +17,8 @@ struct GridOptions {
   PerAxis<Index> halo_width = 1;  ///< May exceed a neighbour's block.
   bool corners = false;           ///< Exchange edges and corners too, not only faces.
   PerAxis<bool> periodic = false;
-  PerAxis<Index> blocks = 0;  ///< Blocks along each axis, one a rank; 0 leaves the choice to the grid.
+  PerAxis<Index> blocks = 0;      ///< Blocks along each axis, one a rank; 0 leaves the choice to the grid.
+  bool ghosts_past_edges = true;  ///< Fields have ghosts, for boundary values, also where no cell lies beyond.
 };
 
 /// A structured grid, cut into a block for each rank. Local indices count from a field's first ghost cell.
@@ -31,7 +33,7 @@ class Grid {
   Grid(Communicator communicator, const std::array<Index, Dim>& extents, const GridOptions& options = {})
       : communicator_(std::move(communicator)),
         decomposition_(extents, communicator_.size(), options.periodic, options.blocks),
-        shape_{.width = options.halo_width, .corners = options.corners} {
+        shape_{.width = options.halo_width, .corners = options.corners, .past_edges = options.ghosts_past_edges} {
     check_shape(decomposition_, shape_);
   }
 
@@ -54,6 +56,7 @@ class Grid {
     for (int axis = 0; axis < Dim; ++axis) layout.dimension[axis] = padded_block().extent(axis);
     const View field(Kokkos::view_alloc(Kokkos::WithoutInitializing, label), layout);
     T* const data = field.data();
+    detail::prefer_huge_pages(data, field.span() * sizeof(T));
     Kokkos::parallel_for(
         "halocline::grid::first_touch",
         Kokkos::RangePolicy<ExecutionSpace, Kokkos::IndexType<Index>>(space, 0, static_cast<Index>(field.span())),

@@ -13,7 +13,8 @@ namespace halocline {
 struct LinkSamples {
   std::vector<Sample> ping_pong;  ///< Half a round trip.
   std::vector<Sample> exchange;   ///< Both ranks pack, send, receive and unpack at once.
-  std::vector<Sample> overhead;   ///< The processor time that such an exchange takes from a computation. Between nodes only.
+  std::vector<Sample>
+      overhead;  ///< The processor time that such an exchange takes from a computation. Between nodes only.
 };
 
 /// Times the link between two ranks, at sizes from 0 to 16 MiB, for about `seconds` and at least once a size.

@@ -13,6 +13,7 @@ namespace halocline {
 struct HaloShape {
   PerAxis<Index> width = 1;  ///< May exceed a neighbour's block, and on a periodic axis the whole grid.
   bool corners = false;      ///< Edges and corners too, not only faces.
+  bool past_edges = true;    ///< Also beyond an edge of the grid that is not periodic, where no exchange fills them.
 };
 
 /// Throws InputError for a negative width.

@@ -18,8 +18,9 @@ using Notes = std::map<std::string, std::string>;
 struct Link {
   Curve one_way;                  ///< Half a ping-pong.
   std::optional<Curve> exchange;  ///< Both ranks pack, send, receive and unpack this many bytes at once.
-  std::optional<Curve> overhead;  ///< The part of an exchange that occupies the core, and so cannot hide behind computation.
-  std::string emulated;           ///< How the link was emulated; empty for a real one.
+  std::optional<Curve>
+      overhead;          ///< The part of an exchange that occupies the core, and so cannot hide behind computation.
+  std::string emulated;  ///< How the link was emulated; empty for a real one.
   Notes notes;
 };
 
