@@ -10,6 +10,7 @@ add_library(halocline_drivers STATIC
   commands/topology.cpp
   commands/tour.cpp
   formats/benchmark_log.cpp
+  formats/look_alikes.cpp
   formats/netpipe.cpp
   formats/npy_data.cpp
   formats/npy_header.cpp

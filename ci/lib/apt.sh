@@ -15,13 +15,13 @@ apt_update() {
     apt_is_fresh=1
 }
 
-# apt_install PACKAGE...: does nothing where it may not; the caller finds out what is still missing.
+# apt_install PACKAGE...: does what it can; the caller finds out what is still missing.
 apt_install() {
     (($#)) && can_install || return 0
     say "installing $*"
     apt_update
     quietly apt-install as_root env DEBIAN_FRONTEND=noninteractive \
-        apt-get -o DPkg::Lock::Timeout=300 install --yes --no-install-recommends "$@"
+        apt-get -o DPkg::Lock::Timeout=300 install --yes --no-install-recommends "$@" || true
 }
 
 # apt_source PACKAGE DIRECTORY: downloads a source package's upstream archive, which apt checks against the

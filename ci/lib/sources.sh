@@ -17,12 +17,13 @@ find_archive() {
 
 # unpack ARCHIVE [FOLDER]: prints where the archive's top folder, or that one below it, now lies.
 unpack() {
-    local target
+    local archive target
+    archive=$(realpath "$1")
     target=$(mktemp -d "$scratch/source.XXXXXX")
     if [[ ${2-} && $1 != *.zip ]]; then
         quietly unpack tar -xf "$1" -C "$target" --wildcards --no-wildcards-match-slash "*/$2" || return
     else
-        (cd "$target" && quietly unpack cmake -E tar xf "$(realpath "$1")") || return
+        (cd "$target" && quietly unpack cmake -E tar xf "$archive") || return
     fi
     echo "$target"/*/"${2-}"
 }
@@ -53,6 +54,7 @@ source_of() {
 # build_from_source NAME: does nothing if no archive is at hand.
 build_from_source() {
     local source options=()
+    local cstdint="-DCMAKE_CXX_FLAGS=${CXXFLAGS-} -include cstdint" # Kokkos 3 forgets it, which GCC 13 does not forgive
     [[ ${archive_pattern[$1]-} ]] || return 0
     source=$(source_of "$1")
     [[ $source ]] || return 0
@@ -63,9 +65,9 @@ build_from_source() {
             quietly hwloc-build make -j "$jobs" install)
         return
         ;;
-    Kokkos) options=(-DKokkos_ENABLE_SERIAL=ON -DKokkos_ENABLE_OPENMP=ON) ;;
+    Kokkos) options=(-DKokkos_ENABLE_SERIAL=ON -DKokkos_ENABLE_OPENMP=ON "$cstdint") ;;
     KokkosKernels)
-        options=(-DKokkosKernels_ADD_DEFAULT_ETI=OFF)
+        options=(-DKokkosKernels_ADD_DEFAULT_ETI=OFF "$cstdint")
         if [[ -e $scratch/survey/openblas.txt ]]; then
             options+=(-DKokkosKernels_ENABLE_TPL_BLAS=ON -DBLAS_LIBRARIES=openblas
                 "-DBLAS_LIBRARY_DIRS=$(dirname "$(cut -d';' -f1 "$scratch/survey/openblas.txt")")")

@@ -31,10 +31,12 @@ class Exchange::Engine {
 
   void set_channels(std::vector<Channel> channels) {
     if (in_flight_) throw Error("channels cannot change between an exchange's start and its finish");
-    self_ = nullptr;
-    by_window_.clear();
-    by_message_.clear();
-    routes_.update(std::move(channels));
+    try {
+      routes_.update(std::move(channels));
+    } catch (const InputError&) {
+      sort_peers();  // the other peers' channels still run
+      throw;
+    }
     sort_peers();
   }
 
@@ -86,6 +88,9 @@ class Exchange::Engine {
 
  private:
   void sort_peers() {
+    self_ = nullptr;
+    by_window_.clear();
+    by_message_.clear();
     std::size_t message_bytes = 0;
     for (auto& [rank, peer] : routes_.peers()) {
       if (rank == routes_.comm().rank()) {

@@ -8,6 +8,10 @@
 
 #include "detail/hardware_map.hpp"
 
+#ifdef _OPENMP
+#include <omp.h>
+#endif
+
 namespace halocline {
 namespace detail {
 namespace {
@@ -52,6 +56,12 @@ std::string HardwareMap::own_processors() const {
   return list;
 }
 
+void HardwareMap::bind_thread(const std::vector<int>& processors) const {
+  const Bitmap set = make_bitmap();
+  for (const int processor : processors) hwloc_bitmap_set(set.get(), processor);
+  hwloc_set_cpubind(topology_.get(), set.get(), HWLOC_CPUBIND_THREAD);  // where it fails, OpenMP could not pin either
+}
+
 Hardware HardwareMap::describe(const std::string& processors) const {
   hwloc_topology_t topology = topology_.get();
   const Bitmap bound = make_bitmap();
@@ -73,6 +83,18 @@ Hardware HardwareMap::describe(const std::string& processors) const {
 }
 
 }  // namespace detail
+
+void undo_openmp_pinning() {
+#ifdef _OPENMP
+  std::vector<int> processors;
+  for (int place = 0; place < omp_get_num_places(); ++place) {
+    const std::size_t known = processors.size();
+    processors.resize(known + omp_get_place_num_procs(place));
+    omp_get_place_proc_ids(place, processors.data() + known);
+  }
+  if (!processors.empty()) detail::HardwareMap().bind_thread(processors);
+#endif
+}
 
 Hardware local_hardware() {
   static const detail::HardwareMap map;

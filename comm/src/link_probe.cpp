@@ -53,15 +53,13 @@ class Pair {
         window_(transport == Transport::window),
         crosses_nodes_(pair.topology().nodes.size() > 1),
         data_(max_bytes, std::byte{1}),
-        ping_(pair, {}, {.transport = transport, .spare_bytes = max_bytes}),
-        both_(pair, {}, {.transport = transport, .spare_bytes = max_bytes}) {}
+        engine_(pair, {}, {.transport = transport, .spare_bytes = max_bytes}) {}
 
   [[nodiscard]] bool leads() const { return comm_.rank() == 0; }
 
   bool has_window() {
-    both_.set_channels({channel(max_bytes, true, true)});
-    ping_.set_channels({channel(max_bytes, leads(), !leads())});
-    return both_.mechanism_to(peer()) == Mechanism::window && ping_.mechanism_to(peer()) == Mechanism::window;
+    connect(max_bytes);
+    return engine_.mechanism_to(peer()) == Mechanism::window;
   }
 
   /// The leader's seconds for one way.
@@ -76,19 +74,18 @@ class Pair {
                    }) /
              2;
     }
-    ping_.set_channels({channel(bytes, leads(), !leads())});
-    both_.set_channels({channel(bytes, !leads(), leads())});
+    connect(bytes);
     return timed(repeats,
                  [&] {
-                   run(ping_);
-                   run(both_);
+                   run(leads(), !leads());
+                   run(!leads(), leads());
                  }) /
            2;
   }
 
   double exchange(std::int64_t bytes, int repeats) {
-    both_.set_channels({channel(bytes, true, true)});
-    return timed(repeats, [&] { run(both_); });
+    connect(bytes);
+    return timed(repeats, [&] { run(true, true); });
   }
 
   [[nodiscard]] bool crosses_nodes() const { return crosses_nodes_; }
@@ -99,11 +96,11 @@ class Pair {
     for (int i = 0; i < repeats; ++i) {
       const detail::Stopwatch watch;
       double useful = 0;
-      both_.start();
+      engine_.start();
       do {
         useful += spin(poll_seconds);
-      } while (!both_.progress());
-      both_.finish();
+      } while (!engine_.progress());
+      engine_.finish();
       seconds[0] += (watch.seconds() - useful) / repeats / 2;
     }
     comm_.all_reduce(seconds, Reduction::sum);
@@ -113,20 +110,24 @@ class Pair {
  private:
   [[nodiscard]] int peer() const { return 1 - comm_.rank(); }
 
-  static void run(Exchange& exchange) {
-    exchange.start();
-    exchange.finish();
+  void run(bool packs, bool unpacks) {
+    packs_ = packs;
+    unpacks_ = unpacks;
+    engine_.start();
+    engine_.finish();
   }
 
   /// The engine skips a channel without bytes, so one byte stands in for none.
-  Channel channel(std::int64_t bytes, bool sends, bool receives) {
+  void connect(std::int64_t bytes) {
     const detail::BoxCopy copy({.dimensions = 1, .element_bytes = 1, .stride_bytes = {1}},
                                {.hi = {std::max<Index>(bytes, 1), 1, 1}});
-    return {.peer = peer(),
-            .send_bytes = sends ? copy.bytes() : 0,
-            .receive_bytes = receives ? copy.bytes() : 0,
-            .pack = [this, copy](std::span<std::byte> to) { copy.pack({}, data_.data(), to.data()); },
-            .unpack = [this, copy](std::span<const std::byte> from) { copy.unpack({}, data_.data(), from.data()); }};
+    const auto pack = [this, copy](std::span<std::byte> to) {
+      if (packs_) copy.pack({}, data_.data(), to.data());
+    };
+    const auto unpack = [this, copy](std::span<const std::byte> from) {
+      if (unpacks_) copy.unpack({}, data_.data(), from.data());
+    };
+    engine_.set_channels({{peer(), copy.bytes(), copy.bytes(), pack, unpack}});
   }
 
   /// Warms up, unless a single repeat is all that there is time for.
@@ -145,8 +146,9 @@ class Pair {
   bool window_;
   bool crosses_nodes_;
   std::vector<std::byte> data_;
-  Exchange ping_;  // from the leader
-  Exchange both_;  // both ways, or back to the leader
+  Exchange engine_;
+  bool packs_ = true;
+  bool unpacks_ = true;
 };
 
 /// Both ranks see the same times, and so take the same decisions.

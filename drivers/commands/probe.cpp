@@ -32,6 +32,11 @@ void force_tcp() {
   }
 }
 
+/// Inside a socket, even pretend nodes have real links.
+std::string emulation_of(Mechanism mechanism, const Topology& topology) {
+  return mechanism == Mechanism::network || mechanism == Mechanism::cross_socket ? topology.emulated : "";
+}
+
 class ProbeCommand final : public Command {
  public:
   void add_options(Options& options) override {
@@ -57,6 +62,15 @@ class ProbeCommand final : public Command {
     }
     if (spanned.empty() && loopback_) throw InputError("--loopback needs two ranks on one node, as in 'mpirun -np 2'");
     if (spanned.empty()) context.warn("one rank spans no link; launch two or more to measure them");
+    for (const auto& entry : spanned) {
+      const auto old = machine.links.find(entry.first);
+      if (old == machine.links.end() || !old->second.emulated.empty() ||
+          emulation_of(entry.first, context.world->topology()).empty())
+        continue;
+      throw InputError(fmt::format(
+          "this probe would replace the file's real '{}' link with an emulated one; append to a copy without it",
+          name_of(entry.first)));
+    }
     context.warn_if_oversubscribed();
 
     // A link takes a tenth of the time, and a little for its first round; computation takes half.
@@ -81,12 +95,11 @@ class ProbeCommand final : public Command {
     const auto samples = probe_link(*context.world, pair, transport, seconds);
     if (!samples) return context.warn("these ranks have no shared window, so that link is left out");
     if (!context.speaks()) return;
-    const bool may_be_pretend = mechanism == Mechanism::network || mechanism == Mechanism::cross_socket;
     machine.links[mechanism] = {
         .one_way = fit_curve(samples->ping_pong),
         .exchange = fit_curve(samples->exchange),
         .overhead = samples->overhead.empty() ? std::nullopt : std::optional(fit_curve(samples->overhead)),
-        .emulated = may_be_pretend ? topology.emulated : "",
+        .emulated = emulation_of(mechanism, topology),
         .notes = {{"source", as_note(fmt::format("probe of {}, with {}", between, mpi_library_name()))},
                   {"measured", as_note(time_now())}}};
   }

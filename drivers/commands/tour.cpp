@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <halocline/comm/hardware.hpp>
 #include <halocline/comm/runtime.hpp>
 #include <halocline/mpi_models/detail/files.hpp>
 #include <halocline/mpi_models/detail/statistics.hpp>
@@ -73,6 +74,7 @@ class TourCommand final : public Command {
     }
     context.check_writable(path("machine.json"));
 
+    undo_openmp_pinning();
     const Allocation allocation = current_allocation();
     const Launcher launcher = find_launcher(launcher_, allocation);
     context.note(fmt::format("{} node(s) of {} core(s), started with {}", allocation.nodes, allocation.cores,

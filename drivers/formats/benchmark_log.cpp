@@ -3,7 +3,9 @@
 
 #include <algorithm>
 #include <cctype>
+#include <limits>
 #include <map>
+#include <utility>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -39,6 +41,15 @@ std::size_t decimals(std::string_view number) {
   return number.size() - std::min(number.find_first_of(".,"), number.size());
 }
 
+/// Where a benchmark's own comment begins, behind any label.
+std::size_t comment_start(std::string_view line) {
+  if (line.starts_with('#')) return 0;
+  for (const char* mark : {"# OSU ", "# Datatype", "# Size ", "# Benchmarking ", "#processes ", "#bytes "}) {
+    if (const std::size_t start = line.find(mark); start != std::string_view::npos) return start;
+  }
+  return std::string_view::npos;
+}
+
 class LogReader {
  public:
   explicit LogReader(const std::string& file_name) : file_name_(file_name) {}
@@ -46,14 +57,20 @@ class LogReader {
   void read(std::string_view line, bool complete) {
     ++line_;
     line = detail::trim(without_label(line));
-    if (line.starts_with('#')) return read_comment(detail::words(line.substr(1)));
-    const Words words = detail::words(line);
-    if (table_ && read_row(*table_, words, complete)) return;
-    if (const auto row = netpipe_row(words)) {
-      netpipe_.push_back(*row);
-    } else if (words.size() == 3 && detail::parse_integer(words[0]) && !title_ && netpipe_.size() >= min_netpipe_rows) {
-      warn("this row's rate does not agree with its size and time, so it is not read");
+    if (const std::size_t start = comment_start(line); start != std::string_view::npos) {
+      label_words_ = detail::words(line.substr(0, start)).size();
+      return read_comment(detail::words(line.substr(start + 1)));
     }
+    const Words words = detail::words(line);
+    if (table_) {
+      // Whatever stood before the header's # stands before each row too.
+      const Words cells(words.begin() + static_cast<std::ptrdiff_t>(std::min(table_->label_words, words.size())),
+                        words.end());
+      if (read_row(*table_, cells, complete)) return;
+    }
+    if (table_) table_->interrupted = true;
+    if (table_ && names_look_alike(line)) table_.reset();
+    read_netpipe(line, words);
   }
 
   std::optional<PingPongData> finish() {
@@ -62,7 +79,9 @@ class LogReader {
       taken_["NetPIPE"] += 1 + static_cast<int>(std::ranges::count(netpipe_.begin() + 1, netpipe_.end(),
                                                                    netpipe_[0].bytes, &Sample::bytes));
     }
-    if (data_.samples.empty() && !first_title_) return std::nullopt;
+    // A table of the user's own making may have kept the benchmark's title.
+    if (data_.samples.empty() && (!first_title_ || (first_title_->ping_pong && passed_.empty() && !table_)))
+      return std::nullopt;
     if (data_.samples.empty()) {
       throw InputError(fmt::format("{}:{}: '{}' {}; fit takes osu_latency, IMB PingPong, NetPIPE or a size,time table",
                                    file_name_, first_title_->line, first_title_->name,
@@ -83,7 +102,9 @@ class LogReader {
   struct Table {
     std::string name;
     std::size_t time_column;
-    std::size_t columns = 0;  // of its first row
+    std::size_t label_words;
+    bool interrupted = false;  // by other text, since its last row
+    std::size_t columns = 0;   // of its first row
     std::size_t decimals = 0;
     std::int64_t last_bytes = -1;
   };
@@ -103,6 +124,30 @@ class LogReader {
     table_.reset();
   }
 
+  void reject_title(const std::string& because) {
+    title_ = {title_->name + because, false, title_->line};
+    if (first_title_->line == title_->line) first_title_ = title_;
+  }
+
+  void read_netpipe(std::string_view line, const Words& words) {
+    const bool other_mode = line.find("Streaming in one direction") != std::string_view::npos ||
+                            line.find("in both directions") != std::string_view::npos;
+    if (other_mode) set_title("NetPIPE, streaming or in both directions", false);
+    const auto row = netpipe_row(words);
+    if (!row) {
+      if (words.size() == 3 && detail::parse_integer(words[0]) && !title_ && netpipe_.size() >= min_netpipe_rows) {
+        warn("this row's rate does not agree with its size and time, so it is not read");
+      }
+      return;
+    }
+    if (row->bytes <= std::exchange(netpipe_bytes_, row->bytes)) {  // a new run
+      netpipe_passed_ = title_ && !title_used_ && title_->name.starts_with("NetPIPE");
+      title_used_ = true;
+      if (netpipe_passed_) ++passed_[title_->name];
+    }
+    if (!netpipe_passed_) netpipe_.push_back(*row);
+  }
+
   void read_comment(const Words& words) {
     if (words.size() < 2) return;
     if (words[0] == "OSU") {
@@ -114,7 +159,9 @@ class LogReader {
     } else if (words[0] == "Benchmarking") {
       set_title(fmt::format("IMB {}", words[1]), words[1].starts_with("PingPong"));
     } else if (words[0] == "#processes" && words.size() > 2 && words[2] != "2" && title_ && title_->ping_pong) {
-      first_title_ = title_ = {fmt::format("{} on {} processes", title_->name, words[2]), false, title_->line};
+      reject_title(fmt::format(" on {} processes", words[2]));
+    } else if (title_ && title_->ping_pong && std::ranges::count(words, "DEVICE") > 0) {
+      reject_title(" between devices");
     } else if (words[0] == "Datatype:") {
       title_used_ = false;
     } else if (words[0] == "Size" || words[0] == "bytes") {
@@ -144,7 +191,9 @@ class LogReader {
     const bool timed =
         osu ? columns.starts_with("Latency(us)") || columns.starts_with("AvgLatency(us)") : imb_time != words.end();
     if (title_->ping_pong && timed) {
-      table_ = {.name = title_->name, .time_column = osu ? 1 : static_cast<std::size_t>(imb_time - words.begin())};
+      table_ = {.name = title_->name,
+                .time_column = osu ? 1 : static_cast<std::size_t>(imb_time - words.begin()),
+                .label_words = label_words_};
     } else {
       ++passed_[title_->name];
     }
@@ -164,7 +213,8 @@ class LogReader {
       return false;
     }
     const bool cut_off = !complete && (!shaped || decimals(time) < table.decimals);
-    if (!shaped || cut_off) {
+    const bool stray = table.interrupted && table.columns > 0 && log_number(time) && decimals(time) != table.decimals;
+    if (!shaped || cut_off || stray) {
       if (cut_off || (!time.empty() && std::isdigit(static_cast<unsigned char>(time[0])) != 0)) {
         warn("this row is cut short or mixed with other output, so it is not read");
       }
@@ -178,6 +228,7 @@ class LogReader {
     table.columns = words.size();
     table.decimals = decimals(time);
     table.last_bytes = bytes;
+    table.interrupted = false;
     data_.samples.push_back({bytes, microseconds * 1e-6});
     return true;
   }
@@ -188,7 +239,10 @@ class LogReader {
   std::optional<Title> title_;
   bool title_used_ = false;
   std::optional<Table> table_;
+  std::size_t label_words_ = 0;
   std::vector<Sample> netpipe_;
+  std::int64_t netpipe_bytes_ = std::numeric_limits<std::int64_t>::max();
+  bool netpipe_passed_ = false;
   std::map<std::string, int> taken_;
   std::map<std::string, int> passed_;
   PingPongData data_;

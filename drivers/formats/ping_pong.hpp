@@ -21,6 +21,9 @@ struct PingPongData {
   std::vector<std::string> warnings;
 };
 
+/// Whether a title or a label names a benchmark whose table looks like a ping-pong's, and does not name ping-pong too.
+bool names_look_alike(std::string_view text);
+
 /// The ping-pong tables of osu_latency, IMB and NetPIPE, wherever they lie in a log. Nothing if the text has no
 /// table of those suites at all; throws InputError if it has only other benchmarks', or a broken row.
 std::optional<PingPongData> read_benchmark_log(std::string_view text, const std::string& file_name);

@@ -78,7 +78,11 @@ class RowScanner {
 void read_rows(RowScanner& scanner, Table& table) {
   const std::size_t columns = table.header.cells.size();
   while (auto row = scanner.next()) {
-    if (row->cells == table.header.cells || row->cells[0].starts_with('#')) continue;  // joined files repeat the header
+    if (row->cells == table.header.cells) continue;  // joined files repeat it
+    if (row->cells[0].starts_with('#')) {
+      table.comments.push_back(std::move(*row));
+      continue;
+    }
     if (row->cells.size() > columns) {
       throw InputError(fmt::format("{}:{}: this row has {} cells and the header {}{}", table.file_name, row->line,
                                    row->cells.size(), columns,

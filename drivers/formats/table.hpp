@@ -21,6 +21,7 @@ struct Table {
   std::string preamble;  ///< All text above the header.
   TableRow header;
   std::vector<TableRow> rows;
+  std::vector<TableRow> comments;  ///< The rows below the header that begin with #.
 
   /// Throws an InputError that names the cell.
   [[noreturn]] void fail(const TableRow& row, std::size_t column, std::string_view complaint) const;

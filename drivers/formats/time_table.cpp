@@ -2,8 +2,10 @@
 #include <cctype>
 #include <cmath>
 #include <functional>
+#include <map>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <halocline/mpi_models/detail/text.hpp>
 #include <halocline/mpi_models/error.hpp>
@@ -63,10 +65,11 @@ bool is_size(const std::string& cell) {
 }
 
 bool is_time(const std::string& cell) {
-  return Name(cell).is("time t latency lat duration elapsed rtt",
-                       "avg average mean median min max one way oneway half round trip roundtrip ping pong pingpong "
-                       "transfer measured in",
-                       seconds_in);
+  return Name(cell).is(
+      "time t latency lat duration elapsed rtt",
+      "avg average mean median p50 min max one way oneway half round trip roundtrip ping pong pingpong "
+      "transfer measured in",
+      seconds_in);
 }
 
 bool is_header(const Cells& cells) {
@@ -89,30 +92,35 @@ std::size_t choose_column(const Table& table, Fits fits, Preferred preferred) {
   return found.front();
 }
 
-/// Drops the rows that a column such as "benchmark" gives to another test, and refuses a table whose title does.
+/// Drops the rows that their own text, or the title above them, gives to another benchmark.
 void keep_ping_pong(Table& table) {
-  constexpr std::string_view others =
-      "allreduce reduce bcast broadcast alltoall allgather gather scatter barrier pingping sendrecv";
-  const Name title(detail::lower_case(table.preamble));
-  if (title.has(others) && !title.has("pingpong pong")) {
-    throw InputError(fmt::format("{}:{}: the text above this header names a benchmark that is not a ping-pong",
-                                 table.file_name, table.header.line));
+  const auto text_of = [](const TableRow& row) { return fmt::format("{}", fmt::join(row.cells, " ")); };
+  std::map<std::size_t, bool> look_alike_from{{0, names_look_alike(table.preamble)}};
+  for (const TableRow& comment : table.comments) {
+    if (is_header(comment.cells))
+      table.fail(comment, 0, "a table with another header begins here; give each a file of its own");
+    const bool look_alike = names_look_alike(text_of(comment));
+    if (look_alike || Name(text_of(comment)).has("pingpong pong latency")) look_alike_from[comment.line] = look_alike;
   }
-  for (std::size_t i = 0; i < table.header.cells.size(); ++i) {
-    if (!Name(table.header.cells[i]).has("benchmark test operation op") || table.rows.empty()) continue;
-    const TableRow first = table.rows.front();
-    std::erase_if(table.rows, [&](const TableRow& row) {
-      const Name test(detail::lower_case(row.cells[i]));
-      return test.has(others) || test.has("bw bibw bandwidth mbw multi put get");
-    });
-    if (table.rows.empty()) table.fail(first, i, fmt::format("'{:.40}' is not a ping-pong", first.cells[i]));
+  const auto labels = detail::words("bw bibw bandwidth put get");
+  const auto is_label = [&](const std::string& cell) {
+    return std::ranges::count(labels, detail::lower_case(cell)) > 0;
+  };
+  const std::size_t dropped = std::erase_if(table.rows, [&](const TableRow& row) {
+    return std::prev(look_alike_from.upper_bound(row.line))->second || names_look_alike(text_of(row)) ||
+           std::ranges::any_of(row.cells, is_label);
+  });
+  if (table.rows.empty()) {
+    throw InputError(fmt::format("{}:{}: {}", table.file_name, table.header.line,
+                                 dropped > 0 ? "this table's title or labels name a benchmark that is not a ping-pong"
+                                             : "there are no rows under this header"));
   }
 }
 
 /// Times without a unit are seconds only if as milliseconds, let alone anything less, one would beat any hardware.
 bool must_be_seconds(const std::vector<double>& bytes, const std::vector<double>& times) {
   for (std::size_t i = 0; i < times.size(); ++i) {
-    if (times[i] * 1e-3 < 50e-9 + bytes[i] / 1e12) return true;
+    if (times[i] * 1e-3 < 10e-9 + bytes[i] / 1e12) return true;
   }
   return false;
 }
@@ -150,11 +158,9 @@ Table find_time_table(std::string_view text, const std::string& file_name, const
 PingPongData read_time_table(std::string_view text, const std::string& file_name, const TableUnits& units) {
   Table table = find_time_table(text, file_name, units);
   keep_ping_pong(table);
-  if (table.rows.empty())
-    throw InputError(fmt::format("{}:{}: there are no rows under this header", file_name, table.header.line));
   const std::size_t size_column = choose_column(table, is_size, [](const Name& name) { return !name.has("n"); });
   const std::size_t time_column =
-      choose_column(table, is_time, [](const Name& name) { return name.has("avg average mean median"); });
+      choose_column(table, is_time, [](const Name& name) { return name.has("avg average mean median p50"); });
   const Name size_name(table.header.cells[size_column]);
   const Name time_name(table.header.cells[time_column]);
 

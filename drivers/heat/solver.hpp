@@ -48,7 +48,7 @@ class Solver {
              .ghosts_past_edges = shape.past_edges}};
   }
 
-  Field<Dim> allocate(const std::string& label) const {
+  [[nodiscard]] Field<Dim> allocate(const std::string& label) const {
     Field<Dim> field;
     grid_.communicator().agree([&] { field = grid_.template make_field<double>(label, space_); });
     return field;

@@ -79,9 +79,12 @@ class Heat final : public Workload {
     if (!problem_.output_path.empty()) context.check_writable(problem_.output_path);
     world.barrier();
     const detail::Stopwatch watch;
-    const Tuning tuning = machine != nullptr ? choose_tuning(problem_, *machine, world.topology().placement, {})
-                                             : try_tuning(problem_, context);
+    Tuning tuning = machine != nullptr ? choose_tuning(problem_, *machine, world.topology().placement, {})
+                                       : try_tuning(problem_, context);
     Outcome outcome = run_problem(context, problem_, tuning, watch.seconds());
+    const Traffic traffic = world.total(outcome.traffic);
+    const bool had_to_send = traffic[Mechanism::shared].messages + traffic[Mechanism::cross_socket].messages > 0;
+    if (had_to_send && traffic[Mechanism::window].messages == 0) tuning.transport = Transport::message;  // no window
     outcome.settings = settings(tuning, world.size());
     return outcome;
   }

@@ -70,7 +70,8 @@ Invocation Launcher::command(const Layout& layout) const {
   Invocation invocation = program;
   for (const std::string_view flag : detail::words(flags)) invocation.arguments.emplace_back(flag);
   invocation.environment.push_back(fmt::format("OMP_NUM_THREADS={}", threads));
-  if (binds) invocation.environment.insert(invocation.environment.end(), {"OMP_PROC_BIND=close", "OMP_PLACES=cores"});
+  invocation.environment.emplace_back(binds ? "OMP_PROC_BIND=close" : "OMP_PROC_BIND=false");
+  if (binds) invocation.environment.emplace_back("OMP_PLACES=cores");
   return invocation.with({own_program()});
 }
 

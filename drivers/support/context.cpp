@@ -30,7 +30,14 @@ std::string Context::on_root(const std::function<std::string()>& work) const {
 }
 
 Machine Context::read_machine(const std::string& path) const {
-  return parse_machine(on_root([&] { return detail::read_text(path); }), path);
+  Machine machine = parse_machine(on_root([&] { return detail::read_text(path); }), path);
+  for (const auto& [mechanism, link] : machine.links) {
+    if (const double seconds = link.one_way.seconds(1024); seconds > 0.5) {
+      warn(fmt::format("{}: 1 KiB takes {} on '{}'; beta and tau are in seconds", path, format_seconds(seconds),
+                       name_of(mechanism)));
+    }
+  }
+  return machine;
 }
 
 void Context::check_writable(const std::string& path) const {

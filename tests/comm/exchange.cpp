@@ -158,6 +158,8 @@ TEST(Exchange, MisuseIsNamed) {
     EXPECT_THAT(message_of<Error>([&] { exchange.start(); }), HasSubstr("started twice"));
     EXPECT_THAT(message_of<Error>([&] { exchange.set_channels({}); }), HasSubstr("cannot change"));
   });
+  EXPECT_THAT(message_of([&] { exchange.set_channels({{.peer = -1}}); }), HasSubstr("rank -1"));
+  checker.steps(exchange, 1);
 }
 
 TEST(Exchange, ChannelsThatDoNotMatchFailOnEveryRank) {

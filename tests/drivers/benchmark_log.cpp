@@ -61,8 +61,9 @@ TEST(BenchmarkLog, RefusesAFileOfLookAlikesByName) {
 }
 
 TEST(BenchmarkLog, SeesThroughLaunchersLabels) {
-  for (const char* label : {" 0: ", "[0] ", "[1,0]<stdout>:", "2024-05-01T12:00:00.123Z "}) {
-    const std::string plain = osu() + imb("PingPong");
+  for (const char* label :
+       {" 0: ", "[0] ", "[1,0]<stdout>:", "2024-05-01T12:00:00.123Z ", "node01: ", "2024-05-01 12:00:00 "}) {
+    const std::string plain = osu() + osu("MPI_Put Latency") + imb("PingPong");
     std::string labelled;
     for (const std::string_view line : detail::split(plain, '\n')) labelled += fmt::format("{}{}\n", label, line);
     expect_the_three_samples(labelled, 2);
@@ -75,6 +76,20 @@ TEST(BenchmarkLog, StepsOverOtherOutputBetweenTheRows) {
       text.find("1024"),
       "[node7:1234] 3 more processes have sent help message\n5.896s: job.exception\n\n2 warnings\n64 ranks up\n");
   expect_the_three_samples(text + "16 4\n99999999 3\n");
+}
+
+TEST(BenchmarkLog, LaterNumbersDoNotJoinATable) {
+  expect_the_three_samples(osu() + "lines counted:\n4194304 12\n");
+  expect_the_three_samples(osu() + "Allreduce:\n131072 900.00\n");
+}
+
+TEST(BenchmarkLog, PassesOverOtherModesOfTheSameBenchmarks) {
+  std::string devices = osu("MPI-CUDA Latency");
+  devices.insert(devices.find("# Size"), "# Send Buffer on DEVICE (D) and Receive Buffer on DEVICE (D)\n");
+  expect_the_three_samples(devices + osu());
+  const std::string streaming = std::string("Streaming in one direction only.\n") + netpipe3;
+  expect_the_three_samples(streaming + netpipe3);
+  EXPECT_THAT(complaint_about(streaming), HasSubstr("not a ping-pong"));
 }
 
 TEST(BenchmarkLog, LeavesOutARowThatWasCutOrGarbled) {

@@ -48,6 +48,14 @@ TEST(TimeTable, NeverReadsALookAlike) {
       "benchmark,size,time_us\nPingPong,8,1.5\nPingPing,8,7\nPingPong,1024,2.25\nPingPong,65536,20\n");
 }
 
+TEST(TimeTable, KeepsJoinedTablesApart) {
+  const std::string table = std::string("size,time_us\n") + rows;
+  expect_the_three_samples("# pingpong\n" + table + "# allreduce\n" + table + "# ping-pong again\n" + table, 2);
+  expect_the_three_samples("# OSU MPI Latency Test v5.8\n" + table);
+  EXPECT_THAT(complaint_about("collective,size,time_us\nallreduce,8,1\n"), HasSubstr("not a ping-pong"));
+  EXPECT_THAT(complaint_about("# size time_us\n8 1\n# size time_ms\n16 1\n"), StartsWith("in.txt:3:"));
+}
+
 TEST(TimeTable, NamesTheLineAndColumnOfABadValue) {
   EXPECT_EQ(complaint_about("size,time_us\n8,1.5\n\n16,\n"), "in.txt:4: column 2 (time_us): the value is missing");
   EXPECT_THAT(complaint_about("size,time_us\n8,1.5\n16,n/a\n"), StartsWith("in.txt:3: column 2 (time_us): 'n/a'"));

@@ -26,6 +26,7 @@ class HeatOnVirtualNodes(ProgramTest):
         done = self.launch(line, ranks=[2], wrapper=["sh", "-c", 'mount -o remount,size=32m /dev/shm; exec "$@"', "-"])
         self.assertEqual((done.returncode, done.stderr.count("using messages instead")), (0, 1), done.stderr)
         self.assertIn('"links":{"shared"', done.stdout)
+        self.assertIn('"transport":"message"', done.stdout)
 
     def test_a_full_disk_is_a_failure_that_leaves_nothing(self):
         script = 'mount -t tmpfs -o size=64k tmpfs small; "$@"; status=$?; ls -A small; exit $status'

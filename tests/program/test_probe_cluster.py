@@ -1,6 +1,6 @@
 import unittest
 
-from program import ProgramTest, need_virtual_cluster
+from program import PAPER_MACHINE, ProgramTest, need_virtual_cluster
 
 
 class ProbeOnVirtualNodes(ProgramTest):
@@ -10,6 +10,14 @@ class ProbeOnVirtualNodes(ProgramTest):
         self.assertEqual([name for name in links if "emulated" in links[name]], ["network"])
         self.assertIn("network (emulated)", self.text("show m.json"))
         self.assertIn("Emulated", self.text("predict heat --machine m.json --layout 2x1x1"))
+
+    def test_measures_the_window_in_a_containers_64_mib(self):
+        shrink = ["sh", "-c", 'mount -o remount,size=64m /dev/shm; exec "$@"', "-"]
+        self.assertIn("window", self.json("probe -o m.json --seconds 0", ranks=[2], wrapper=shrink)["links"])
+
+    def test_an_emulated_link_never_replaces_a_real_one(self):
+        (self.folder / "m.json").write_text(PAPER_MACHINE.read_text())
+        self.refuses("probe -o m.json --append", "real 'network' link", ranks=[1, 1])
 
 
 if __name__ == "__main__":

@@ -18,6 +18,7 @@ class HardwareMap {
   /// The processors on which this process may run, as a list such as 0-3,8.
   [[nodiscard]] std::string own_processors() const;
   [[nodiscard]] Hardware describe(const std::string& processors) const;
+  void bind_thread(const std::vector<int>& processors) const;
 
  private:
   std::shared_ptr<hwloc_topology> topology_;

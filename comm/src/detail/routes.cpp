@@ -45,6 +45,8 @@ Routes::Routes(const Communicator& communicator, std::vector<Channel> channels, 
   }
   for (const auto& [rank, peer] : wanted) bytes += can_share_with(rank) ? Mailbox::slot_bytes(peer.capacity()) : 0;
   heap_ = std::make_unique<WindowHeap>(communicator.state(), bytes, options_.transport == Transport::window);
+  if (options_.spare_bytes > 0)
+    options_.first_touch(heap_->own_segment());  // or the next window would count on its room
   communicator.agree([&] { connect(std::move(wanted)); });
 }
 

@@ -15,7 +15,7 @@ WindowHeap::WindowHeap(const CommunicatorState& communicator, std::size_t bytes,
   if (anyone[0] != 0 && communicator.node.size() > 1) {
     try {
       window_ = std::make_unique<mpi::Window>(communicator.node, bytes);
-      capacity_ = wanted ? bytes : 0;
+      own_ = {window_->segment(communicator.node.rank()), wanted ? bytes : 0};
     } catch (const Error& error) {
       trouble = error.what();
     }
@@ -36,7 +36,7 @@ std::optional<std::size_t> WindowHeap::allocate(std::size_t bytes) {
     if (offset + bytes <= start) break;
     offset = start + length;
   }
-  if (offset + bytes > capacity_) return std::nullopt;
+  if (offset + bytes > own_.size()) return std::nullopt;
   used_.emplace(offset, bytes);
   return offset;
 }

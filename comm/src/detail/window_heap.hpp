@@ -21,9 +21,11 @@ class WindowHeap {
     return window_->segment(node_rank) + offset;
   }
 
+  [[nodiscard]] std::span<std::byte> own_segment() const { return own_; }
+
  private:
   std::unique_ptr<mpi::Window> window_;
-  std::size_t capacity_ = 0;
+  std::span<std::byte> own_;
   std::map<std::size_t, std::size_t> used_;  // offset -> bytes
 };
 

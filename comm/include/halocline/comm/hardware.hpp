@@ -21,4 +21,8 @@ struct Hardware {
 /// Needs neither MPI nor Kokkos.
 Hardware local_hardware();
 
+/// With OMP_PROC_BIND set, OpenMP pins a program's first thread as it loads. This gives the thread all of OpenMP's
+/// places back, which a program needs before it starts others.
+void undo_openmp_pinning();
+
 }  // namespace halocline
