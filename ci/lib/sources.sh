@@ -68,7 +68,7 @@ build_from_source() {
     Kokkos) options=(-DKokkos_ENABLE_SERIAL=ON -DKokkos_ENABLE_OPENMP=ON "$cstdint") ;;
     KokkosKernels)
         options=(-DKokkosKernels_ADD_DEFAULT_ETI=OFF "$cstdint")
-        if [[ -e $scratch/survey/openblas.txt ]]; then
+        if [[ -e $scratch/survey/openblas.txt ]] && have "${FC:-gfortran}"; then # it asks Fortran for BLAS's names
             options+=(-DKokkosKernels_ENABLE_TPL_BLAS=ON -DBLAS_LIBRARIES=openblas
                 "-DBLAS_LIBRARY_DIRS=$(dirname "$(cut -d';' -f1 "$scratch/survey/openblas.txt")")")
         fi

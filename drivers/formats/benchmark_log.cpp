@@ -213,7 +213,9 @@ class LogReader {
       return false;
     }
     const bool cut_off = !complete && (!shaped || decimals(time) < table.decimals);
-    const bool stray = table.interrupted && table.columns > 0 && log_number(time) && decimals(time) != table.decimals;
+    // Another program's numbers: written differently, and either after other text or much too fast.
+    const bool stray = table.columns > 0 && log_number(time) > 0 && decimals(time) != table.decimals &&
+                       (table.interrupted || log_number(time) < data_.samples.back().seconds * 1e6 / 2);
     if (!shaped || cut_off || stray) {
       if (cut_off || (!time.empty() && std::isdigit(static_cast<unsigned char>(time[0])) != 0)) {
         warn("this row is cut short or mixed with other output, so it is not read");

@@ -80,6 +80,7 @@ TEST(BenchmarkLog, StepsOverOtherOutputBetweenTheRows) {
 
 TEST(BenchmarkLog, LaterNumbersDoNotJoinATable) {
   expect_the_three_samples(osu() + "lines counted:\n4194304 12\n");
+  expect_the_three_samples(osu() + "4194304 2\n");
   expect_the_three_samples(osu() + "Allreduce:\n131072 900.00\n");
 }
 
