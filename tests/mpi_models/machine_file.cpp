@@ -31,6 +31,7 @@ TEST(MachineFile, Version1OpensWhole) {
   const Machine machine = read_machine(path);
   EXPECT_EQ(machine.links.size(), 4);
   EXPECT_TRUE(machine.links.at(Mechanism::window).exchange);
+  EXPECT_TRUE(machine.links.at(Mechanism::network).overhead);
   EXPECT_THAT(machine.links.at(Mechanism::network).emulated, HasSubstr("1gbit"));
   EXPECT_FALSE(machine.compute_samples("heat/3d/8").empty());
 
