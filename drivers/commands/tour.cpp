@@ -84,7 +84,8 @@ class TourCommand final : public Command {
       if (const auto cluster = find_virtual_cluster(std::string(virtual_rate))) {
         venues.push_back({*cluster, {2, 1, 1}});
       } else {
-        context.note("no emulated nodes: the virtual cluster cannot start here, most often because namespaces are forbidden");
+        context.note(
+            "no emulated nodes: the virtual cluster cannot start here, most often because namespaces are forbidden");
       }
     }
     probe(context, venues, allocation);
