@@ -17,7 +17,7 @@ std::set<int> candidate_depths(const Problem& problem, const Decomposition& deco
   const Index steps = std::max<Index>(problem.steps, 1);
   if (problem.depth) return {static_cast<int>(std::min<Index>(*problem.depth, steps))};
 
-  const double allowed_bytes = 2.2 * sizeof(double) * static_cast<double>(decomposition.domain().cells()) + 30e6;
+  const double allowed_bytes = 2.15 * sizeof(double) * static_cast<double>(decomposition.domain().cells()) + 30e6;
   std::set<int> depths{1};
   for (const Index most : {2, 3, 4, 6, 8, 12, 16, 24, 32, 64, 128}) {
     const auto depth = static_cast<int>(divide_up(steps, divide_up(steps, most)));
