@@ -1,11 +1,13 @@
 #pragma once
 
+#include <cmath>
 #include <functional>
 #include <map>
 #include <string>
 #include <vector>
 
 #include <benchmark/benchmark.h>
+#include <fmt/format.h>
 
 #include <halocline/comm/communicator.hpp>
 #include <halocline/mpi_models/detail/statistics.hpp>
@@ -19,6 +21,26 @@ bool smoke();
 
 /// Each benchmark program defines this.
 void register_benchmarks();
+
+/// Has `action` run after the last benchmark, while MPI still does.
+void at_end(std::function<void()> action);
+
+/// The gains in a series of sizes.
+class Gains {
+ public:
+  /// Returns `gain`.
+  double add(double gain) { return gains_.emplace_back(gain); }
+
+  [[nodiscard]] std::string str() const {
+    double log_sum = 0;
+    for (const double gain : gains_) log_sum += std::log(gain);
+    return fmt::format("geometric mean {:.2f}, least {:.2f}", std::exp(log_sum / static_cast<double>(gains_.size())),
+                       std::ranges::min(gains_));
+  }
+
+ private:
+  std::vector<double> gains_;
+};
 
 /// Each contender runs once and returns its seconds.
 using Contenders = std::map<std::string, std::function<double()>>;

@@ -56,12 +56,13 @@ void mdrange_sweep(const Grid<Dim>& grid, const Field<Dim>& from, const Field<Di
 }
 
 double run_ours(const drivers::heat::Problem& problem) {
-  const bool threaded = !std::is_same_v<Space, Kokkos::Serial>;
+  const bool threaded = Space().concurrency() > 1;
   const drivers::Context context{.backend = threaded ? drivers::Backend::openmp : drivers::Backend::serial,
                                  .world = &world()};
+  const Decomposition decomposition = problem.decompose(world().topology().placement);
   const detail::Stopwatch watch;
-  const drivers::heat::Tuning tuning = try_tuning(problem, context);
-  return run_problem(context, problem, tuning, watch.seconds()).seconds;
+  const drivers::heat::Tuning tuning = try_tuning(problem, decomposition, context);
+  return run_problem(context, problem, decomposition, tuning, watch.seconds()).seconds;
 }
 
 template <int Dim>

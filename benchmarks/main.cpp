@@ -12,6 +12,7 @@ namespace {
 
 const Communicator* the_world = nullptr;
 bool smoke_run = false;
+std::function<void()> last_action = [] {};
 
 class Silence final : public benchmark::BenchmarkReporter {
   bool ReportContext(const Context& /*context*/) override { return true; }
@@ -22,6 +23,7 @@ class Silence final : public benchmark::BenchmarkReporter {
 
 const Communicator& world() { return *the_world; }
 bool smoke() { return smoke_run; }
+void at_end(std::function<void()> action) { last_action = std::move(action); }
 
 }  // namespace halocline::benchmarks
 
@@ -37,6 +39,7 @@ int main(int argc, char** argv) {
   Silence silence;
   const std::size_t count =
       world().rank() == 0 ? benchmark::RunSpecifiedBenchmarks() : benchmark::RunSpecifiedBenchmarks(&silence);
+  last_action();
   benchmark::Shutdown();
   return count > 0 ? 0 : 1;
 }

@@ -19,6 +19,14 @@ if(HALOCLINE_ARCH)
   endif()
 endif()
 
+# With shared libraries, an installation finds its own wherever it is moved.
+if(PROJECT_IS_TOP_LEVEL AND BUILD_SHARED_LIBS AND NOT DEFINED CMAKE_INSTALL_RPATH)
+  set(CMAKE_INSTALL_RPATH "$ORIGIN" "$ORIGIN/../${CMAKE_INSTALL_LIBDIR}")
+endif()
+if(PROJECT_IS_TOP_LEVEL AND NOT DEFINED CMAKE_INSTALL_RPATH_USE_LINK_PATH)
+  set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON) # and its dependencies, without their modules
+endif()
+
 # Every target of the project is compiled alike; nothing of this reaches a user's own targets.
 function(halocline_compile target)
   target_compile_options(${target} PRIVATE ${halocline_flags})
@@ -35,5 +43,8 @@ function(halocline_add_layer name)
     $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
   set_target_properties(halocline_${name} PROPERTIES EXPORT_NAME ${name} POSITION_INDEPENDENT_CODE ON)
   install(TARGETS halocline_${name} EXPORT halocline)
-  install(DIRECTORY include/ TYPE INCLUDE)
+  if(NOT HALOCLINE_MPI)
+    set(without_mpi PATTERN from_mpi.hpp EXCLUDE)
+  endif()
+  install(DIRECTORY include/ TYPE INCLUDE ${without_mpi})
 endfunction()

@@ -9,14 +9,11 @@ set(halocline_test_environment
   OMPI_MCA_pml=ob1 OMPI_MCA_btl_tcp_if_include=lo OMPI_MCA_oob_tcp_if_include=lo)
 
 set(halocline_vcluster "${PROJECT_BINARY_DIR}/libexec/halocline/vcluster")
-include(CheckSymbolExists)
-set(CMAKE_REQUIRED_LIBRARIES MPI::MPI_C)
-check_symbol_exists(OPEN_MPI mpi.h halocline_open_mpi)
-unset(CMAKE_REQUIRED_LIBRARIES)
 if(halocline_open_mpi)
   list(APPEND halocline_vcluster --mpi openmpi)
-else()
+elseif(HALOCLINE_MPI)
   list(APPEND halocline_vcluster --mpi mpich)
+  list(APPEND halocline_test_environment UCX_NET_DEVICES=lo LD_PRELOAD=${PROJECT_BINARY_DIR}/libexec/halocline/nap.so)
 endif()
 
 # halocline_add_test(NAME COMMAND ... [ENVIRONMENT ...] [TIMEOUT SECONDS]); exit status 77 means skipped.
@@ -31,8 +28,14 @@ function(halocline_add_test name)
 endfunction()
 
 # halocline_add_mpi_test(NAME RANKS COMMAND...), where RANKS is a count, or one for each virtual node as in 3+1.
+# A build without MPI keeps the tests of one rank.
 function(halocline_add_mpi_test name ranks)
-  if(ranks MATCHES "[+]")
+  if(NOT HALOCLINE_MPI)
+    if(NOT ranks STREQUAL 1)
+      return()
+    endif()
+    set(launcher "")
+  elseif(ranks MATCHES "[+]")
     string(REPLACE "+" ";" counts ${ranks})
     list(LENGTH counts nodes)
     list(JOIN counts "," counts)

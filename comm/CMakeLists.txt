@@ -1,18 +1,32 @@
 halocline_add_layer(comm
   src/array_file.cpp
   src/communicator.cpp
-  src/detail/box_copy.cpp
-  src/detail/mpi_comm.cpp
-  src/detail/mpi_file.cpp
-  src/detail/mpi_window.cpp
+  src/detail/directory.cpp
+  src/detail/failure.cpp
+  src/detail/field_checks.cpp
+  src/detail/region.cpp
   src/detail/routes.cpp
   src/detail/window_heap.cpp
   src/exchange.cpp
+  src/grid.cpp
   src/halo.cpp
   src/hardware.cpp
+  src/index_map.cpp
   src/link_probe.cpp
+  src/output.cpp
   src/runtime.cpp
+  src/timers.cpp
   src/topology.cpp)
 target_link_libraries(halocline_comm
   PUBLIC halocline::mpi_models Kokkos::kokkos
-  PRIVATE MPI::MPI_C hwloc::hwloc fmt::fmt)
+  PRIVATE hwloc::hwloc fmt::fmt)
+
+# The two implementations of src/detail/mpi.hpp.
+if(HALOCLINE_MPI)
+  target_sources(halocline_comm PRIVATE
+    src/mpi/comm.cpp src/mpi/file.cpp src/mpi/from_mpi.cpp src/mpi/requests.cpp src/mpi/window.cpp)
+  target_link_libraries(halocline_comm PRIVATE MPI::MPI_C)
+  add_subdirectory(shims)
+else()
+  target_sources(halocline_comm PRIVATE src/no_mpi/comm.cpp src/no_mpi/file.cpp)
+endif()

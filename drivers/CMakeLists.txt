@@ -18,19 +18,12 @@ add_library(halocline_drivers STATIC
   formats/table_numbers.cpp
   formats/time_table.cpp
   formats/units.cpp
-  heat/calibration.cpp
-  heat/rounds.cpp
-  heat/run.cpp
-  heat/schedule.cpp
-  heat/tuning.cpp
-  heat/workload.cpp
   launch/launcher.cpp
   launch/process.cpp
   support/context.cpp
   support/machine_report.cpp
   support/options.cpp
-  support/report.cpp
-  workloads.cpp)
+  support/report.cpp)
 halocline_compile(halocline_drivers)
 target_include_directories(halocline_drivers PUBLIC .)
 target_link_libraries(halocline_drivers
@@ -39,6 +32,9 @@ target_link_libraries(halocline_drivers
 set_source_files_properties(command_line.cpp PROPERTIES COMPILE_DEFINITIONS "HALOCLINE_VERSION=\"${PROJECT_VERSION}\"")
 set_source_files_properties(launch/launcher.cpp PROPERTIES COMPILE_DEFINITIONS
   "HALOCLINE_MPIEXEC=\"${MPIEXEC_EXECUTABLE}\";HALOCLINE_VCLUSTER=\"../libexec/halocline/vcluster\"")
+
+include(Workloads)
+halocline_add_workloads(heat)
 
 # The tour looks for the virtual cluster beside the program, in the build tree as in an installation.
 configure_file(launch/vcluster "${PROJECT_BINARY_DIR}/libexec/halocline/vcluster" COPYONLY)

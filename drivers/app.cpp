@@ -33,8 +33,7 @@ int guarded(const Communicator* world, const Work& work) {
     return report(error, 1);
   } catch (const std::exception& error) {
     if (world == nullptr || world->size() == 1) return report(error, 1);
-    print_error_line(fmt::format("halocline: rank {}: {}", world->rank(), error.what()));
-    Runtime::abort(1);
+    Runtime::fail(error.what());
   }
 }
 

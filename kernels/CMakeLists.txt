@@ -5,4 +5,8 @@ halocline_add_layer(kernels
   src/tiling.cpp)
 target_link_libraries(halocline_kernels
   PUBLIC halocline::mpi_models Kokkos::kokkos
-  PRIVATE Kokkos::kokkoskernels fmt::fmt)
+  PRIVATE fmt::fmt)
+if(KokkosKernels_FOUND)
+  target_link_libraries(halocline_kernels PRIVATE Kokkos::kokkoskernels)
+  set_source_files_properties(src/scaled_copy.cpp PROPERTIES COMPILE_DEFINITIONS HALOCLINE_HAS_KOKKOS_KERNELS)
+endif()

@@ -1,8 +1,11 @@
 halocline_add_layer(mpi_models
   src/bindings.cpp
+  src/block_graph.cpp
+  src/block_placement.cpp
   src/box.cpp
   src/decomposition.cpp
   src/estimate.cpp
+  src/exact_sum.cpp
   src/files.cpp
   src/halo_geometry.cpp
   src/json_input.cpp
@@ -16,8 +19,11 @@ halocline_add_layer(mpi_models
   src/placement.cpp
   src/priced_schedule.cpp
   src/pricer.cpp
+  src/quantities.cpp
   src/schedule.cpp
   src/simulator.cpp
   src/text.cpp
-  src/timeline.cpp)
-target_link_libraries(halocline_mpi_models PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
+  src/text_table.cpp
+  src/timeline.cpp
+  src/transport_choice.cpp)
+target_link_libraries(halocline_mpi_models PRIVATE fmt::fmt $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)

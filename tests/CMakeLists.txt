@@ -22,8 +22,8 @@ function(halocline_add_test_program name)
 endfunction()
 
 halocline_add_test_program(mpi_models
-  SOURCES mpi_models/bindings.cpp mpi_models/geometry.cpp mpi_models/link_fit.cpp mpi_models/machine_file.cpp
-          mpi_models/simulator.cpp
+  SOURCES mpi_models/bindings.cpp mpi_models/block_placement.cpp mpi_models/exact_sum.cpp mpi_models/geometry.cpp
+          mpi_models/link_fit.cpp mpi_models/machine_file.cpp mpi_models/simulator.cpp mpi_models/transport_choice.cpp
   LIBRARIES halocline::mpi_models GTest::gtest_main)
 
 halocline_add_test_program(kernels
@@ -31,17 +31,35 @@ halocline_add_test_program(kernels
   LIBRARIES halocline::kernels)
 
 halocline_add_test_program(comm
-  SOURCES comm/array_file.cpp comm/exchange.cpp comm/halo.cpp comm/topology.cpp support/allocations.cpp
+  SOURCES comm/array_file.cpp comm/exchange.cpp comm/halo.cpp comm/halo_properties.cpp comm/index_map.cpp
+          comm/services.cpp comm/topology.cpp support/allocations.cpp
   LIBRARIES halocline_mpi_test_main
   RANKS 1 2 3 4 6 1+1 2+2 3+1 1+2+3)
 target_include_directories(test-comm PRIVATE "${PROJECT_SOURCE_DIR}/comm/src")
 
-add_executable(test-guest comm/guest.cpp)
-halocline_compile(test-guest)
-target_link_libraries(test-guest PRIVATE halocline::comm MPI::MPI_C)
-foreach(host IN ITEMS mpi kokkos mpi-kokkos nothing)
-  halocline_add_mpi_test(guest-of-${host} 2 $<TARGET_FILE:test-guest> ${host})
-endforeach()
+halocline_add_test_program(endurance
+  SOURCES comm/endurance.cpp
+  LIBRARIES halocline_mpi_test_main
+  RANKS 1 2 3 2+1)
+
+# Programs that the tests start.
+function(halocline_add_helper name)
+  add_executable(test-${name} comm/${name}.cpp)
+  halocline_compile(test-${name})
+  target_link_libraries(test-${name} PRIVATE halocline::comm ${ARGN})
+endfunction()
+
+halocline_add_helper(failing)
+if(HALOCLINE_MPI)
+  halocline_add_helper(guest MPI::MPI_C)
+  foreach(host IN ITEMS mpi kokkos mpi-kokkos nothing)
+    halocline_add_mpi_test(guest-of-${host} 2 $<TARGET_FILE:test-guest> ${host})
+  endforeach()
+  halocline_add_test_program(from_mpi
+    SOURCES comm/from_mpi.cpp
+    LIBRARIES halocline_mpi_test_main MPI::MPI_C
+    RANKS 1 4 2+3)
+endif()
 
 halocline_add_test_program(formats
   SOURCES drivers/benchmark_log.cpp drivers/npy_header.cpp drivers/time_table.cpp
@@ -49,13 +67,20 @@ halocline_add_test_program(formats
 
 halocline_add_test_program(heat
   SOURCES drivers/heat.cpp
-  LIBRARIES halocline_drivers halocline_mpi_test_main MPI::MPI_C
+  LIBRARIES halocline_drivers halocline_mpi_test_main
   RANKS 1 2 3 4 5 6 2+2 3+1)
+if(HALOCLINE_MPI)
+  target_sources(test-heat PRIVATE support/pmpi.cpp)
+  target_link_libraries(test-heat PRIVATE MPI::MPI_C)
+endif()
 
 # Each public header compiles alone.
 set(header_sources "")
 foreach(layer IN ITEMS mpi_models kernels comm)
   file(GLOB headers CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/${layer}/include/halocline/${layer}/*.hpp")
+  if(NOT HALOCLINE_MPI)
+    list(FILTER headers EXCLUDE REGEX from_mpi)
+  endif()
   foreach(header IN LISTS headers)
     cmake_path(GET header STEM name)
     file(CONFIGURE OUTPUT headers/${layer}_${name}.cpp CONTENT "#include <halocline/${layer}/${name}.hpp>\n")
@@ -64,7 +89,7 @@ foreach(layer IN ITEMS mpi_models kernels comm)
 endforeach()
 add_library(halocline_headers OBJECT ${header_sources})
 halocline_compile(halocline_headers)
-target_link_libraries(halocline_headers PRIVATE halocline::comm halocline::kernels)
+target_link_libraries(halocline_headers PRIVATE halocline::comm halocline::kernels $<TARGET_NAME_IF_EXISTS:MPI::MPI_C>)
 
 # The program as users run it, judged by NumPy.
 find_program(python_on_path python3)
@@ -79,10 +104,11 @@ if(NOT halocline_python)
   message(FATAL_ERROR "The tests need python3 with NumPy; 'ci/setup --tests' installs them.")
 endif()
 list(JOIN halocline_vcluster " " vcluster)
-foreach(name IN ITEMS heat heat_errors heat_cluster topology probe probe_cluster fit fit_reference predict tour setup)
+foreach(name IN ITEMS heat heat_errors heat_cluster topology probe probe_cluster fit fit_reference predict tour setup
+                      failures package)
   halocline_add_test(program/${name}
     COMMAND ${halocline_python} -B "${CMAKE_CURRENT_SOURCE_DIR}/program/test_${name}.py"
     ENVIRONMENT "HALOCLINE_BIN=${PROJECT_BINARY_DIR}/bin" "HALOCLINE_MPIEXEC=${MPIEXEC_EXECUTABLE}"
-                "HALOCLINE_VCLUSTER=${vcluster}"
+                "HALOCLINE_VCLUSTER=${vcluster}" "HALOCLINE_MPI=$<BOOL:${HALOCLINE_MPI}>"
     TIMEOUT 400)
 endforeach()

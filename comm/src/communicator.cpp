@@ -1,10 +1,15 @@
 #include <algorithm>
+#include <bit>
+#include <cmath>
+#include <limits>
 #include <numeric>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <halocline/comm/communicator.hpp>
+#include <halocline/mpi_models/detail/files.hpp>
+#include <halocline/mpi_models/machine_file.hpp>
 
 #include "detail/communicator_state.hpp"
 
@@ -16,6 +21,9 @@ T reduced(const detail::mpi::Comm& comm, T value, Reduction reduction) {
   comm.all_reduce(std::span(&value, 1), reduction);
   return value;
 }
+
+/// Turns a double's bits into an integer of the same order, and back.
+std::int64_t reorder(std::int64_t bits) { return bits < 0 ? bits ^ std::numeric_limits<std::int64_t>::max() : bits; }
 
 }  // namespace
 
@@ -56,7 +64,11 @@ std::vector<std::string> Communicator::all_gather(const std::string& text) const
 }
 
 double Communicator::all_reduce(double value, Reduction reduction) const {
-  return reduced(state_->all, value, reduction);
+  if (reduction == Reduction::sum) return reduced(state_->all, value, reduction);
+  constexpr double nan = std::numeric_limits<double>::quiet_NaN();
+  if (std::isnan(value)) value = reduction == Reduction::min ? -nan : nan;  // beyond the infinities
+  value = std::bit_cast<double>(reorder(all_reduce(reorder(std::bit_cast<std::int64_t>(value)), reduction)));
+  return std::isnan(value) ? nan : value;
 }
 
 std::int64_t Communicator::all_reduce(std::int64_t value, Reduction reduction) const {
@@ -65,6 +77,11 @@ std::int64_t Communicator::all_reduce(std::int64_t value, Reduction reduction) c
 
 std::uint64_t Communicator::all_reduce(std::uint64_t value, Reduction reduction) const {
   return reduced(state_->all, value, reduction);
+}
+
+double Communicator::sum(ExactSum terms) const {
+  terms.combine([&](std::span<std::int64_t> words) { state_->all.all_reduce(words, Reduction::sum); });
+  return terms.value();
 }
 
 Traffic Communicator::total(const Traffic& traffic) const {
@@ -101,6 +118,10 @@ std::string Communicator::on_root(const std::function<std::string()>& work) cons
     if (rank() == 0) result = work();
   });
   return broadcast(std::move(result));
+}
+
+Machine read_machine(const Communicator& communicator, const std::filesystem::path& path) {
+  return parse_machine(communicator.on_root([&] { return detail::read_text(path); }), path.string());
 }
 
 }  // namespace halocline

@@ -10,7 +10,8 @@
 namespace halocline {
 namespace {
 
-constexpr int payload_tag = 2;
+using detail::Direction;
+using detail::Peer;
 
 bool is_crowded(const Communicator& communicator) {
   const Topology& topology = communicator.topology();
@@ -18,6 +19,10 @@ bool is_crowded(const Communicator& communicator) {
   // Emulated nodes each believe that they have the host's cores to themselves.
   if (!topology.emulated.empty() && communicator.size() > own.cores) return true;
   return std::ranges::any_of(check_bindings({own}), &BindingWarning::oversubscribed);
+}
+
+bool can_reverse(const Channel& channel) {
+  return (channel.receive_bytes == 0 || channel.pack) && (channel.send_bytes == 0 || channel.unpack);
 }
 
 }  // namespace
@@ -40,29 +45,25 @@ class Exchange::Engine {
     sort_peers();
   }
 
-  void start() {
+  void start(Direction direction) {
     if (in_flight_) throw Error("an exchange was started twice without a finish");
+    if (direction == Direction::reverse && !reversible_) {
+      throw Error("a reverse exchange needs both pack and unpack on every channel");
+    }
     in_flight_ = true;
+    direction_ = direction;
     // The slowest paths go first. Sends go before receives: if a peer learnt that it may stream a large message before
     // it learnt of ours, its permission for ours would queue behind its data, and the two would take turns on the wire.
-    for (const detail::Peer* peer : by_message_) {
-      if (peer->send_bytes == 0) continue;
-      peer->pack(peer->send_buffer());
-      requests_.send(routes_.comm(), peer->send_buffer(), peer->rank, payload_tag);
+    for (Peer* peer : by_message_) send(*peer);
+    for (const Peer* peer : by_message_) receive(*peer);
+    for (Peer* peer : by_window_) {
+      peer->pack(direction, peer->route.mailbox.payload());
+      peer->route.mailbox.publish();
       count(*peer);
     }
-    for (const detail::Peer* peer : by_message_) {
-      if (peer->receive_bytes > 0) requests_.receive(routes_.comm(), peer->receive_buffer(), peer->rank, payload_tag);
-    }
-    for (detail::Peer* peer : by_window_) {
-      peer->pack(peer->route.mailbox.payload(peer->send_bytes));
-      peer->route.mailbox.publish();
-      if (peer->send_bytes > 0) count(*peer);
-    }
-    if (self_ != nullptr) {
-      self_->pack(self_->send_buffer());
-      self_->unpack(self_->send_buffer());
-    }
+    if (self_ == nullptr) return;
+    self_->pack(direction, self_->route.send_buffer.get());
+    if (forward()) unpack(*self_);
   }
 
   bool progress() { return requests_.test(); }
@@ -70,13 +71,21 @@ class Exchange::Engine {
   void finish() {
     if (!in_flight_) throw Error("an exchange was finished without a start");
     in_flight_ = false;
-    drain_windows();
-    if (by_message_.empty()) return;
-    requests_.wait();
-    for (const detail::Peer* peer : by_message_) peer->unpack(peer->receive_buffer());
+    await_windows();
+    await_messages();
+    for (const Peer* peer : forward() ? by_message_ : in_order_) unpack(*peer);
   }
 
-  [[nodiscard]] Mechanism mechanism_to(int peer) {
+  [[nodiscard]] std::vector<Connection> connections() const {
+    std::vector<Connection> all;
+    for (const auto& [rank, peer] : routes_.peers()) {
+      if (&peer != self_)
+        all.push_back({rank, peer.route.mechanism, peer.send_bytes, peer.receive_bytes, peer.route.reason});
+    }
+    return all;
+  }
+
+  [[nodiscard]] Mechanism mechanism_to(int peer) const {
     const auto found = routes_.peers().find(peer);
     if (found == routes_.peers().end() || &found->second == self_) {
       throw Error(fmt::format("rank {} has no link to rank {}", routes_.comm().rank(), peer));
@@ -91,8 +100,12 @@ class Exchange::Engine {
     self_ = nullptr;
     by_window_.clear();
     by_message_.clear();
+    in_order_.clear();
+    reversible_ = true;
     std::size_t message_bytes = 0;
     for (auto& [rank, peer] : routes_.peers()) {
+      in_order_.push_back(&peer);
+      reversible_ = reversible_ && std::ranges::all_of(peer.channels, can_reverse);
       if (rank == routes_.comm().rank()) {
         self_ = &peer;
       } else if (peer.route.mechanism == Mechanism::window) {
@@ -102,35 +115,78 @@ class Exchange::Engine {
         message_bytes += peer.send_bytes + peer.receive_bytes;
       }
     }
+    std::ranges::sort(in_order_, {}, &Peer::position);
     requests_.reserve(2 * by_message_.size(), message_bytes);
   }
 
-  void count(const detail::Peer& peer) { traffic_[peer.route.mechanism] += {.messages = 1, .bytes = peer.send_bytes}; }
+  [[nodiscard]] bool forward() const { return direction_ == Direction::forward; }
 
-  /// Unpacks from each peer as it arrives, moving it to the front of the list.
-  void drain_windows() {
+  void count(Peer& peer) {
+    ++peer.route.exchanges;
+    const std::size_t bytes = outgoing_bytes(peer, direction_);
+    if (bytes > 0) traffic_[peer.route.mechanism] += {.messages = 1, .bytes = bytes};
+  }
+
+  void send(Peer& peer) {
+    count(peer);
+    std::span<std::byte> bytes = peer.buffer(direction_);
+    if (bytes.empty()) return;
+    if (forward() && peer.send_from) {
+      bytes = {peer.send_from(), bytes.size()};
+    } else {
+      peer.pack(direction_, bytes.data());
+    }
+    requests_.send(routes_.comm(), bytes, peer.rank, detail::payload_tag);
+  }
+
+  void receive(const Peer& peer) {
+    std::span<std::byte> bytes = peer.buffer(opposite(direction_));
+    if (bytes.empty()) return;
+    if (forward() && peer.receive_into) bytes = {peer.receive_into(), bytes.size()};
+    requests_.receive(routes_.comm(), bytes, peer.rank, detail::payload_tag);
+  }
+
+  void unpack(const Peer& peer) const {
+    if (&peer == self_) return peer.unpack(direction_, peer.route.send_buffer.get());
+    if (peer.route.mechanism == Mechanism::window) return peer.unpack(direction_, peer.route.mailbox.payload());
+    if (!(forward() && peer.receive_into)) peer.unpack(direction_, peer.buffer(opposite(direction_)).data());
+  }
+
+  /// Moves each peer to the front of the list as it arrives. Going forward, it is unpacked at once.
+  void await_windows() {
     detail::Backoff backoff(crowded_);
     for (auto waiting = by_window_.begin(); waiting != by_window_.end();) {
       const auto arrived =
-          std::find_if(waiting, by_window_.end(), [](detail::Peer* peer) { return peer->route.mailbox.collect(); });
+          std::find_if(waiting, by_window_.end(), [](Peer* peer) { return peer->route.mailbox.collect(); });
       if (arrived != by_window_.end()) {
-        const detail::Peer& peer = **arrived;
-        peer.unpack(peer.route.mailbox.payload(peer.receive_bytes));
+        if (forward()) unpack(**arrived);
         std::iter_swap(arrived, waiting++);
         continue;
       }
       // The peer may be held up by a message of ours, from this exchange or from anywhere else in the program.
-      if (requests_.test() && !backoff.spinning()) routes_.comm().progress();
+      requests_.test();
+      if (!backoff.spinning()) routes_.check_peers();
       backoff.pause();
+    }
+  }
+
+  /// Never sleeps, because MPI moves a message only while it is called.
+  void await_messages() {
+    constexpr unsigned polls_between_checks = 1024;
+    for (unsigned polls = 1; !requests_.test(); ++polls) {
+      if (polls % polls_between_checks == 0) routes_.check_peers();
     }
   }
 
   detail::Routes routes_;
   bool crowded_;
+  bool reversible_ = true;
   bool in_flight_ = false;
-  detail::Peer* self_ = nullptr;
-  std::vector<detail::Peer*> by_window_;
-  std::vector<detail::Peer*> by_message_;
+  Direction direction_ = Direction::forward;
+  Peer* self_ = nullptr;
+  std::vector<Peer*> by_window_;
+  std::vector<Peer*> by_message_;
+  std::vector<Peer*> in_order_;  // all, as their channels were listed
   detail::mpi::Requests requests_;
   Traffic traffic_;
 };
@@ -142,10 +198,12 @@ Exchange& Exchange::operator=(Exchange&&) noexcept = default;
 Exchange::~Exchange() = default;
 
 void Exchange::set_channels(std::vector<Channel> channels) { engine_->set_channels(std::move(channels)); }
-void Exchange::start() { engine_->start(); }
+void Exchange::start() { engine_->start(Direction::forward); }
+void Exchange::start_reverse() { engine_->start(Direction::reverse); }
 bool Exchange::progress() { return engine_->progress(); }
 void Exchange::finish() { engine_->finish(); }
 Mechanism Exchange::mechanism_to(int peer) const { return engine_->mechanism_to(peer); }
+std::vector<Connection> Exchange::connections() const { return engine_->connections(); }
 const Traffic& Exchange::traffic() const { return engine_->traffic(); }
 
 }  // namespace halocline

@@ -1,110 +1,159 @@
+#include <algorithm>
+#include <deque>
+
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
-#include <halocline/comm/exchange.hpp>
 #include <halocline/comm/halo.hpp>
+#include <halocline/mpi_models/detail/quantities.hpp>
 
-#include "detail/box_copy.hpp"
+#include "detail/field_checks.hpp"
+#include "detail/region.hpp"
 
 namespace halocline {
-namespace {
 
-std::string join_axes(const Point& point, int dimensions) {
-  return fmt::format("{}", fmt::join(point.begin(), point.begin() + dimensions, "x"));
-}
+using detail::FieldLayout;
+using detail::FieldRef;
+using detail::Region;
 
-std::string describe(const detail::FieldLayout& layout) {
-  return fmt::format("{} elements of {} bytes, with strides of {} bytes", join_axes(layout.extents, layout.dimensions),
-                     layout.element_bytes, join_axes(layout.stride_bytes, layout.dimensions));
-}
-
-}  // namespace
-
+/// An Exchange for each phase, with a channel for each region of each field.
 class Halo::Plan {
  public:
-  Plan(const Communicator& communicator, const Decomposition& decomposition, const HaloShape& shape,
-       const detail::FieldLayout& layout, const detail::Workers& workers, const HaloOptions& options)
-      : layout_(layout), workers_(workers) {
-    const Box padded = padded_block(decomposition, communicator.rank(), shape);
-    communicator.agree([&] {
-      if (layout.extents == padded.extents()) return;
-      throw InputError(fmt::format("rank {} has a field of {} cells, but its block with ghosts has {}",
-                                   communicator.rank(), join_axes(layout.extents, layout.dimensions),
-                                   join_axes(padded.extents(), layout.dimensions)));
-    });
-    const ExchangeOptions exchange_options{
-        .transport = options.transport, .first_touch = [this](std::span<std::byte> bytes) { touch(workers_, bytes); }};
-    for (const HaloPhase& phase : halo_phases(decomposition, communicator.rank(), shape, options.order)) {
-      phases_.emplace_back(communicator, channels_for(phase, padded.lo), exchange_options);
+  /// Collective.
+  Plan(const Communicator& communicator, std::span<const Index> extents, FieldRefs fields,
+       const detail::Workers& workers, const HaloOptions& options)
+      : communicator_(communicator),
+        fields_(fields.begin(), fields.end()),
+        packing_(agree_on_fields(communicator, fields, extents)),
+        workers_(workers),
+        options_{.transport = options.transport,
+                 .first_touch = [this](std::span<std::byte> bytes) { touch(workers_, bytes); },
+                 .machine = options.machine} {}
+
+  /// Collective. `regions_of(layout, list)` gives the regions for one of a neighbour's two lists.
+  template <class Neighbours, class RegionsOf>
+  void add_phase(const Neighbours& neighbours, RegionsOf regions_of) {
+    std::vector<Channel> channels;
+    for (const auto& neighbour : neighbours) {
+      for (std::size_t field = 0; field < fields_.size(); ++field) {
+        for (const auto bytes : {&Channel::send_bytes, &Channel::receive_bytes}) {
+          const auto& list = bytes == &Channel::send_bytes ? neighbour.sends : neighbour.receives;
+          for (Region& region : regions_of(packing_[field], list)) {
+            const std::size_t size = region.bytes();
+            if (size > 0)
+              channels.emplace_back(channel_for(neighbour.rank, fields_[field], std::move(region))).*bytes = size;
+          }
+        }
+      }
     }
+    phases_.emplace_back(communicator_, std::move(channels), options_);
   }
 
-  void begin(std::byte* data, const detail::FieldLayout& layout) {
-    if (layout != layout_) {
-      throw Error(fmt::format("the halo was planned for {}; this field has {}", describe(layout_), describe(layout)));
-    }
+  void begin(FieldRefs fields, std::optional<Reduction> reduction) {
+    if (!std::ranges::equal(fields_, fields, {}, &FieldRef::layout, &FieldRef::layout)) refuse_fields(fields_, fields);
     if (in_flight_) throw Error("a halo exchange was started twice without a finish");
+    if (reduction && std::ranges::count(fields, nullptr, &FieldRef::combine) > 0) {
+      throw Error(fmt::format("this accumulation needs operator{} of every field's scalar type",
+                              reduction == Reduction::sum ? "+=" : "<"));
+    }
     in_flight_ = true;
-    data_ = data;
-    phases_.front().start();
+    reverse_ = reduction.has_value();
+    for (std::size_t i = 0; i < fields.size(); ++i) {
+      fields_[i].data = fields[i].data;
+      fields_[i].combine = fields[i].combine;
+    }
+    start(0);
   }
 
-  void advance() { phases_.front().progress(); }
+  void advance() { phase(0).progress(); }
 
   void end() {
     in_flight_ = false;
-    phases_.front().finish();
-    for (Exchange& phase : std::span(phases_).subspan(1)) {
-      phase.start();
-      phase.finish();
+    phase(0).finish();
+    for (std::size_t step = 1; step < phases_.size(); ++step) {
+      start(step);
+      phase(step).finish();
     }
   }
 
-  [[nodiscard]] Traffic traffic() const {
-    Traffic total;
-    for (const Exchange& phase : phases_) total += phase.traffic();
-    return total;
-  }
+  [[nodiscard]] const std::vector<Exchange>& phases() const { return phases_; }
 
  private:
-  /// A channel for each box.
-  std::vector<Channel> channels_for(const HaloPhase& phase, const Point& origin) {
-    std::vector<Channel> channels;
-    for (const Neighbour& neighbour : phase) {
-      for (const Box& box : neighbour.sends) {
-        const detail::BoxCopy copy(layout_, relative_to(box, origin));
-        channels.push_back({.peer = neighbour.rank,
-                            .send_bytes = copy.bytes(),
-                            .pack = [this, copy](std::span<std::byte> to) { copy.pack(workers_, data_, to.data()); }});
-      }
-      for (const Box& box : neighbour.receives) {
-        const detail::BoxCopy copy(layout_, relative_to(box, origin));
-        channels.push_back(
-            {.peer = neighbour.rank,
-             .receive_bytes = copy.bytes(),
-             .unpack = [this, copy](std::span<const std::byte> from) { copy.unpack(workers_, data_, from.data()); }});
-      }
-    }
-    return channels;
+  /// Which way its bytes go is left to the caller. The reverse exchange uses the function that the forward one does
+  /// not.
+  Channel channel_for(int peer, const FieldRef& field, Region shape) {
+    const Region& region = regions_.emplace_back(std::move(shape));
+    Channel channel{
+        .peer = peer,
+        .pack = [this, &field, &region](std::span<std::byte> to) { region.pack(workers_, field, to.data()); },
+        .unpack = [this, &field,
+                   &region](std::span<const std::byte> from) { region.unpack(workers_, field, from.data()); }};
+    if (const auto offset = region.contiguous_from())
+      channel.in_place = [&field, offset] { return field.data + *offset; };
+    return channel;
   }
 
-  detail::FieldLayout layout_;
+  Exchange& phase(std::size_t step) { return phases_[reverse_ ? phases_.size() - 1 - step : step]; }
+  void start(std::size_t step) { reverse_ ? phase(step).start_reverse() : phase(step).start(); }
+
+  Communicator communicator_;
+  std::vector<FieldRef> fields_;  // those of the latest start
+  std::vector<FieldLayout> packing_;
   detail::Workers workers_;
+  ExchangeOptions options_;
+  std::deque<Region> regions_;
   std::vector<Exchange> phases_;
-  std::byte* data_ = nullptr;
   bool in_flight_ = false;
+  bool reverse_ = false;
 };
 
-Halo::Halo(const Communicator& communicator, const Decomposition& decomposition, const HaloShape& shape,
-           const detail::FieldLayout& layout, const detail::Workers& workers, const HaloOptions& options)
-    : plan_(std::make_unique<Plan>(communicator, decomposition, shape, layout, workers, options)) {}
-Halo::Halo(Halo&&) noexcept = default;
-Halo& Halo::operator=(Halo&&) noexcept = default;
-Halo::~Halo() = default;
+void Halo::plan(const Communicator& communicator, const Decomposition& decomposition, const HaloShape& shape,
+                FieldRefs fields, const detail::Workers& workers, const HaloOptions& options) {
+  const int dimensions = decomposition.dimensions();
+  const Box padded = padded_block(decomposition, communicator.rank(), shape);
+  const Point extents = padded.extents();
+  plan_ = std::make_shared<Plan>(communicator, std::span(extents).first(dimensions), fields, workers, options);
+  for (const HaloPhase& phase : halo_phases(decomposition, communicator.rank(), shape, options.order)) {
+    plan_->add_phase(phase, [&](const FieldLayout& layout, const std::vector<Box>& boxes) {
+      std::vector<Region> regions;
+      regions.reserve(boxes.size());
+      for (const Box& box : boxes) regions.emplace_back(layout, dimensions, relative_to(box, padded.lo));
+      return regions;
+    });
+  }
+}
 
-void Halo::begin(Plan& plan, std::byte* data, const detail::FieldLayout& layout) { plan.begin(data, layout); }
+void Halo::plan(const IndexMap& map, FieldRefs fields, const detail::Workers& workers, const HaloOptions& options) {
+  plan_ = std::make_shared<Plan>(map.communicator(), std::array{map.size()}, fields, workers, options);
+  plan_->add_phase(map.neighbours(), [](const FieldLayout& layout, const std::vector<Index>& cells) {
+    return std::array{Region(layout, cells)};
+  });
+}
+
+void Halo::begin(Plan& plan, FieldRefs fields, std::optional<Reduction> reduction) { plan.begin(fields, reduction); }
 void Halo::advance(Plan& plan) { plan.advance(); }
 void Halo::end(Plan& plan) { plan.end(); }
-Traffic Halo::traffic() const { return plan_->traffic(); }
+
+Traffic Halo::traffic() const {
+  Traffic total;
+  for (const Exchange& phase : plan_->phases()) total += phase.traffic();
+  return total;
+}
+
+std::vector<Connection> Halo::connections() const {
+  std::vector<Connection> all;
+  for (const Exchange& phase : plan_->phases()) std::ranges::move(phase.connections(), std::back_inserter(all));
+  return all;
+}
+
+std::string Halo::describe() const {
+  std::string text;
+  for (const Connection& connection : connections()) {
+    text += fmt::format("with rank {}: {} out, {} in, by {}: {}\n", connection.peer,
+                        detail::format_bytes(static_cast<double>(connection.send_bytes)),
+                        detail::format_bytes(static_cast<double>(connection.receive_bytes)),
+                        name_of(connection.mechanism), connection.reason);
+  }
+  return text.empty() ? "no transfers with other ranks\n" : text;
+}
 
 }  // namespace halocline

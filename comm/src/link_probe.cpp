@@ -7,8 +7,8 @@
 #include <halocline/comm/link_probe.hpp>
 #include <halocline/mpi_models/detail/statistics.hpp>
 
-#include "detail/box_copy.hpp"
 #include "detail/communicator_state.hpp"
+#include "detail/region.hpp"
 
 namespace halocline {
 namespace {
@@ -119,13 +119,13 @@ class Pair {
 
   /// The engine skips a channel without bytes, so one byte stands in for none.
   void connect(std::int64_t bytes) {
-    const detail::BoxCopy copy({.dimensions = 1, .element_bytes = 1, .stride_bytes = {1}},
-                               {.hi = {std::max<Index>(bytes, 1), 1, 1}});
+    const detail::Region copy({.rank = 1, .element_bytes = 1, .stride_bytes = {1}}, 1,
+                              {.hi = {std::max<Index>(bytes, 1), 1, 1}});
     const auto pack = [this, copy](std::span<std::byte> to) {
-      if (packs_) copy.pack({}, data_.data(), to.data());
+      if (packs_) copy.pack({}, {.data = data_.data()}, to.data());
     };
     const auto unpack = [this, copy](std::span<const std::byte> from) {
-      if (unpacks_) copy.unpack({}, data_.data(), from.data());
+      if (unpacks_) copy.unpack({}, {.data = data_.data()}, from.data());
     };
     engine_.set_channels({{peer(), copy.bytes(), copy.bytes(), pack, unpack}});
   }

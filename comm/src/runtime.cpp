@@ -5,12 +5,13 @@
 
 #include <Kokkos_Core.hpp>
 
+#include <halocline/comm/detail/kokkos_versions.hpp>
 #include <halocline/comm/hardware.hpp>
 #include <halocline/comm/runtime.hpp>
 #include <halocline/mpi_models/detail/text.hpp>
 
 #include "detail/communicator_state.hpp"
-#include "detail/kokkos_versions.hpp"
+#include "detail/failure.hpp"
 
 #ifdef KOKKOS_ENABLE_OPENMP
 #include <omp.h>
@@ -68,8 +69,9 @@ void start_kokkos(std::vector<std::string> arguments, int threads, int ranks_on_
 Runtime::Runtime(int& argc, char**& argv, const RuntimeOptions& options)
     : exceptions_(std::uncaught_exceptions()), started_mpi_(detail::mpi::start(argc, argv)) {
   const auto all = detail::mpi::Comm::duplicate_world();
+  detail::end_job_on_uncaught_exceptions(all.rank(), all.size());
   // The virtual cluster's nodes each believe that they have the host to themselves.
-  const int ranks_on_node = std::getenv("VCLUSTER_STAGE") != nullptr ? all.size() : all.split_shared().size();
+  const int ranks_on_node = detail::on_virtual_cluster() ? all.size() : all.split_shared().size();
   if (!Kokkos::is_initialized()) {
     start_kokkos(take_kokkos_arguments(argc, argv), options.threads, ranks_on_node);
     started_kokkos_ = true;
@@ -84,6 +86,10 @@ Runtime::~Runtime() {
 }
 
 void Runtime::abort(int status) { detail::mpi::abort_job(status); }
+
+void Runtime::fail(std::string_view cause, int status) { detail::end_job(cause, status); }
+
+bool built_with_mpi() { return detail::mpi::available(); }
 
 std::string mpi_library_name() { return detail::mpi::library_name(); }
 

@@ -81,7 +81,7 @@ std::string node_key(const Report& report) {
 
 std::string describe_emulation(const std::vector<Report>& reports) {
   std::vector<std::string> parts;
-  if (std::getenv("VCLUSTER_STAGE") != nullptr) {
+  if (on_virtual_cluster()) {
     const char* const rate = std::getenv("VCLUSTER_RATE");
     const bool limited = rate != nullptr && *rate != '\0';
     parts.push_back(

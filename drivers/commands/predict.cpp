@@ -65,7 +65,7 @@ class PredictCommand final : public Command {
     if (!prediction.emulated.empty()) json["emulated_links"] = prediction.emulated;
 
     TextTable table("ll");
-    table.add_members(job);
+    add_members(job, table);
     table.add({"predicted", format_seconds(prediction.seconds) + " (simulated)"});
     return {.json = json,
             .text = table.str() + split_text(split, prediction.seconds) + links_text(prediction.traffic) +

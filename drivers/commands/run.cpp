@@ -14,6 +14,7 @@ class RunCommand final : public Command {
   void add_options(Options& options) override {
     workload_->add_options(options);
     options.text({"--machine", "FILE", "Tune by this machine file's costs, and predict the run"}, machine_path_);
+    options.flag("--show-plan", show_plan_, "Say how each rank reaches each neighbour, and why");
   }
 
   [[nodiscard]] bool parallel() const override { return true; }
@@ -32,7 +33,7 @@ class RunCommand final : public Command {
       prediction = simulate(workload_->plan(*machine, topology.placement, {}).schedule, topology.placement, *machine);
     });
 
-    const Outcome outcome = workload_->run(context, machine ? &*machine : nullptr);
+    const Outcome outcome = workload_->run({context.backend, context.world, show_plan_}, machine ? &*machine : nullptr);
     context.warn_if_oversubscribed();
     const double seconds = world.all_reduce(outcome.seconds, Reduction::max);
     const Traffic traffic = world.total(outcome.traffic);
@@ -47,7 +48,7 @@ class RunCommand final : public Command {
     job.update(outcome.settings);
 
     TextTable table("ll");
-    table.add_members(job);
+    add_members(job, table);
     table.add({"time", format_seconds(seconds)});
     Json json{{"format", "halocline-run/1"}};
     json.update(job);
@@ -61,7 +62,7 @@ class RunCommand final : public Command {
       if (!prediction->emulated.empty()) json["emulated_links"] = prediction->emulated;
       remarks = bullet_list("The prediction uses emulated links:", prediction->emulated);
     }
-    table.add_members(outcome.result);
+    add_members(outcome.result, table);
     table.add({"checksum", checksum});
     return {.json = json, .text = table.str() + links_text(traffic) + remarks};
   }
@@ -69,6 +70,7 @@ class RunCommand final : public Command {
  private:
   std::unique_ptr<Workload> workload_;
   std::string machine_path_;
+  bool show_plan_ = false;
 };
 
 }  // namespace

@@ -51,7 +51,8 @@ std::vector<Venue> real_venues(const Launcher& launcher, const Allocation& alloc
   std::vector<Venue> venues;
   for (const Layout& layout : {Layout{1, 1, 1}, Layout{1, 1, cores}, Layout{1, sockets, std::max(cores / sockets, 1)},
                                Layout{1, cores, 1}, Layout{nodes, cores, 1}}) {
-    const bool possible = layout.threads == 1 || backend != Backend::serial;
+    const bool possible =
+        (layout.threads == 1 || backend != Backend::serial) && (layout.ranks() == 1 || built_with_mpi());
     if (possible && std::ranges::count(venues, layout, &Venue::layout) == 0) venues.push_back({launcher, layout});
   }
   return venues;
@@ -78,9 +79,9 @@ class TourCommand final : public Command {
     const Allocation allocation = current_allocation();
     const Launcher launcher = find_launcher(launcher_, allocation);
     context.note(fmt::format("{} node(s) of {} core(s), started with {}", allocation.nodes, allocation.cores,
-                             launcher.program.str()));
+                             built_with_mpi() ? launcher.program.str() : "no MPI"));
     std::vector<Venue> venues = real_venues(launcher, allocation, context.backend);
-    if (allocation.nodes == 1 && allocation.cores > 1) {
+    if (allocation.nodes == 1 && allocation.cores > 1 && built_with_mpi()) {
       if (const auto cluster = find_virtual_cluster(std::string(virtual_rate))) {
         venues.push_back({*cluster, {2, 1, 1}});
       } else {
@@ -110,6 +111,10 @@ class TourCommand final : public Command {
                                              std::to_string(seconds() / 5)};
     const Launcher& launcher = venues.front().launcher;
     context.note("measuring links and compute costs");
+    if (!built_with_mpi()) {
+      must_run(venues.back().command(arguments));
+      return;
+    }
     must_run(Venue{launcher, {std::min(allocation.nodes, 2), allocation.cores, 1}}.command(arguments));
     if (allocation.cores > 1) {
       context.note("measuring loopback");
@@ -166,12 +171,13 @@ class TourCommand final : public Command {
                     {"median_error", detail::median(errors)},
                     {"runs", runs}};
     detail::write_text(path("tour.json"), json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n');
+    const int cores = current_allocation().cores;
     const std::string text = fmt::format(
         "\n{}\n{}\nMeasured times are medians of {} run(s). The median error is {:.1f} %.\n\n"
-        "The machine file is {}. To predict another job:\n  {} predict {} --machine {} --layout 1x{}x1\n",
+        "The machine file is {}. To predict another job:\n  {} predict {} --machine {} --layout {}\n",
         link_overview(machine), table.str(), stops[0].seconds.size(), 100 * detail::median(errors),
         path("machine.json"), own_program().string(), fmt::join(stops[0].arguments, " "), path("machine.json"),
-        current_allocation().cores);
+        to_string(built_with_mpi() ? Layout{1, cores, 1} : Layout{1, 1, cores}));
     return {.json = json, .text = text};
   }
 

@@ -71,10 +71,10 @@ Calibration calibrate(const Space& space, const Vector& storage, const std::vect
 
 template <int Dim>
 double try_kernel(const Point& extents) {
-  const Kokkos::Serial space;
+  const detail::LightestSpace space;
   const int steps = max_pass_steps(Dim) / 4;
   const Vector storage = make_storage(space, 2 * Box{.hi = extents}.cells());
-  const Diffusion<Kokkos::Serial, Dim> diffusion(space, rate);
+  const Diffusion<detail::LightestSpace, Dim> diffusion(space, rate);
   FieldPair<Dim> fields(storage, extents);
   double least = HUGE_VAL;
   for (int attempt = 0; attempt < 3; ++attempt) {
@@ -82,7 +82,7 @@ double try_kernel(const Point& extents) {
     fields.advance(space, diffusion, steps);
     least = std::min(least, watch.seconds());
   }
-  return least / fields.updates(steps, 1);
+  return least / fields.updates(steps, space.concurrency());
 }
 
 }  // namespace

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include <halocline/mpi_models/decomposition.hpp>
-#include <halocline/mpi_models/mechanism.hpp>
+#include <halocline/mpi_models/block_placement.hpp>
+#include <halocline/mpi_models/machine.hpp>
 
 #include "formats/npy.hpp"
 
@@ -20,7 +20,7 @@ struct Problem {
   PerAxis<Index> blocks = 0;
   bool phased = false;
   std::optional<int> depth;  ///< Steps between exchanges; empty for auto.
-  std::optional<Transport> transport;
+  Transport transport = Transport::automatic;
 
   std::string input_path;  ///< Empty for a generated field.
   NpyHeader input;
@@ -28,13 +28,17 @@ struct Problem {
   std::string output_path;
 
   [[nodiscard]] int dimensions() const { return static_cast<int>(extents.size()); }
-  [[nodiscard]] Decomposition decompose(int ranks) const { return {extents, ranks, periodic, blocks}; }
+  [[nodiscard]] Decomposition decompose(const Placement& placement) const {
+    const auto ranks = static_cast<int>(placement.size());
+    return place_blocks(Decomposition::alternatives(extents, ranks, periodic, blocks, {}), placement);
+  }
 };
 
 /// The choices that change the time but not the result.
 struct Tuning {
   int depth = 1;
-  Transport transport = Transport::window;
+  Transport transport = Transport::automatic;
+  const Machine* machine = nullptr;  ///< By which Transport::automatic chooses.
 };
 
 }  // namespace halocline::drivers::heat

@@ -50,10 +50,23 @@ ArrayPart part_of(const Block<Dim>& block) {
   return part;
 }
 
+/// The window if any two ranks use it. Where no ranks of a node are neighbours, an explicit choice stands.
+Transport transport_used(const Communicator& world, const Halo& halo, Transport asked) {
+  const auto anywhere = [&](auto matches) {
+    const bool here = std::ranges::any_of(halo.connections(), matches, &Connection::mechanism);
+    return world.all_reduce(std::int64_t{here ? 1 : 0}, Reduction::max) != 0;
+  };
+  if (anywhere([](Mechanism mechanism) { return mechanism == Mechanism::window; })) return Transport::window;
+  const bool on_node = anywhere([](Mechanism mechanism) { return mechanism != Mechanism::network; });
+  return on_node || asked == Transport::automatic ? Transport::message : asked;
+}
+
 template <int Dim, class Space>
-Outcome run_in(const Space& space, const Communicator& world, const Problem& problem, const Tuning& tuning,
-               double tuning_seconds) {
-  Solver<Space, Dim> solver(space, world, problem, tuning);
+Outcome run_in(const Space& space, const Context& context, const Problem& problem, const Decomposition& decomposition,
+               const Tuning& tuning, double tuning_seconds) {
+  const Communicator& world = *context.world;
+  Solver<Space, Dim> solver(space, world, problem, decomposition, tuning);
+  context.show_plan(solver.halo().describe());
   if (problem.input_path.empty()) {
     fill_with_noise(space, problem.seed, solver.block());
   } else {
@@ -76,9 +89,10 @@ Outcome run_in(const Space& space, const Communicator& world, const Problem& pro
 
   const double updates =
       static_cast<double>(Box{.hi = solver.block().global_extents}.cells()) * static_cast<double>(problem.steps);
-  return {.seconds = seconds,
+  return {.settings = {{"transport", name_of(transport_used(world, solver.halo(), tuning.transport))}},
+          .seconds = seconds,
           .checksum = summary.checksum,
-          .traffic = solver.traffic(),
+          .traffic = solver.halo().traffic(),
           .result = {{"updates_per_second", updates / world.all_reduce(seconds, Reduction::max)},
                      {"min", summary.min},
                      {"max", summary.max}}};
@@ -86,12 +100,12 @@ Outcome run_in(const Space& space, const Communicator& world, const Problem& pro
 
 }  // namespace
 
-Outcome run_problem(const Context& context, const Problem& problem, const Tuning& tuning, double tuning_seconds) {
-  const Communicator& world = *context.world;
-  check_memory(world, problem.decompose(world.size()), tuning.depth);
+Outcome run_problem(const Context& context, const Problem& problem, const Decomposition& decomposition,
+                    const Tuning& tuning, double tuning_seconds) {
+  check_memory(*context.world, decomposition, tuning.depth);
   return with_space(context.backend, [&](auto space) {
-    return problem.dimensions() == 2 ? run_in<2>(space, world, problem, tuning, tuning_seconds)
-                                     : run_in<3>(space, world, problem, tuning, tuning_seconds);
+    return problem.dimensions() == 2 ? run_in<2>(space, context, problem, decomposition, tuning, tuning_seconds)
+                                     : run_in<3>(space, context, problem, decomposition, tuning, tuning_seconds);
   });
 }
 

@@ -68,8 +68,7 @@ class RankProgram {
 
 std::string compute_kind(int dimensions, int steps) { return fmt::format("heat/{}d/{}", dimensions, steps); }
 
-Schedule make_schedule(const Problem& problem, const Tuning& tuning, int ranks, int threads) {
-  const Decomposition decomposition = problem.decompose(ranks);
+Schedule make_schedule(const Problem& problem, const Decomposition& decomposition, const Tuning& tuning, int threads) {
   const auto program_of = [=](int rank) {
     const RankProgram rank_program(problem, tuning, decomposition, rank, threads);
     Program program;
@@ -78,7 +77,7 @@ Schedule make_schedule(const Problem& problem, const Tuning& tuning, int ranks, 
     }
     return program;
   };
-  return {.ranks = ranks,
+  return {.ranks = decomposition.ranks(),
           .total_work = static_cast<double>(decomposition.domain().cells()) * static_cast<double>(problem.steps),
           .program_of = program_of};
 }

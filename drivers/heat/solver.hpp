@@ -14,18 +14,22 @@ namespace halocline::drivers::heat {
 template <class Space, int Dim>
 class Solver {
  public:
-  Solver(const Space& space, const Communicator& world, const Problem& problem, const Tuning& tuning)
+  Solver(const Space& space, const Communicator& world, const Problem& problem, const Decomposition& decomposition,
+         const Tuning& tuning)
       : space_(space),
-        grid_(make_grid(world, problem, tuning.depth)),
+        grid_(world, decomposition, halo_shape(tuning.depth)),
         now_(allocate("halocline::heat::field")),
         next_(allocate("halocline::heat::field")),
-        halo_(space, grid_, now_, {.transport = tuning.transport, .order = halo_order(problem)}),
+        halo_(space, grid_, now_,
+              {.transport = tuning.transport,
+               .order = halo_order(problem),
+               .machine = tuning.machine != nullptr ? std::optional(*tuning.machine) : std::nullopt}),
         diffusion_(space, problem.rate),
         rounds_(plan_rounds(problem, grid_.decomposition(), world.rank(), tuning.depth)) {}
 
   /// The rank's cells as they are now.
   [[nodiscard]] Block<Dim> block() const { return {now_, origin_, grid_.block(), grid_.decomposition().domain().hi}; }
-  [[nodiscard]] Traffic traffic() const { return halo_.traffic(); }
+  [[nodiscard]] const Halo& halo() const { return halo_; }
 
   /// Takes the problem's steps. Collective.
   void solve() {
@@ -35,19 +39,6 @@ class Solver {
   }
 
  private:
-  static Grid<Dim> make_grid(const Communicator& world, const Problem& problem, int depth) {
-    const HaloShape shape = halo_shape(depth);
-    std::array<Index, Dim> extents{};
-    std::ranges::copy(problem.extents, extents.begin());
-    return {world,
-            extents,
-            {.halo_width = shape.width,
-             .corners = shape.corners,
-             .periodic = problem.periodic,
-             .blocks = problem.blocks,
-             .ghosts_past_edges = shape.past_edges}};
-  }
-
   [[nodiscard]] Field<Dim> allocate(const std::string& label) const {
     Field<Dim> field;
     grid_.communicator().agree([&] { field = grid_.template make_field<double>(label, space_); });

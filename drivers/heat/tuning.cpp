@@ -4,6 +4,7 @@
 #include <set>
 
 #include <halocline/comm/link_probe.hpp>
+#include <halocline/mpi_models/transport_choice.hpp>
 
 #include "heat/calibration.hpp"
 #include "heat/rounds.hpp"
@@ -26,65 +27,74 @@ std::set<int> candidate_depths(const Problem& problem, const Decomposition& deco
   return depths;
 }
 
-std::vector<Transport> candidate_transports(const Problem& problem, const Machine& machine, const Placement& placement,
-                                            const PredictionOptions& options) {
-  if (problem.transport) return {*problem.transport};
-  if (options.homogeneous || node_count(placement) == std::ssize(placement)) return {Transport::message};
-  std::vector<Transport> transports;
-  if (machine.links.contains(Mechanism::window)) transports.push_back(Transport::window);
-  if (machine.links.contains(Mechanism::shared) || machine.links.contains(Mechanism::cross_socket) ||
-      transports.empty()) {
-    transports.push_back(Transport::message);
-  }
-  return transports;
-}
-
-/// Ranks that between them meet the worst: the largest block, the most neighbours, and the edge of a node.
+/// Ranks that between them meet the worst: the largest block, the most neighbours, and the most of them on other nodes.
 std::set<int> telling_ranks(const Decomposition& decomposition, const Placement& placement) {
   Point inner{};
   for (int axis = 0; axis < max_dimensions; ++axis) inner[axis] = decomposition.filled_blocks(axis) > 2 ? 1 : 0;
-  const int inner_rank = decomposition.rank_at(inner);
-  const auto other_node = [](const Seat& a, const Seat& b) { return a.node != b.node; };
-  const auto edge = std::adjacent_find(placement.begin() + inner_rank, placement.end(), other_node);
-  return {inner_rank, edge == placement.end() ? inner_rank : static_cast<int>(edge - placement.begin())};
+  const auto far_neighbours = [&](int rank) {
+    if (decomposition.block_of(rank).empty()) return 0;
+    int count = 0;
+    for (int axis = 0; axis < decomposition.dimensions(); ++axis) {
+      for (const int side : {-1, +1}) {
+        Point other = decomposition.position_of(rank);
+        const Index filled = decomposition.filled_blocks(axis);
+        other[axis] = decomposition.periodic(axis) ? (other[axis] + side + filled) % filled
+                                                   : std::clamp<Index>(other[axis] + side, 0, filled - 1);
+        count += placement[decomposition.rank_at(other)].node != placement[rank].node ? 1 : 0;
+      }
+    }
+    return count;
+  };
+  std::pair<int, int> farthest{0, decomposition.rank_at(inner)};
+  for (int rank = 0; rank < decomposition.ranks(); ++rank) {
+    if (const int count = far_neighbours(rank); count > farthest.first) farthest = {count, rank};
+  }
+  return {decomposition.rank_at(inner), farthest.second};
 }
 
 }  // namespace
 
-Tuning choose_tuning(const Problem& problem, const Machine& machine, const Placement& placement,
-                     const PredictionOptions& options) {
-  const Decomposition decomposition = problem.decompose(static_cast<int>(placement.size()));
+Tuning choose_tuning(const Problem& problem, const Decomposition& decomposition, const Machine& machine,
+                     const Placement& placement, const PredictionOptions& options) {
   const std::set<int> ranks = telling_ranks(decomposition, placement);
-  Tuning best;
+  const bool only_messages = options.homogeneous && problem.transport == Transport::automatic;
+  Tuning best{.transport = only_messages ? Transport::message : problem.transport, .machine = &machine};
   double least = HUGE_VAL;
-  for (const Transport transport : candidate_transports(problem, machine, placement, options)) {
-    double least_here = HUGE_VAL;
-    for (const int depth : candidate_depths(problem, decomposition)) {
-      const Tuning tuning{.depth = depth, .transport = transport};
-      const Schedule schedule = make_schedule(problem, tuning, decomposition.ranks(), placement[0].threads);
-      double seconds = 0;
-      for (const int rank : ranks)
-        seconds = std::max(seconds, estimate_in_step(schedule, rank, placement, machine, options));
-      if (seconds > 3 * least_here) break;  // the ghosts have outgrown the block
-      least_here = std::min(least_here, seconds);
-      if (seconds < least * (1 - 1e-9)) {
-        least = seconds;
-        best = tuning;
-      }
+  for (const int depth : candidate_depths(problem, decomposition)) {
+    const Schedule schedule = make_schedule(problem, decomposition, {depth, best.transport}, placement[0].threads);
+    double seconds = 0;
+    for (const int rank : ranks)
+      seconds = std::max(seconds, estimate_in_step(schedule, rank, placement, machine, options));
+    if (seconds > 3 * least) break;  // the ghosts have outgrown the block
+    if (seconds < least * (1 - 1e-9)) {
+      least = seconds;
+      best.depth = depth;
     }
   }
   return best;
 }
 
-Tuning try_tuning(const Problem& problem, const Context& context) {
+Transport predict_transport(const Problem& problem, const Decomposition& decomposition, const Tuning& tuning,
+                            const Placement& placement) {
+  if (tuning.transport != Transport::automatic) return tuning.transport;
+  if (node_count(placement) == decomposition.ranks()) return Transport::message;
+  for (int rank = 0; rank < decomposition.ranks(); ++rank) {
+    for (const HaloPhase& phase : halo_phases(decomposition, rank, halo_shape(tuning.depth), halo_order(problem))) {
+      for (const auto& [peer, sends, receives] : phase) {
+        if (peer == rank || placement[peer].node != placement[rank].node) continue;
+        const Index bytes = std::max(cells_in(sends), cells_in(receives)) * Index{sizeof(double)};
+        const TransportChoice choice = choose_transport(*tuning.machine, placement[rank], placement[peer], bytes);
+        if (choice.transport == Transport::window) return Transport::window;
+      }
+    }
+  }
+  return Transport::message;
+}
+
+Tuning try_tuning(const Problem& problem, const Decomposition& decomposition, const Context& context) {
   const Communicator& world = *context.world;
-  const Placement& placement = world.topology().placement;
-  const Decomposition decomposition = problem.decompose(world.size());
-  const bool sharing = node_count(placement) < world.size();
-  Problem settled = problem;
-  settled.transport = problem.transport.value_or(sharing ? Transport::window : Transport::message);
   if (const auto depths = candidate_depths(problem, decomposition); depths.size() == 1)
-    return {*depths.begin(), *settled.transport};
+    return {*depths.begin(), problem.transport};
 
   // The slowest link sets the pace, so its cost may stand for all.
   std::vector<int> peers;
@@ -104,7 +114,8 @@ Tuning try_tuning(const Problem& problem, const Context& context) {
     machine.compute[compute_kind(dimensions, steps)] = {{.seconds_per_unit = update_seconds * (1 + trip / steps)}};
   }
   machine.compute[std::string(copy_kind)] = {{.seconds_per_unit = 2 * update_seconds / sizeof(double)}};
-  return choose_tuning(settled, machine, placement, {.homogeneous = true});
+  return {choose_tuning(problem, decomposition, machine, world.topology().placement, {.homogeneous = true}).depth,
+          problem.transport};
 }
 
 }  // namespace halocline::drivers::heat

@@ -68,24 +68,26 @@ class Heat final : public Workload {
 
   [[nodiscard]] Plan plan(const Machine& machine, const Placement& placement,
                           const PredictionOptions& options) const override {
-    const Tuning tuning = choose_tuning(problem_, machine, placement, options);
-    const auto ranks = static_cast<int>(placement.size());
-    return {.settings = settings(tuning, ranks),
-            .schedule = make_schedule(problem_, tuning, ranks, placement[0].threads)};
+    const Decomposition decomposition = problem_.decompose(placement);
+    const Tuning tuning = choose_tuning(problem_, decomposition, machine, placement, options);
+    Plan plan{.settings = settings(decomposition, tuning),
+              .schedule = make_schedule(problem_, decomposition, tuning, placement[0].threads)};
+    plan.settings["transport"] = name_of(predict_transport(problem_, decomposition, tuning, placement));
+    return plan;
   }
 
   [[nodiscard]] Outcome run(const Context& context, const Machine* machine) const override {
-    const Communicator& world = *context.world;
+    const Placement& placement = context.world->topology().placement;
     if (!problem_.output_path.empty()) context.check_writable(problem_.output_path);
-    world.barrier();
+    const Decomposition decomposition = problem_.decompose(placement);
+    context.world->barrier();
     const detail::Stopwatch watch;
-    Tuning tuning = machine != nullptr ? choose_tuning(problem_, *machine, world.topology().placement, {})
-                                       : try_tuning(problem_, context);
-    Outcome outcome = run_problem(context, problem_, tuning, watch.seconds());
-    const Traffic traffic = world.total(outcome.traffic);
-    const bool had_to_send = traffic[Mechanism::shared].messages + traffic[Mechanism::cross_socket].messages > 0;
-    if (had_to_send && traffic[Mechanism::window].messages == 0) tuning.transport = Transport::message;  // no window
-    outcome.settings = settings(tuning, world.size());
+    const Tuning tuning = machine != nullptr ? choose_tuning(problem_, decomposition, *machine, placement, {})
+                                             : try_tuning(problem_, decomposition, context);
+    Outcome outcome = run_problem(context, problem_, decomposition, tuning, watch.seconds());
+    Json all = settings(decomposition, tuning);
+    all.update(outcome.settings);
+    outcome.settings = all;
     return outcome;
   }
 
@@ -116,8 +118,8 @@ class Heat final : public Workload {
     }
   }
 
-  [[nodiscard]] Json settings(const Tuning& tuning, int ranks) const {
-    const Point blocks = problem_.decompose(ranks).blocks();
+  [[nodiscard]] Json settings(const Decomposition& decomposition, const Tuning& tuning) const {
+    const Point& blocks = decomposition.blocks();
     return {{"size", problem_.extents},
             {"steps", problem_.steps},
             {"rate", problem_.rate},

@@ -66,6 +66,8 @@ Invocation Launcher::command(const Layout& layout) const {
     case Kind::virtual_cluster:
       flags = fmt::format("{} {} --", nodes, ranks);
       break;
+    case Kind::none:
+      break;
   }
   Invocation invocation = program;
   for (const std::string_view flag : detail::words(flags)) invocation.arguments.emplace_back(flag);
@@ -87,6 +89,10 @@ Allocation current_allocation() {
 }
 
 Launcher find_launcher(const std::string& wanted, const Allocation& allocation) {
+  if (!built_with_mpi()) {
+    if (!wanted.empty()) throw InputError("this build has no MPI, so it takes no launcher");
+    return {.kind = Launcher::Kind::none};
+  }
   std::vector<std::string> names{HALOCLINE_MPIEXEC, "mpirun", "mpiexec", "srun"};
   if (!wanted.empty()) names = {wanted};
   std::string first_trouble;

@@ -12,7 +12,7 @@ namespace halocline::drivers {
 
 /// A way to start this program's ranks.
 struct Launcher {
-  enum class Kind : std::uint8_t { open_mpi, hydra, slurm, virtual_cluster };
+  enum class Kind : std::uint8_t { open_mpi, hydra, slurm, virtual_cluster, none };
 
   Kind kind = Kind::open_mpi;
   Invocation program;
@@ -33,6 +33,7 @@ struct Allocation {
 Allocation current_allocation();
 
 /// The first of `wanted`, or else of the usual launchers, that really starts the ranks asked for. Throws Error.
+/// A build without MPI needs none.
 Launcher find_launcher(const std::string& wanted, const Allocation& allocation);
 
 /// A launcher for nodes made of namespaces, with links limited to `rate`; nothing where it cannot run.

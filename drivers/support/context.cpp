@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include <halocline/comm/output.hpp>
 #include <halocline/mpi_models/box.hpp>
 #include <halocline/mpi_models/detail/files.hpp>
 #include <halocline/mpi_models/detail/text.hpp>
@@ -30,7 +31,7 @@ std::string Context::on_root(const std::function<std::string()>& work) const {
 }
 
 Machine Context::read_machine(const std::string& path) const {
-  Machine machine = parse_machine(on_root([&] { return detail::read_text(path); }), path);
+  Machine machine = world == nullptr ? halocline::read_machine(path) : halocline::read_machine(*world, path);
   for (const auto& [mechanism, link] : machine.links) {
     if (const double seconds = link.one_way.seconds(1024); seconds > 0.5) {
       warn(fmt::format("{}: 1 KiB takes {} on '{}'; beta and tau are in seconds", path, format_seconds(seconds),
@@ -45,6 +46,10 @@ void Context::check_writable(const std::string& path) const {
     detail::check_writable(path);
     return std::string();
   });
+}
+
+void Context::show_plan(const std::string& description) const {
+  if (shows_plans) note(detail::trim(gather_lines(*world, description)));
 }
 
 Communicator emulate_nodes(const Communicator& world, std::string_view request) {

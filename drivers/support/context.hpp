@@ -18,6 +18,7 @@ constexpr std::string_view name_of(Backend backend) { return backend == Backend:
 struct Context {
   Backend backend = Backend::serial;
   const Communicator* world = nullptr;  ///< Null in a command that is not parallel.
+  bool shows_plans = false;
 
   [[nodiscard]] bool speaks() const { return world == nullptr || world->rank() == 0; }
 
@@ -31,6 +32,9 @@ struct Context {
   std::string on_root(const std::function<std::string()>& work) const;
   [[nodiscard]] Machine read_machine(const std::string& path) const;
   void check_writable(const std::string& path) const;
+
+  /// Collective. If the user asked, notes every rank's description of an exchange.
+  void show_plan(const std::string& description) const;
 };
 
 /// `request` is a number of nodes, or the ranks of each with commas between.

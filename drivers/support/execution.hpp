@@ -1,6 +1,6 @@
 #pragma once
 
-#include <Kokkos_Core.hpp>
+#include <halocline/kernels/detail/spaces.hpp>
 
 #include "support/context.hpp"
 
@@ -12,7 +12,7 @@ auto with_space([[maybe_unused]] Backend backend, const Body& body) {
 #ifdef KOKKOS_ENABLE_OPENMP
   if (backend == Backend::openmp) return body(Kokkos::OpenMP{});
 #endif
-  return body(Kokkos::Serial{});
+  return body(detail::LightestSpace{});
 }
 
 }  // namespace halocline::drivers

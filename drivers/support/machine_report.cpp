@@ -76,7 +76,7 @@ Report describe_machine(const Machine& machine) {
   if (machine.cores_per_node > 0) {
     about.add({"node", fmt::format("{} core(s) in {} socket(s)", machine.cores_per_node, machine.sockets_per_node)});
   }
-  for (const auto& [key, value] : machine.notes) about.add_members({{key, Json::parse(value)}});
+  for (const auto& [key, value] : machine.notes) add_members({{key, Json::parse(value)}}, about);
   std::string text = about.str();
   if (!text.empty()) text += '\n';
   text += link_table(machine) + compute_table(machine) + bullet_list("Emulated:", emulations(machine));

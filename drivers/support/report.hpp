@@ -6,6 +6,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include <halocline/mpi_models/detail/quantities.hpp>
+#include <halocline/mpi_models/detail/text_table.hpp>
 #include <halocline/mpi_models/mechanism.hpp>
 
 namespace halocline::drivers {
@@ -18,26 +20,14 @@ struct Report {
   std::string text;
 };
 
-/// Rows of text in aligned columns.
-class TextTable {
- public:
-  /// One letter a column: l or r.
-  explicit TextTable(std::string alignments) : alignments_(std::move(alignments)) {}
+using detail::format_bandwidth;
+using detail::format_bytes;
+using detail::format_seconds;
+using detail::TextTable;
 
-  void add(std::vector<std::string> row) { rows_.push_back(std::move(row)); }
-  /// A row of name and value for each member of a JSON object.
-  void add_members(const Json& object);
-  [[nodiscard]] std::string str() const;
+/// A row of name and value for each member of a JSON object.
+void add_members(const Json& object, TextTable& table);
 
- private:
-  std::string alignments_;
-  std::vector<std::vector<std::string>> rows_;
-};
-
-// With three or four significant digits and a unit to suit.
-std::string format_seconds(double seconds);
-std::string format_bytes(double bytes);
-std::string format_bandwidth(double bytes_per_second);
 /// How far `predicted` is from `measured`, as a signed percentage.
 std::string format_error(double predicted, double measured);
 

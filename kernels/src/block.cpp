@@ -4,6 +4,7 @@
 #include <vector>
 
 #include <halocline/kernels/block.hpp>
+#include <halocline/kernels/detail/spaces.hpp>
 
 namespace halocline {
 namespace {
@@ -65,14 +66,11 @@ BlockSummary summarize(const ExecutionSpace& space, const Block<Dim>& block) {
   return total;
 }
 
-#define HALOCLINE_INSTANTIATE(Space, Dim)                                          \
-  template void fill_with_noise(const Space&, std::uint64_t, const Block<(Dim)>&); \
-  template BlockSummary summarize(const Space&, const Block<(Dim)>&);
-HALOCLINE_INSTANTIATE(Kokkos::Serial, 2)
-HALOCLINE_INSTANTIATE(Kokkos::Serial, 3)
-#ifdef KOKKOS_ENABLE_OPENMP
-HALOCLINE_INSTANTIATE(Kokkos::OpenMP, 2)
-HALOCLINE_INSTANTIATE(Kokkos::OpenMP, 3)
-#endif
+#define HALOCLINE_INSTANTIATE(Space)                                           \
+  template void fill_with_noise(const Space&, std::uint64_t, const Block<2>&); \
+  template void fill_with_noise(const Space&, std::uint64_t, const Block<3>&); \
+  template BlockSummary summarize(const Space&, const Block<2>&);              \
+  template BlockSummary summarize(const Space&, const Block<3>&);
+HALOCLINE_FOR_EACH_SPACE(HALOCLINE_INSTANTIATE)
 
 }  // namespace halocline

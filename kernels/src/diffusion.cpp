@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include <halocline/kernels/detail/spaces.hpp>
 #include <halocline/kernels/diffusion.hpp>
 #include <halocline/mpi_models/detail/pages.hpp>
 #include <halocline/mpi_models/error.hpp>
@@ -59,7 +60,7 @@ void dispatch(const std::string& label, const ExecutionSpace& space, int workers
               const Work& work) {
   const auto caller = std::this_thread::get_id();
   const auto body = [&](int worker) { work(worker, Poller(poll, caller)); };
-  if (workers == 1) return Kokkos::parallel_for(label, Kokkos::RangePolicy<Kokkos::Serial>(0, 1), body);
+  if (workers == 1) return Kokkos::parallel_for(label, Kokkos::RangePolicy<detail::LightestSpace>(0, 1), body);
   Kokkos::parallel_for(label, Kokkos::RangePolicy<ExecutionSpace>(space, 0, workers), body);
 }
 
@@ -114,11 +115,9 @@ void Diffusion<ExecutionSpace, Dim>::advance(const ExecutionSpace& space, const 
   });
 }
 
-template class Diffusion<Kokkos::Serial, 2>;
-template class Diffusion<Kokkos::Serial, 3>;
-#ifdef KOKKOS_ENABLE_OPENMP
-template class Diffusion<Kokkos::OpenMP, 2>;
-template class Diffusion<Kokkos::OpenMP, 3>;
-#endif
+#define HALOCLINE_INSTANTIATE(Space)  \
+  template class Diffusion<Space, 2>; \
+  template class Diffusion<Space, 3>;
+HALOCLINE_FOR_EACH_SPACE(HALOCLINE_INSTANTIATE)
 
 }  // namespace halocline

@@ -24,7 +24,7 @@ class MirroredRank {
   void perform(const op::Receive& receive) { sources_.push_back(receive.peer); }
 
   void perform(const op::Send& send) {
-    const Mechanism mechanism = pricer_.mechanism(rank_, send.peer, send.transport);
+    const Mechanism mechanism = pricer_.mechanism(rank_, send);
     const bool two_way = std::ranges::count(sources_, send.peer) > 0;
     arrivals_.push_back(timeline_.send(mechanism, pricer_.message(mechanism, send.bytes, two_way)));
   }

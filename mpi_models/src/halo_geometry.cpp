@@ -21,13 +21,19 @@ enum class Role : std::uint8_t { send, receive };
 /// One rank's view of one axis. Blocks past a periodic edge are images of the real ones, a period further on.
 class Axis {
  public:
-  Axis(const Decomposition& decomposition, int axis, Index own, Index width)
-      : decomposition_(decomposition), axis_(axis), own_(own), width_(width) {}
+  Axis(const Decomposition& decomposition, int axis, Index own, const HaloShape& shape)
+      : decomposition_(decomposition),
+        axis_(axis),
+        own_(own),
+        below_(axis < decomposition.dimensions() ? shape.below(axis) : 0),
+        above_(axis < decomposition.dimensions() ? shape.above(axis) : 0) {}
 
   /// Our own range, with the ghosts that exist if `padded`.
   [[nodiscard]] Overlap level(bool padded) const {
-    const Index margin = padded ? width_ : 0;
-    Overlap range{.block = own_, .lo = start(own_) - margin, .hi = start(own_ + 1) + margin, .side = 0};
+    Overlap range{.block = own_,
+                  .lo = start(own_) - (padded ? below_ : 0),
+                  .hi = start(own_ + 1) + (padded ? above_ : 0),
+                  .side = 0};
     if (!decomposition_.periodic(axis_)) {
       range.lo = std::max<Index>(range.lo, 0);
       range.hi = std::min(range.hi, period());
@@ -38,19 +44,21 @@ class Axis {
   /// Nearest block first, which is the same order for sender and receiver.
   void add_side(int side, Role role, Overlaps& overlaps) const {
     const int direction = role == Role::receive ? side : -side;
+    const Index width = side < 0 ? below_ : above_;
     for (Index other = own_ + direction; exists(other); other += direction) {
+      if (start(other) == start(other + 1)) continue;
       const Index receiver = role == Role::receive ? own_ : other;
       const Index owner = role == Role::receive ? other : own_;
-      const Index ghosts = side < 0 ? start(receiver) - width_ : start(receiver + 1);
+      const Index ghosts = side < 0 ? start(receiver) - width : start(receiver + 1);
       const Index lo = std::max(ghosts, start(owner));
-      const Index hi = std::min(ghosts + width_, start(owner + 1));
+      const Index hi = std::min(ghosts + width, start(owner + 1));
       if (lo >= hi) return;
       overlaps.push_back({.block = wrap(other), .lo = lo, .hi = hi, .side = side});
     }
   }
 
  private:
-  [[nodiscard]] Index count() const { return decomposition_.filled_blocks(axis_); }
+  [[nodiscard]] Index count() const { return decomposition_.blocks()[axis_]; }
   [[nodiscard]] Index period() const { return decomposition_.domain().extent(axis_); }
   [[nodiscard]] Index wrap(Index block) const { return (block % count() + count()) % count(); }
   [[nodiscard]] bool exists(Index block) const { return decomposition_.periodic(axis_) || block == wrap(block); }
@@ -61,7 +69,8 @@ class Axis {
   const Decomposition& decomposition_;
   int axis_;
   Index own_;
-  Index width_;
+  Index below_;
+  Index above_;
 };
 
 /// Builds a phase from `overlaps_along(axis, role)`: each combination of one overlap an axis is a box.
@@ -88,13 +97,25 @@ HaloPhase combine(const Decomposition& decomposition, bool corners, OverlapsAlon
   return phase;
 }
 
+Box out_of_reach(const Decomposition& decomposition, int rank, const Box& cells, const HaloShape& reach) {
+  const Box block = decomposition.block_of(rank);
+  Box part = cells;
+  for (int axis = 0; axis < decomposition.dimensions(); ++axis) {
+    if (decomposition.filled_blocks(axis) == 1) continue;
+    const bool wraps = decomposition.periodic(axis);
+    if (wraps || block.lo[axis] > 0) part.lo[axis] = block.lo[axis] + reach.below(axis);
+    if (wraps || block.hi[axis] < decomposition.domain().hi[axis]) part.hi[axis] = block.hi[axis] - reach.above(axis);
+  }
+  part = intersect(part, cells);
+  return part.empty() ? Box{cells.lo, cells.lo} : part;
+}
+
 }  // namespace
 
 void check_shape(const Decomposition& decomposition, const HaloShape& shape) {
   for (int axis = 0; axis < decomposition.dimensions(); ++axis) {
-    if (shape.width[axis] < 0) {
-      throw InputError(
-          fmt::format("the halo width along axis {} is {}; it cannot be negative", axis, shape.width[axis]));
+    if (const Index width = std::min(shape.below(axis), shape.above(axis)); width < 0) {
+      throw InputError(fmt::format("the halo width along axis {} is {}; it cannot be negative", axis, width));
     }
   }
 }
@@ -104,9 +125,7 @@ std::vector<HaloPhase> halo_phases(const Decomposition& decomposition, int rank,
   const int dimensions = decomposition.dimensions();
   check_shape(decomposition, shape);
   const bool idle = decomposition.block_of(rank).empty();
-  const auto view = [&](int axis) {
-    return Axis(decomposition, axis, decomposition.position_of(rank)[axis], axis < dimensions ? shape.width[axis] : 0);
-  };
+  const auto view = [&](int axis) { return Axis(decomposition, axis, decomposition.position_of(rank)[axis], shape); };
   std::vector<HaloPhase> phases;
   const auto add_phase = [&](auto overlaps_along) {
     phases.push_back(idle ? HaloPhase{} : combine(decomposition, shape.corners, overlaps_along));
@@ -136,8 +155,8 @@ std::vector<HaloPhase> halo_phases(const Decomposition& decomposition, int rank,
 Box padded_block(const Decomposition& decomposition, int rank, const HaloShape& shape) {
   Box block = decomposition.block_of(rank);
   for (int axis = 0; axis < decomposition.dimensions(); ++axis) {
-    block.lo[axis] -= shape.width[axis];
-    block.hi[axis] += shape.width[axis];
+    block.lo[axis] -= shape.below(axis);
+    block.hi[axis] += shape.above(axis);
     if (shape.past_edges || decomposition.periodic(axis)) continue;
     block.lo[axis] = std::max<Index>(block.lo[axis], 0);
     block.hi[axis] = std::min(block.hi[axis], decomposition.domain().hi[axis]);
@@ -146,16 +165,11 @@ Box padded_block(const Decomposition& decomposition, int rank, const HaloShape& 
 }
 
 Box independent_part(const Decomposition& decomposition, int rank, const Box& cells, PerAxis<Index> reach) {
-  const Box block = decomposition.block_of(rank);
-  Box part = cells;
-  for (int axis = 0; axis < decomposition.dimensions(); ++axis) {
-    if (decomposition.filled_blocks(axis) == 1) continue;
-    const bool wraps = decomposition.periodic(axis);
-    if (wraps || block.lo[axis] > 0) part.lo[axis] = block.lo[axis] + reach[axis];
-    if (wraps || block.hi[axis] < decomposition.domain().hi[axis]) part.hi[axis] = block.hi[axis] - reach[axis];
-  }
-  part = intersect(part, cells);
-  return part.empty() ? Box{cells.lo, cells.lo} : part;
+  return out_of_reach(decomposition, rank, cells, {.width = reach});
+}
+
+Box interior_of(const Decomposition& decomposition, int rank, const HaloShape& shape) {
+  return out_of_reach(decomposition, rank, decomposition.block_of(rank), shape);
 }
 
 Index cells_in(const std::vector<Box>& boxes) {

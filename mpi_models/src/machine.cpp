@@ -29,6 +29,13 @@ double interpolate(std::span<const ComputeSample> samples, double at, Position p
 
 }  // namespace
 
+const Link* Machine::link_for(Mechanism mechanism) const {
+  auto found = links.find(mechanism);
+  if (found == links.end() && mechanism == Mechanism::shared) found = links.find(Mechanism::cross_socket);
+  if (found == links.end() && mechanism == Mechanism::cross_socket) found = links.find(Mechanism::shared);
+  return found == links.end() ? nullptr : &found->second;
+}
+
 std::span<const ComputeSample> Machine::compute_samples(std::string_view kind) const {
   while (true) {
     if (const auto found = compute.find(kind); found != compute.end()) return found->second;

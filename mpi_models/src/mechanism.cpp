@@ -13,7 +13,10 @@ constexpr PerMechanism<std::string_view> names{{"window", "shared", "cross-socke
 
 std::string_view name_of(Mechanism mechanism) { return names[mechanism]; }
 
-std::string_view name_of(Transport transport) { return transport == Transport::window ? "window" : "message"; }
+std::string_view name_of(Transport transport) {
+  constexpr std::array<std::string_view, 3> transports{"window", "message", "auto"};
+  return transports[static_cast<std::size_t>(transport)];
+}
 
 Mechanism parse_mechanism(std::string_view name) {
   for (const Mechanism mechanism : all_mechanisms) {

@@ -64,7 +64,7 @@ int node_count(const Placement& placement) {
 
 Mechanism mechanism_between(const Seat& a, const Seat& b, Transport transport) {
   if (a.node != b.node) return Mechanism::network;
-  if (transport == Transport::window) return Mechanism::window;
+  if (transport != Transport::message) return Mechanism::window;
   const bool apart = a.socket != Seat::no_socket && b.socket != Seat::no_socket && a.socket != b.socket;
   return apart ? Mechanism::cross_socket : Mechanism::shared;
 }

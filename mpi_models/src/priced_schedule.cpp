@@ -48,7 +48,7 @@ class Builder {
 
   void append(const op::Send& send) {
     const int index = pipe(rank_, send.peer);
-    const Mechanism mechanism = pricer_.mechanism(rank_, send.peer, send.transport);
+    const Mechanism mechanism = pricer_.mechanism(rank_, send);
     priced_.traffic[mechanism] += {.messages = times_, .bytes = times_ * static_cast<std::uint64_t>(send.bytes)};
     unpriced_.push_back({steps_.size(), send});
     steps_.emplace_back(step::Send{.pipe = index, .mechanism = mechanism, .price = {}});

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <halocline/mpi_models/error.hpp>
+#include <halocline/mpi_models/transport_choice.hpp>
 
 namespace halocline::detail {
 namespace {
@@ -70,26 +71,30 @@ double Pricer::compute(int rank, const op::Compute& compute) {
   return compute.units * seconds_per_unit(samples, busy, compute.working_set_bytes / seat.threads);
 }
 
-Mechanism Pricer::mechanism(int from, int to, Transport transport) const {
-  return options_.homogeneous ? Mechanism::network : mechanism_between(placement_[from], placement_[to], transport);
+Mechanism Pricer::mechanism(int from, const op::Send& send) const {
+  const Seat& a = placement_[from];
+  const Seat& b = placement_[send.peer];
+  if (options_.homogeneous || a.node != b.node) return Mechanism::network;
+  if (send.transport != Transport::automatic) return mechanism_between(a, b, send.transport);
+  const TransportChoice choice = choose_transport(machine_, a, b, std::max(send.bytes, send.reply_bytes));
+  // With neither link, the user should hear of the one that benchmark logs can give too.
+  return mechanism_between(a, b, choice.window_seconds ? choice.transport : Transport::message);
 }
 
 const Link& Pricer::link(Mechanism mechanism) {
   if (links_[mechanism] != nullptr) return *links_[mechanism];
-  auto found = machine_.links.find(mechanism);
-  const bool on_node = mechanism == Mechanism::shared || mechanism == Mechanism::cross_socket;
-  if (found == machine_.links.end() && on_node) {
+  const Link* const found = machine_.link_for(mechanism);
+  if (found == nullptr) refuse_missing(mechanism == Mechanism::cross_socket ? Mechanism::shared : mechanism);
+  if (!machine_.links.contains(mechanism)) {
     const Mechanism other = mechanism == Mechanism::shared ? Mechanism::cross_socket : Mechanism::shared;
-    found = machine_.links.find(other);
     assumptions_.insert(fmt::format("'{}' costs the same as '{}'", name_of(mechanism), name_of(other)));
   }
-  if (found == machine_.links.end()) refuse_missing(on_node ? Mechanism::shared : mechanism);
   if (mechanism == Mechanism::network) {
     assumptions_.insert("the ranks of a node do not compete for its network link");
-    if (!found->second.overhead) assumptions_.insert("network messages take no processor time");
+    if (!found->overhead) assumptions_.insert("network messages take no processor time");
   }
-  links_[mechanism] = &found->second;
-  return found->second;
+  links_[mechanism] = found;
+  return *found;
 }
 
 Price Pricer::message(Mechanism mechanism, std::int64_t bytes, bool two_way) {
@@ -108,7 +113,7 @@ std::pair<Mechanism, double> Pricer::collective(const op::Collective& collective
   const op::Group& group = collective.group;
   Mechanism slowest = Mechanism::shared;
   for (int member = 1; member < group.count; ++member) {
-    slowest = std::max(slowest, mechanism(group.first, group.first + member * group.stride, Transport::message));
+    slowest = std::max(slowest, mechanism(group.first, {.peer = group.first + member * group.stride}));
   }
   assumptions_.insert("a collective takes log2(ranks) rounds on the slowest link of its group");
   using enum op::Collective::Kind;

@@ -21,7 +21,7 @@ class Pricer {
 
   double compute(int rank, const op::Compute& compute);
 
-  [[nodiscard]] Mechanism mechanism(int from, int to, Transport transport) const;
+  [[nodiscard]] Mechanism mechanism(int from, const op::Send& send) const;
   /// `two_way` says that a message travels the other way at the same time.
   Price message(Mechanism mechanism, std::int64_t bytes, bool two_way);
 

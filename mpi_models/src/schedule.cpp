@@ -12,7 +12,11 @@ void append_halo_start(const HaloPhase& phase, int rank, std::int64_t cell_bytes
       continue;
     }
     if (!neighbour.receives.empty()) program.emplace_back(op::Receive{neighbour.rank});
-    if (bytes > 0) program.emplace_back(op::Send{.peer = neighbour.rank, .bytes = bytes, .transport = transport});
+    if (bytes == 0) continue;
+    program.emplace_back(op::Send{.peer = neighbour.rank,
+                                  .bytes = bytes,
+                                  .transport = transport,
+                                  .reply_bytes = cells_in(neighbour.receives) * cell_bytes});
   }
   if (own_bytes > 0) {
     program.emplace_back(op::Compute{.kind = std::string(copy_kind),

@@ -150,6 +150,23 @@ TEST(Exchange, WaitingAtAWindowKeepsAnotherPlansMessagesMoving) {
   }
 }
 
+TEST(Exchange, ALoneChannelInPlaceIsNeitherPackedNorUnpacked) {
+  if (world().size() < 3) GTEST_SKIP() << "needs two different neighbours";
+  const int left = (world().rank() + world().size() - 1) % world().size();
+  int own = world().rank();
+  int ghost = -1;
+  const auto refuse = [](auto /*bytes*/) { ADD_FAILURE() << "copied"; };
+  const auto address = [](int& value) { return [&value] { return reinterpret_cast<std::byte*>(&value); }; };
+  Exchange exchange(
+      world(),
+      {{.peer = (own + 1) % world().size(), .send_bytes = sizeof own, .pack = refuse, .in_place = address(own)},
+       {.peer = left, .receive_bytes = sizeof ghost, .unpack = refuse, .in_place = address(ghost)}},
+      {.transport = Transport::message});
+  exchange.start();
+  exchange.finish();
+  EXPECT_EQ(ghost, left);
+}
+
 TEST(Exchange, MisuseIsNamed) {
   Checker checker;
   Exchange exchange(world(), checker.channels(ring(8)));
@@ -158,6 +175,7 @@ TEST(Exchange, MisuseIsNamed) {
     EXPECT_THAT(message_of<Error>([&] { exchange.start(); }), HasSubstr("started twice"));
     EXPECT_THAT(message_of<Error>([&] { exchange.set_channels({}); }), HasSubstr("cannot change"));
   });
+  EXPECT_THAT(message_of<Error>([&] { exchange.start_reverse(); }), HasSubstr("both pack and unpack"));
   EXPECT_THAT(message_of([&] { exchange.set_channels({{.peer = -1}}); }), HasSubstr("rank -1"));
   checker.steps(exchange, 1);
 }

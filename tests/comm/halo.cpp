@@ -1,7 +1,10 @@
+#include <map>
+
 #include <halocline/comm/halo.hpp>
+#include <halocline/mpi_models/block_placement.hpp>
 
 #include "support/allocations.hpp"
-#include "support/helpers.hpp"
+#include "support/grid_check.hpp"
 #include "support/labels.hpp"
 #include "support/world.hpp"
 
@@ -11,60 +14,10 @@ namespace {
 using testing::HasSubstr;
 
 /// Exchanges twice, with different values, and counts the elements that are not as they should be.
-template <class T, class Layout = Kokkos::LayoutRight, int Dim>
-Index wrong_cells(const Grid<Dim>& grid, const HaloOptions& options = {}) {
-  const Box padded = grid.padded_block();
-  Layout layout;
-  for (int axis = 0; axis < Dim; ++axis) layout.dimension[axis] = padded.extent(axis);
-  const Kokkos::View<typename Grid<Dim>::template DataType<T>, Layout, Kokkos::HostSpace> field("field", layout);
-  const auto at = [&](const Point& cell) -> T& {
-    return field.access(cell[0] - padded.lo[0], cell[1] - padded.lo[1], cell[2] - padded.lo[2]);
-  };
-  const auto untouched = static_cast<T>(-1 - grid.communicator().rank());
-
-  Halo halo(grid, field, options);
-  Index wrong = 0;
-  for (const Index offset : {1, 5}) {
-    for_each_cell(padded, [&](const Point& cell) {
-      at(cell) = contains(grid.block(), cell) ? static_cast<T>(ravel(cell, grid.decomposition().domain().hi) + offset)
-                                              : untouched;
-    });
-    halo.start(field).finish();
-    for_each_cell(padded, [&](const Point& cell) {
-      const auto source = source_of(grid.decomposition(), grid.block(), grid.halo_shape().corners, cell);
-      wrong += at(cell) == (source ? static_cast<T>(*source + offset) : untouched) ? 0 : 1;
-    });
-  }
-  return wrong;
+template <class T, int Dim>
+Index wrong_cells(const Grid<Dim>& grid) {
+  return GridCheck(grid).exchange({}, grid.template make_field<T>("field"));
 }
-
-template <int Dim>
-void check_random_grids() {
-  for (int seed = 0; seed < 24; ++seed) {
-    Dice dice(100 * Dim + seed);
-    std::array<Index, Dim> extents{};
-    for (Index& extent : extents) extent = dice.between(1, dice.coin() ? 4 : 19);
-    GridOptions options{.halo_width = {dice.between(0, 7), dice.between(1, 3), dice.between(1, 3)},
-                        .corners = dice.coin(),
-                        .periodic = {dice.coin(), dice.coin(), dice.coin()}};
-    options.ghosts_past_edges = seed % 5 != 0;
-    if (dice.coin()) options.blocks[dice.below(Dim)] = world().size();
-    const int first_node = 1 + dice.below(world().size());
-    const bool split = seed % 4 == 0 && first_node < world().size();
-    const Grid<Dim> grid(
-        split ? world().with_emulated_nodes(std::vector{first_node, world().size() - first_node}) : world(), extents,
-        options);
-    const HaloOptions how{.transport = dice.below(3) == 0 ? Transport::message : Transport::window,
-                          .order = dice.below(3) == 0 ? HaloOrder::shifts : HaloOrder::together};
-    const std::array checks{wrong_cells<double, Kokkos::LayoutRight, Dim>, wrong_cells<float, Kokkos::LayoutLeft, Dim>,
-                            wrong_cells<std::int8_t, Kokkos::LayoutRight, Dim>};
-    EXPECT_EQ(checks[seed % 3](grid, how), 0) << "seed " << seed;
-  }
-}
-
-TEST(Halo, EachGhostHoldsItsOwnersValueIn1D) { check_random_grids<1>(); }
-TEST(Halo, EachGhostHoldsItsOwnersValueIn2D) { check_random_grids<2>(); }
-TEST(Halo, EachGhostHoldsItsOwnersValueIn3D) { check_random_grids<3>(); }
 
 TEST(Halo, OneCellEach) {
   EXPECT_EQ(wrong_cells<double>(Grid<2>(world(), {world().size(), 1}, {.corners = true, .periodic = true})), 0);
@@ -97,7 +50,10 @@ TEST(Halo, AStepAllocatesNothing) {
     Halo halo(grid, u, {.transport = transport});
     halo.exchange(u);
     const long before = allocations();
-    for (int step = 0; step < 5; ++step) halo.start(u).finish();
+    for (int step = 0; step < 5; ++step) {
+      halo.start(u).finish();
+      halo.accumulate(Reduction::max, u);
+    }
     EXPECT_EQ(allocations(), before);
   }
 }
@@ -129,6 +85,92 @@ TEST(Halo, MisuseIsNamed) {
   EXPECT_THAT(message_of<Error>([&] { halo.exchange(u); }), HasSubstr("started twice"));
   exchange.finish();
   EXPECT_THAT(message_of<Error>([&] { exchange.finish(); }), HasSubstr("finished twice"));
+}
+
+TEST(Halo, MisuseOfSeveralFieldsIsNamed) {
+  const Grid<2> grid(world(), {12, 12});
+  const auto u = grid.make_field<double>("u");
+  const auto v = grid.make_field<Kokkos::complex<float>>("v", 3);
+  Halo halo(grid, u, v);
+  EXPECT_THAT(message_of<Error>([&] { halo.exchange(u); }), HasSubstr("for 2 field(s), and was given 1"));
+  EXPECT_THAT(message_of<Error>([&] { halo.exchange(u, u); }), HasSubstr("field 2 of 2: the halo was planned for"));
+  EXPECT_THAT(message_of<Error>([&] { halo.accumulate(Reduction::min, u, v); }), HasSubstr("operator<"));
+  halo.accumulate(Reduction::sum, u, v);
+  EXPECT_THAT(message_of([&] { Halo(grid, u, Kokkos::View<int*, Kokkos::HostSpace>("line", 14)); }),
+              HasSubstr("field 2 of 2: rank 0 has a field of 14 cells"));
+  if (world().size() == 1) return;
+  EXPECT_THAT(message_of([&] { Halo(grid, grid.make_field<double>("w", world().rank() == 1 ? 2 : 3)); }),
+              HasSubstr("[3 components of 8 bytes] on rank 0, but [2 components of 8 bytes] on rank 1"));
+}
+
+TEST(Halo, FieldsShareOneTransferWithoutPadding) {
+  const Grid<2> grid(world(), {3 * world().size(), 7}, {.blocks = {world().size(), 1}});
+  const auto flag = grid.make_field<char>("flag");
+  const auto flux = grid.make_field<double[3]>("flux");  // NOLINT(modernize-avoid-c-arrays)
+  Halo halo(grid, flag, flux);
+  halo.exchange(flag, flux);
+  Transfers all;
+  for (const Transfers& transfers : world().total(halo.traffic()).values) all += transfers;
+  const std::uint64_t faces = 2 * (world().size() - std::uint64_t{1});
+  EXPECT_EQ(all, (Transfers{faces, faces * 7 * 25}));
+}
+
+TEST(Halo, SeveralPlansInFlightFinishInAnyOrder) {
+  const Grid<2> grid(world(), {2 * world().size(), 30'000}, {.periodic = true, .blocks = {world().size(), 1}});
+  std::vector<Halo> halos;
+  std::vector<decltype(grid.make_field<double>(""))> fields;
+  for (const Transport transport : {Transport::window, Transport::message, Transport::window, Transport::message}) {
+    halos.emplace_back(grid, fields.emplace_back(grid.make_field<double>("u")), HaloOptions{.transport = transport});
+  }
+  const GridCheck check(grid);
+  Dice dice(world().rank());
+  for (int step = 0; step < 12; step += 4) {
+    std::map<int, Halo::Pending<decltype(fields)::value_type>> pending;
+    for (const int i : permutation(dice, 4)) {
+      check.fill(fields[i], step + i);
+      pending.emplace(i, halos[i].start(fields[i]));
+    }
+    for (const int i : permutation(dice, 4)) {
+      pending.at(i).finish();
+      EXPECT_EQ(check.wrong_after_exchange(fields[i], step + i), 0);
+    }
+  }
+}
+
+TEST(Halo, AutoFollowsTheMachineForEachPeerAndSaysWhy) {
+  if (world().size() < 3 || world().topology().nodes.size() > 1) GTEST_SKIP() << "needs three ranks of one node";
+  Machine machine;
+  machine.links[Mechanism::window].one_way.segments = {{0, 1e-7, 1e-9}};
+  machine.links[Mechanism::shared].one_way.segments = {{0, 1e-6, 1e-10}};  // wins from 1000 bytes on
+  // Rank 0 needs one value from rank 1 and 500 from rank 2.
+  std::vector<Index> owned(500);
+  std::iota(owned.begin(), owned.end(), 500 * world().rank());
+  std::vector<Index> needed(world().rank() == 0 ? 501 : 0);
+  std::iota(needed.begin(), needed.end(), 999);
+  const IndexMap map(world(), owned, needed);
+  const auto u = map.make_field<double>("u");
+  Halo halo(map, u, {.machine = machine});
+  halo.exchange(u);
+  const Traffic traffic = world().total(halo.traffic());
+  EXPECT_EQ(traffic[Mechanism::window], (Transfers{1, 8}));
+  EXPECT_EQ(traffic[Mechanism::shared].bytes + traffic[Mechanism::cross_socket].bytes, 4000U);
+  EXPECT_THAT(
+      world().broadcast(halo.describe()),
+      HasSubstr("with rank 1: 0 B out, 8 B in, by window: predicted 108 ns through the window and 1 us by message\n"));
+  EXPECT_THAT(world().broadcast(Halo(map, u).describe()), HasSubstr("3.91 KiB in, by window: it is on this node"));
+}
+
+TEST(Grid, CutsAcrossTheNetworkWhereItIsShortestUnlessTheUserCuts) {
+  if (world().size() != 4) GTEST_SKIP() << "needs four ranks";
+  const Communicator pairs = world().with_emulated_nodes(std::vector{2, 2});
+  const auto surface = [&](const GridOptions& options) {
+    return network_surface(Grid<2>(pairs, {40, 50}, options).decomposition(), pairs.topology().placement);
+  };
+  if (pairs.topology().nodes.size() != 2) GTEST_SKIP() << "needs two even nodes";
+  EXPECT_EQ(surface({}), 40);
+  EXPECT_EQ(surface({.node_aware = false}), 50);
+  EXPECT_EQ(surface({.blocks = {2, 2}}), 50);
+  EXPECT_EQ(surface({.blocks = {2, 2}, .node_aware = true}), 40);
 }
 
 TEST(Grid, InteriorAndBoundaryCoverTheBlockAndTheInteriorNeedsNoOtherRank) {

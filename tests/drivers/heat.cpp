@@ -1,28 +1,14 @@
 // heat on the job's ranks, against a plain loop, against its own schedule, and against what MPI's profiling
 // interface sees.
 
-#include <mpi.h>
+#include <halocline/kernels/detail/spaces.hpp>
 
 #include "heat/schedule.hpp"
 #include "heat/solver.hpp"
 #include "heat/tuning.hpp"
 #include "support/helpers.hpp"
+#include "support/pmpi.hpp"
 #include "support/world.hpp"
-
-namespace {
-
-halocline::Transfers seen_by_pmpi;
-
-}  // namespace
-
-// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
-extern "C" int MPI_Isend(const void* data, int count, MPI_Datatype type, int peer, int tag, MPI_Comm comm,
-                         MPI_Request* request) {
-  int size = 0;
-  PMPI_Type_size(type, &size);
-  seen_by_pmpi += {1, static_cast<std::uint64_t>(count) * size};
-  return PMPI_Isend(data, count, type, peer, tag, comm, request);
-}
 
 namespace halocline::test {
 namespace {
@@ -39,19 +25,22 @@ Machine any_machine(double network_beta = 1e-6) {
 
 template <int Dim>
 void check(const Communicator& ranks, const Problem& problem, const Tuning& tuning) {
-  Solver<Threads, Dim> solver(Threads{}, ranks, problem, tuning);
+  const Placement& placement = ranks.topology().placement;
+  const Decomposition decomposition = problem.decompose(placement);
+  Solver<Threads, Dim> solver(Threads{}, ranks, problem, decomposition, tuning);
   fill_with_noise(Threads{}, 0, solver.block());
   seen_by_pmpi = {};
   solver.solve();
   const Transfers seen = seen_by_pmpi;
 
   // The same bits as one rank's single sweeps, and the plain loop's values.
-  Solver<Kokkos::Serial, Dim> alone(Kokkos::Serial{}, ranks.split(ranks.rank()),
-                                    {problem.extents, problem.steps, problem.rate, problem.periodic}, {});
+  Solver<detail::LightestSpace, Dim> alone(detail::LightestSpace{}, ranks.split(ranks.rank()),
+                                           {problem.extents, problem.steps, problem.rate, problem.periodic},
+                                           Decomposition(problem.extents, 1, problem.periodic), {});
   const auto value = [](const Block<Dim>& block, const Point& cell) {
     return block.field.access(cell[0] - block.origin[0], cell[1] - block.origin[1], cell[2] - block.origin[2]);
   };
-  fill_with_noise(Kokkos::Serial{}, 0, alone.block());
+  fill_with_noise(detail::LightestSpace{}, 0, alone.block());
   const Box all = alone.block().cells;
   std::vector<double> plain;
   for_each_cell(all, [&, block = alone.block()](const Point& cell) { plain.push_back(value(block, cell)); });
@@ -66,15 +55,29 @@ void check(const Communicator& ranks, const Problem& problem, const Tuning& tuni
   });
   EXPECT_EQ(wrong, 0);
 
-  const Schedule schedule = make_schedule(problem, tuning, ranks.size(), 1);
-  EXPECT_EQ(ranks.total(solver.traffic()), simulate(schedule, ranks.topology().placement, any_machine()).traffic);
+  const Schedule schedule = make_schedule(problem, decomposition, tuning, 1);
+  EXPECT_EQ(ranks.total(solver.halo().traffic()),
+            simulate(schedule, placement, tuning.machine != nullptr ? *tuning.machine : any_machine()).traffic);
   Transfers by_message;
   for (const Mechanism mechanism : {Mechanism::shared, Mechanism::cross_socket, Mechanism::network})
-    by_message += solver.traffic()[mechanism];
+    by_message += solver.halo().traffic()[mechanism];
   EXPECT_EQ(by_message, seen);
 }
 
+/// Messages win from 1000 bytes on.
+Machine slow_window() {
+  Machine machine = any_machine();
+  machine.links[Mechanism::window].one_way.segments = {{0, 1e-7, 1e-9}};
+  return machine;
+}
+
+Tuning tune(const Problem& problem, const Machine& machine, const Layout& layout,
+            const PredictionOptions& options = {}) {
+  return choose_tuning(problem, problem.decompose(place(layout)), machine, place(layout), options);
+}
+
 TEST(Heat, AnyProblemAnyWay) {
+  const Machine machine = slow_window();
   for (int seed = 0; seed < 60; ++seed) {
     SCOPED_TRACE(testing::Message() << "seed " << seed);
     Dice dice(seed);
@@ -87,7 +90,7 @@ TEST(Heat, AnyProblemAnyWay) {
       problem.extents.push_back(dice.between(1, dice.below(3) == 0 ? 5 : 300 / (dimensions * dimensions)));
     if (dice.coin()) problem.blocks[dice.below(dimensions)] = world().size();
     const Tuning tuning{1 + dice.below(dice.coin() ? 3 : 160 / (dimensions * dimensions)),
-                        dice.coin() ? Transport::window : Transport::message};
+                        static_cast<Transport>(dice.below(3)), &machine};
     const bool split = seed % 3 == 0 && world().size() > 1;
     const Communicator ranks = split ? world().with_emulated_nodes(std::vector{world().size() - 1, 1}) : world();
     (dimensions == 2 ? check<2> : check<3>)(ranks, problem, tuning);
@@ -105,7 +108,7 @@ TEST(Heat, MoreRanksThanRows) {
 TEST(HeatTuning, HalosDeepenWithLatency) {
   const Problem problem{.extents = {512, 512}, .steps = 960};
   const auto depth_at = [&](double beta) {
-    return choose_tuning(problem, any_machine(beta), place({4, 1, 1}), {.work_seconds = 0.25}).depth;
+    return tune(problem, any_machine(beta), {4, 1, 1}, {.work_seconds = 0.25}).depth;
   };
   EXPECT_EQ(depth_at(1e-7), 1);
   EXPECT_GE(depth_at(1e-3), 12);
@@ -113,14 +116,18 @@ TEST(HeatTuning, HalosDeepenWithLatency) {
 
 TEST(HeatTuning, MemoryLimitsTheDepth) {
   const Problem problem{.extents = {400, 400, 400}, .steps = 128};
-  const int depth = choose_tuning(problem, any_machine(10), place({8, 1, 1}), {}).depth;
+  const int depth = tune(problem, any_machine(10), {8, 1, 1}).depth;
   EXPECT_GT(depth, 1);
   EXPECT_LE(8 * 2 * std::pow(200 + depth, 3), 2.3 * std::pow(400, 3));
 }
 
 TEST(HeatTuning, TakesTheCheaperOfTheLinksPresent) {
   Machine machine = any_machine();
-  const auto transport = [&] { return choose_tuning({.extents = {64, 64}}, machine, place({1, 2, 1}), {}).transport; };
+  const auto transport = [&] {
+    const Problem problem{.extents = {64, 64}};
+    const Placement placement = place({1, 2, 1});
+    return predict_transport(problem, problem.decompose(placement), tune(problem, machine, {1, 2, 1}), placement);
+  };
   EXPECT_EQ(transport(), Transport::window);
   machine.links[Mechanism::window].one_way.segments[0].beta = 1e-3;
   EXPECT_EQ(transport(), Transport::message);
@@ -129,7 +136,9 @@ TEST(HeatTuning, TakesTheCheaperOfTheLinksPresent) {
 }
 
 TEST(HeatTuning, AllRanksDrawTheSameConclusionFromATrial) {
-  const std::int64_t depth = try_tuning({.extents = {300, 300}}, {.world = &world()}).depth;
+  const Problem problem{.extents = {300, 300}};
+  const std::int64_t depth =
+      try_tuning(problem, problem.decompose(world().topology().placement), {.world = &world()}).depth;
   EXPECT_EQ(world().all_reduce(depth, Reduction::min), world().all_reduce(depth, Reduction::max));
 }
 

@@ -46,6 +46,35 @@ TEST(Decomposition, RefusesWhatCannotBe) {
   EXPECT_THAT(message_of([&] { halo_phases(Decomposition(square, 1), 0, {.width = -1}); }), HasSubstr("negative"));
 }
 
+TEST(Decomposition, TakesTheUsersSizesAndChoosesTheOtherAxes) {
+  const std::vector<Index> extents{10, 8};
+  const Decomposition uneven(extents, 6, false, 0, {{3, 0, 7}});
+  EXPECT_EQ(uneven.block_of(1), (Box{{0, 4, 0}, {3, 8, 1}}));
+  EXPECT_TRUE(uneven.block_of(2).empty());
+  EXPECT_EQ(uneven.block_of(4), (Box{{3, 0, 0}, {10, 4, 1}}));
+  const auto complaint = [&](int ranks, PerAxis<Index> blocks, const BlockSizes& sizes) {
+    return message_of([&] { Decomposition(extents, ranks, false, blocks, sizes); });
+  };
+  EXPECT_THAT(complaint(2, 0, {{3, 6}}), HasSubstr("3, 6; they must be at least 0 and add up to 10"));
+  EXPECT_THAT(complaint(2, 0, {{}, {9, -1}}), HasSubstr("axis 1 are 9, -1"));
+  EXPECT_THAT(complaint(3, 0, {{3, 7}}), HasSubstr("3 ranks"));
+  EXPECT_THAT(complaint(4, {4, 1}, {{3, 7}}), HasSubstr("4 blocks, but 2 block sizes"));
+  EXPECT_THAT(complaint(1, 0, {{10}, {8}, {1}}), HasSubstr("for 3 axes"));
+  EXPECT_THAT(message_of([&] { return uneven.with_owners({0, 1, 2, 3, 4, 4}); }), HasSubstr("once"));
+}
+
+TEST(Decomposition, NamesBoxesThatDoNotTile) {
+  const auto box = [](Index x0, Index x1, Index y0, Index y1) { return Box{{x0, y0, 0}, {x1, y1, 1}}; };
+  const auto complaint = [](const std::vector<Box>& boxes) {
+    return message_of([&] { Decomposition::from_boxes(2, boxes); });
+  };
+  EXPECT_THAT(complaint({box(0, 2, 0, 4), box(3, 5, 0, 4)}), HasSubstr("no rank has cells [2, 3) x [0, 4)"));
+  EXPECT_THAT(complaint({box(0, 2, 0, 4), box(0, 2, 0, 4)}), HasSubstr("ranks 0 and 1 both have"));
+  EXPECT_THAT(complaint({box(0, 3, 0, 4), box(2, 5, 0, 4)}), HasSubstr("an edge at 2 along axis 0"));
+  EXPECT_THAT(complaint({box(1, 3, 0, 4)}), HasSubstr("begin at 1"));
+  EXPECT_THAT(complaint({Box{}}), HasSubstr("no rank has any"));
+}
+
 /// Carries out the phases on maps from position to value, where a cell's value is its global index.
 class PaperExchange {
  public:
@@ -91,14 +120,35 @@ class PaperExchange {
   std::map<std::pair<int, int>, std::vector<Index>> mail_;
 };
 
+/// Even or uneven, in rank order or not, and perhaps rebuilt from its own boxes.
+Decomposition any_decomposition(Dice& dice, const std::vector<Index>& extents) {
+  const PerAxis<bool> periodic{dice.coin(), dice.coin(), dice.coin()};
+  Decomposition result(extents, 1 + dice.below(12), periodic);
+  BlockSizes sizes(extents.size());
+  for (int axis = 0; axis < result.dimensions(); ++axis) {
+    if (dice.below(3) == 0) sizes[axis] = random_sizes(dice, extents[axis], result.blocks()[axis]);
+  }
+  result = Decomposition(extents, result.ranks(), periodic, 0, sizes);
+  if (dice.coin()) result = result.with_owners(permutation(dice, result.ranks()));
+  if (dice.below(3) != 0) return result;
+  std::vector<Box> boxes(result.ranks());
+  for (int rank = 0; rank < result.ranks(); ++rank) boxes[rank] = result.block_of(rank);
+  result = Decomposition::from_boxes(result.dimensions(), boxes, periodic);
+  for (int rank = 0; rank < result.ranks(); ++rank) {
+    EXPECT_TRUE(boxes[rank].empty() ? result.block_of(rank).empty() : result.block_of(rank) == boxes[rank]);
+  }
+  return result;
+}
+
 TEST(HaloGeometry, EachGhostGetsItsOwnersValueAndNothingElseMoves) {
-  for (int seed = 0; seed < 400; ++seed) {
+  for (int seed = 0; seed < 1000; ++seed) {
     Dice dice(seed);
     std::vector<Index> extents(1 + dice.below(3));
     for (Index& extent : extents) extent = dice.between(1, 7);
-    const Decomposition decomposition(extents, 1 + dice.below(12), {dice.coin(), dice.coin(), dice.coin()});
-    const HaloShape shape{.width = {dice.between(0, 9), dice.between(0, 4), dice.between(0, 3)},
-                          .corners = dice.coin()};
+    const Decomposition decomposition = any_decomposition(dice, extents);
+    HaloShape shape{.width = {dice.between(0, 9), dice.between(0, 4), dice.between(0, 3)}, .corners = dice.coin()};
+    if (dice.coin()) shape.lower_width = {dice.between(0, 2), dice.between(0, 8), dice.between(0, 2)};
+    if (dice.coin()) shape.upper_width = dice.between(0, 2);
     const PaperExchange exchange(decomposition, shape, dice.coin() ? HaloOrder::together : HaloOrder::shifts);
 
     Index owned = 0;

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -13,17 +14,32 @@ import numpy as np
 
 ROOT = Path(__file__).resolve().parents[2]
 BIN = Path(os.environ["HALOCLINE_BIN"])
+BUILD = BIN.parent
 VCLUSTER = shlex.split(os.environ["HALOCLINE_VCLUSTER"])
+HAS_MPI = os.environ["HALOCLINE_MPI"] == "1"
 PAPER_MACHINE = ROOT / "examples/machines/cat-2007.json"
+
+
+def cached(name):
+    """A variable of the build's CMake cache."""
+    found = re.search(rf"^{name}:\w+=(.*)$", (BUILD / "CMakeCache.txt").read_text(), re.MULTILINE)
+    return found[1] if found else ""
 
 
 def launcher(ranks):
     """None is no launcher, a number is ranks on this node, and a list is ranks on each virtual node."""
     if ranks is None:
         return []
+    if not HAS_MPI:
+        raise unittest.SkipTest("needs MPI")
     if isinstance(ranks, list):
         return VCLUSTER + [str(len(ranks)), ",".join(map(str, ranks)), "--"]
     return [os.environ["HALOCLINE_MPIEXEC"], "-n", str(ranks)]
+
+
+def if_mpi(ranks):
+    """For a test that means as much on one rank."""
+    return ranks if HAS_MPI else None
 
 
 def skip_all(reason):
@@ -32,6 +48,8 @@ def skip_all(reason):
 
 
 def need_virtual_cluster():
+    if not HAS_MPI:
+        skip_all("needs MPI")
     trial = subprocess.run(launcher([1]) + ["true"], capture_output=True, text=True, timeout=60)
     if trial.returncode == 77:
         skip_all(trial.stderr)
@@ -52,6 +70,10 @@ class ProgramTest(unittest.TestCase):
         folder = tempfile.TemporaryDirectory(dir=".")
         self.addCleanup(folder.cleanup)
         self.folder = Path(folder.name).resolve()
+
+    def call(self, *command):
+        done = subprocess.run(list(map(str, command)), cwd=self.folder, capture_output=True, text=True, timeout=380)
+        self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
 
     def launch(self, line, ranks=None, program="halocline", wrapper=(), timeout=120, **environment):
         command = launcher(ranks) + list(wrapper) + [str(BIN / program)] + shlex.split(line)

@@ -1,8 +1,9 @@
+import json
 import unittest
 
 import numpy as np
 
-from program import BIN, ProgramTest, plain_heat
+from program import BIN, ProgramTest, if_mpi, plain_heat
 
 SQUARE = "run heat --size 131x77 --steps 45"
 
@@ -17,7 +18,7 @@ class Heat(ProgramTest):
                 start = np.array(random.normal(size=shape), dtype=dtype, order=order)
                 np.save(self.folder / "u.npy", start)
                 self.json("run heat --input u.npy --output u.npy --steps 33 --rate 0.15" + " --periodic" * periodic,
-                          ranks=ranks)
+                          ranks=if_mpi(ranks))
                 result = np.load(self.folder / "u.npy")
                 self.assertTrue(result.dtype == np.float64 and result.flags.c_contiguous)
                 np.testing.assert_allclose(result, plain_heat(start, 33, 0.15, periodic), rtol=0, atol=1e-12)
@@ -40,7 +41,8 @@ class Heat(ProgramTest):
     def test_one_checksum_for_back_ends_threads_depths_transports_and_ranks(self):
         runs = [self.json(SQUARE, program=path.name, OMP_NUM_THREADS=threads)
                 for path in BIN.glob("halocline-*") for threads in (1, 3)]
-        self.assertIn(("serial", 1), {(run["backend"], run["threads"]) for run in runs})
+        self.assertEqual({run["backend"] for run in runs}, {path.name.split("-")[1] for path in BIN.glob("halocline-*")})
+        self.assertEqual(len({run["checksum"] for run in runs}), 1)
         options = ["--depth 1", "--depth 40 --transport message", "--exchange phased --depth 3", "--grid 1x5",
                    "--emulate-nodes 4,2"]
         runs += [self.json(f"{SQUARE} {option}", ranks=ranks) for ranks, option in enumerate(options, start=2)]
@@ -56,6 +58,19 @@ class Heat(ProgramTest):
         self.assertEqual((run["nodes"], run["ranks"], run["depth"], run["transport"]), (2, 4, 2, "window"))
         self.assertIn("pretend", run["emulated"])
         self.assertIn("emulated", self.text(line, ranks=4))
+
+    def test_auto_chooses_each_channels_transport_and_says_why(self):
+        links = {"window": {"segments": [{"from_bytes": 0, "beta": 1e-7, "tau": 1e-9}]},
+                 "shared": {"segments": [{"from_bytes": 0, "beta": 1e-6, "tau": 1e-10}]}}
+        machine = {**self.json("probe -o m.json --seconds 0"), "links": links}
+        (self.folder / "m.json").write_text(json.dumps(machine))
+        job = "heat --size 40x2000 --grid 2x2 --steps 5 --depth 1 --machine m.json"
+        done = self.launch(f"run {job} --show-plan --json", ranks=4)
+        expected = {"window": {"messages": 20, "bytes": 20 * 160}, "shared": {"messages": 20, "bytes": 20 * 8000}}
+        self.assertEqual(json.loads(done.stdout)["links"], expected)
+        self.assertEqual(self.json(f"predict {job} --layout 1x4x1")["links"], expected)
+        self.assertIn("[3] with rank 1: 7.81 KiB out, 7.81 KiB in, by shared: predicted 8.1 us through the window and "
+                      "1.8 us by message\n", done.stderr)
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@ import unittest
 
 import numpy as np
 
-from program import PAPER_MACHINE, ProgramTest
+from program import PAPER_MACHINE, ProgramTest, if_mpi
 
 
 class HeatErrors(ProgramTest):
@@ -30,7 +30,7 @@ class HeatErrors(ProgramTest):
         self.refuses("show absent.json", "absent.json", ranks=3)
 
     def test_an_unwritable_output_is_found_before_the_run(self):
-        self.refuses("run heat --steps 1000000000 --output no/such/u.npy", "no/such/u.npy", ranks=2)
+        self.refuses("run heat --steps 1000000000 --output no/such/u.npy", "no/such/u.npy", ranks=if_mpi(2))
         self.refuses("run heat --steps 1000000000 --output .", "not a regular file")
 
     def test_bad_arrays(self):
@@ -40,16 +40,16 @@ class HeatErrors(ProgramTest):
         for array, cause in [(np.ones((3, 3), dtype="<i4"), "<i4"), (np.ones(9), "has 1"), (np.ones((0, 3)), "empty"),
                              (np.ones((2, 2, 2, 2)), "has 4"), (holed, "[4, 2]")]:
             np.save(path, array)
-            self.refuses("run heat --input u.npy --output v.npy", "u.npy", cause, ranks=2)
+            self.refuses("run heat --input u.npy --output v.npy", "u.npy", cause, ranks=if_mpi(2))
         self.refuses("run heat --input u.npy --size 5x6", "6x5")
         path.write_bytes(path.read_bytes()[:-1])
-        self.refuses("run heat --input u.npy", "cut short", ranks=2)
+        self.refuses("run heat --input u.npy", "cut short", ranks=if_mpi(2))
         path.write_text("1,2\n3,4\n")
         self.refuses("run heat --input u.npy", "not a .npy file")
 
     def test_overflow_is_a_failure(self):
         np.save(self.folder / "u.npy", np.full((4, 4), 1e308))
-        self.refuses("run heat --input u.npy --output v.npy", "overflowed", status=1, ranks=2)
+        self.refuses("run heat --input u.npy --output v.npy", "overflowed", status=1, ranks=if_mpi(2))
 
 
 if __name__ == "__main__":

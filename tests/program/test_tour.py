@@ -2,12 +2,14 @@ import json
 import os
 import unittest
 
-from program import ProgramTest
+from program import BUILD, HAS_MPI, ProgramTest, cached
 
 
 class Tour(ProgramTest):
-    def test_probes_runs_and_predicts(self):
-        tour = self.json("tour -o out --seconds 0", timeout=360, OMP_PROC_BIND="spread", OMP_PLACES="threads")
+    def test_the_installed_program_probes_runs_and_predicts(self):
+        self.call(cached("CMAKE_COMMAND"), "--install", BUILD, "--prefix", "prefix")
+        tour = self.json("tour -o out --seconds 0", program=self.folder / "prefix/bin/halocline", timeout=360,
+                         OMP_PROC_BIND="spread", OMP_PLACES="threads")
         self.assertEqual(tour, json.loads((self.folder / "out/tour.json").read_text()))
         machine = self.json("show out/machine.json")
         for run in tour["runs"]:
@@ -17,7 +19,7 @@ class Tour(ProgramTest):
             self.assertGreater(run["predicted_seconds"], 0)
         layouts = {run["layout"] for run in tour["runs"]}
         self.assertIn("1x1x1", layouts)
-        if len(self.json("topology")["nodes"][0]["bindings"][0]["cores"]) > 1:
+        if HAS_MPI and len(self.json("topology")["nodes"][0]["bindings"][0]["cores"]) > 1:
             self.assertLessEqual({"window", "loopback"}, set(machine["links"]))
 
     def test_names_what_stops_it(self):

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <numeric>
 #include <optional>
 #include <random>
 #include <string>
@@ -52,6 +53,26 @@ inline std::optional<Index> source_of(const Decomposition& decomposition, const 
   }
   if (block.empty() || !contains(decomposition.domain(), cell) || (axes_outside > 1 && !corners)) return std::nullopt;
   return ravel(cell, extents);
+}
+
+/// Sizes, some of them 0, for `blocks` blocks along an axis of `extent` cells.
+inline std::vector<Index> random_sizes(Dice& dice, Index extent, Index blocks) {
+  std::vector<Index> sizes(blocks);
+  for (Index cell = 0; cell < extent; ++cell) ++sizes[dice.between(0, blocks - 1)];
+  return sizes;
+}
+
+template <class T>
+std::vector<T> shuffled(Dice& dice, std::vector<T> items) {
+  for (std::size_t i = items.size(); i > 1; --i) std::swap(items[i - 1], items[dice.below(static_cast<int>(i))]);
+  return items;
+}
+
+/// 0 to count - 1, in any order.
+inline std::vector<int> permutation(Dice& dice, int count) {
+  std::vector<int> numbers(count);
+  std::iota(numbers.begin(), numbers.end(), 0);
+  return shuffled(dice, numbers);
 }
 
 /// The message of the exception that `action` throws. The test fails if it throws none.

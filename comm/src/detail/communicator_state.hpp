@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdlib>
 #include <vector>
 
 #include <halocline/comm/communicator.hpp>
@@ -18,6 +19,9 @@ struct CommunicatorState {
   int emulated_node = 0;
   Topology topology;
 };
+
+/// Whether the job runs on nodes that are namespaces of one host.
+inline bool on_virtual_cluster() { return std::getenv("VCLUSTER_STAGE") != nullptr; }
 
 /// Collective. Finds where the ranks of `all` run; those that differ in `emulated_node` count as on different nodes.
 Communicator survey(mpi::Comm all, int threads, int emulated_node = 0);

@@ -3,7 +3,6 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
-#include <span>
 #include <utility>
 
 namespace halocline::detail {
@@ -32,7 +31,7 @@ class Mailbox {
       : held_(held), other_(other), stamp_offset_(round_up(capacity, sizeof(std::uint64_t))) {}
 
   /// Where to write before `publish`, and where to read after `collect`.
-  [[nodiscard]] std::span<std::byte> payload(std::size_t bytes) const { return {held_, bytes}; }
+  [[nodiscard]] std::byte* payload() const { return held_; }
 
   void publish() { stamp(held_).store(++exchanges_, std::memory_order_release); }
 

@@ -1,10 +1,12 @@
 #pragma once
 
 // Every MPI call of the library is behind this header, which itself needs no MPI. Failures throw Error.
+// There are two implementations, of which the build takes one: ../mpi, and ../no_mpi for a job of one rank.
 
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -17,8 +19,12 @@ namespace halocline::detail::mpi {
 using Bytes = std::span<std::byte>;
 using ConstBytes = std::span<const std::byte>;
 
+/// False in the implementation without MPI.
+bool available();
 /// Starts MPI unless the program has; tells whether it did.
 bool start(int& argc, char**& argv);
+/// Whether MPI has started and not yet ended.
+bool running();
 void finish();
 [[noreturn]] void abort_job(int status);
 std::string library_name();
@@ -44,17 +50,19 @@ class Comm {
   void all_reduce(std::span<std::int64_t> values, Reduction reduction) const;
   void all_reduce(std::span<std::uint64_t> values, Reduction reduction) const;
 
+  /// Trades the r-th value for the one that rank r has for this rank.
+  void all_to_all(std::span<std::uint64_t> values) const;
+
   void send(ConstBytes data, int peer) const;
   void receive(Bytes data, int peer) const;
-  /// Lets MPI move whatever messages it has under way.
-  void progress() const;
+  /// Takes a short message if one has come, and names its sender. Either way, MPI moves whatever it has under way.
+  [[nodiscard]] std::optional<int> try_receive(Bytes data, int tag) const;
 
   struct Handle;
+  explicit Comm(std::shared_ptr<const Handle> handle);
   [[nodiscard]] const Handle& handle() const { return *handle_; }
 
  private:
-  explicit Comm(std::shared_ptr<const Handle> handle);
-
   std::shared_ptr<const Handle> handle_;
   int rank_ = 0;
   int size_ = 0;
@@ -74,6 +82,8 @@ class Requests {
   /// Whether all have completed.
   bool test();
   void wait();
+  /// Lets them complete unattended, at the latest as MPI ends. Until then it keeps `buffers`.
+  void detach(std::shared_ptr<void> buffers);
 
  private:
   struct Handle;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <memory>
 #include <optional>
+#include <string>
+#include <utility>
 #include <vector>
 
 #include <halocline/comm/exchange.hpp>
@@ -11,43 +13,75 @@
 
 namespace halocline::detail {
 
+enum class Direction : std::uint8_t { forward, reverse };
+
+constexpr Direction opposite(Direction direction) {
+  return direction == Direction::forward ? Direction::reverse : Direction::forward;
+}
+
+/// What a Channel or a Peer sends. It receives what it would send in the opposite direction.
+constexpr std::size_t outgoing_bytes(const auto& sender, Direction direction) {
+  return direction == Direction::forward ? sender.send_bytes : sender.receive_bytes;
+}
+
 /// The way to one peer, and the memory that it takes.
 struct Route {
   Mechanism mechanism = Mechanism::network;
+  std::string reason;
+  std::uint64_t exchanges = 0;                   ///< Started on this route.
+  std::optional<std::uint64_t> peers_exchanges;  ///< The peer's final count, once it has destroyed its plan.
 
   // Through the window:
   std::optional<std::size_t> heap_offset;
   Mailbox mailbox;
 
-  // By messages, or to the rank itself:
+  // By messages, or to the rank itself. The reverse exchange swaps the two.
   std::unique_ptr<std::byte[]> send_buffer;     // NOLINT(modernize-avoid-c-arrays): a vector would touch it first
   std::unique_ptr<std::byte[]> receive_buffer;  // NOLINT(modernize-avoid-c-arrays)
 };
 
 /// All channels to one rank.
 struct Peer {
+  using Address = std::function<std::byte*()>;
+
   int rank = 0;
+  std::size_t position = 0;  ///< Of its first channel in the caller's list.
   std::size_t send_bytes = 0;
   std::size_t receive_bytes = 0;
   std::vector<Channel> channels;
+  // Set if one channel is the whole forward message, and has it in place:
+  Address send_from;
+  Address receive_into;
   Route route;
+
+  void add(Channel channel) {
+    if (channel.send_bytes > 0) send_from = send_bytes + channel.receive_bytes == 0 ? channel.in_place : nullptr;
+    if (channel.receive_bytes > 0) receive_into = receive_bytes + channel.send_bytes == 0 ? channel.in_place : nullptr;
+    send_bytes += channel.send_bytes;
+    receive_bytes += channel.receive_bytes;
+    channels.push_back(std::move(channel));
+  }
 
   [[nodiscard]] std::size_t capacity() const { return std::max(send_bytes, receive_bytes); }
   [[nodiscard]] bool silent() const { return send_bytes == 0 && receive_bytes == 0; }
-  [[nodiscard]] std::span<std::byte> send_buffer() const { return {route.send_buffer.get(), send_bytes}; }
-  [[nodiscard]] std::span<std::byte> receive_buffer() const { return {route.receive_buffer.get(), receive_bytes}; }
 
-  void pack(std::span<std::byte> bytes) const {
+  /// For what goes out in `direction`, and comes in in the opposite one.
+  [[nodiscard]] std::span<std::byte> buffer(Direction direction) const {
+    return {(direction == Direction::forward ? route.send_buffer : route.receive_buffer).get(),
+            outgoing_bytes(*this, direction)};
+  }
+
+  void pack(Direction direction, std::byte* to) const {
     for (const Channel& channel : channels) {
-      if (channel.send_bytes > 0) channel.pack(bytes.first(channel.send_bytes));
-      bytes = bytes.subspan(channel.send_bytes);
+      const std::size_t bytes = outgoing_bytes(channel, direction);
+      if (bytes > 0) channel.pack({std::exchange(to, to + bytes), bytes});
     }
   }
 
-  void unpack(std::span<const std::byte> bytes) const {
+  void unpack(Direction direction, const std::byte* from) const {
     for (const Channel& channel : channels) {
-      if (channel.receive_bytes > 0) channel.unpack(bytes.first(channel.receive_bytes));
-      bytes = bytes.subspan(channel.receive_bytes);
+      const std::size_t bytes = outgoing_bytes(channel, opposite(direction));
+      if (bytes > 0) channel.unpack({std::exchange(from, from + bytes), bytes});
     }
   }
 };

@@ -3,13 +3,16 @@
 #include <algorithm>
 #include <array>
 #include <limits>
+#include <tuple>
 
 #include <fmt/format.h>
+
+#include <halocline/mpi_models/detail/quantities.hpp>
+#include <halocline/mpi_models/transport_choice.hpp>
 
 namespace halocline::detail {
 namespace {
 
-constexpr int set_up_tag = 1;
 constexpr std::uint64_t no_room = std::numeric_limits<std::uint64_t>::max();
 
 using Greeting = std::array<std::uint64_t, 2>;
@@ -29,6 +32,14 @@ std::vector<Greeting> greet(const mpi::Comm& comm, const std::vector<Peer*>& pee
   return theirs;
 }
 
+std::string explain(const TransportChoice& choice) {
+  if (!choice.window_seconds && !choice.message_seconds) return "the machine file has no link inside a node";
+  if (!choice.window_seconds) return "the machine file has no cost for the window";
+  if (!choice.message_seconds) return "the machine file has no cost for messages inside a node";
+  return fmt::format("predicted {} through the window and {} by message", format_seconds(*choice.window_seconds),
+                     format_seconds(*choice.message_seconds));
+}
+
 }  // namespace
 
 Routes::Routes(const Communicator& communicator, std::vector<Channel> channels, ExchangeOptions options)
@@ -43,11 +54,52 @@ Routes::Routes(const Communicator& communicator, std::vector<Channel> channels, 
   if (options_.spare_bytes > 0) {
     bytes = options_.spare_bytes + 2 * Mailbox::alignment * communicator.state().node.size();
   }
-  for (const auto& [rank, peer] : wanted) bytes += can_share_with(rank) ? Mailbox::slot_bytes(peer.capacity()) : 0;
-  heap_ = std::make_unique<WindowHeap>(communicator.state(), bytes, options_.transport == Transport::window);
+  for (const auto& [rank, peer] : wanted) bytes += wish_for(peer).first ? Mailbox::slot_bytes(peer.capacity()) : 0;
+  heap_ = std::make_unique<WindowHeap>(communicator.state(), bytes, options_.transport != Transport::message);
   if (options_.spare_bytes > 0)
     options_.first_touch(heap_->own_segment());  // or the next window would count on its room
   communicator.agree([&] { connect(std::move(wanted)); });
+}
+
+Routes::~Routes() {
+  if (!mpi::running()) return;
+  // Every farewell is received, even if late: MPI would otherwise complain at its end.
+  const auto counts = std::make_shared<std::vector<std::uint64_t>>(2 * peers_.size());
+  mpi::Requests requests;
+  std::span<std::uint64_t> room = *counts;
+  for (const auto& [rank, peer] : peers_) {
+    if (rank == comm_.rank()) continue;
+    room[0] = peer.route.exchanges;
+    requests.send(comm_, std::as_bytes(room.first(1)), rank, farewell_tag);
+    if (!peer.route.peers_exchanges)
+      requests.receive(comm_, std::as_writable_bytes(room.subspan(1, 1)), rank, farewell_tag);
+    room = room.subspan(2);
+  }
+  requests.detach(counts);
+}
+
+void Routes::check_peers() {
+  std::uint64_t count = 0;
+  while (const auto rank = comm_.try_receive(std::as_writable_bytes(std::span(&count, 1)), farewell_tag)) {
+    if (peers_.contains(*rank)) peers_.at(*rank).route.peers_exchanges = count;
+  }
+  for (const auto& [rank, peer] : peers_) {
+    const Route& route = peer.route;
+    if (route.peers_exchanges.value_or(route.exchanges) >= route.exchanges) continue;
+    throw Error(fmt::format("rank {} has left: it destroyed its plan after {} exchange(s), and rank {} is in number {}",
+                            rank, *route.peers_exchanges, comm_.rank(), route.exchanges));
+  }
+}
+
+std::pair<bool, std::string> Routes::wish_for(const Peer& peer) const {
+  const Seat& own = communicator_.topology().placement[comm_.rank()];
+  const Seat& other = communicator_.topology().placement[peer.rank];
+  if (own.node != other.node) return {false, "it is on another node"};
+  if (!can_share_with(peer.rank)) return {false, "MPI says that the two cannot share memory"};
+  if (options_.transport != Transport::automatic) return {options_.transport == Transport::window, "as asked"};
+  if (!options_.machine) return {true, "it is on this node, and there is no machine file"};
+  const TransportChoice choice = choose_transport(*options_.machine, own, other, static_cast<Index>(peer.capacity()));
+  return {choice.transport == Transport::window, explain(choice)};
 }
 
 bool Routes::can_share_with(int rank) const {
@@ -56,7 +108,8 @@ bool Routes::can_share_with(int rank) const {
 
 Peers Routes::group(std::vector<Channel> channels) const {
   Peers peers;
-  for (Channel& channel : channels) {
+  for (std::size_t position = 0; position < channels.size(); ++position) {
+    Channel& channel = channels[position];
     if (channel.peer < 0 || channel.peer >= comm_.size()) {
       throw InputError(
           fmt::format("rank {} has a channel to rank {}, in a job of {}", comm_.rank(), channel.peer, comm_.size()));
@@ -65,11 +118,8 @@ Peers Routes::group(std::vector<Channel> channels) const {
       throw InputError(fmt::format("rank {}'s channel to rank {} has bytes but no function to pack or unpack them",
                                    comm_.rank(), channel.peer));
     }
-    Peer& peer = peers[channel.peer];
-    peer.rank = channel.peer;
-    peer.send_bytes += channel.send_bytes;
-    peer.receive_bytes += channel.receive_bytes;
-    peer.channels.push_back(std::move(channel));
+    Peer& peer = peers.try_emplace(channel.peer, Peer{.rank = channel.peer, .position = position}).first->second;
+    peer.add(std::move(channel));
   }
   std::erase_if(peers, [](const auto& entry) { return entry.second.silent(); });
   return peers;
@@ -141,14 +191,23 @@ std::string Routes::compare_sizes(const std::vector<Peer*>& changed) const {
 
 void Routes::open_mailboxes(const std::vector<Peer*>& changed) {
   std::vector<Peer*> near;
-  std::ranges::copy_if(changed, std::back_inserter(near), [&](const Peer* peer) { return can_share_with(peer->rank); });
-  const auto theirs = greet(comm_, near, [&](Peer& peer) {
-    const std::size_t bytes = Mailbox::slot_bytes(peer.capacity());
-    const auto offset = peer.route.heap_offset = heap_->allocate(bytes);
-    if (offset) options_.first_touch({heap_->address(node_rank(comm_.rank()), *offset), bytes});
-    std::atomic_thread_fence(std::memory_order_release);  // the zeroes, before the offset
-    return Greeting{offset.value_or(no_room)};
-  });
+  for (Peer* peer : changed) {
+    Route& route = peer->route;
+    bool wanted = false;
+    std::tie(wanted, route.reason) = wish_for(*peer);
+    if (can_share_with(peer->rank)) near.push_back(peer);
+    if (!wanted) continue;
+    const std::size_t bytes = Mailbox::slot_bytes(peer->capacity());
+    route.heap_offset = heap_->allocate(bytes);
+    if (route.heap_offset) {
+      options_.first_touch({heap_->address(node_rank(comm_.rank()), *route.heap_offset), bytes});
+    } else {
+      route.reason = heap_->trouble();
+    }
+  }
+  std::atomic_thread_fence(std::memory_order_release);  // the zeroes, before the offsets
+  const auto theirs =
+      greet(comm_, near, [](const Peer& peer) { return Greeting{peer.route.heap_offset.value_or(no_room)}; });
   std::atomic_thread_fence(std::memory_order_acquire);
 
   for (std::size_t i = 0; i < near.size(); ++i) {
@@ -156,7 +215,7 @@ void Routes::open_mailboxes(const std::vector<Peer*>& changed) {
     if (!route.heap_offset) continue;
     if (theirs[i][0] == no_room) {
       heap_->release(*route.heap_offset);
-      route = {};
+      route = {.reason = "the peer has no room in the window, or did not choose it"};
     } else {
       route.mechanism = Mechanism::window;
       route.mailbox = Mailbox(heap_->address(node_rank(comm_.rank()), *route.heap_offset),
@@ -166,15 +225,16 @@ void Routes::open_mailboxes(const std::vector<Peer*>& changed) {
 }
 
 void Routes::open_buffers(Peer& peer) const {
-  const auto allocate = [&](std::size_t bytes) {
+  // A buffer that only the reverse exchange would use takes no pages until then.
+  const auto allocate = [&](std::size_t bytes, const Peer::Address& in_place) {
     auto buffer = std::make_unique_for_overwrite<std::byte[]>(bytes);  // NOLINT(modernize-avoid-c-arrays)
-    options_.first_touch({buffer.get(), bytes});
+    if (!in_place || peer.rank == comm_.rank()) options_.first_touch({buffer.get(), bytes});
     return buffer;
   };
   const Placement& placement = communicator_.topology().placement;
   peer.route.mechanism = mechanism_between(placement[comm_.rank()], placement[peer.rank], Transport::message);
-  peer.route.send_buffer = allocate(peer.send_bytes);
-  if (peer.rank != comm_.rank()) peer.route.receive_buffer = allocate(peer.receive_bytes);
+  peer.route.send_buffer = allocate(peer.send_bytes, peer.send_from);
+  if (peer.rank != comm_.rank()) peer.route.receive_buffer = allocate(peer.receive_bytes, peer.receive_into);
 }
 
 }  // namespace halocline::detail

@@ -9,22 +9,35 @@ namespace halocline::detail {
 
 using Peers = std::map<int, Peer>;
 
+/// Of the messages in an exchange's own communicator.
+enum Tag : int { set_up_tag = 1, payload_tag, farewell_tag };
+
 /// An exchange's peers, and the set-up that gives each a route.
 class Routes {
  public:
   /// Collective.
   Routes(const Communicator& communicator, std::vector<Channel> channels, ExchangeOptions options);
+  Routes(const Routes&) = delete;
+  Routes& operator=(const Routes&) = delete;
+  /// Tells each peer, without waiting, how many exchanges there have been.
+  ~Routes();
 
   /// Talks only to the peers whose bytes have changed.
   void update(std::vector<Channel> channels) { connect(group(std::move(channels))); }
 
+  /// For a long wait. Throws Error if a peer has gone before the present exchange. Lets MPI progress.
+  void check_peers();
+
   [[nodiscard]] const mpi::Comm& comm() const { return comm_; }
   [[nodiscard]] Peers& peers() { return peers_; }
+  [[nodiscard]] const Peers& peers() const { return peers_; }
 
  private:
   [[nodiscard]] Peers group(std::vector<Channel> channels) const;
   [[nodiscard]] int node_rank(int rank) const { return communicator_.state().node_ranks[rank]; }
   [[nodiscard]] bool can_share_with(int rank) const;
+  /// Whether this rank would like the window for `peer`, and why.
+  [[nodiscard]] std::pair<bool, std::string> wish_for(const Peer& peer) const;
   void check_pairing(const Peers& peers) const;
   void connect(Peers wanted);
   [[nodiscard]] std::string compare_sizes(const std::vector<Peer*>& changed) const;

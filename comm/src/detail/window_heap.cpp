@@ -11,22 +11,21 @@ namespace halocline::detail {
 WindowHeap::WindowHeap(const CommunicatorState& communicator, std::size_t bytes, bool wanted) {
   std::array<std::int64_t, 1> anyone{wanted && bytes > 0 ? 1 : 0};
   communicator.node.all_reduce(anyone, Reduction::max);
-  std::string trouble;
   if (anyone[0] != 0 && communicator.node.size() > 1) {
     try {
       window_ = std::make_unique<mpi::Window>(communicator.node, bytes);
       own_ = {window_->segment(communicator.node.rank()), wanted ? bytes : 0};
     } catch (const Error& error) {
-      trouble = error.what();
+      trouble_ = error.what();
     }
   }
 
   const mpi::Comm& all = communicator.all;
-  std::array<std::int64_t, 1> first{trouble.empty() ? all.size() : all.rank()};
+  std::array<std::int64_t, 1> first{trouble_.empty() ? all.size() : all.rank()};
   all.all_reduce(first, Reduction::min);
   static bool warned = false;
   if (first[0] < all.size() && !std::exchange(warned, true) && first[0] == all.rank()) {
-    fmt::print(stderr, "halocline: warning: {}; using messages instead\n", trouble);
+    fmt::print(stderr, "halocline: warning: {}; using messages instead\n", trouble_);
   }
 }
 

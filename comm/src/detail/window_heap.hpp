@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <string>
 
 #include "communicator_state.hpp"
 
@@ -22,9 +23,12 @@ class WindowHeap {
   }
 
   [[nodiscard]] std::span<std::byte> own_segment() const { return own_; }
+  /// Why `allocate` may give nothing.
+  [[nodiscard]] std::string trouble() const { return trouble_.empty() ? "the window has no room" : trouble_; }
 
  private:
   std::unique_ptr<mpi::Window> window_;
+  std::string trouble_;
   std::span<std::byte> own_;
   std::map<std::size_t, std::size_t> used_;  // offset -> bytes
 };

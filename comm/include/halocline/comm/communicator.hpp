@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <functional>
 #include <memory>
 #include <span>
@@ -9,6 +10,8 @@
 
 #include <halocline/mpi_models/bindings.hpp>
 #include <halocline/mpi_models/error.hpp>
+#include <halocline/mpi_models/exact_sum.hpp>
+#include <halocline/mpi_models/machine.hpp>
 #include <halocline/mpi_models/placement.hpp>
 
 namespace halocline {
@@ -52,10 +55,12 @@ class Communicator {
   void sleeping_barrier() const;
   [[nodiscard]] std::string broadcast(std::string text, int root = 0) const;
   [[nodiscard]] std::vector<std::string> all_gather(const std::string& text) const;
-  /// The bits of a floating-point sum depend on the layout.
+  /// A sum's bits depend on the layout. Those of min and max do not: they put -0 below +0, and any NaN gives NaN.
   [[nodiscard]] double all_reduce(double value, Reduction reduction) const;
   [[nodiscard]] std::int64_t all_reduce(std::int64_t value, Reduction reduction) const;
   [[nodiscard]] std::uint64_t all_reduce(std::uint64_t value, Reduction reduction) const;
+  /// The sum of all ranks' terms, rounded once: the same bits in every layout.
+  [[nodiscard]] double sum(ExactSum terms) const;
   [[nodiscard]] Traffic total(const Traffic& traffic) const;
 
   /// Runs `work` on each rank. If it throws on any, all throw the lowest rank's error: an InputError
@@ -70,5 +75,8 @@ class Communicator {
  private:
   std::shared_ptr<const detail::CommunicatorState> state_;
 };
+
+/// Collective. Rank 0 reads the file, and every rank gets the machine or the InputError.
+Machine read_machine(const Communicator& communicator, const std::filesystem::path& path);
 
 }  // namespace halocline

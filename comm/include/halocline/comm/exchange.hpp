@@ -3,10 +3,13 @@
 #include <cstddef>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
+#include <string>
 #include <vector>
 
 #include <halocline/comm/communicator.hpp>
+#include <halocline/mpi_models/machine.hpp>
 #include <halocline/mpi_models/mechanism.hpp>
 
 namespace halocline {
@@ -22,16 +25,30 @@ struct Channel {
   std::size_t receive_bytes = 0;
   std::function<void(std::span<std::byte>)> pack;
   std::function<void(std::span<const std::byte>)> unpack;
+  /// Optional, for a channel that goes one way and whose bytes lie consecutively in the caller's memory: where they are
+  /// in this exchange. A message that holds nothing else then needs no copy. Leave those bytes alone until `finish`.
+  std::function<std::byte*()> in_place;
+};
+
+/// How a rank reaches another, and why.
+struct Connection {
+  int peer = 0;
+  Mechanism mechanism = Mechanism::network;
+  std::size_t send_bytes = 0;
+  std::size_t receive_bytes = 0;
+  std::string reason;  ///< For people.
 };
 
 struct ExchangeOptions {
   /// For peers on this node. If the node cannot provide a window, messages serve, with one warning.
-  Transport transport = Transport::window;
+  Transport transport = Transport::automatic;
   /// Room in the window for later channels: how much the sum over peers, of the larger of the bytes sent and received,
   /// may grow.
   std::size_t spare_bytes = 0;
   /// Zeroes a new buffer, on the threads that will pack it. By default the calling thread does.
   std::function<void(std::span<std::byte>)> first_touch;
+  /// The costs by which Transport::automatic chooses, for each peer.
+  std::optional<Machine> machine;
 };
 
 /// Runs a list of channels, again and again: through a shared window to peers on the node, by messages to the others.
@@ -50,14 +67,19 @@ class Exchange {
 
   /// Packs and sends. Channels to the rank itself are complete on return.
   void start();
+  /// The same with every channel turned round: `pack` gives its `receive_bytes`, and `unpack` takes its `send_bytes`.
+  /// All unpacking is left to `finish`, and goes peer by peer in the order of their first channels.
+  void start_reverse();
   /// Lets messages move. Most MPI libraries move a large one only while they are being called.
   /// Returns whether all have arrived or left; it says nothing of the window.
   bool progress();
-  /// Waits for the peers' data and unpacks it.
+  /// Waits for the peers' data and unpacks it. Throws Error if a peer destroys its plan instead of sending.
   void finish();
 
   /// What carries the channels to `peer`, which is another rank that has some.
   [[nodiscard]] Mechanism mechanism_to(int peer) const;
+  /// One for each other rank that has channels, by rising rank.
+  [[nodiscard]] std::vector<Connection> connections() const;
   /// What this rank has sent to others so far.
   [[nodiscard]] const Traffic& traffic() const;
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <string>
 #include <type_traits>
@@ -8,33 +9,36 @@
 #include <Kokkos_Core.hpp>
 
 #include <halocline/comm/communicator.hpp>
-#include <halocline/mpi_models/detail/pages.hpp>
-#include <halocline/mpi_models/halo_geometry.hpp>
+#include <halocline/comm/detail/grid_geometry.hpp>
+#include <halocline/comm/detail/make_field.hpp>
+#include <halocline/comm/grid_options.hpp>
 
 namespace halocline {
 
-struct GridOptions {
-  PerAxis<Index> halo_width = 1;  ///< May exceed a neighbour's block.
-  bool corners = false;           ///< Exchange edges and corners too, not only faces.
-  PerAxis<bool> periodic = false;
-  PerAxis<Index> blocks = 0;      ///< Blocks along each axis, one a rank; 0 leaves the choice to the grid.
-  bool ghosts_past_edges = true;  ///< Fields have ghosts, for boundary values, also where no cell lies beyond.
-};
-
 /// A structured grid, cut into a block for each rank. Local indices count from a field's first ghost cell.
-/// Nothing here communicates.
-template <int Dim>
+///
+/// `Layout` is that of the fields that it makes, and the order in which its policies iterate. A Halo takes Views of any
+/// layout. Only `from_own_block` communicates.
+template <int Dim, class Layout = Kokkos::LayoutRight>
   requires(Dim >= 1 && Dim <= max_dimensions)
 class Grid {
  public:
-  template <class T>
-  using DataType = std::conditional_t<Dim == 1, T*, std::conditional_t<Dim == 2, T**, T***>>;
+  template <class Cell>
+  using DataType = typename detail::WithAxes<Cell, Dim>::Type;
 
-  Grid(Communicator communicator, const std::array<Index, Dim>& extents, const GridOptions& options = {})
-      : communicator_(std::move(communicator)),
-        decomposition_(extents, communicator_.size(), options.periodic, options.blocks),
-        shape_{.width = options.halo_width, .corners = options.corners, .past_edges = options.ghosts_past_edges} {
-    check_shape(decomposition_, shape_);
+  Grid(const Communicator& communicator, const std::array<Index, Dim>& extents, const GridOptions& options = {})
+      : Grid(communicator, detail::decompose(communicator, extents, options), detail::shape_of(options)) {}
+
+  Grid(Communicator communicator, Decomposition decomposition, const HaloShape& shape)
+      : communicator_(std::move(communicator)), decomposition_(std::move(decomposition)), shape_(shape) {
+    detail::check_grid(communicator_, decomposition_, shape_, Dim);
+  }
+
+  /// For a program that has cut its grid already: this rank has the cells from `lo` up to, but not including, `hi`.
+  /// Ranks may lie in any order, and some may have no cells. Collective.
+  [[nodiscard]] static Grid from_own_block(const Communicator& communicator, const std::array<Index, Dim>& lo,
+                                           const std::array<Index, Dim>& hi, const GridOptions& options = {}) {
+    return {communicator, detail::gather_blocks(communicator, lo, hi, options), detail::shape_of(options)};
   }
 
   [[nodiscard]] const Communicator& communicator() const { return communicator_; }
@@ -49,19 +53,16 @@ class Grid {
   }
 
   /// A View of zeros for the block and its ghosts, first touched by the threads of `space`.
-  template <class T, class ExecutionSpace = Kokkos::DefaultHostExecutionSpace>
+  /// `Cell` is a scalar, or an array of them such as double[3].
+  template <class Cell, detail::ExecutionSpace ExecutionSpace = Kokkos::DefaultHostExecutionSpace>
   [[nodiscard]] auto make_field(const std::string& label, const ExecutionSpace& space = {}) const {
-    using View = Kokkos::View<DataType<T>, Kokkos::LayoutRight, Kokkos::HostSpace>;
-    Kokkos::LayoutRight layout;
-    for (int axis = 0; axis < Dim; ++axis) layout.dimension[axis] = padded_block().extent(axis);
-    const View field(Kokkos::view_alloc(Kokkos::WithoutInitializing, label), layout);
-    T* const data = field.data();
-    detail::prefer_huge_pages(data, field.span() * sizeof(T));
-    Kokkos::parallel_for(
-        "halocline::grid::first_touch",
-        Kokkos::RangePolicy<ExecutionSpace, Kokkos::IndexType<Index>>(space, 0, static_cast<Index>(field.span())),
-        KOKKOS_LAMBDA(Index i) { data[i] = T{}; });
-    return field;
+    return detail::make_field<Cell, Layout>(space, label, field_extents());
+  }
+
+  /// The same with a last index for `components`.
+  template <class Scalar, detail::ExecutionSpace ExecutionSpace = Kokkos::DefaultHostExecutionSpace>
+  [[nodiscard]] auto make_field(const std::string& label, Index components, const ExecutionSpace& space = {}) const {
+    return detail::make_field<Scalar, Layout>(space, label, field_extents(components));
   }
 
   /// A Kokkos policy over the rank's own cells.
@@ -86,8 +87,14 @@ class Grid {
   }
 
  private:
-  [[nodiscard]] Box interior_box() const {
-    return independent_part(decomposition_, communicator_.rank(), block(), shape_.width);
+  [[nodiscard]] Box interior_box() const { return interior_of(decomposition_, communicator_.rank(), shape_); }
+
+  template <class... More>
+  [[nodiscard]] auto field_extents(More... more) const {
+    std::array<Index, Dim + sizeof...(More)> extents{};
+    std::copy_n(padded_block().extents().begin(), Dim, extents.begin());
+    ((extents.back() = more), ...);
+    return extents;
   }
 
   template <class ExecutionSpace>
@@ -96,15 +103,16 @@ class Grid {
     if constexpr (Dim == 1) {
       return Kokkos::RangePolicy<ExecutionSpace, Kokkos::IndexType<Index>>(space, box.lo[0], box.hi[0]);
     } else {
-      using Order = Kokkos::Rank<Dim, Kokkos::Iterate::Right, Kokkos::Iterate::Right>;
-      using Policy = Kokkos::MDRangePolicy<ExecutionSpace, Order, Kokkos::IndexType<Index>>;
+      constexpr bool left = std::is_same_v<Layout, Kokkos::LayoutLeft>;
+      constexpr Kokkos::Iterate order = left ? Kokkos::Iterate::Left : Kokkos::Iterate::Right;
+      using Policy = Kokkos::MDRangePolicy<ExecutionSpace, Kokkos::Rank<Dim, order, order>, Kokkos::IndexType<Index>>;
       typename Policy::point_type lo;
       typename Policy::point_type hi;
       typename Policy::tile_type tile;  // whole rows, which vectorise
       for (int axis = 0; axis < Dim; ++axis) {
         lo[axis] = box.lo[axis];
         hi[axis] = box.hi[axis];
-        tile[axis] = axis == Dim - 1 ? std::max<Index>(box.extent(axis), 1) : 2;
+        tile[axis] = axis == (left ? 0 : Dim - 1) ? std::max<Index>(box.extent(axis), 1) : 2;
       }
       return Policy(space, lo, hi, tile);
     }

@@ -1,77 +1,144 @@
 #pragma once
 
+#include <array>
 #include <exception>
 #include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <tuple>
 #include <utility>
+#include <vector>
 
 #include <halocline/comm/detail/field_ref.hpp>
+#include <halocline/comm/detail/workers.hpp>
+#include <halocline/comm/exchange.hpp>
+#include <halocline/comm/field.hpp>
 #include <halocline/comm/grid.hpp>
+#include <halocline/comm/index_map.hpp>
 
 namespace halocline {
 
+/// The same on every rank.
 struct HaloOptions {
-  Transport transport = Transport::window;  ///< For neighbours on this node; the others always get messages.
-  HaloOrder order = HaloOrder::together;
+  Transport transport = Transport::automatic;  ///< For neighbours on this node; the others always get messages.
+  HaloOrder order = HaloOrder::together;       ///< For a Grid.
+  std::optional<Machine> machine;              ///< The costs by which Transport::automatic chooses.
 };
 
-/// A plan, built once and run many times, that fills the ghost cells of a grid's fields with their owners' values.
-/// Ghosts beyond an edge that is not periodic are left as they are.
+namespace detail {
+
+template <int Dim, class Layout>
+void halo_cells(const Grid<Dim, Layout>& grid);
+void halo_cells(const IndexMap& map);
+
+template <class Cells>
+concept HaloCells = requires(const Cells& cells) { detail::halo_cells(cells); };
+
+}  // namespace detail
+
+/// A plan, built once and run many times, that fills the ghosts of fields on a Grid or an IndexMap with their owners'
+/// values, or takes the ghosts' values back to their owners. All its fields share one transfer to each neighbour.
+/// Ghosts beyond an edge that is not periodic take no part.
+///
+/// Making and destroying a plan is collective. It serves any Views with the shapes and scalar sizes of those that it
+/// was made `like`, in that order. Large faces are packed by the threads of `space`, or else of the first View's.
 class Halo {
  public:
-  template <class View>
+  template <class... Fields>
   class Pending;
 
-  /// Collective, as is destruction. The plan serves every View with the shape and the scalar size of `like`.
-  /// Large faces are packed by the threads of `like`'s execution space.
-  template <int Dim, detail::HaloField<Dim> View>
-  Halo(const Grid<Dim>& grid, const View& like, const HaloOptions& options = {})
-      : Halo(typename View::execution_space{}, grid, like, options) {}
+  template <detail::HaloCells Cells, HaloField... Fields>
+    requires(sizeof...(Fields) > 1)
+  Halo(const Cells& cells, const Fields&... like) : Halo(cells, std::tie(like...)) {}
 
-  template <class ExecutionSpace, int Dim, detail::HaloField<Dim> View>
-  Halo(const ExecutionSpace& space, const Grid<Dim>& grid, const View& like, const HaloOptions& options = {})
-      : Halo(grid.communicator(), grid.decomposition(), grid.halo_shape(), detail::layout_of(like),
-             detail::Workers::of(space), options) {}
+  template <detail::HaloCells Cells, HaloField Field>
+  Halo(const Cells& cells, const Field& like, const HaloOptions& options = {}) : Halo(cells, std::tie(like), options) {}
 
-  Halo(Halo&&) noexcept;
-  Halo& operator=(Halo&&) noexcept;
-  ~Halo();
+  template <detail::HaloCells Cells, HaloField... Fields>
+  Halo(const Cells& cells, const std::tuple<Fields...>& like, const HaloOptions& options = {})
+      : Halo(typename detail::ViewOf<std::tuple_element_t<0, std::tuple<Fields...>>>::execution_space{}, cells, like,
+             options) {}
 
-  /// Sends the field's faces. Until the result's `finish`, do not write the field; you may read its own cells, and with
-  /// HaloOrder::together the ghosts that wrap round to this same rank.
-  template <detail::HaloField View>
-  [[nodiscard]] Pending<View> start(const View& field) {
-    begin(*plan_, reinterpret_cast<std::byte*>(field.data()), detail::layout_of(field));
-    return Pending<View>(*plan_, field);
+  template <detail::ExecutionSpace Space, detail::HaloCells Cells, HaloField Field>
+  Halo(const Space& space, const Cells& cells, const Field& like, const HaloOptions& options = {})
+      : Halo(space, cells, std::tie(like), options) {}
+
+  template <detail::ExecutionSpace Space, detail::HaloCells Cells, HaloField... Fields>
+  Halo(const Space& space, const Cells& cells, const std::tuple<Fields...>& like, const HaloOptions& options = {}) {
+    const auto fields = std::apply([](const auto&... field) { return std::array{detail::refer_to(field)...}; }, like);
+    plan(cells, fields, detail::Workers::of(space), options);
+  }
+
+  Halo(Halo&&) noexcept = default;
+  Halo& operator=(Halo&&) noexcept = default;
+
+  /// Sends the cells that others need. Until the result's `finish`, do not write the fields. You may read their own
+  /// cells, and with HaloOrder::together the ghosts that wrap round to this same rank.
+  template <HaloField... Fields>
+  [[nodiscard]] Pending<Fields...> start(const Fields&... fields) {
+    begin(*plan_, std::array{detail::refer_to(fields)...}, std::nullopt);
+    return Pending<Fields...>(plan_, fields...);
   }
 
   /// Starts and finishes.
-  template <detail::HaloField View>
-  void exchange(const View& field) {
-    begin(*plan_, reinterpret_cast<std::byte*>(field.data()), detail::layout_of(field));
+  template <HaloField... Fields>
+  void exchange(const Fields&... fields) {
+    begin(*plan_, std::array{detail::refer_to(fields)...}, std::nullopt);
     end(*plan_);
+  }
+
+  /// The reverse: sends the ghosts to their owners, which at `finish` combine them with their own values. Until then
+  /// you may write own cells, but not ghosts. The order of combining depends on who owns what, and on nothing else.
+  ///
+  /// The ghosts keep their values, except that with HaloOrder::shifts the corners' pass through the faces'.
+  template <HaloField... Fields>
+  [[nodiscard]] Pending<Fields...> start_accumulate(Reduction reduction, const Fields&... fields) {
+    begin(*plan_,
+          std::array{
+              detail::refer_to(fields, detail::combiner<typename detail::ViewOf<Fields>::value_type>(reduction))...},
+          reduction);
+    return Pending<Fields...>(plan_, fields...);
+  }
+
+  /// Starts and finishes.
+  template <HaloField... Fields>
+  void accumulate(Reduction reduction, const Fields&... fields) {
+    start_accumulate(reduction, fields...).finish();
   }
 
   /// What this rank has sent to others so far.
   [[nodiscard]] Traffic traffic() const;
+  /// This rank's transfers with others, phase by phase.
+  [[nodiscard]] std::vector<Connection> connections() const;
+  /// The same as lines of text.
+  [[nodiscard]] std::string describe() const;
 
  private:
   class Plan;
+  using FieldRefs = std::span<const detail::FieldRef>;
 
-  Halo(const Communicator& communicator, const Decomposition& decomposition, const HaloShape& shape,
-       const detail::FieldLayout& layout, const detail::Workers& workers, const HaloOptions& options);
-  static void begin(Plan& plan, std::byte* data, const detail::FieldLayout& layout);
+  template <int Dim, class Layout>
+  void plan(const Grid<Dim, Layout>& grid, FieldRefs fields, const detail::Workers& workers,
+            const HaloOptions& options) {
+    plan(grid.communicator(), grid.decomposition(), grid.halo_shape(), fields, workers, options);
+  }
+  void plan(const Communicator& communicator, const Decomposition& decomposition, const HaloShape& shape,
+            FieldRefs fields, const detail::Workers& workers, const HaloOptions& options);
+  void plan(const IndexMap& map, FieldRefs fields, const detail::Workers& workers, const HaloOptions& options);
+
+  static void begin(Plan& plan, FieldRefs fields, std::optional<Reduction> reduction);
   static void advance(Plan& plan);
   static void end(Plan& plan);
 
-  std::unique_ptr<Plan> plan_;
+  std::shared_ptr<Plan> plan_;
 };
 
-/// An exchange in flight. It keeps the field's memory alive, and must not outlive its Halo.
-template <class View>
+/// An exchange in flight. It keeps the plan and the fields' memory alive.
+template <class... Fields>
 class [[nodiscard]] Halo::Pending {
  public:
-  Pending(Pending&& other) noexcept
-      : plan_(std::exchange(other.plan_, nullptr)), field_(std::move(other.field_)), exceptions_(other.exceptions_) {}
+  Pending(Pending&&) noexcept = default;
   Pending& operator=(Pending&&) = delete;
 
   /// Finishes, if the caller has not, unless an exception is unwinding.
@@ -84,18 +151,18 @@ class [[nodiscard]] Halo::Pending {
     if (plan_ != nullptr) advance(*plan_);
   }
 
-  /// Waits for the neighbours, and fills the ghosts.
+  /// Waits for the neighbours, and takes in their values.
   void finish() {
-    if (plan_ == nullptr) throw Error("a halo exchange was finished twice");
+    if (plan_ == nullptr) throw Error("a halo exchange was finished twice, or without a start");
     end(*std::exchange(plan_, nullptr));
   }
 
  private:
   friend Halo;
-  Pending(Plan& plan, View field) : plan_(&plan), field_(std::move(field)) {}
+  explicit Pending(std::shared_ptr<Plan> plan, const Fields&... fields) : plan_(std::move(plan)), fields_(fields...) {}
 
-  Plan* plan_;
-  View field_;
+  std::shared_ptr<Plan> plan_;
+  std::tuple<Fields...> fields_;
   int exceptions_ = std::uncaught_exceptions();
 };
 

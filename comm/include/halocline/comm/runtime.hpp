@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include <halocline/comm/communicator.hpp>
 
@@ -17,6 +18,9 @@ struct RuntimeOptions {
 ///
 /// Arguments that begin with --kokkos- go to Kokkos and are removed. If an exception unwinds through the guard, MPI is
 /// not finalized: that would wait for ranks that may never come, whereas now the launcher ends the job.
+///
+/// An exception that nothing catches, on any thread, acts as `fail`, with status 2 for an InputError. A program's own
+/// std::terminate handler is left in place.
 class Runtime {
  public:
   Runtime(int& argc, char**& argv, const RuntimeOptions& options = {});
@@ -29,6 +33,8 @@ class Runtime {
 
   /// Ends every rank of the job. Not collective.
   [[noreturn]] static void abort(int status);
+  /// The same, after writing the rank and the cause to standard error.
+  [[noreturn]] static void fail(std::string_view cause, int status = 1);
 
  private:
   int exceptions_;
@@ -37,7 +43,10 @@ class Runtime {
   std::optional<Communicator> world_;
 };
 
-/// The name and version of the MPI library. Needs no Runtime.
+/// If not, every job has one rank, and all else works alike.
+bool built_with_mpi();
+
+/// The name and version of the MPI library, or "no MPI". Needs no Runtime.
 std::string mpi_library_name();
 
 /// How many ranks the launcher says that it started; 1 without a launcher. Needs no Runtime.

@@ -12,7 +12,7 @@ namespace halocline {
 /// Explicit heat diffusion, u += rate * (sum of the 2 Dim neighbours - 2 Dim u), blocked in time.
 ///
 /// The bits of a result depend neither on how the steps and cells are divided into passes nor on the threads.
-/// Built for the Serial and OpenMP execution spaces.
+/// Built for those of the Serial and OpenMP execution spaces that Kokkos has.
 template <class ExecutionSpace, int Dim>
 class Diffusion {
  public:

@@ -3,6 +3,7 @@
 // Who sends which cells to whom. The real exchange and its predicted schedule are both built from these values.
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include <halocline/mpi_models/decomposition.hpp>
@@ -14,6 +15,11 @@ struct HaloShape {
   PerAxis<Index> width = 1;  ///< May exceed a neighbour's block, and on a periodic axis the whole grid.
   bool corners = false;      ///< Edges and corners too, not only faces.
   bool past_edges = true;    ///< Also beyond an edge of the grid that is not periodic, where no exchange fills them.
+  std::optional<PerAxis<Index>> lower_width;  ///< In place of `width` on the side of the lower indices.
+  std::optional<PerAxis<Index>> upper_width;
+
+  [[nodiscard]] Index below(int axis) const { return lower_width.value_or(width)[axis]; }
+  [[nodiscard]] Index above(int axis) const { return upper_width.value_or(width)[axis]; }
 };
 
 /// Throws InputError for a negative width.
@@ -32,6 +38,14 @@ struct Neighbour {
   std::vector<Box> receives;
 };
 
+/// One peer of a rank whose halo is a list of items. Both lists hold local indices; the peer has the same items in the
+/// same order, with sends and receives swapped.
+struct IndexNeighbour {
+  int rank = 0;  ///< May be the rank itself.
+  std::vector<Index> sends;
+  std::vector<Index> receives;
+};
+
 /// Transfers that may all be in flight at once; a peer appears at most once.
 using HaloPhase = std::vector<Neighbour>;
 
@@ -45,6 +59,8 @@ Box padded_block(const Decomposition& decomposition, int rank, const HaloShape& 
 /// The part of `cells` that the rank can take through a stencil that reaches `reach` cells before other ranks' ghosts
 /// have arrived.
 Box independent_part(const Decomposition& decomposition, int rank, const Box& cells, PerAxis<Index> reach);
+/// The same for a stencil that reaches as far as the halo, on each side.
+Box interior_of(const Decomposition& decomposition, int rank, const HaloShape& shape);
 
 Index cells_in(const std::vector<Box>& boxes);
 

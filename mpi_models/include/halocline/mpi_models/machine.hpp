@@ -40,6 +40,8 @@ struct Machine {
   std::map<std::string, std::vector<ComputeSample>, std::less<>> compute;  ///< By kind, such as heat/2d/16.
   Notes notes;
 
+  /// Null if there is none. `shared` and `cross-socket` stand in for each other.
+  [[nodiscard]] const Link* link_for(Mechanism mechanism) const;
   /// The samples of `kind` or else of its nearest parent (heat/2d, then heat); empty if there are none.
   [[nodiscard]] std::span<const ComputeSample> compute_samples(std::string_view kind) const;
 };

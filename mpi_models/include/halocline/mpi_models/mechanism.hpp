@@ -23,7 +23,11 @@ std::string_view name_of(Mechanism mechanism);
 Mechanism parse_mechanism(std::string_view name);
 
 /// How ranks of one node exchange. Between nodes there are only messages.
-enum class Transport : std::uint8_t { window, message };
+enum class Transport : std::uint8_t {
+  window,
+  message,
+  automatic,  ///< For each pair of ranks, whichever a machine file prices lower; without one, the window.
+};
 
 std::string_view name_of(Transport transport);
 

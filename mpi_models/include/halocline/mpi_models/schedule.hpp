@@ -27,6 +27,7 @@ struct Send {
   int peer = 0;
   std::int64_t bytes = 0;
   Transport transport = Transport::message;
+  std::int64_t reply_bytes = 0;  ///< What the peer sends meanwhile, which Transport::automatic also weighs.
 };
 
 /// Does not block.

@@ -1,68 +1,108 @@
 #pragma once
 
+// Fields without their types, so that the halo's code is compiled once.
+
+#include <array>
 #include <cstddef>
-#include <string>
+#include <cstring>
 #include <type_traits>
 
-#include <Kokkos_Core.hpp>
-
+#include <halocline/comm/communicator.hpp>
+#include <halocline/comm/field.hpp>
 #include <halocline/mpi_models/box.hpp>
 
 namespace halocline::detail {
 
-/// A View on the host, of a type that can be copied as bytes, with a unit stride along its first or its last axis.
-template <class View, int Dim = View::rank>
-concept HaloField =
-    Kokkos::is_view<View>::value && Dim == static_cast<int>(View::rank) && Dim >= 1 && Dim <= max_dimensions &&
-    Kokkos::SpaceAccessibility<Kokkos::HostSpace, typename View::memory_space>::accessible != 0 &&
-    std::is_trivially_copyable_v<typename View::value_type> && !std::is_const_v<typename View::value_type> &&
-    (std::is_same_v<typename View::array_layout, Kokkos::LayoutRight> ||
-     std::is_same_v<typename View::array_layout, Kokkos::LayoutLeft>);
-
-/// A View's shape in memory, without its type.
+/// A View's shape in memory.
 struct FieldLayout {
-  int dimensions = 0;
-  Index element_bytes = 0;
+  int rank = 0;
+  int element_bytes = 0;
   bool first_axis_fastest = false;
-  Point extents{1, 1, 1};
-  Point stride_bytes{0, 0, 0};
+  bool components_first = false;
+  std::array<Index, max_field_rank> extents{};
+  std::array<Index, max_field_rank> stride_bytes{};
 
   friend bool operator==(const FieldLayout&, const FieldLayout&) = default;
 };
 
-template <HaloField View>
-FieldLayout layout_of(const View& view) {
-  FieldLayout layout{.dimensions = static_cast<int>(View::rank),
+/// Equally long runs of a field's bytes. In a message they lie end to end.
+struct Runs {
+  std::byte* base = nullptr;
+  const Index* offsets = nullptr;  ///< Of each run from `base`; null if they are `stride` apart.
+  Index stride = 0;
+  Index count = 0;
+  Index bytes = 0;
+
+  /// Calls visit(run, its place in the message).
+  template <class Packed, class Visit>
+  [[gnu::always_inline]] void for_each(Packed* packed, Visit visit) const {
+    const Runs runs = *this;  // stores through bytes might change *this, as far as the compiler knows
+    if (runs.offsets == nullptr) {
+      for (Index i = 0; i < runs.count; ++i) visit(runs.base + i * runs.stride, packed + i * runs.bytes);
+    } else {
+      for (Index i = 0; i < runs.count; ++i) visit(runs.base + runs.offsets[i], packed + i * runs.bytes);
+    }
+  }
+};
+
+/// Takes a message's values into the runs.
+using Combine = void (*)(const Runs& runs, const std::byte* packed);
+
+struct FieldRef {
+  std::byte* data = nullptr;
+  FieldLayout layout;
+  Combine combine = nullptr;
+};
+
+template <class T, Reduction reduction>
+void combine(const Runs& runs, const std::byte* packed) {
+  const std::size_t count = runs.bytes / sizeof(T);
+  runs.for_each(packed, [count](std::byte* run, const std::byte* from) {
+    T* const own = reinterpret_cast<T*>(run);
+    for (std::size_t i = 0; i < count; ++i) {
+      T other;  // a message of mixed types does not align them
+      std::memcpy(static_cast<void*>(&other), from + i * sizeof(T), sizeof(T));
+      if constexpr (reduction == Reduction::sum) {
+        own[i] += other;
+      } else if constexpr (reduction == Reduction::min) {
+        own[i] = other < own[i] ? other : own[i];
+      } else {
+        own[i] = own[i] < other ? other : own[i];
+      }
+    }
+  });
+}
+
+/// Null if T lacks the operator.
+template <class T>
+Combine combiner(Reduction reduction) {
+  if constexpr (requires(T a) { a += a; }) {
+    if (reduction == Reduction::sum) return combine<T, Reduction::sum>;
+  }
+  if constexpr (requires(T a) { a < a; }) {
+    if (reduction == Reduction::min) return combine<T, Reduction::min>;
+    if (reduction == Reduction::max) return combine<T, Reduction::max>;
+  }
+  return nullptr;
+}
+
+template <HaloField Field>
+FieldRef refer_to(const Field& field, Combine combine = nullptr) {
+  using View = ViewOf<Field>;
+  constexpr int rank = static_cast<int>(View::rank);
+  const View& view = view_of(field);
+  FieldLayout layout{.rank = rank,
                      .element_bytes = sizeof(typename View::value_type),
-                     .first_axis_fastest = std::is_same_v<typename View::array_layout, Kokkos::LayoutLeft>};
-  for (int axis = 0; axis < layout.dimensions; ++axis) {
+                     .first_axis_fastest = std::is_same_v<typename View::array_layout, Kokkos::LayoutLeft>,
+                     .components_first = !std::is_same_v<Field, View>};
+  for (int axis = 0; axis < rank; ++axis) {
     layout.extents[axis] = static_cast<Index>(view.extent(axis));
     layout.stride_bytes[axis] = static_cast<Index>(view.stride(axis)) * layout.element_bytes;
   }
-  return layout;
+  if constexpr (std::is_same_v<typename View::array_layout, Kokkos::LayoutStride>) {
+    layout.first_axis_fastest = layout.stride_bytes[0] < layout.stride_bytes[rank - 1];
+  }
+  return {reinterpret_cast<std::byte*>(view.data()), layout, combine};
 }
-
-/// The threads of an execution space, without its type.
-struct Workers {
-  using Work = void (*)(const void* context, int worker);
-
-  int count = 1;
-  void (*dispatch)(const std::string& label, int count, Work work, const void* context) = nullptr;
-
-  template <class ExecutionSpace>
-  static Workers of(const ExecutionSpace& space) {
-    return {space.concurrency(), [](const std::string& label, int count, Work work, const void* context) {
-              Kokkos::parallel_for(label, Kokkos::RangePolicy<ExecutionSpace>(0, count),
-                                   [=](int worker) { work(context, worker); });
-            }};
-  }
-
-  /// Calls body(worker) on each.
-  template <class Body>
-  void run(const std::string& label, const Body& body) const {
-    dispatch(
-        label, count, [](const void* context, int worker) { (*static_cast<const Body*>(context))(worker); }, &body);
-  }
-};
 
 }  // namespace halocline::detail

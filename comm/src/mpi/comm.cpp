@@ -10,32 +10,12 @@
 #include <halocline/mpi_models/detail/text.hpp>
 #include <halocline/mpi_models/error.hpp>
 
-#include "mpi_handle.hpp"
+#include "handle.hpp"
 
 namespace halocline::detail::mpi {
 namespace {
 
 constexpr int blocking_tag = 0;
-
-/// MPI counts in int, so longer messages go in pieces.
-constexpr std::size_t max_piece_bytes = std::size_t{1} << 30;
-
-template <class Span, class Transfer>
-void in_pieces(Span data, Transfer transfer) {
-  do {
-    const std::size_t bytes = std::min(data.size(), max_piece_bytes);
-    transfer(data.data(), static_cast<int>(bytes));
-    data = data.subspan(bytes);
-  } while (!data.empty());
-}
-
-template <class Create>
-std::shared_ptr<const Comm::Handle> make_handle(std::string_view call, Create create) {
-  auto handle = std::make_shared<Comm::Handle>();
-  check(create(&handle->comm), call);
-  check(MPI_Comm_set_errhandler(handle->comm, MPI_ERRORS_RETURN), "MPI_Comm_set_errhandler");
-  return handle;
-}
 
 template <class T>
 void reduce_in_place(MPI_Comm comm, std::span<T> values, MPI_Datatype type, Reduction reduction) {
@@ -54,6 +34,8 @@ void fail(int code, std::string_view call) {
   throw Error(fmt::format("{} failed: {}", call, text.data()));
 }
 
+bool available() { return true; }
+
 bool start(int& argc, char**& argv) {
   int started = 0;
   int finalized = 0;
@@ -66,14 +48,20 @@ bool start(int& argc, char**& argv) {
   return true;
 }
 
-void finish() {
+bool running() {
+  int started = 0;
   int finalized = 0;
+  MPI_Initialized(&started);
   MPI_Finalized(&finalized);
-  if (finalized == 0) MPI_Finalize();
+  return started != 0 && finalized == 0;
+}
+
+void finish() {
+  if (running()) MPI_Finalize();
 }
 
 void abort_job(int status) {
-  MPI_Abort(MPI_COMM_WORLD, status);
+  if (running()) MPI_Abort(MPI_COMM_WORLD, status);
   std::_Exit(status);
 }
 
@@ -152,6 +140,11 @@ void Comm::all_reduce(std::span<std::uint64_t> values, Reduction reduction) cons
   reduce_in_place(handle_->comm, values, MPI_UINT64_T, reduction);
 }
 
+void Comm::all_to_all(std::span<std::uint64_t> values) const {
+  const std::vector<std::uint64_t> ours(values.begin(), values.end());  // in place, it takes a round for each rank
+  check(MPI_Alltoall(ours.data(), 1, MPI_UINT64_T, values.data(), 1, MPI_UINT64_T, handle_->comm), "MPI_Alltoall");
+}
+
 void Comm::send(ConstBytes data, int peer) const {
   in_pieces(data, [&](const std::byte* piece, int bytes) {
     check(MPI_Send(piece, bytes, MPI_BYTE, peer, blocking_tag, handle_->comm), "MPI_Send");
@@ -164,51 +157,15 @@ void Comm::receive(Bytes data, int peer) const {
   });
 }
 
-void Comm::progress() const {
+std::optional<int> Comm::try_receive(Bytes data, int tag) const {
   int found = 0;
-  check(MPI_Iprobe(MPI_ANY_SOURCE, blocking_tag, handle_->comm, &found, MPI_STATUS_IGNORE), "MPI_Iprobe");
-}
-
-struct Requests::Handle {
-  std::vector<MPI_Request> requests;
-
-  [[nodiscard]] int count() const { return static_cast<int>(requests.size()); }
-};
-
-Requests::Requests() : handle_(std::make_unique<Handle>()) {}
-
-Requests::~Requests() = default;
-
-void Requests::reserve(std::size_t messages, std::size_t total_bytes) {
-  handle_->requests.reserve(messages + total_bytes / max_piece_bytes);
-}
-
-void Requests::send(const Comm& comm, ConstBytes data, int peer, int tag) {
-  in_pieces(data, [&](const std::byte* piece, int bytes) {
-    check(MPI_Isend(piece, bytes, MPI_BYTE, peer, tag, comm.handle().comm, &handle_->requests.emplace_back()),
-          "MPI_Isend");
-  });
-}
-
-void Requests::receive(const Comm& comm, Bytes data, int peer, int tag) {
-  in_pieces(data, [&](std::byte* piece, int bytes) {
-    check(MPI_Irecv(piece, bytes, MPI_BYTE, peer, tag, comm.handle().comm, &handle_->requests.emplace_back()),
-          "MPI_Irecv");
-  });
-}
-
-bool Requests::test() {
-  if (handle_->requests.empty()) return true;
-  int done = 0;
-  check(MPI_Testall(handle_->count(), handle_->requests.data(), &done, MPI_STATUSES_IGNORE), "MPI_Testall");
-  if (done != 0) handle_->requests.clear();
-  return done != 0;
-}
-
-void Requests::wait() {
-  if (handle_->requests.empty()) return;
-  check(MPI_Waitall(handle_->count(), handle_->requests.data(), MPI_STATUSES_IGNORE), "MPI_Waitall");
-  handle_->requests.clear();
+  MPI_Status status;
+  check(MPI_Iprobe(MPI_ANY_SOURCE, tag, handle_->comm, &found, &status), "MPI_Iprobe");
+  if (found == 0) return std::nullopt;
+  check(MPI_Recv(data.data(), static_cast<int>(data.size()), MPI_BYTE, status.MPI_SOURCE, tag, handle_->comm,
+                 MPI_STATUS_IGNORE),
+        "MPI_Recv");
+  return status.MPI_SOURCE;
 }
 
 }  // namespace halocline::detail::mpi

@@ -5,7 +5,7 @@
 
 #include <halocline/mpi_models/error.hpp>
 
-#include "mpi_handle.hpp"
+#include "handle.hpp"
 
 namespace halocline::detail::mpi {
 namespace {

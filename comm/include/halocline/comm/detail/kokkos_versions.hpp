@@ -1,0 +1,25 @@
+#pragma once
+
+// All that differs between the versions of Kokkos that the library supports, 3.4 and later.
+
+#include <string_view>
+
+#include <Kokkos_Core.hpp>
+
+#include <halocline/mpi_models/exact_sum.hpp>
+
+namespace halocline {
+
+namespace detail {
+inline constexpr std::string_view kokkos_threads_flag =
+    KOKKOS_VERSION < 30700 ? "--kokkos-threads=" : "--kokkos-num-threads=";
+}
+
+#if KOKKOS_VERSION < 30700
+/// These versions join the threads' parts of a reduction through volatile references.
+inline void operator+=(volatile ExactSum& sum, const volatile ExactSum& more) {
+  const_cast<ExactSum&>(sum) += const_cast<const ExactSum&>(more);
+}
+#endif
+
+}  // namespace halocline

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string_view>
+
+namespace halocline::detail {
+
+/// Writes the cause, and ends every rank. Any thread may call it.
+[[noreturn]] void end_job(std::string_view cause, int status);
+
+/// Makes std::terminate call `end_job`, unless the program has a handler of its own.
+void end_job_on_uncaught_exceptions(int rank, int ranks);
+
+}  // namespace halocline::detail

@@ -1,0 +1,22 @@
+#include <Kokkos_Core.hpp>
+
+#include <halocline/comm/from_mpi.hpp>
+
+#include "../detail/communicator_state.hpp"
+#include "handle.hpp"
+
+namespace halocline {
+
+Communicator from_mpi(MPI_Comm comm) {
+  namespace mpi = detail::mpi;
+  if (!mpi::running()) throw Error("from_mpi must be called between MPI_Init and MPI_Finalize");
+  if (!Kokkos::is_initialized()) throw Error("from_mpi must be called after Kokkos::initialize");
+  if (comm == MPI_COMM_NULL) throw InputError("from_mpi was given MPI_COMM_NULL");
+  int inter = 0;
+  mpi::check(MPI_Comm_test_inter(comm, &inter), "MPI_Comm_test_inter");
+  if (inter != 0) throw InputError("from_mpi was given an intercommunicator; merge it first");
+  mpi::Comm copy(mpi::make_handle("MPI_Comm_dup", [&](MPI_Comm* made) { return MPI_Comm_dup(comm, made); }));
+  return detail::survey(std::move(copy), Kokkos::DefaultHostExecutionSpace().concurrency());
+}
+
+}  // namespace halocline

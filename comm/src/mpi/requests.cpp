@@ -1,0 +1,85 @@
+#include <utility>
+#include <vector>
+
+#include "handle.hpp"
+
+namespace halocline::detail::mpi {
+namespace {
+
+struct Detached {
+  std::vector<MPI_Request> requests;
+  std::shared_ptr<void> buffers;
+};
+
+/// MPI_Finalize first deletes the attributes of MPI_COMM_SELF, whoever calls it, and so waits for all on this list.
+std::vector<Detached>& detached() {
+  static std::vector<Detached>* const list = [] {
+    const auto at_end = [](MPI_Comm, int, void* attribute, void*) {
+      for (Detached& one : std::exchange(*static_cast<std::vector<Detached>*>(attribute), {})) {
+        MPI_Waitall(static_cast<int>(one.requests.size()), one.requests.data(), MPI_STATUSES_IGNORE);
+      }
+      return MPI_SUCCESS;
+    };
+    auto* const fresh = new std::vector<Detached>;  // never deleted: MPI may end after static objects have
+    int key = MPI_KEYVAL_INVALID;
+    check(MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, at_end, &key, nullptr), "MPI_Comm_create_keyval");
+    check(MPI_Comm_set_attr(MPI_COMM_SELF, key, fresh), "MPI_Comm_set_attr");
+    check(MPI_Comm_free_keyval(&key), "MPI_Comm_free_keyval");
+    return fresh;
+  }();
+  return *list;
+}
+
+/// Whether all have completed.
+bool test_all(std::vector<MPI_Request>& requests) {
+  if (requests.empty()) return true;
+  int done = 0;
+  check(MPI_Testall(static_cast<int>(requests.size()), requests.data(), &done, MPI_STATUSES_IGNORE), "MPI_Testall");
+  if (done != 0) requests.clear();
+  return done != 0;
+}
+
+}  // namespace
+
+struct Requests::Handle {
+  std::vector<MPI_Request> requests;
+};
+
+Requests::Requests() : handle_(std::make_unique<Handle>()) {}
+
+Requests::~Requests() = default;
+
+void Requests::reserve(std::size_t messages, std::size_t total_bytes) {
+  handle_->requests.reserve(messages + total_bytes / max_piece_bytes);
+}
+
+void Requests::send(const Comm& comm, ConstBytes data, int peer, int tag) {
+  in_pieces(data, [&](const std::byte* piece, int bytes) {
+    check(MPI_Isend(piece, bytes, MPI_BYTE, peer, tag, comm.handle().comm, &handle_->requests.emplace_back()),
+          "MPI_Isend");
+  });
+}
+
+void Requests::receive(const Comm& comm, Bytes data, int peer, int tag) {
+  in_pieces(data, [&](std::byte* piece, int bytes) {
+    check(MPI_Irecv(piece, bytes, MPI_BYTE, peer, tag, comm.handle().comm, &handle_->requests.emplace_back()),
+          "MPI_Irecv");
+  });
+}
+
+bool Requests::test() { return test_all(handle_->requests); }
+
+void Requests::wait() {
+  if (handle_->requests.empty()) return;
+  check(MPI_Waitall(static_cast<int>(handle_->requests.size()), handle_->requests.data(), MPI_STATUSES_IGNORE),
+        "MPI_Waitall");
+  handle_->requests.clear();
+}
+
+void Requests::detach(std::shared_ptr<void> buffers) {
+  detached().push_back({std::exchange(handle_->requests, {}), std::move(buffers)});
+  for (Detached& one : detached()) test_all(one.requests);
+  std::erase_if(detached(), [](const Detached& one) { return one.requests.empty(); });
+}
+
+}  // namespace halocline::detail::mpi

@@ -1,0 +1,33 @@
+# The examples. This is also a project of its own, to copy: cmake -S examples -B build -DCMAKE_PREFIX_PATH=PREFIX
+cmake_minimum_required(VERSION 3.21)
+project(halocline_examples LANGUAGES CXX)
+
+if(TARGET halocline::comm)
+  set(halocline_HAS_MPI ${HALOCLINE_MPI})
+else()
+  find_package(halocline 0.1 REQUIRED)
+endif()
+
+set(examples 01_stencil 02_wave 03_mesh 04_own_mpi 05_services)
+if(NOT halocline_HAS_MPI)
+  list(REMOVE_ITEM examples 04_own_mpi)
+endif()
+foreach(name IN LISTS examples)
+  add_executable(${name} ${name}.cpp)
+  target_link_libraries(${name} PRIVATE halocline::comm)
+endforeach()
+
+if(halocline_HAS_MPI)
+  target_link_libraries(04_own_mpi PRIVATE MPI::MPI_C)
+  target_compile_definitions(04_own_mpi PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
+endif()
+
+# Inside Halocline's own build they are tests: each checks its result against a known answer.
+if(COMMAND halocline_add_mpi_test)
+  foreach(name IN LISTS examples)
+    halocline_compile(${name})
+    foreach(ranks IN ITEMS 1 4 2+1)
+      halocline_add_mpi_test(example/${name} ${ranks} $<TARGET_FILE:${name}>)
+    endforeach()
+  endforeach()
+endif()

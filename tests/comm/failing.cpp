@@ -1,0 +1,45 @@
+// A job whose last rank fails in the way that the first argument names, while the others wait for its halo.
+
+#include <cstdio>
+#include <stdexcept>
+#include <string_view>
+#include <thread>
+
+#include <halocline/comm/halo.hpp>
+#include <halocline/comm/runtime.hpp>
+
+namespace {
+
+int run(const halocline::Communicator& world, std::string_view how, halocline::Transport transport) {
+  const halocline::Grid<1> grid(world, {how == "everywhere" ? 0 : 100});
+  const auto u = grid.make_field<double>("u");
+  halocline::Halo halo(grid, u, {.transport = transport});
+  for (int step = 0; step < 10; ++step) {
+    if (step == 3 && world.rank() == world.size() - 1) {
+      if (how == "return") return 1;
+      if (how == "fail") halocline::Runtime::fail("negative density", 7);
+      if (how == "thread") std::thread([] { throw std::runtime_error("negative density"); }).join();
+      if (how == "input") throw halocline::InputError("negative density");
+      throw std::runtime_error("negative density");
+    }
+    halo.exchange(u);
+  }
+  return 0;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  const halocline::Runtime runtime(argc, argv);
+  const std::string_view how = argv[1];
+  const auto transport = argc > 2 ? halocline::Transport::message : halocline::Transport::window;
+  if (how != "catch") return run(runtime.world(), how, transport);
+  try {
+    return run(runtime.world(), how, transport);
+  } catch (const halocline::Error&) {
+    throw;
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "caught: %s\n", error.what());
+    return 1;
+  }
+}
