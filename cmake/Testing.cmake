@@ -13,7 +13,7 @@ if(halocline_open_mpi)
   list(APPEND halocline_vcluster --mpi openmpi)
 elseif(HALOCLINE_MPI)
   list(APPEND halocline_vcluster --mpi mpich)
-  list(APPEND halocline_test_environment UCX_NET_DEVICES=lo LD_PRELOAD=${PROJECT_BINARY_DIR}/libexec/halocline/nap.so)
+  list(APPEND halocline_test_environment UCX_NET_DEVICES=lo HYDRA_IFACE=lo LD_PRELOAD=${PROJECT_BINARY_DIR}/libexec/halocline/nap.so)
 endif()
 
 # halocline_add_test(NAME COMMAND ... [ENVIRONMENT ...] [TIMEOUT SECONDS]); exit status 77 means skipped.

@@ -1,0 +1,47 @@
+# shellcheck shell=bash disable=SC2154 # common.sh sets the variables
+# Debian sid in a folder, for the Kokkos versions that only it has. Needs root or sudo.
+
+sid_packages=(g++ cmake make ninja-build ccache pkg-config python3-numpy iproute2 mount libopenmpi-dev openmpi-bin
+    libhwloc-dev libcli11-dev libfmt-dev nlohmann-json3-dev libgtest-dev libgmock-dev libbenchmark-dev)
+
+# make_sid FOLDER PACKAGE...: with this machine's mirror and proxies. Remove the folder to get today's sid.
+make_sid() {
+    local folder=$1 mirror library
+    shift
+    [[ ! -e $folder/complete ]] || return 0
+    have mmdebstrap || apt_install mmdebstrap
+    apt_update
+    say "installing Debian sid into $folder"
+    # shellcheck disable=SC2016 # apt expands this
+    mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sed -n 1p)
+    mkdir -p "${folder%/*}"
+    apt-config dump | grep -E '^Acquire::(.*Proxy|Check-)' >"$folder.conf" || true
+    as_root rm -rf --one-file-system "$folder"
+    quietly sid as_root mmdebstrap --variant=apt --aptopt="$folder.conf" --include="${sid_packages[*]} $*" \
+        sid "$folder" ${mirror:+"$mirror"}
+    # Kokkos's CMake package names two libraries that hold no code, and that libkokkos-dev leaves out.
+    for library in "$folder"/usr/lib/*/libkokkoscore.*; do
+        for library in "${library%/*}"/libkokkos{algorithms,simd}.a; do
+            [[ -e $library ]] || printf '!<arch>\n' | as_root tee "$library" >/dev/null
+        done
+    done
+    as_root touch "$folder/complete"
+}
+
+# in_sid FOLDER COMMAND: runs it in the checkout, mounted at /halocline, with a network that leads nowhere.
+in_sid() {
+    # shellcheck disable=SC2016 # the inner shell expands these
+    as_root unshare --mount --net bash -ec '
+        ip link set lo up
+        ip link add dummy type bridge # Open MPI 5 wants an interface besides loopback
+        ip address add 10.78.0.1/32 dev dummy
+        ip link set dummy up
+        mount --bind "$0" "$0"
+        cd "$0"
+        mkdir -p halocline
+        mount --bind "$1" halocline
+        mount -t proc proc proc
+        mount --rbind /sys sys
+        mount --rbind /dev dev
+        exec chroot . env -i HOME=/root PATH=/usr/sbin:/usr/bin bash -ec "cd /halocline; $2"' "$1" "$root" "$2"
+}
