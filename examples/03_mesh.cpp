@@ -27,7 +27,7 @@ struct Part {
 
 /// A slice of the disc.
 Part read_part(int rank, int ranks) {
-  Part part;
+  Part part{};
   if (rank == 0) part.owned.push_back(0);
   for (Index spoke = spokes * rank / ranks; spoke < spokes * (rank + 1) / ranks; ++spoke) {
     for (Index ring = 1; ring <= rings; ++ring) {

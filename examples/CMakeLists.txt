@@ -2,9 +2,7 @@
 cmake_minimum_required(VERSION 3.21)
 project(halocline_examples LANGUAGES CXX)
 
-if(TARGET halocline::comm)
-  set(halocline_HAS_MPI ${HALOCLINE_MPI})
-else()
+if(NOT TARGET halocline::comm)
   find_package(halocline 0.1 REQUIRED)
 endif()
 
@@ -26,6 +24,7 @@ endif()
 if(COMMAND halocline_add_mpi_test)
   foreach(name IN LISTS examples)
     halocline_compile(${name})
+    target_compile_options(${name} PRIVATE -Wmissing-field-initializers) # as users' -Wextra has it
     foreach(ranks IN ITEMS 1 4 2+1)
       halocline_add_mpi_test(example/${name} ${ranks} $<TARGET_FILE:${name}>)
     endforeach()

@@ -1,8 +1,10 @@
 #include <algorithm>
+#include <tuple>
 
 #include <fmt/format.h>
 
 #include <halocline/comm/exchange.hpp>
+#include <halocline/mpi_models/detail/statistics.hpp>
 
 #include "detail/backoff.hpp"
 #include "detail/routes.hpp"
@@ -34,6 +36,10 @@ class Exchange::Engine {
     sort_peers();
   }
 
+  ~Engine() {
+    if (in_flight_ && detail::mpi::running()) abandon();
+  }
+
   void set_channels(std::vector<Channel> channels) {
     if (in_flight_) throw Error("channels cannot change between an exchange's start and its finish");
     try {
@@ -46,6 +52,7 @@ class Exchange::Engine {
   }
 
   void start(Direction direction) {
+    if (abandoned_) throw Error("an exchange was abandoned, so its plan cannot start again");
     if (in_flight_) throw Error("an exchange was started twice without a finish");
     if (direction == Direction::reverse && !reversible_) {
       throw Error("a reverse exchange needs both pack and unpack on every channel");
@@ -69,11 +76,32 @@ class Exchange::Engine {
   bool progress() { return requests_.test(); }
 
   void finish() {
-    if (!in_flight_) throw Error("an exchange was finished without a start");
+    if (!in_flight_ || abandoned_) throw Error("an exchange was finished without a start");
+    try {
+      await_windows();
+      await_messages();
+    } catch (...) {
+      abandon();
+      throw;
+    }
     in_flight_ = false;
-    await_windows();
-    await_messages();
     for (const Peer* peer : forward() ? by_message_ : in_order_) unpack(*peer);
+  }
+
+  /// The peers are most likely in the same exchange, and need it to complete; but they may never come.
+  bool abandon() {
+    constexpr double patience_seconds = 2;
+    abandoned_ = true;
+    for (const detail::Stopwatch watch; !requests_.test();) {
+      if (watch.seconds() < patience_seconds) continue;
+      requests_.cancel();
+      for (Peer* peer : by_message_) {
+        --peer->route.exchanges;  // so that our farewell stops it waiting
+        std::ignore = (forward() ? peer->route.send_buffer : peer->route.receive_buffer).release();
+      }
+      return false;
+    }
+    return true;
   }
 
   [[nodiscard]] std::vector<Connection> connections() const {
@@ -182,6 +210,7 @@ class Exchange::Engine {
   bool crowded_;
   bool reversible_ = true;
   bool in_flight_ = false;
+  bool abandoned_ = false;
   Direction direction_ = Direction::forward;
   Peer* self_ = nullptr;
   std::vector<Peer*> by_window_;
@@ -202,6 +231,7 @@ void Exchange::start() { engine_->start(Direction::forward); }
 void Exchange::start_reverse() { engine_->start(Direction::reverse); }
 bool Exchange::progress() { return engine_->progress(); }
 void Exchange::finish() { engine_->finish(); }
+bool Exchange::abandon() { return engine_->abandon(); }
 Mechanism Exchange::mechanism_to(int peer) const { return engine_->mechanism_to(peer); }
 std::vector<Connection> Exchange::connections() const { return engine_->connections(); }
 const Traffic& Exchange::traffic() const { return engine_->traffic(); }

@@ -6,16 +6,6 @@
 #include <halocline/mpi_models/block_placement.hpp>
 
 namespace halocline::detail {
-namespace {
-
-bool user_cuts(const GridOptions& options, int dimensions) {
-  for (int axis = 0; axis < dimensions; ++axis) {
-    if (options.blocks[axis] != 0) return true;
-  }
-  return !options.block_sizes.empty();
-}
-
-}  // namespace
 
 HaloShape shape_of(const GridOptions& options) {
   return {.width = options.halo_width,
@@ -28,14 +18,15 @@ HaloShape shape_of(const GridOptions& options) {
 Decomposition decompose(const Communicator& communicator, std::span<const Index> extents, const GridOptions& options) {
   const std::vector<Decomposition> alternatives =
       Decomposition::alternatives(extents, communicator.size(), options.periodic, options.blocks, options.block_sizes);
-  if (!options.node_aware.value_or(!user_cuts(options, static_cast<int>(extents.size())))) return alternatives.front();
+  if (!options.node_aware) return alternatives.front();
   return place_blocks(alternatives, communicator.topology().placement, shape_of(options));
 }
 
 Decomposition gather_blocks(const Communicator& communicator, std::span<const Index> lo, std::span<const Index> hi,
                             const GridOptions& options) {
   const auto dimensions = static_cast<int>(lo.size());
-  if (user_cuts(options, dimensions) || options.node_aware.value_or(false)) {
+  const bool has_blocks = options.blocks[0] != 0 || options.blocks[1] != 0 || options.blocks[2] != 0;
+  if (has_blocks || !options.block_sizes.empty() || options.node_aware) {
     throw InputError("a grid made from the ranks' own blocks takes no 'blocks', 'block_sizes' or 'node_aware'");
   }
   Box own{.hi = {1, 1, 1}};

@@ -19,11 +19,11 @@ using detail::Region;
 class Halo::Plan {
  public:
   /// Collective.
-  Plan(const Communicator& communicator, std::span<const Index> extents, FieldRefs fields,
+  Plan(const Communicator& communicator, std::span<const Index> extents, bool idle, FieldRefs fields,
        const detail::Workers& workers, const HaloOptions& options)
       : communicator_(communicator),
         fields_(fields.begin(), fields.end()),
-        packing_(agree_on_fields(communicator, fields, extents)),
+        packing_(agree_on_fields(communicator, fields, extents, idle)),
         workers_(workers),
         options_{.transport = options.transport,
                  .first_touch = [this](std::span<std::byte> bytes) { touch(workers_, bytes); },
@@ -65,6 +65,11 @@ class Halo::Plan {
   }
 
   void advance() { phase(0).progress(); }
+
+  bool abandon() {
+    in_flight_ = false;
+    return phase(0).abandon();
+  }
 
   void end() {
     in_flight_ = false;
@@ -111,7 +116,8 @@ void Halo::plan(const Communicator& communicator, const Decomposition& decomposi
   const int dimensions = decomposition.dimensions();
   const Box padded = padded_block(decomposition, communicator.rank(), shape);
   const Point extents = padded.extents();
-  plan_ = std::make_shared<Plan>(communicator, std::span(extents).first(dimensions), fields, workers, options);
+  plan_ = std::make_shared<Plan>(communicator, std::span(extents).first(dimensions),
+                                 decomposition.block_of(communicator.rank()).empty(), fields, workers, options);
   for (const HaloPhase& phase : halo_phases(decomposition, communicator.rank(), shape, options.order)) {
     plan_->add_phase(phase, [&](const FieldLayout& layout, const std::vector<Box>& boxes) {
       std::vector<Region> regions;
@@ -123,7 +129,7 @@ void Halo::plan(const Communicator& communicator, const Decomposition& decomposi
 }
 
 void Halo::plan(const IndexMap& map, FieldRefs fields, const detail::Workers& workers, const HaloOptions& options) {
-  plan_ = std::make_shared<Plan>(map.communicator(), std::array{map.size()}, fields, workers, options);
+  plan_ = std::make_shared<Plan>(map.communicator(), std::array{map.size()}, false, fields, workers, options);
   plan_->add_phase(map.neighbours(), [](const FieldLayout& layout, const std::vector<Index>& cells) {
     return std::array{Region(layout, cells)};
   });
@@ -132,6 +138,7 @@ void Halo::plan(const IndexMap& map, FieldRefs fields, const detail::Workers& wo
 void Halo::begin(Plan& plan, FieldRefs fields, std::optional<Reduction> reduction) { plan.begin(fields, reduction); }
 void Halo::advance(Plan& plan) { plan.advance(); }
 void Halo::end(Plan& plan) { plan.end(); }
+bool Halo::abandon(Plan& plan) { return plan.abandon(); }
 
 Traffic Halo::traffic() const {
   Traffic total;

@@ -80,6 +80,7 @@ Runtime::Runtime(int& argc, char**& argv, const RuntimeOptions& options)
 }
 
 Runtime::~Runtime() {
+  detail::end_job_if_broken();
   world_.reset();
   if (started_kokkos_) Kokkos::finalize();
   if (started_mpi_ && std::uncaught_exceptions() <= exceptions_) detail::mpi::finish();

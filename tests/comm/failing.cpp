@@ -10,10 +10,14 @@
 
 namespace {
 
-int run(const halocline::Communicator& world, std::string_view how, halocline::Transport transport) {
+int run(const halocline::Communicator& world, std::string_view how, std::string_view plans) {
   const halocline::Grid<1> grid(world, {how == "everywhere" ? 0 : 100});
   const auto u = grid.make_field<double>("u");
-  halocline::Halo halo(grid, u, {.transport = transport});
+  halocline::Halo halo(
+      grid, u,
+      {.transport = plans == "by-message" ? halocline::Transport::message : halocline::Transport::window,
+       .order = plans == "in-shifts" ? halocline::HaloOrder::shifts : halocline::HaloOrder::together});
+  const halocline::Halo destroyed_first(grid, u);
   for (int step = 0; step < 10; ++step) {
     if (step == 3 && world.rank() == world.size() - 1) {
       if (how == "return") return 1;
@@ -22,7 +26,7 @@ int run(const halocline::Communicator& world, std::string_view how, halocline::T
       if (how == "input") throw halocline::InputError("negative density");
       throw std::runtime_error("negative density");
     }
-    halo.exchange(u);
+    halo.accumulate(halocline::Reduction::sum, u);
   }
   return 0;
 }
@@ -32,12 +36,10 @@ int run(const halocline::Communicator& world, std::string_view how, halocline::T
 int main(int argc, char** argv) {
   const halocline::Runtime runtime(argc, argv);
   const std::string_view how = argv[1];
-  const auto transport = argc > 2 ? halocline::Transport::message : halocline::Transport::window;
-  if (how != "catch") return run(runtime.world(), how, transport);
+  const std::string_view plans = argc > 2 ? argv[2] : "";
+  if (how != "catch") return run(runtime.world(), how, plans);
   try {
-    return run(runtime.world(), how, transport);
-  } catch (const halocline::Error&) {
-    throw;
+    return run(runtime.world(), how, plans);
   } catch (const std::exception& error) {
     std::fprintf(stderr, "caught: %s\n", error.what());
     return 1;

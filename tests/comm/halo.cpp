@@ -1,4 +1,5 @@
 #include <map>
+#include <thread>
 
 #include <halocline/comm/halo.hpp>
 #include <halocline/mpi_models/block_placement.hpp>
@@ -34,7 +35,7 @@ TEST(Halo, WiderThanTheWholeGrid) {
 TEST(Halo, LargeFacesArePackedByTheThreads) {
   const auto labels = labels_during([] {
     EXPECT_EQ(wrong_cells<double>(Grid<2>(world(), {6, 20'001}, {.periodic = true, .blocks = {world().size(), 1}})), 0);
-    EXPECT_EQ(wrong_cells<double>(Grid<3>(world(), {41, 43, 12},
+    EXPECT_EQ(wrong_cells<double>(Grid<3>(world(), {71, 73, 12},
                                           {.halo_width = 2, .periodic = true, .blocks = {1, 1, world().size()}})),
               0);
   });
@@ -137,6 +138,35 @@ TEST(Halo, SeveralPlansInFlightFinishInAnyOrder) {
   }
 }
 
+TEST(Halo, ARankWithoutCellsMayHaveAnyView) {
+  const Index cells = world().rank() == 0 ? 5 : 0;
+  const auto grid = Grid<2>::from_own_block(world(), {0, 0}, {cells, cells}, {.periodic = true, .lower_width = {2, 0}});
+  const Kokkos::View<int**, Kokkos::HostSpace> u("u", cells + 3, cells + 1);
+  u(cells + 1, 0) = 7;
+  Halo(grid, u).exchange(u);
+  EXPECT_EQ(u(1, 0), 7);
+}
+
+TEST(Halo, AnExceptionInFlightLeavesNoMessageAimedAtTheField) {
+  const Grid<2> grid(world(), {world().size(), 100'000}, {.halo_width = {1, 0}, .blocks = {world().size(), 1}});
+  const auto u = grid.make_field<int>("u");
+  const auto fail_in_flight = [&] {
+    Halo halo(grid, u, {.transport = Transport::message});
+    Kokkos::deep_copy(u, 1);
+    if (world().rank() != 0) std::this_thread::sleep_for(std::chrono::milliseconds(50));
+    const auto exchange = halo.start(u);
+    if (world().rank() == 0) throw Error("in flight");
+  };
+  EXPECT_EQ(message_of<Error>([&] {
+              world().agree([&] {
+                const auto clear = std::shared_ptr<void>(nullptr, [&](void*) { Kokkos::deep_copy(u, 0); });
+                fail_in_flight();
+              });
+            }),
+            "in flight");
+  EXPECT_EQ(std::count(u.data(), u.data() + u.span(), 1), 0);
+}
+
 TEST(Halo, AutoFollowsTheMachineForEachPeerAndSaysWhy) {
   if (world().size() < 3 || world().topology().nodes.size() > 1) GTEST_SKIP() << "needs three ranks of one node";
   Machine machine;
@@ -160,16 +190,15 @@ TEST(Halo, AutoFollowsTheMachineForEachPeerAndSaysWhy) {
   EXPECT_THAT(world().broadcast(Halo(map, u).describe()), HasSubstr("3.91 KiB in, by window: it is on this node"));
 }
 
-TEST(Grid, CutsAcrossTheNetworkWhereItIsShortestUnlessTheUserCuts) {
+TEST(Grid, CutsAcrossTheNetworkWhereItIsShortestIfAsked) {
   if (world().size() != 4) GTEST_SKIP() << "needs four ranks";
   const Communicator pairs = world().with_emulated_nodes(std::vector{2, 2});
   const auto surface = [&](const GridOptions& options) {
     return network_surface(Grid<2>(pairs, {40, 50}, options).decomposition(), pairs.topology().placement);
   };
   if (pairs.topology().nodes.size() != 2) GTEST_SKIP() << "needs two even nodes";
-  EXPECT_EQ(surface({}), 40);
-  EXPECT_EQ(surface({.node_aware = false}), 50);
-  EXPECT_EQ(surface({.blocks = {2, 2}}), 50);
+  EXPECT_EQ(surface({}), 50);
+  EXPECT_EQ(surface({.node_aware = true}), 40);
   EXPECT_EQ(surface({.blocks = {2, 2}, .node_aware = true}), 40);
 }
 

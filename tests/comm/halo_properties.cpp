@@ -34,7 +34,7 @@ Grid<Dim> any_grid(Dice& dice) {
     cut.block_sizes.resize(Dim);
     cut.block_sizes[axis] = random_sizes(dice, extents[axis], blocks);
   }
-  if (dice.coin()) cut.node_aware = dice.coin();
+  cut.node_aware = dice.coin();
   Grid<Dim> grid(ranks, extents, cut);
   if (dice.below(4) != 0) return grid;
 

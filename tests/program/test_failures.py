@@ -25,7 +25,7 @@ class Failures(ProgramTest):
         self.ends("everywhere", if_mpi(4), "a grid has from 1", 2)
 
     def test_a_rank_that_leaves_is_named_by_its_neighbour(self):
-        for how in "return", "return by-message", "catch", "catch by-message":
+        for how in "return", "return by-message", "return in-shifts", "catch", "catch by-message":
             with self.subTest(how):
                 self.ends(how, 2, "rank 1 has left: it destroyed its plan after 3 exchange", 1)
 

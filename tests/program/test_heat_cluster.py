@@ -47,7 +47,7 @@ class HeatOnVirtualNodes(ProgramTest):
 
     @unittest.skipUnless("openmpi" in VCLUSTER, "sets Open MPI's parameters")
     def test_so_does_an_mpi_without_shared_windows(self):
-        self.falls_back(OMPI_MCA_osc="^sm")
+        self.falls_back(OMPI_MCA_osc="^sm,ucx")
 
     def falls_back(self, **how):
         line = "run heat --size 4x3000000 --grid 2x1 --steps 2 --depth 2 --exchange phased"

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdlib>
+#include <map>
+#include <memory>
 #include <vector>
 
 #include <halocline/comm/communicator.hpp>
@@ -8,6 +10,19 @@
 #include "mpi.hpp"
 
 namespace halocline::detail {
+
+/// Windows by number. They are freed in that order, as every rank of the node must.
+struct RetiredWindows {
+  RetiredWindows() = default;
+  RetiredWindows(RetiredWindows&&) = default;
+  ~RetiredWindows() { free(); }
+
+  void free() {
+    while (!windows.empty()) windows.erase(windows.begin());
+  }
+
+  std::map<int, std::unique_ptr<mpi::Window>> windows;
+};
 
 struct CommunicatorState {
   static constexpr int elsewhere = -1;
@@ -18,6 +33,11 @@ struct CommunicatorState {
   int threads = 1;
   int emulated_node = 0;
   Topology topology;
+
+  /// Freeing a window waits for the whole node, which a plan's destructor must not: a rank that leaves early has yet to
+  /// tell the peers of its other plans. So windows rest here until the next is made or the communicator goes.
+  mutable RetiredWindows retired_windows;
+  mutable int windows_made = 0;
 };
 
 /// Whether the job runs on nodes that are namespaces of one host.

@@ -6,6 +6,7 @@
 #include <exception>
 #include <iostream>
 #include <mutex>
+#include <string>
 #include <thread>
 
 #include <fmt/format.h>
@@ -19,6 +20,7 @@ const std::terminate_handler default_handler = std::get_terminate();
 const std::thread::id main_thread = std::this_thread::get_id();
 int own_rank = 0;
 int all_ranks = 1;
+std::string why_broken;
 
 /// All ranks usually throw this kind together. The others give rank 0 the time to end the job, so that there is one
 /// message, and speak only if it does not.
@@ -56,6 +58,12 @@ void end_job(std::string_view cause, int status) {
   if (all_ranks == 1 || std::this_thread::get_id() != main_thread) std::_Exit(status);
   std::this_thread::sleep_for(std::chrono::milliseconds(100));  // or the launcher may drop the message
   mpi::abort_job(status);
+}
+
+void mark_job_broken(std::string_view cause) { why_broken = cause; }
+
+void end_job_if_broken() {
+  if (!why_broken.empty()) end_job(why_broken, 1);
 }
 
 void end_job_on_uncaught_exceptions(int rank, int ranks) {

@@ -37,7 +37,7 @@ std::string which(std::size_t field, std::size_t fields) {
 }  // namespace
 
 std::vector<FieldLayout> agree_on_fields(const Communicator& communicator, std::span<const FieldRef> fields,
-                                         std::span<const Index> extents) {
+                                         std::span<const Index> extents, bool idle) {
   const auto dimensions = static_cast<int>(extents.size());
   std::vector<std::string> cells;
   communicator.agree([&] {
@@ -46,7 +46,7 @@ std::vector<FieldLayout> agree_on_fields(const Communicator& communicator, std::
       const auto own =
           std::span(layout.extents)
               .subspan(std::max(first_cell_axis(layout, dimensions), 0), std::min(layout.rank, dimensions));
-      if (!std::ranges::equal(own, extents)) {
+      if (idle ? own.size() != extents.size() : !std::ranges::equal(own, extents)) {
         throw InputError(fmt::format("{}rank {} has a field of {} cells, but with its ghosts it should have {}",
                                      which(cells.size(), fields.size()), communicator.rank(), crossed(own),
                                      crossed(extents)));

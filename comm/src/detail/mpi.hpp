@@ -82,6 +82,8 @@ class Requests {
   /// Whether all have completed.
   bool test();
   void wait();
+  /// Withdraws the receives, and lets go of the sends, whose bytes MPI may go on reading.
+  void cancel();
   /// Lets them complete unattended, at the latest as MPI ends. Until then it keeps `buffers`.
   void detach(std::shared_ptr<void> buffers);
 

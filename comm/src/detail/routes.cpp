@@ -10,6 +10,8 @@
 #include <halocline/mpi_models/detail/quantities.hpp>
 #include <halocline/mpi_models/transport_choice.hpp>
 
+#include "failure.hpp"
+
 namespace halocline::detail {
 namespace {
 
@@ -86,8 +88,11 @@ void Routes::check_peers() {
   for (const auto& [rank, peer] : peers_) {
     const Route& route = peer.route;
     if (route.peers_exchanges.value_or(route.exchanges) >= route.exchanges) continue;
-    throw Error(fmt::format("rank {} has left: it destroyed its plan after {} exchange(s), and rank {} is in number {}",
-                            rank, *route.peers_exchanges, comm_.rank(), route.exchanges));
+    const std::string cause =
+        fmt::format("rank {} has left: it destroyed its plan after {} exchange(s), and rank {} is in number {}", rank,
+                    *route.peers_exchanges, comm_.rank(), route.exchanges);
+    mark_job_broken(cause);
+    throw Error(cause);
   }
 }
 

@@ -13,6 +13,10 @@ class WindowHeap {
  public:
   /// Collective over the node. Without `wanted`, or if the node cannot provide the window, the heap has no room.
   WindowHeap(const CommunicatorState& communicator, std::size_t bytes, bool wanted);
+  WindowHeap(const WindowHeap&) = delete;
+  WindowHeap& operator=(const WindowHeap&) = delete;
+  /// Retires the window to the communicator, which must still exist.
+  ~WindowHeap();
 
   /// The offset of a piece of this rank's segment.
   std::optional<std::size_t> allocate(std::size_t bytes);
@@ -27,6 +31,8 @@ class WindowHeap {
   [[nodiscard]] std::string trouble() const { return trouble_.empty() ? "the window has no room" : trouble_; }
 
  private:
+  const CommunicatorState& communicator_;
+  int number_;
   std::unique_ptr<mpi::Window> window_;
   std::string trouble_;
   std::span<std::byte> own_;

@@ -43,6 +43,13 @@ bool test_all(std::vector<MPI_Request>& requests) {
 
 struct Requests::Handle {
   std::vector<MPI_Request> requests;
+  std::vector<bool> receives;  // which of them are
+
+  MPI_Request* add(bool receive) {
+    receives.resize(requests.size());
+    receives.push_back(receive);
+    return &requests.emplace_back();
+  }
 };
 
 Requests::Requests() : handle_(std::make_unique<Handle>()) {}
@@ -51,19 +58,18 @@ Requests::~Requests() = default;
 
 void Requests::reserve(std::size_t messages, std::size_t total_bytes) {
   handle_->requests.reserve(messages + total_bytes / max_piece_bytes);
+  handle_->receives.reserve(handle_->requests.capacity());
 }
 
 void Requests::send(const Comm& comm, ConstBytes data, int peer, int tag) {
   in_pieces(data, [&](const std::byte* piece, int bytes) {
-    check(MPI_Isend(piece, bytes, MPI_BYTE, peer, tag, comm.handle().comm, &handle_->requests.emplace_back()),
-          "MPI_Isend");
+    check(MPI_Isend(piece, bytes, MPI_BYTE, peer, tag, comm.handle().comm, handle_->add(false)), "MPI_Isend");
   });
 }
 
 void Requests::receive(const Comm& comm, Bytes data, int peer, int tag) {
   in_pieces(data, [&](std::byte* piece, int bytes) {
-    check(MPI_Irecv(piece, bytes, MPI_BYTE, peer, tag, comm.handle().comm, &handle_->requests.emplace_back()),
-          "MPI_Irecv");
+    check(MPI_Irecv(piece, bytes, MPI_BYTE, peer, tag, comm.handle().comm, handle_->add(true)), "MPI_Irecv");
   });
 }
 
@@ -73,6 +79,19 @@ void Requests::wait() {
   if (handle_->requests.empty()) return;
   check(MPI_Waitall(static_cast<int>(handle_->requests.size()), handle_->requests.data(), MPI_STATUSES_IGNORE),
         "MPI_Waitall");
+  handle_->requests.clear();
+}
+
+void Requests::cancel() {
+  for (std::size_t i = 0; i < handle_->requests.size(); ++i) {
+    MPI_Request& request = handle_->requests[i];
+    if (handle_->receives[i]) {
+      check(MPI_Cancel(&request), "MPI_Cancel");
+      check(MPI_Wait(&request, MPI_STATUS_IGNORE), "MPI_Wait");
+    } else {
+      check(MPI_Request_free(&request), "MPI_Request_free");
+    }
+  }
   handle_->requests.clear();
 }
 

@@ -110,7 +110,8 @@ void Requests::wait() {
   for (const auto& [comm, data, tag] : std::exchange(handle_->receives, {})) comm.handle().must_take(data, tag);
 }
 
-void Requests::detach(std::shared_ptr<void> /*buffers*/) { handle_->receives.clear(); }
+void Requests::cancel() { handle_->receives.clear(); }
+void Requests::detach(std::shared_ptr<void> /*buffers*/) { cancel(); }
 
 struct Window::Handle {};
 

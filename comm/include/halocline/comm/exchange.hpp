@@ -27,7 +27,7 @@ struct Channel {
   std::function<void(std::span<const std::byte>)> unpack;
   /// Optional, for a channel that goes one way and whose bytes lie consecutively in the caller's memory: where they are
   /// in this exchange. A message that holds nothing else then needs no copy. Leave those bytes alone until `finish`.
-  std::function<std::byte*()> in_place;
+  std::function<std::byte*()> in_place{};
 };
 
 /// How a rank reaches another, and why.
@@ -48,7 +48,7 @@ struct ExchangeOptions {
   /// Zeroes a new buffer, on the threads that will pack it. By default the calling thread does.
   std::function<void(std::span<std::byte>)> first_touch;
   /// The costs by which Transport::automatic chooses, for each peer.
-  std::optional<Machine> machine;
+  std::optional<Machine> machine{};
 };
 
 /// Runs a list of channels, again and again: through a shared window to peers on the node, by messages to the others.
@@ -75,6 +75,9 @@ class Exchange {
   bool progress();
   /// Waits for the peers' data and unpacks it. Throws Error if a peer destroys its plan instead of sending.
   void finish();
+  /// In place of `finish`, after a failure; destruction does it too. It gives the messages two seconds to arrive, and
+  /// unpacks nothing. The plan cannot start again. Returns false if MPI may still read bytes that were sent in place.
+  bool abandon();
 
   /// What carries the channels to `peer`, which is another rank that has some.
   [[nodiscard]] Mechanism mechanism_to(int peer) const;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <concepts>
 #include <string>
 #include <type_traits>
 #include <vector>
@@ -61,8 +62,9 @@ class Grid {
 
   /// The same with a last index for `components`.
   template <class Scalar, detail::ExecutionSpace ExecutionSpace = Kokkos::DefaultHostExecutionSpace>
-  [[nodiscard]] auto make_field(const std::string& label, Index components, const ExecutionSpace& space = {}) const {
-    return detail::make_field<Scalar, Layout>(space, label, field_extents(components));
+  [[nodiscard]] auto make_field(const std::string& label, std::integral auto components,
+                                const ExecutionSpace& space = {}) const {
+    return detail::make_field<Scalar, Layout>(space, label, field_extents(static_cast<Index>(components)));
   }
 
   /// A Kokkos policy over the rank's own cells.

@@ -23,7 +23,7 @@ namespace halocline {
 struct HaloOptions {
   Transport transport = Transport::automatic;  ///< For neighbours on this node; the others always get messages.
   HaloOrder order = HaloOrder::together;       ///< For a Grid.
-  std::optional<Machine> machine;              ///< The costs by which Transport::automatic chooses.
+  std::optional<Machine> machine{};            ///< The costs by which Transport::automatic chooses.
 };
 
 namespace detail {
@@ -130,6 +130,7 @@ class Halo {
   static void begin(Plan& plan, FieldRefs fields, std::optional<Reduction> reduction);
   static void advance(Plan& plan);
   static void end(Plan& plan);
+  static bool abandon(Plan& plan);
 
   std::shared_ptr<Plan> plan_;
 };
@@ -141,9 +142,14 @@ class [[nodiscard]] Halo::Pending {
   Pending(Pending&&) noexcept = default;
   Pending& operator=(Pending&&) = delete;
 
-  /// Finishes, if the caller has not, unless an exception is unwinding.
+  /// Finishes, if the caller has not, unless an exception is unwinding: then it gives up, as Exchange::abandon does.
   ~Pending() noexcept(false) {
-    if (plan_ != nullptr && std::uncaught_exceptions() <= exceptions_) finish();
+    if (plan_ == nullptr) return;
+    if (std::uncaught_exceptions() <= exceptions_) {
+      finish();
+    } else if (!abandon(*plan_)) {
+      new std::tuple<Fields...>(fields_);  // never freed: MPI may yet read them
+    }
   }
 
   /// Lets messages move during a long computation. Never waits.

@@ -52,8 +52,9 @@ class IndexMap {
   /// The same with a last index for `components`.
   template <class Scalar, class Layout = Kokkos::LayoutRight,
             detail::ExecutionSpace Space = Kokkos::DefaultHostExecutionSpace>
-  [[nodiscard]] auto make_field(const std::string& label, Index components, const Space& space = {}) const {
-    return detail::make_field<Scalar, Layout>(space, label, std::array{size(), components});
+  [[nodiscard]] auto make_field(const std::string& label, std::integral auto components,
+                                const Space& space = {}) const {
+    return detail::make_field<Scalar, Layout>(space, label, std::array{size(), static_cast<Index>(components)});
   }
 
   /// A Kokkos policy over the rank's own items.

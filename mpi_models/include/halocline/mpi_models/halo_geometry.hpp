@@ -3,23 +3,26 @@
 // Who sends which cells to whom. The real exchange and its predicted schedule are both built from these values.
 
 #include <cstdint>
-#include <optional>
+#include <limits>
 #include <vector>
 
 #include <halocline/mpi_models/decomposition.hpp>
 
 namespace halocline {
 
+/// For one side of a halo: the width that is given for both.
+inline constexpr Index same_width = std::numeric_limits<Index>::min();
+
 /// The ghost cells round a block.
 struct HaloShape {
   PerAxis<Index> width = 1;  ///< May exceed a neighbour's block, and on a periodic axis the whole grid.
   bool corners = false;      ///< Edges and corners too, not only faces.
   bool past_edges = true;    ///< Also beyond an edge of the grid that is not periodic, where no exchange fills them.
-  std::optional<PerAxis<Index>> lower_width;  ///< In place of `width` on the side of the lower indices.
-  std::optional<PerAxis<Index>> upper_width;
+  PerAxis<Index> lower_width = same_width;  ///< In place of `width` on the side of the lower indices.
+  PerAxis<Index> upper_width = same_width;
 
-  [[nodiscard]] Index below(int axis) const { return lower_width.value_or(width)[axis]; }
-  [[nodiscard]] Index above(int axis) const { return upper_width.value_or(width)[axis]; }
+  [[nodiscard]] Index below(int axis) const { return (lower_width[axis] == same_width ? width : lower_width)[axis]; }
+  [[nodiscard]] Index above(int axis) const { return (upper_width[axis] == same_width ? width : upper_width)[axis]; }
 };
 
 /// Throws InputError for a negative width.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <string>
 
 #include <Kokkos_Core.hpp>
@@ -11,13 +12,15 @@ struct Workers {
   using Work = void (*)(const void* context, int worker);
 
   int count = 1;
-  void (*dispatch)(const std::string& label, int count, Work work, const void* context) = nullptr;
+  std::shared_ptr<const void> space;
+  void (*dispatch)(const Workers& workers, const std::string& label, Work work, const void* context) = nullptr;
 
-  template <class ExecutionSpace>
-  static Workers of(const ExecutionSpace& space) {
-    return {space.concurrency(), [](const std::string& label, int count, Work work, const void* context) {
-              Kokkos::parallel_for(label, Kokkos::RangePolicy<ExecutionSpace>(0, count),
-                                   [=](int worker) { work(context, worker); });
+  template <class Space>
+  static Workers of(const Space& instance) {
+    return {instance.concurrency(), std::make_shared<const Space>(instance),
+            [](const Workers& workers, const std::string& label, Work work, const void* context) {
+              const Kokkos::RangePolicy<Space> each(*static_cast<const Space*>(workers.space.get()), 0, workers.count);
+              Kokkos::parallel_for(label, each, [=](int worker) { work(context, worker); });
             }};
   }
 
@@ -25,7 +28,7 @@ struct Workers {
   template <class Body>
   void run(const std::string& label, const Body& body) const {
     dispatch(
-        label, count, [](const void* context, int worker) { (*static_cast<const Body*>(context))(worker); }, &body);
+        *this, label, [](const void* context, int worker) { (*static_cast<const Body*>(context))(worker); }, &body);
   }
 };
 
