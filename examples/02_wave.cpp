@@ -26,7 +26,7 @@ int main(int argc, char** argv) {
   // A pulse, beside a slab that is four times as dense.
   const halocline::Point origin = grid.padded_block().lo;
   Kokkos::parallel_for("start", grid.owned(), [=](Index i, Index j, Index k) {
-    const auto from_centre = [](Index index) { return static_cast<double>(index - n / 2); };
+    const auto from_centre = [](Index index) { return static_cast<double>(index) - n / 2.0; };
     const double radius =
         std::hypot(from_centre(origin[0] + i), from_centre(origin[1] + j), from_centre(origin[2] + k));
     pressure(i, j, k) = std::exp(-radius * radius / 8);

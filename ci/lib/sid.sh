@@ -6,7 +6,7 @@ sid_packages=(g++ cmake make ninja-build ccache pkg-config python3-numpy iproute
 
 # make_sid FOLDER PACKAGE...: with this machine's mirror and proxies. Remove the folder to get today's sid.
 make_sid() {
-    local folder=$1 mirror library
+    local folder=$1 mirror core library
     shift
     [[ ! -e $folder/complete ]] || return 0
     have mmdebstrap || apt_install mmdebstrap
@@ -20,8 +20,8 @@ make_sid() {
     quietly sid as_root mmdebstrap --variant=apt --aptopt="$folder.conf" --include="${sid_packages[*]} $*" \
         sid "$folder" ${mirror:+"$mirror"}
     # Kokkos's CMake package names two libraries that hold no code, and that libkokkos-dev leaves out.
-    for library in "$folder"/usr/lib/*/libkokkoscore.*; do
-        for library in "${library%/*}"/libkokkos{algorithms,simd}.a; do
+    for core in "$folder"/usr/lib/*/libkokkoscore.*; do
+        for library in "${core%/*}"/libkokkos{algorithms,simd}.a; do
             [[ -e $library ]] || printf '!<arch>\n' | as_root tee "$library" >/dev/null
         done
     done

@@ -41,7 +41,7 @@ class Heat(ProgramTest):
     def test_one_checksum_for_back_ends_threads_depths_transports_and_ranks(self):
         runs = [self.json(SQUARE, program=path.name, OMP_NUM_THREADS=threads)
                 for path in BIN.glob("halocline-*") for threads in (1, 3)]
-        self.assertEqual({run["backend"] for run in runs}, {path.name.split("-")[1] for path in BIN.glob("halocline-*")})
+        self.assertEqual({"halocline-" + run["backend"] for run in runs}, {p.name for p in BIN.glob("halocline-*")})
         self.assertEqual(len({run["checksum"] for run in runs}), 1)
         options = ["--depth 1", "--depth 40 --transport message", "--exchange phased --depth 3", "--grid 1x5",
                    "--emulate-nodes 4,2"]

@@ -48,9 +48,9 @@ class Halo {
   template <class... Fields>
   class Pending;
 
-  template <detail::HaloCells Cells, HaloField... Fields>
-    requires(sizeof...(Fields) > 1)
-  Halo(const Cells& cells, const Fields&... like) : Halo(cells, std::tie(like...)) {}
+  template <detail::HaloCells Cells, HaloField First, HaloField Second, HaloField... More>
+  Halo(const Cells& cells, const First& first, const Second& second, const More&... more)
+      : Halo(cells, std::tie(first, second, more...)) {}
 
   template <detail::HaloCells Cells, HaloField Field>
   Halo(const Cells& cells, const Field& like, const HaloOptions& options = {}) : Halo(cells, std::tie(like), options) {}
