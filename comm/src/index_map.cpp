@@ -21,7 +21,7 @@ IndexMap::IndexMap(Communicator communicator, std::span<const Index> owned, std:
   for (const auto& list : {owned, needed}) tables.ids.insert(tables.ids.end(), list.begin(), list.end());
   tables.by_id.resize(tables.ids.size());
   std::iota(tables.by_id.begin(), tables.by_id.end(), Index{0});
-  std::ranges::stable_sort(tables.by_id, {}, [&](Index local) { return tables.ids[local]; });
+  std::ranges::sort(tables.by_id, {}, [&](Index local) { return std::pair(tables.ids[local], local); });
   tables_ = std::make_shared<const Tables>(std::move(tables));
 }
 

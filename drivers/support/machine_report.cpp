@@ -47,8 +47,9 @@ std::string compute_table(const Machine& machine) {
   table.add({"compute, a unit", "busy cores", "smallest working set", "largest"});
   std::vector<std::string> kinds;
   for (const auto& entry : machine.compute) kinds.push_back(entry.first);
-  std::ranges::stable_sort(
-      kinds, {}, [](const std::string& kind) { return std::pair(kind.substr(0, kind.rfind('/')), kind.size()); });
+  std::ranges::sort(kinds, {}, [](const std::string& kind) {
+    return std::tuple(kind.substr(0, kind.rfind('/')), kind.size(), kind);
+  });
   for (std::string& kind : kinds) {
     const auto& samples = machine.compute.at(kind);
     const auto [fewest, most] = std::ranges::minmax(samples, {}, &ComputeSample::busy_cores);

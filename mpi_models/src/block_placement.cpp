@@ -1,5 +1,6 @@
 #include <cmath>
 #include <numeric>
+#include <tuple>
 #include <utility>
 
 #include <fmt/format.h>
@@ -37,7 +38,7 @@ std::vector<Walk> promising_walks(const Decomposition& decomposition, PerAxis<In
     return cuts * static_cast<double>(weight[axis]) / static_cast<double>(decomposition.domain().extent(axis));
   };
   const auto add_best = [](std::vector<Walk> found, std::vector<Walk>& walks) {
-    std::ranges::stable_sort(found, {}, &Walk::estimate);
+    std::ranges::sort(found, {}, [](const Walk& walk) { return std::tuple(walk.estimate, walk.axes, walk.strips); });
     std::copy_n(found.begin(), std::min(found.size(), max_walks), std::back_inserter(walks));
   };
 
@@ -138,9 +139,9 @@ std::vector<int> owners_for(const NodeMap& nodes, const Placement& placement) {
   std::vector<int> blocks(nodes.size());
   std::iota(blocks.begin(), blocks.end(), 0);
   std::vector<int> ranks = blocks;
-  std::ranges::stable_sort(blocks, {}, [&](int block) { return nodes[block]; });
-  std::ranges::stable_sort(ranks, {},
-                           [&](int rank) { return std::pair(placement[rank].node, placement[rank].socket); });
+  std::ranges::sort(blocks, {}, [&](int block) { return std::pair(nodes[block], block); });
+  std::ranges::sort(ranks, {},
+                    [&](int rank) { return std::tuple(placement[rank].node, placement[rank].socket, rank); });
   std::vector<int> owners(nodes.size());
   for (std::size_t i = 0; i < owners.size(); ++i) owners[blocks[i]] = ranks[i];
   return owners;

@@ -1,4 +1,5 @@
 #include <numeric>
+#include <tuple>
 #include <utility>
 
 #include <fmt/format.h>
@@ -14,7 +15,6 @@ namespace {
 constexpr double max_cells = 0x1p56;
 constexpr int nobody = -1;
 
-/// Largest first.
 std::vector<Index> divisors(Index number) {
   std::vector<Index> found;
   for (Index low = 1; low * low <= number; ++low) {
@@ -22,11 +22,9 @@ std::vector<Index> divisors(Index number) {
     found.push_back(low);
     if (low * low != number) found.push_back(number / low);
   }
-  std::ranges::sort(found, std::greater{});
   return found;
 }
 
-/// Those that cut the slower axes, whose faces are contiguous, come first.
 std::vector<Point> factorisations(Index ranks, const PerAxis<Index>& fixed) {
   std::vector<Point> found;
   for (const Index first : divisors(ranks)) {
@@ -128,7 +126,9 @@ std::vector<Decomposition> Decomposition::alternatives(std::span<const Index> ex
   };
   const Index most = busy(std::ranges::max(found, {}, busy));
   std::erase_if(found, [&](const Decomposition& one) { return busy(one) < most; });
-  std::ranges::stable_sort(found, {}, &Decomposition::surface);
+  // Ties go to cuts across the slower axes, whose faces are contiguous.
+  std::ranges::sort(
+      found, {}, [](const Decomposition& one) { return std::tuple(one.surface(), -one.blocks_[0], -one.blocks_[1]); });
   return found;
 }
 

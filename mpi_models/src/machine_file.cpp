@@ -43,7 +43,7 @@ Curve read_curve(const JsonValue& object) {
       if (pair.size() != 2 || pair[1].non_negative() == 0) item.fail("must be [bytes, seconds], with seconds above 0");
       curve.samples.push_back({pair[0].whole(0, max_bytes), pair[1].non_negative()});
     }
-    std::ranges::stable_sort(curve.samples, {}, &Sample::bytes);
+    std::ranges::sort(curve.samples, {}, [](const Sample& sample) { return std::pair(sample.bytes, sample.seconds); });
   }
   return curve;
 }
