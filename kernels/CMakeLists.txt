@@ -7,6 +7,10 @@ target_link_libraries(halocline_kernels
   PUBLIC halocline::mpi_models Kokkos::kokkos
   PRIVATE fmt::fmt)
 if(KokkosKernels_FOUND)
-  target_link_libraries(halocline_kernels PRIVATE Kokkos::kokkoskernels)
+  if(TARGET Kokkos::kokkoskernels)
+    target_link_libraries(halocline_kernels PRIVATE Kokkos::kokkoskernels)
+  else() # its name inside Trilinos
+    target_link_libraries(halocline_kernels PRIVATE KokkosKernels::all_libs)
+  endif()
   set_source_files_properties(src/scaled_copy.cpp PROPERTIES COMPILE_DEFINITIONS HALOCLINE_HAS_KOKKOS_KERNELS)
 endif()

@@ -137,7 +137,14 @@ void Comm::all_reduce(std::span<std::int64_t> values, Reduction reduction) const
 }
 
 void Comm::all_reduce(std::span<std::uint64_t> values, Reduction reduction) const {
-  reduce_in_place(handle_->comm, values, MPI_UINT64_T, reduction);
+  if (reduction == Reduction::sum) return reduce_in_place(handle_->comm, values, MPI_UINT64_T, reduction);
+  // MPICH 4.0 compares unsigned integers as if they were signed, so they travel as signed ones of the same order.
+  const auto flip = [&] {
+    for (std::uint64_t& value : values) value ^= std::uint64_t{1} << 63;
+  };
+  flip();
+  reduce_in_place(handle_->comm, values, MPI_INT64_T, reduction);
+  flip();
 }
 
 void Comm::all_to_all(std::span<std::uint64_t> values) const {
