@@ -35,14 +35,8 @@ class Halo::Plan {
     std::vector<Channel> channels;
     for (const auto& neighbour : neighbours) {
       for (std::size_t field = 0; field < fields_.size(); ++field) {
-        for (const auto bytes : {&Channel::send_bytes, &Channel::receive_bytes}) {
-          const auto& list = bytes == &Channel::send_bytes ? neighbour.sends : neighbour.receives;
-          for (Region& region : regions_of(packing_[field], list)) {
-            const std::size_t size = region.bytes();
-            if (size > 0)
-              channels.emplace_back(channel_for(neighbour.rank, fields_[field], std::move(region))).*bytes = size;
-          }
-        }
+        add_channels(neighbour.rank, field, regions_of(packing_[field], neighbour.sends), Way::out, channels);
+        add_channels(neighbour.rank, field, regions_of(packing_[field], neighbour.receives), Way::in, channels);
       }
     }
     phases_.emplace_back(communicator_, std::move(channels), options_);
@@ -83,6 +77,18 @@ class Halo::Plan {
   [[nodiscard]] const std::vector<Exchange>& phases() const { return phases_; }
 
  private:
+  enum class Way : std::uint8_t { out, in };
+
+  template <class Regions>
+  void add_channels(int peer, std::size_t field, Regions regions, Way way, std::vector<Channel>& channels) {
+    for (Region& region : regions) {
+      const std::size_t bytes = region.bytes();
+      if (bytes == 0) continue;
+      Channel& channel = channels.emplace_back(channel_for(peer, fields_[field], std::move(region)));
+      (way == Way::out ? channel.send_bytes : channel.receive_bytes) = bytes;
+    }
+  }
+
   /// Which way its bytes go is left to the caller. The reverse exchange uses the function that the forward one does
   /// not.
   Channel channel_for(int peer, const FieldRef& field, Region shape) {

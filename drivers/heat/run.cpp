@@ -66,7 +66,7 @@ Outcome run_in(const Space& space, const Context& context, const Problem& proble
                const Tuning& tuning, double tuning_seconds) {
   const Communicator& world = *context.world;
   Solver<Space, Dim> solver(space, world, problem, decomposition, tuning);
-  context.show_plan(solver.halo().describe());
+  if (context.shows_plans) context.show_plan(solver.halo().describe());
   if (problem.input_path.empty()) {
     fill_with_noise(space, problem.seed, solver.block());
   } else {

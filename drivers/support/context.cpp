@@ -49,7 +49,7 @@ void Context::check_writable(const std::string& path) const {
 }
 
 void Context::show_plan(const std::string& description) const {
-  if (shows_plans) note(detail::trim(gather_lines(*world, description)));
+  note(detail::trim(gather_lines(*world, description)));
 }
 
 Communicator emulate_nodes(const Communicator& world, std::string_view request) {

@@ -33,7 +33,7 @@ struct Context {
   [[nodiscard]] Machine read_machine(const std::string& path) const;
   void check_writable(const std::string& path) const;
 
-  /// Collective. If the user asked, notes every rank's description of an exchange.
+  /// Collective. Notes every rank's description of an exchange.
   void show_plan(const std::string& description) const;
 };
 
