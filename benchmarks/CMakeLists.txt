@@ -29,6 +29,8 @@ if(petsc_FOUND)
 endif()
 if(halocline_petsc_fits)
   halocline_add_benchmark(petsc 2 PkgConfig::petsc MPI::MPI_C)
+  # A PETSc with Trilinos loads a Kokkos of its own, which must not share our static one's globals.
+  target_link_options(bench-petsc PRIVATE LINKER:--exclude-libs,ALL)
 else()
   message(STATUS "Halocline: no PETSc for this MPI, so bench-petsc is left out")
 endif()
