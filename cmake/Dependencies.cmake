@@ -62,7 +62,9 @@ if(Kokkos_DIR)
   set(ENV{CMAKE_PREFIX_PATH} "${halocline_users_prefixes}:${halocline_cache}/prefix")
 endif()
 find_package(Minuit2 CONFIG QUIET)
-set(halocline_optional_packages KokkosKernels Minuit2)
+find_package(tomlplusplus CONFIG QUIET)
+find_package(Random123 QUIET)
+set(halocline_optional_packages KokkosKernels Minuit2 tomlplusplus Random123)
 
 message(STATUS "Halocline: Kokkos ${Kokkos_VERSION}, back ends ${halocline_backends}, MPI ${HALOCLINE_MPI}, "
                "target '${HALOCLINE_ARCH}'")

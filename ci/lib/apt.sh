@@ -24,7 +24,9 @@ apt_install() {
         apt-get -o DPkg::Lock::Timeout=300 install --yes --no-install-recommends "$@" || true
 }
 
-# apt_source PACKAGE DIRECTORY: downloads a source package's upstream archive, which apt checks against the
+this_release() { sed -n 's/^VERSION_CODENAME=//p' /etc/os-release; }
+
+# apt_source PACKAGE DIRECTORY [RELEASE]: downloads a source package's upstream archive, which apt checks against the
 # distribution's signed index. The mirrors are the machine's own; the state is private, so root is not needed.
 apt_source() {
     [[ -z ${HALOCLINE_NO_APT-} ]] && have apt-get || return
@@ -33,8 +35,8 @@ apt_source() {
     mkdir -p "$state"/{lists/partial,cache,parts} "$2"
     # shellcheck disable=SC2016 # apt expands these
     apt-get indextargets --format '$(REPO_URI) $(RELEASE) $(COMPONENT)' 'Created-By: Packages' |
-        awk -v release="$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)" \
-            '$2 == release && ($3 == "main" || $3 == "universe") && !seen[$0]++ { print "deb-src", $0 }' \
+        awk -v release="$(this_release)" -v wanted="${3:-$(this_release)}" \
+            '$2 == release && ($3 == "main" || $3 == "universe") && !seen[$0]++ { print "deb-src", $1, wanted, $3 }' \
             >"$state/sources.list"
     [[ -s $state/sources.list ]] || return
     local apt=(apt-get "-oDir::Etc::SourceList=$state/sources.list" "-oDir::Etc::SourceParts=$state/parts"

@@ -48,6 +48,10 @@ source_of() {
         find_archive 'trilinos*' >/dev/null || apt_source trilinos "$cache/archives" || return 0
         if [[ $1 == Kokkos ]]; then folder=kokkos; else folder=kokkos-kernels; fi
         unpack "$(find_archive 'trilinos*')" "packages/$folder"
+    elif [[ $1 == Minuit2 ]]; then # and this inside iminuit, where Debian 12's is too old to take a Hessian
+        find_archive 'iminuit*' >/dev/null ||
+            apt_source iminuit "$cache/archives" "$(this_release | sed s/bookworm/trixie/)" || return 0
+        unpack "$(find_archive 'iminuit*')" extern/root/math/minuit2
     fi
 }
 
@@ -73,6 +77,11 @@ build_from_source() {
                 "-DBLAS_LIBRARY_DIRS=$(dirname "$(cut -d';' -f1 "$scratch/survey/openblas.txt")")")
         fi
         ;;
+    Random123)
+        mkdir -p "$prefix/include" && cp -R "$source/include/Random123" "$prefix/include"
+        return
+        ;;
+    Minuit2) [[ -e $source/CMakeLists.txt ]] || options=("-Dsource=$source") source=$root/cmake/minuit2 ;;
     CLI11) options=(-DCLI11_BUILD_TESTS=OFF -DCLI11_BUILD_EXAMPLES=OFF -DCLI11_BUILD_DOCS=OFF) ;;
     fmt) options=(-DFMT_TEST=OFF -DFMT_DOC=OFF) ;;
     nlohmann_json) options=(-DJSON_BuildTests=OFF) ;;
