@@ -14,3 +14,7 @@ if(KokkosKernels_FOUND)
   endif()
   set_source_files_properties(src/scaled_copy.cpp PROPERTIES COMPILE_DEFINITIONS HALOCLINE_HAS_KOKKOS_KERNELS)
 endif()
+
+if(Random123_FOUND)
+  add_subdirectory(likelihood)
+endif()

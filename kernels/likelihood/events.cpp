@@ -1,0 +1,35 @@
+#include "likelihood/events.hpp"
+
+#include <halocline/kernels/detail/spaces.hpp>
+#include <halocline/mpi_models/detail/pages.hpp>
+
+namespace halocline::likelihood {
+
+Tiles allocate_tiles(const std::string& label, Index events, int columns) {
+  const Tiles tiles(Kokkos::view_alloc(Kokkos::WithoutInitializing, label), divide_up(events, tile_events), columns);
+  detail::prefer_huge_pages(tiles.data(), tiles.span() * sizeof(Row));
+  return tiles;
+}
+
+Events::Events(Index events, int observable_count, bool with_weights)
+    : count(events),
+      observables(observable_count),
+      weighted(with_weights),
+      tiles(allocate_tiles("halocline::likelihood::events", count, columns())) {}
+
+template <class Space>
+void copy_events(const Space& space, std::span<const double> table, int stride, const Events& events) {
+  for_each_tile("halocline::likelihood::copy_events", space, events.count, [&](int, Index tile) {
+    for (int i = 0; i < tile_events; ++i) {
+      const Index event = std::min(tile * tile_events + i, events.count - 1);
+      for (int column = 0; column < events.columns(); ++column)
+        events.tiles(tile, column)[i] = table[event * stride + column];
+    }
+  });
+}
+
+#define HALOCLINE_INSTANTIATE(Space) \
+  template void copy_events(const Space&, std::span<const double>, int, const Events&);
+HALOCLINE_FOR_EACH_SPACE(HALOCLINE_INSTANTIATE)
+
+}  // namespace halocline::likelihood

@@ -1,0 +1,138 @@
+#include "likelihood/generator.hpp"
+
+#include <cmath>
+#include <random>
+
+#include <Random123/philox.h>
+
+#include <halocline/kernels/detail/spaces.hpp>
+
+namespace halocline::likelihood {
+namespace {
+
+using Philox = r123::Philox4x64;
+
+/// The random numbers of one event.
+class Stream {
+ public:
+  Stream(std::uint64_t seed, Index event) : key_{{seed, 0}}, counter_{{static_cast<std::uint64_t>(event), 0, 0, 0}} {}
+
+  /// Between 0 and 1, and never either.
+  double uniform() {
+    if (counter_[1]++ % 4 == 0) bits_ = Philox{}(counter_, key_);
+    return (static_cast<double>(bits_[counter_[1] % 4] >> 12) + 0.5) * 0x1p-52;
+  }
+
+ private:
+  Philox::key_type key_;
+  Philox::ctr_type counter_;
+  Philox::ctr_type bits_{};
+};
+
+/// Picks among items in proportion to their weights, in constant time, by Chen and Asau's guide table.
+class Chooser {
+ public:
+  explicit Chooser(const std::vector<double>& weights) : edges_{0} {
+    for (const double weight : weights) edges_.push_back(edges_.back() + weight);
+    const double total = edges_.back();
+    for (double& edge : edges_) edge /= total;
+    guide_.resize(std::bit_ceil(2 * weights.size()));
+    for (std::size_t slot = 0, item = 0; slot < guide_.size(); guide_[slot++] = item) {
+      while (edges_[item + 1] * static_cast<double>(guide_.size()) <= static_cast<double>(slot)) ++item;
+    }
+  }
+
+  /// The item, and how far through its weight `uniform` lies.
+  [[nodiscard]] std::pair<std::size_t, double> choose(double uniform) const {
+    std::size_t item = guide_[static_cast<std::size_t>(uniform * static_cast<double>(guide_.size()))];
+    while (edges_[item + 1] < uniform) ++item;
+    return {item, (uniform - edges_[item]) / (edges_[item + 1] - edges_[item])};
+  }
+
+ private:
+  std::vector<double> edges_;
+  std::vector<std::size_t> guide_;
+};
+
+/// A part of the range on which the density is as good as straight.
+struct Piece {
+  Range part;
+  double tilt = 0;  ///< The density runs from 1 - tilt to 1 + tilt times its mean.
+};
+
+/// Inverts a curve's distribution function.
+class Sampler {
+ public:
+  Sampler(const Curve& curve, Range range) : chooser_(cut(curve, range)) {}
+
+  [[nodiscard]] double draw(double uniform) const {
+    const auto [index, u] = chooser_.choose(uniform);
+    const auto& [part, tilt] = pieces_[index];
+    const double along = 2 * u / (1 - tilt + std::sqrt((1 - tilt) * (1 - tilt) + 4 * tilt * u));
+    return std::min(part.low + along * (part.high - part.low), part.high);
+  }
+
+ private:
+  /// Halves the parts whose quarters' masses are not in line. Exact integrals cannot miss a narrow peak.
+  std::vector<double> cut(const Curve& curve, Range range) {
+    constexpr double tolerance = 1e-10;
+    constexpr std::size_t most_pieces = 1 << 18;  // a curve with rounding noise above the tolerance would never end
+    std::vector<double> masses;
+    std::vector<Range> parts{range};
+    for (std::size_t next = 0; next < parts.size(); ++next) {
+      const Range part = parts[next];
+      const auto edge = [&](int quarter) { return std::lerp(part.low, part.high, quarter / 4.0); };
+      std::array<double, 4> m{};
+      for (int k = 0; k < 4; ++k) m[k] = curve.integral({edge(k), edge(k + 1)});
+      const double bend = std::abs(m[0] - 2 * m[1] + m[2]) + std::abs(m[1] - 2 * m[2] + m[3]);
+      const double mass = m[0] + m[1] + m[2] + m[3];
+      if ((bend > tolerance || part.high - part.low > (range.high - range.low) / 64) && parts.size() < most_pieces) {
+        parts.insert(parts.end(), {{part.low, edge(2)}, {edge(2), part.high}});
+      } else if (mass > 0) {
+        pieces_.push_back({part, std::clamp(2 * (m[2] + m[3] - m[0] - m[1]) / mass, -1.0, 1.0)});
+        masses.push_back(mass);
+      }
+    }
+    return masses;
+  }
+
+  std::vector<Piece> pieces_;
+  Chooser chooser_;
+};
+
+}  // namespace
+
+template <class Space>
+void generate(const Space& space, const Model& model, const Values& values, std::uint64_t seed, const Deal& deal,
+              const Events& events) {
+  std::vector<double> yields;
+  std::vector<std::vector<Sampler>> samplers;
+  for (const Species& species : model.species) {
+    yields.push_back(species.yield.at(values));
+    samplers.emplace_back();
+    for (int column = 0; column < events.observables; ++column) {
+      const Range range = model.ranges[column];
+      samplers.back().emplace_back(Curve(species.densities[column], range, values), range);
+    }
+  }
+  const Chooser chooser(yields);
+  for_each_tile("halocline::likelihood::generate", space, events.count, [&](int, Index tile) {
+    for (int i = 0; i < tile_events; ++i) {
+      Stream stream(seed, deal.global(std::min(tile * tile_events + i, events.count - 1)));
+      const std::vector<Sampler>& species = samplers[chooser.choose(stream.uniform()).first];
+      for (int column = 0; column < events.observables; ++column)
+        events.tiles(tile, column)[i] = species[column].draw(stream.uniform());
+    }
+  });
+}
+
+Index draw_count(double mean, std::uint64_t seed) {
+  std::mt19937_64 engine(Philox{}({{0, 0, 0, 0}}, {{seed, 1}})[0]);
+  return std::poisson_distribution<Index>(mean)(engine);
+}
+
+#define HALOCLINE_INSTANTIATE(Space) \
+  template void generate(const Space&, const Model&, const Values&, std::uint64_t, const Deal&, const Events&);
+HALOCLINE_FOR_EACH_SPACE(HALOCLINE_INSTANTIATE)
+
+}  // namespace halocline::likelihood

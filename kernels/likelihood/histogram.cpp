@@ -1,0 +1,38 @@
+#include "likelihood/histogram.hpp"
+
+#include <halocline/kernels/detail/spaces.hpp>
+
+namespace halocline::likelihood {
+
+template <class Space>
+std::vector<ExactSum> histogram(const Space& space, const Events& events, int observable, Range range, int bins) {
+  const std::size_t size = 2 * static_cast<std::size_t>(bins);
+  std::vector weights(space.concurrency(), std::vector<ExactSum>(events.weighted ? size : 0));
+  std::vector counts(space.concurrency(), std::vector<Index>(bins));  // far cheaper, where they serve
+  const double bins_per_unit = bins / (range.high - range.low);
+  for_each_tile("halocline::likelihood::histogram", space, events.count, [&](int worker, Index tile) {
+    const Row& x = events.tiles(tile, observable);
+    for (int i = 0, filled = events.filled(tile); i < filled; ++i) {
+      const Index bin = std::min<Index>(static_cast<Index>((x[i] - range.low) * bins_per_unit), bins - 1);
+      if (events.weighted) {
+        const double weight = events.tiles(tile, events.observables)[i];
+        weights[worker][2 * bin] += weight;
+        weights[worker][2 * bin + 1] += weight * weight;
+      } else {
+        ++counts[worker][bin];
+      }
+    }
+  });
+  std::vector<ExactSum> sums(size);
+  for (std::size_t worker = 0; worker < counts.size(); ++worker) {
+    for (std::size_t i = 0; i < size; ++i)
+      events.weighted ? sums[i] += weights[worker][i] : sums[i] += static_cast<double>(counts[worker][i / 2]);
+  }
+  return sums;
+}
+
+#define HALOCLINE_INSTANTIATE(Space) \
+  template std::vector<ExactSum> histogram(const Space&, const Events&, int, Range, int);
+HALOCLINE_FOR_EACH_SPACE(HALOCLINE_INSTANTIATE)
+
+}  // namespace halocline::likelihood

@@ -1,0 +1,84 @@
+#include "likelihood/likelihood.hpp"
+
+#include <halocline/kernels/detail/spaces.hpp>
+
+#include "likelihood/sweep.hpp"
+
+namespace halocline::likelihood {
+namespace {
+
+template <class Space>
+Tiles compute_constants(const Space& space, const Model& model, const Plan& plan, const Events& events) {
+  struct Constant {
+    Curve curve;
+    int observable;
+    int column;
+  };
+  std::vector<Constant> constants;
+  for (std::size_t species = 0; species < plan.products.size(); ++species) {
+    for (const int observable : plan.products[species].constant_observables) {
+      constants.push_back({Curve(model.species[species].densities[observable], model.ranges[observable], {}),
+                           observable, plan.products[species].cached_column});
+    }
+  }
+  const Tiles cached = allocate_tiles("halocline::likelihood::constants", events.count, plan.cached_columns);
+  for_each_tile("halocline::likelihood::constants", space, events.count, [&](int, Index tile) {
+    for (int column = 0; column < plan.cached_columns; ++column) cached(tile, column).fill(1);
+    for (const auto& [curve, observable, column] : constants) {
+      Row density;
+      curve.evaluate(events.tiles(tile, observable), density);
+      multiply(1, std::array<const Row*, 2>{&density, &cached(tile, column)}, cached(tile, column));
+    }
+  });
+  return cached;
+}
+
+}  // namespace
+
+struct Likelihood::State {
+  Plan plan;
+  Events events;
+  Tiles cached;
+  std::vector<Sweep> sweeps;
+};
+
+template <class Space>
+Likelihood::Likelihood(const Space& space, const Model& model, const Events& events)
+    : state_(std::make_unique<State>(State{Plan(model), events})) {
+  state_->cached = compute_constants(space, model, state_->plan, events);
+  for (int worker = 0; worker < space.concurrency(); ++worker)
+    state_->sweeps.emplace_back(state_->plan, state_->events, state_->cached);
+}
+
+Likelihood::~Likelihood() = default;
+
+template <class Space>
+Evaluation Likelihood::evaluate(const Space& space, const Values& values, const Request& request, const AddUp& add_up) {
+  Plan& plan = state_->plan;
+  std::vector<Sweep>& sweeps = state_->sweeps;
+  plan.set(values, request.order);
+  for (Sweep& sweep : sweeps) sweep.begin(request);
+  for_each_block("halocline::likelihood::evaluate", space, state_->events.count,
+                 [&](int worker, Index first, Index end) { sweeps[worker].add_block(first, end); });
+
+  std::vector<ExactSum> sums(plan.sum_count(request));
+  for (const Sweep& sweep : sweeps) {
+    for (std::size_t i = 0; i < sweep.sums().size(); ++i) sums[i] += sweep.sums()[i];
+  }
+  add_up(sums);
+  return plan.conclude(request, sums);
+}
+
+std::optional<Index> Likelihood::first_bad_event() const {
+  for (const Sweep& sweep : state_->sweeps) {
+    if (sweep.first_bad_event()) return sweep.first_bad_event();
+  }
+  return std::nullopt;
+}
+
+#define HALOCLINE_INSTANTIATE(Space)                                          \
+  template Likelihood::Likelihood(const Space&, const Model&, const Events&); \
+  template Evaluation Likelihood::evaluate(const Space&, const Values&, const Request&, const AddUp&);
+HALOCLINE_FOR_EACH_SPACE(HALOCLINE_INSTANTIATE)
+
+}  // namespace halocline::likelihood
