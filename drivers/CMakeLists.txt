@@ -10,11 +10,15 @@ add_library(halocline_drivers STATIC
   commands/topology.cpp
   commands/tour.cpp
   formats/benchmark_log.cpp
+  formats/column_names.cpp
   formats/look_alikes.cpp
   formats/netpipe.cpp
+  formats/npy_columns.cpp
   formats/npy_data.cpp
   formats/npy_header.cpp
+  formats/row_scanner.cpp
   formats/table.cpp
+  formats/table_columns.cpp
   formats/table_numbers.cpp
   formats/time_table.cpp
   formats/units.cpp
@@ -22,6 +26,7 @@ add_library(halocline_drivers STATIC
   launch/process.cpp
   support/context.cpp
   support/machine_report.cpp
+  support/memory.cpp
   support/options.cpp
   support/report.cpp)
 halocline_compile(halocline_drivers)
@@ -34,12 +39,12 @@ set_source_files_properties(launch/launcher.cpp PROPERTIES COMPILE_DEFINITIONS
   "HALOCLINE_MPIEXEC=\"${MPIEXEC_EXECUTABLE}\";HALOCLINE_VCLUSTER=\"../libexec/halocline/vcluster\"")
 
 include(Workloads)
-halocline_add_workloads(heat)
+halocline_add_workloads(heat mlfit)
 
 # The tour looks for the virtual cluster beside the program, in the build tree as in an installation.
 configure_file(launch/vcluster "${PROJECT_BINARY_DIR}/libexec/halocline/vcluster" COPYONLY)
 install(PROGRAMS launch/vcluster DESTINATION libexec/halocline)
-install(DIRECTORY ../examples/machines DESTINATION share/halocline)
+install(DIRECTORY ../examples/machines ../examples/mlfit DESTINATION share/halocline)
 
 function(halocline_add_program name backend)
   add_executable(${name} main.cpp)

@@ -48,6 +48,9 @@ void run_together(const CommandLine& line, Backend backend, const Communicator& 
   const Communicator nodes = line.emulated_nodes().empty() ? world : emulate_nodes(world, line.emulated_nodes());
   const Report report = line.command()->execute({.backend = backend, .world = &nodes});
   if (world.rank() == 0) print(report, line.json());
+  if (report.failure.empty()) return;
+  world.barrier();  // a launcher may end the job as soon as one rank has failed
+  throw AgreedError(report.failure);
 }
 
 }  // namespace

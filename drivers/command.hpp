@@ -15,7 +15,7 @@ class Command {
   [[nodiscard]] virtual bool parallel() const { return false; }
   /// Called before MPI starts, if `parallel`.
   virtual void prepare() {}
-  /// Only rank 0's report is used.
+  /// Only rank 0's report is shown, but a failure must be in every rank's.
   virtual Report execute(const Context& context) = 0;
 };
 

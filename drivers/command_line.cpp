@@ -38,6 +38,10 @@ void require_choice(CLI::App& app, std::string_view noun) {
   for (const CLI::App* choice : app.get_subcommands({})) names.push_back(choice->get_name());
   const std::vector<std::string> given = app.remaining();
   const bool misspelt = !given.empty() && !given[0].starts_with('-');
+  if (const std::string_view package = misspelt ? package_lacked_by(given[0]) : ""; !package.empty()) {
+    throw InputError(
+        fmt::format("this build has no {}, because {} was not found; run ci/setup and build again", given[0], package));
+  }
   throw InputError(
       fmt::format("{}; the {}s are: {}",
                   misspelt ? fmt::format("'{}' is not a {}", given[0], noun) : fmt::format("name a {}", noun), noun,

@@ -26,6 +26,9 @@ struct Outcome {
   std::uint64_t checksum = 0;
   Traffic traffic;  ///< This rank's.
   Json result;
+  std::string result_text;  ///< For people. If empty, the members of `result` are listed.
+  Json timing;              ///< Where the time went, if the workload says.
+  std::string failure;      ///< Why the result, though shown, is not to be trusted. The same on every rank.
 };
 
 /// Times `run`, which does `units` of the kind on each thread, and keeps the cost for the machine file.
@@ -60,5 +63,7 @@ class Workload {
 
 /// A fresh one of each.
 std::vector<std::unique_ptr<Workload>> make_workloads();
+/// The package for lack of which this build has no workload of that name; empty for any other name.
+std::string_view package_lacked_by(std::string_view workload);
 
 }  // namespace halocline::drivers

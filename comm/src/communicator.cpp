@@ -80,8 +80,22 @@ std::uint64_t Communicator::all_reduce(std::uint64_t value, Reduction reduction)
 }
 
 double Communicator::sum(ExactSum terms) const {
-  terms.combine([&](std::span<std::int64_t> words) { state_->all.all_reduce(words, Reduction::sum); });
+  add_up(std::span(&terms, 1));
   return terms.value();
+}
+
+void Communicator::add_up(std::span<ExactSum> sums) const {
+  if (size() == 1) return;
+  std::vector<std::int64_t> all;
+  for (ExactSum& sum : sums) sum.combine([&](auto words) { all.insert(all.end(), words.begin(), words.end()); });
+  state_->all.all_reduce(all, Reduction::sum);
+  std::span<const std::int64_t> rest = all;
+  for (ExactSum& sum : sums) {
+    sum.combine([&](auto words) {
+      std::ranges::copy(rest.first(words.size()), words.begin());
+      rest = rest.subspan(words.size());
+    });
+  }
 }
 
 Traffic Communicator::total(const Traffic& traffic) const {

@@ -2,6 +2,8 @@
 #include <cmath>
 #include <utility>
 
+#include <fmt/format.h>
+
 #include <halocline/comm/timers.hpp>
 #include <halocline/mpi_models/detail/quantities.hpp>
 #include <halocline/mpi_models/detail/text.hpp>
@@ -69,6 +71,8 @@ std::vector<TimerSummary> Timers::summary() const {
     row.max_seconds = all.all_reduce(own.seconds, Reduction::max);
     const std::int64_t slowest = timed && own.seconds == row.max_seconds ? all.rank() : all.size();
     row.slowest_rank = static_cast<int>(all.all_reduce(slowest, Reduction::min));
+    for (const std::string& seconds : all.all_gather(fmt::to_string(own.seconds)))
+      row.seconds_by_rank.push_back(detail::parse_finite(seconds).value_or(0));
   }
   return rows;
 }

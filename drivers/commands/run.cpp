@@ -54,6 +54,7 @@ class RunCommand final : public Command {
     json.update(job);
     json.update(
         {{"seconds", seconds}, {"checksum", checksum}, {"links", links_json(traffic)}, {"result", outcome.result}});
+    if (!outcome.timing.is_null()) json["timing"] = outcome.timing;
     std::string remarks;
     if (prediction) {
       table.add({"predicted", fmt::format("{} ({})", format_seconds(prediction->seconds),
@@ -62,9 +63,11 @@ class RunCommand final : public Command {
       if (!prediction->emulated.empty()) json["emulated_links"] = prediction->emulated;
       remarks = bullet_list("The prediction uses emulated links:", prediction->emulated);
     }
-    add_members(outcome.result, table);
+    if (outcome.result_text.empty()) add_members(outcome.result, table);
     table.add({"checksum", checksum});
-    return {.json = json, .text = table.str() + links_text(traffic) + remarks};
+    return {.json = json,
+            .text = table.str() + outcome.result_text + links_text(traffic) + remarks,
+            .failure = outcome.failure};
   }
 
  private:

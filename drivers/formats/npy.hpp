@@ -1,7 +1,9 @@
 #pragma once
 
-// NumPy's .npy files of floating-point numbers, in up to three dimensions.
+// NumPy's .npy files.
 
+#include <cstddef>
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -12,21 +14,46 @@
 
 namespace halocline::drivers {
 
+struct NpyScalar {
+  char kind = 'f';  ///< As NumPy writes it: f for floating point, i and u for integers, and so on.
+  int bytes = 8;
+  bool big_endian = false;
+
+  [[nodiscard]] bool is_number() const;
+  /// It must be a number.
+  [[nodiscard]] double load(const std::byte* stored) const;
+};
+
+struct NpyField {
+  std::string name;
+  NpyScalar scalar;
+  int offset = 0;
+};
+
 struct NpyHeader {
   std::vector<Index> shape;
   int element_bytes = 8;
-  bool big_endian = false;
+  NpyScalar scalar;
+  std::vector<NpyField> fields;  ///< If the elements are records, in place of `scalar`.
   bool fortran_order = false;
   Index data_offset = 0;
 };
 
+/// What a reader accepts.
+enum class NpyTypes : std::uint8_t { floats, numbers_or_records };
+
+/// By its name or its first bytes.
+bool is_npy(const std::string& path);
+
 /// `start` holds at least the file's whole header. Throws InputError.
-NpyHeader parse_npy_header(std::string_view start, const std::string& file_name);
+NpyHeader parse_npy_header(std::string_view start, const std::string& file_name, NpyTypes types = NpyTypes::floats);
 
 /// For native float64 in C order.
 std::string format_npy_header(const std::vector<Index>& shape);
 
-/// Collective. Also checks that the file is as long as its header says.
+/// Reads the header, and checks that the file is as long as that says.
+NpyHeader inspect_npy(const Context& context, const std::string& path, NpyTypes types);
+/// The same for an array of floats, but collective.
 NpyHeader read_npy_header(const Context& context, const std::string& path);
 
 /// The cells of a global array that one rank holds.

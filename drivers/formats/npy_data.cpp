@@ -45,22 +45,37 @@ struct InFileOrder {
 };
 
 template <class T>
-double load(const std::byte* bytes, bool swap) {
+double load_as(const std::byte* bytes, bool big_endian) {
   std::array<std::byte, sizeof(T)> copy{};
   std::memcpy(copy.data(), bytes, sizeof(T));
-  if (swap) std::ranges::reverse(copy);
-  return std::bit_cast<T>(copy);
+  if (big_endian != (std::endian::native == std::endian::big)) std::ranges::reverse(copy);
+  return static_cast<double>(std::bit_cast<T>(copy));
+}
+
+template <class Signed>
+double load_integer(const NpyScalar& scalar, const std::byte* stored) {
+  return scalar.kind == 'i' ? load_as<Signed>(stored, scalar.big_endian)
+                            : load_as<std::make_unsigned_t<Signed>>(stored, scalar.big_endian);
 }
 
 }  // namespace
 
+bool NpyScalar::is_number() const {
+  const bool wide = bytes == 4 || bytes == 8;
+  return kind == 'f' ? wide : (kind == 'i' || kind == 'u' || kind == 'b') && (wide || bytes <= 2);
+}
+
+double NpyScalar::load(const std::byte* stored) const {
+  if (kind == 'f') return bytes == 4 ? load_as<float>(stored, big_endian) : load_as<double>(stored, big_endian);
+  if (bytes <= 2)
+    return bytes == 1 ? load_integer<std::int8_t>(*this, stored) : load_integer<std::int16_t>(*this, stored);
+  return bytes == 4 ? load_integer<std::int32_t>(*this, stored) : load_integer<std::int64_t>(*this, stored);
+}
+
 void read_npy(const Communicator& world, const std::string& path, const NpyHeader& header, const ArrayPart& part) {
   const InFileOrder file(header, part);
-  const bool swap = header.big_endian != (std::endian::native == std::endian::big);
   read_array(world, path, file.array, file.part.box, [&](const Box& piece, std::span<const std::byte> bytes) {
-    file.for_each(piece, bytes, [&](double& cell, const std::byte* stored) {
-      cell = header.element_bytes == sizeof(float) ? load<float>(stored, swap) : load<double>(stored, swap);
-    });
+    file.for_each(piece, bytes, [&](double& cell, const std::byte* stored) { cell = header.scalar.load(stored); });
   });
 }
 

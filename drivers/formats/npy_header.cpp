@@ -1,5 +1,7 @@
 #include <bit>
 #include <filesystem>
+#include <optional>
+#include <utility>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -37,17 +39,60 @@ class Dictionary {
   const std::string& file_name_;
 };
 
-void parse_type(const Dictionary& dictionary, const std::string& file_name, NpyHeader& header) {
-  const std::string_view value = dictionary.after("descr");
-  const bool quoted = value.starts_with('\'') || value.starts_with('"');
-  const std::string_view type = quoted ? value.substr(1, value.find(value[0], 1) - 1) : "records";
-  if (type.size() != 3 || std::string_view("<>=").find(type[0]) == std::string_view::npos ||
-      (!type.ends_with("f4") && !type.ends_with("f8"))) {
-    throw InputError(
-        fmt::format("{}: it holds '{:.20}', not float32 or float64; save it with astype('float64')", file_name, type));
+/// From a name such as <f8. Types that are not numbers are known only by their size.
+std::optional<NpyScalar> parse_scalar(std::string_view name) {
+  if (name.size() < 3 || std::string_view("<>=|").find(name[0]) == std::string_view::npos) return std::nullopt;
+  const Index size = detail::parse_integer(name.substr(2, name.find('[') - 2)).value_or(0);
+  if (size < 1 || size > 1 << 16) return std::nullopt;
+  return NpyScalar{.kind = name[1],
+                   .bytes = static_cast<int>(name[1] == 'U' ? 4 * size : size),
+                   .big_endian = name[0] == '>' || (name[0] == '=' && native_big_endian)};
+}
+
+/// Takes the quoted text at the start off it.
+std::optional<std::string_view> take_quoted(std::string_view& text) {
+  text = detail::trim(text);
+  if (!text.starts_with('\'') && !text.starts_with('"')) return std::nullopt;
+  const std::size_t close = text.find(text[0], 1);
+  if (close == std::string_view::npos) return std::nullopt;
+  return std::exchange(text, text.substr(close + 1)).substr(1, close - 1);
+}
+
+bool take(std::string_view& text, char mark) {
+  text = detail::trim(text);
+  const bool found = text.starts_with(mark);
+  if (found) text.remove_prefix(1);
+  return found;
+}
+
+/// From a list such as [('x', '<f8'), ('run', '<i4')], after its bracket.
+void parse_fields(std::string_view text, const std::string& file_name, NpyHeader& header) {
+  header.element_bytes = 0;
+  while (take(text, '(')) {
+    const auto name = take_quoted(text);
+    const auto scalar = take(text, ',') ? parse_scalar(take_quoted(text).value_or("")) : std::nullopt;
+    if (!name || !scalar || !take(text, ')') || header.element_bytes > 1 << 20) {
+      throw InputError(fmt::format("{}: its field '{:.40}' is not a plain number or text; save the array without it",
+                                   file_name, name.value_or("")));
+    }
+    header.fields.push_back({std::string(*name), *scalar, header.element_bytes});
+    header.element_bytes += scalar->bytes;
+    take(text, ',');
   }
-  header.element_bytes = type[2] - '0';
-  header.big_endian = type[0] == '>' || (type[0] == '=' && native_big_endian);
+  if (header.fields.empty()) throw InputError(file_name + ": its records have no fields");
+}
+
+void parse_type(const Dictionary& dictionary, const std::string& file_name, NpyTypes types, NpyHeader& header) {
+  std::string_view value = dictionary.after("descr");
+  if (types == NpyTypes::numbers_or_records && take(value, '[')) return parse_fields(value, file_name, header);
+  const std::string_view name = take_quoted(value).value_or("records");
+  const auto scalar = parse_scalar(name);
+  if (!scalar || !scalar->is_number() || (types == NpyTypes::floats && scalar->kind != 'f')) {
+    throw InputError(
+        fmt::format("{}: it holds '{:.20}', not float32 or float64; save it with astype('float64')", file_name, name));
+  }
+  header.scalar = *scalar;
+  header.element_bytes = scalar->bytes;
 }
 
 void parse_shape(const Dictionary& dictionary, const std::string& file_name, NpyHeader& header) {
@@ -67,7 +112,7 @@ void parse_shape(const Dictionary& dictionary, const std::string& file_name, Npy
 
 }  // namespace
 
-NpyHeader parse_npy_header(std::string_view start, const std::string& file_name) {
+NpyHeader parse_npy_header(std::string_view start, const std::string& file_name, NpyTypes types) {
   if (start.starts_with("PK"))
     throw InputError(file_name + ": this is a .npz archive; save the one array with numpy.save");
   if (!start.starts_with(magic) || start.size() < 12)
@@ -84,7 +129,7 @@ NpyHeader parse_npy_header(std::string_view start, const std::string& file_name)
 
   const Dictionary dictionary(start.substr(preamble, length), file_name);
   NpyHeader header{.data_offset = static_cast<Index>(preamble + length)};
-  parse_type(dictionary, file_name, header);
+  parse_type(dictionary, file_name, types, header);
   parse_shape(dictionary, file_name, header);
   const std::string_view order = dictionary.after("fortran_order");
   header.fortran_order = order.starts_with("True");
@@ -103,24 +148,31 @@ std::string format_npy_header(const std::vector<Index>& shape) {
          dictionary;
 }
 
+NpyHeader inspect_npy(const Context& context, const std::string& path, NpyTypes types) {
+  if (std::error_code ignored; std::filesystem::is_other(path, ignored))
+    throw InputError(path + ": a .npy file must be a regular file");
+  NpyHeader header = parse_npy_header(detail::read_bytes(path, max_header_bytes), path, types);
+  double needed = header.element_bytes;
+  for (const Index extent : header.shape) needed *= static_cast<double>(extent);
+  const auto present = static_cast<double>(std::filesystem::file_size(path) - header.data_offset);
+  if (present < needed) {
+    throw InputError(fmt::format("{}: it is cut short: its shape {} takes {:.0f} bytes, and it has {:.0f}", path,
+                                 fmt::join(header.shape, "x"), needed, present));
+  }
+  if (present > needed)
+    context.warn(fmt::format("{}: the {:.0f} bytes after its first array are not read", path, present - needed));
+  return header;
+}
+
 NpyHeader read_npy_header(const Context& context, const std::string& path) {
-  const std::string header_text = context.on_root([&] {
-    if (std::error_code ignored; std::filesystem::is_other(path, ignored))
-      throw InputError(path + ": MPI-IO needs a regular file");
-    const std::string start = detail::read_bytes(path, max_header_bytes);
-    const NpyHeader header = parse_npy_header(start, path);
-    double needed = header.element_bytes;
-    for (const Index extent : header.shape) needed *= static_cast<double>(extent);
-    const auto present = static_cast<double>(std::filesystem::file_size(path) - header.data_offset);
-    if (present < needed) {
-      throw InputError(fmt::format("{}: it is cut short: its shape {} takes {:.0f} bytes, and it has {:.0f}", path,
-                                   fmt::join(header.shape, "x"), needed, present));
-    }
-    if (present > needed)
-      context.warn(fmt::format("{}: the {:.0f} bytes after its first array are not read", path, present - needed));
-    return start.substr(0, header.data_offset);
-  });
-  return parse_npy_header(header_text, path);
+  const auto read = [&] { return detail::read_bytes(path, inspect_npy(context, path, NpyTypes::floats).data_offset); };
+  return parse_npy_header(context.on_root(read), path);
+}
+
+bool is_npy(const std::string& path) {
+  if (std::error_code ignored; !std::filesystem::is_regular_file(path, ignored)) return false;
+  const std::string name = detail::lower_case(path);
+  return name.ends_with(".npy") || name.ends_with(".npz") || detail::read_bytes(path, magic.size()) == magic;
 }
 
 }  // namespace halocline::drivers

@@ -2,6 +2,7 @@
 
 // Tables as people save them: any common separator, quotes, titles and comments above the header, blank rows.
 
+#include <array>
 #include <functional>
 #include <optional>
 #include <string>
@@ -15,6 +16,11 @@ struct TableRow {
   std::vector<std::string> cells;
 };
 
+/// In the order in which they are tried.
+inline constexpr std::array table_separators{';', '\t', ',', '|', ' '};
+
+bool is_comment(const TableRow& row);
+
 struct Table {
   std::string file_name;
   char separator = ',';  ///< A space stands for any run of white space.
@@ -23,12 +29,14 @@ struct Table {
   std::vector<TableRow> rows;
   std::vector<TableRow> comments;  ///< The rows below the header that begin with #.
 
+  /// Whether a row below the header holds data, and is no comment or the header again, as in joined files. If so, it
+  /// is given a cell for each column, or refused with an InputError.
+  bool admit(TableRow& row) const;
   /// Throws an InputError that names the cell.
   [[noreturn]] void fail(const TableRow& row, std::size_t column, std::string_view complaint) const;
 };
 
 /// The table under the first row that `is_header` accepts, with whichever separator makes it do so.
-/// Throws InputError for a row with more cells than the header.
 std::optional<Table> find_table(std::string_view text, const std::string& file_name,
                                 const std::function<bool(const std::vector<std::string>&)>& is_header);
 
@@ -37,8 +45,18 @@ struct NumberColumn {
   bool whole = false;
 };
 
+/// Thousands may be grouped by the other of point and comma, by spaces or by apostrophes.
+std::optional<double> parse_number(std::string_view text, char decimal_mark);
+
+struct DecimalMark {
+  std::optional<char> known;  ///< From the user, or from the rows so far.
+  std::string_view option;    ///< With which the user can give it, if there is one.
+};
+
 /// The columns' values. One convention, decimal point or decimal comma with or without grouped thousands, must read
-/// them all. Throws InputError for a missing or unreadable value, and where both conventions fit but disagree.
-std::vector<std::vector<double>> read_numbers(const Table& table, const std::vector<NumberColumn>& columns);
+/// them all; `mark` learns which. Throws InputError for a missing or unreadable value, and where both conventions fit
+/// but disagree.
+std::vector<std::vector<double>> read_numbers(const Table& table, const std::vector<NumberColumn>& columns,
+                                              DecimalMark& mark);
 
 }  // namespace halocline::drivers

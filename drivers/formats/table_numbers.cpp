@@ -10,8 +10,9 @@
 namespace halocline::drivers {
 namespace {
 
-/// Thousands may be grouped by the other of point and comma, by spaces or by apostrophes.
-std::optional<double> parse_with(std::string text, char decimal_mark) {
+std::optional<double> parse_grouped(std::string text, char decimal_mark) {
+  for (auto minus = text.find("\u2212"); minus != std::string::npos; minus = text.find("\u2212"))
+    text.replace(minus, 3, "-");
   const std::string group_marks{decimal_mark == '.' ? ',' : '.', ' ', '\''};
   const std::size_t first = text.starts_with('-') || text.starts_with('+') ? 1 : 0;
   std::size_t end = std::min(text.find_first_of(std::string{decimal_mark, 'e', 'E'}), text.size());
@@ -37,7 +38,7 @@ Reading read_with(const Table& table, const std::vector<NumberColumn>& columns, 
   Reading reading{.values = std::vector<std::vector<double>>(columns.size())};
   for (const TableRow& row : table.rows) {
     for (std::size_t i = 0; i < columns.size(); ++i) {
-      const auto value = parse_with(row.cells[columns[i].index], decimal_mark);
+      const auto value = parse_number(row.cells[columns[i].index], decimal_mark);
       reading.failed = columns[i];
       if (!value || (columns[i].whole && *value != std::floor(*value))) return reading;
       reading.values[i].push_back(*value);
@@ -47,35 +48,64 @@ Reading read_with(const Table& table, const std::vector<NumberColumn>& columns, 
   return reading;
 }
 
+Reading whole_or_refuse(const Table& table, Reading reading) {
+  if (reading.rows == table.rows.size()) return reading;
+  const TableRow& row = table.rows[reading.rows];
+  const std::string& cell = row.cells[reading.failed.index];
+  table.fail(row, reading.failed.index,
+             cell.empty() ? "the value is missing"
+                          : fmt::format("'{:.40}' is not a {}number", cell, reading.failed.whole ? "whole " : ""));
+}
+
+/// Whether some cell, in any column, is a number only with this decimal mark.
+bool shows_mark(const Table& table, char mark) {
+  return std::ranges::any_of(table.rows, [mark](const TableRow& row) {
+    return std::ranges::any_of(row.cells, [mark](const std::string& cell) {
+      return parse_number(cell, mark) && !parse_number(cell, mark == '.' ? ',' : '.');
+    });
+  });
+}
+
+/// For a cell that reads both ways, as 1.234 and 1,234 do. A point is safe in a file that is not from a land of
+/// decimal commas, and either mark where other columns use it.
+char settle_mark(const Table& table, const TableRow& row, std::size_t column, std::string_view option) {
+  const std::string& cell = row.cells[column];
+  const char mark = cell.find(',') == std::string::npos ? '.' : ',';
+  const bool semicolons = table.separator == ';' && table.header.cells.size() > 1;
+  if (shows_mark(table, mark) || (mark == '.' && !semicolons && !shows_mark(table, ','))) return mark;
+  table.fail(row, column,
+             fmt::format("'{}' could mean {} or {}; {}", cell, parse_number(cell, '.').value_or(0),
+                         parse_number(cell, ',').value_or(0),
+                         option.empty() ? "save the table with commas between cells and with decimal points"
+                                        : fmt::format("give {0} point or {0} comma", option)));
+}
+
 }  // namespace
 
-std::vector<std::vector<double>> read_numbers(const Table& table, const std::vector<NumberColumn>& columns) {
-  const Reading point = read_with(table, columns, '.');
-  const Reading comma = read_with(table, columns, ',');
-  const Reading& further = comma.rows > point.rows ? comma : point;
-  if (further.rows < table.rows.size()) {
-    const TableRow& row = table.rows[further.rows];
-    const std::string& cell = row.cells[further.failed.index];
-    table.fail(row, further.failed.index,
-               cell.empty() ? "the value is missing"
-                            : fmt::format("'{:.40}' is not a {}number", cell, further.failed.whole ? "whole " : ""));
+std::optional<double> parse_number(std::string_view text, char decimal_mark) {
+  if (decimal_mark == '.') {
+    if (const auto plain = detail::parse_finite(text)) return plain;
+  } else if (std::array<char, 32> copy{}; text.size() <= copy.size() && text.find('.') == std::string_view::npos) {
+    std::ranges::replace_copy(text, copy.begin(), decimal_mark, '.');
+    if (const auto plain = detail::parse_finite({copy.data(), text.size()})) return plain;
   }
-  if (point.rows != comma.rows) return further.values;
+  return parse_grouped(std::string(text), decimal_mark);
+}
 
-  // Both fit, as with 1.234 and 1,234. Only a point, in a file that is not from a land of decimal commas, is safe.
-  for (std::size_t i = 0; i < columns.size(); ++i) {
-    for (std::size_t row = 0; row < table.rows.size(); ++row) {
-      const std::string& cell = table.rows[row].cells[columns[i].index];
-      if (point.values[i][row] == comma.values[i][row] ||
-          (table.separator != ';' && cell.find(',') == std::string::npos))
-        continue;
-      table.fail(
-          table.rows[row], columns[i].index,
-          fmt::format("'{}' could mean {} or {}; save the table with commas between cells and with decimal points",
-                      cell, point.values[i][row], comma.values[i][row]));
+std::vector<std::vector<double>> read_numbers(const Table& table, const std::vector<NumberColumn>& columns,
+                                              DecimalMark& mark) {
+  if (mark.known) return whole_or_refuse(table, read_with(table, columns, *mark.known)).values;
+  Reading point = read_with(table, columns, '.');
+  Reading comma = read_with(table, columns, ',');
+  if (point.rows != comma.rows) mark.known = point.rows > comma.rows ? '.' : ',';
+  const Reading further = whole_or_refuse(table, mark.known == ',' ? comma : point);
+  for (std::size_t row = 0; row < further.rows && !mark.known; ++row) {
+    for (std::size_t i = 0; i < columns.size() && !mark.known; ++i) {
+      if (point.values[i][row] != comma.values[i][row])
+        mark.known = settle_mark(table, table.rows[row], columns[i].index, mark.option);
     }
   }
-  return point.values;
+  return std::move(mark.known == ',' ? comma : point).values;
 }
 
 }  // namespace halocline::drivers

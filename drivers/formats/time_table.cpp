@@ -165,7 +165,8 @@ PingPongData read_time_table(std::string_view text, const std::string& file_name
   const Name time_name(table.header.cells[time_column]);
 
   const double size_unit = size_name.unit(bytes_in).value_or(bytes_in(units.size).value_or(1));
-  auto values = read_numbers(table, {{.index = size_column, .whole = size_unit == 1}, {.index = time_column}});
+  DecimalMark mark;
+  auto values = read_numbers(table, {{.index = size_column, .whole = size_unit == 1}, {.index = time_column}}, mark);
   std::vector<double>& bytes = values[0];
   const std::vector<double>& times = values[1];
   for (std::size_t i = 0; i < times.size(); ++i) {

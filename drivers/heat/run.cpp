@@ -3,28 +3,14 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <halocline/comm/hardware.hpp>
 #include <halocline/mpi_models/detail/statistics.hpp>
 
 #include "heat/solver.hpp"
 #include "support/execution.hpp"
+#include "support/memory.hpp"
 
 namespace halocline::drivers::heat {
 namespace {
-
-/// The kernel would grant the memory and kill the job when it is touched.
-void check_memory(const Communicator& world, const Decomposition& decomposition, int depth) {
-  world.agree([&] {
-    const Node& node = world.topology().nodes[world.topology().placement[world.rank()].node];
-    double needed = 0;
-    for (const Binding& binding : node.ranks) needed += memory_bytes(decomposition, binding.rank, depth);
-    const auto present = static_cast<double>(local_hardware().memory_bytes);
-    if (present == 0 || needed <= present) return;
-    throw InputError(
-        fmt::format("at depth {} this job needs {} of memory on {}, which has {}; use more nodes or a smaller problem",
-                    depth, format_bytes(needed), node.host, format_bytes(present)));
-  });
-}
 
 template <class Space, int Dim>
 BlockSummary summarize_all(const Space& space, const Communicator& world, const Block<Dim>& block) {
@@ -102,7 +88,8 @@ Outcome run_in(const Space& space, const Context& context, const Problem& proble
 
 Outcome run_problem(const Context& context, const Problem& problem, const Decomposition& decomposition,
                     const Tuning& tuning, double tuning_seconds) {
-  check_memory(*context.world, decomposition, tuning.depth);
+  check_memory(*context.world, fmt::format("at depth {}", tuning.depth),
+               [&](int rank) { return memory_bytes(decomposition, rank, tuning.depth); });
   return with_space(context.backend, [&](auto space) {
     return problem.dimensions() == 2 ? run_in<2>(space, context, problem, decomposition, tuning, tuning_seconds)
                                      : run_in<3>(space, context, problem, decomposition, tuning, tuning_seconds);

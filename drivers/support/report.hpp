@@ -18,6 +18,7 @@ using Json = nlohmann::ordered_json;
 struct Report {
   Json json;
   std::string text;
+  std::string failure;  ///< If not empty, the command fails with this once the report is out.
 };
 
 using detail::format_bandwidth;

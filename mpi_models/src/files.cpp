@@ -1,4 +1,4 @@
-#include <array>
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <memory>
@@ -19,25 +19,10 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::size_t max_text_bytes = std::size_t{1} << 30;
+constexpr std::size_t piece_bytes = 1 << 20;
 
 std::string failure(std::string_view verb, const fs::path& path) {
   return fmt::format("{}: cannot {}: {}", path.string(), verb, std::generic_category().message(errno));
-}
-
-std::string from_utf16(std::string bytes, const fs::path& path) {
-  std::string text(2 * bytes.size(), '\0');
-  char* in = bytes.data();
-  char* out = text.data();
-  std::size_t in_left = bytes.size();
-  std::size_t out_left = text.size();
-  iconv_t converter = iconv_open("UTF-8", "UTF-16");
-  iconv(converter, &in, &in_left, &out, &out_left);
-  iconv_close(converter);
-  if (in_left > 0) {
-    throw InputError(fmt::format("{}: broken UTF-16 at byte {}", path.string(), bytes.size() - in_left));
-  }
-  text.resize(text.size() - out_left);
-  return text;
 }
 
 void unify_line_ends(std::string& text) {
@@ -51,25 +36,63 @@ void unify_line_ends(std::string& text) {
 
 }  // namespace
 
-std::string read_bytes(const fs::path& path, std::size_t limit) {
-  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rb"), std::fclose);
-  if (!file) throw InputError(failure("read", path));
+InputFile::InputFile(const fs::path& path) : path_(path), file_(std::fopen(path.c_str(), "rb"), std::fclose) {
+  if (!file_) throw InputError(failure("read", path));
+}
+
+std::string InputFile::read(std::size_t limit) {
   std::string bytes;
-  std::array<char, 1 << 16> block{};
-  while (const std::size_t count =
-             std::fread(block.data(), 1, std::min(block.size(), limit - bytes.size()), file.get())) {
-    bytes.append(block.data(), count);
+  while (bytes.size() < limit && std::feof(file_.get()) == 0) {
+    const std::size_t held = bytes.size();
+    bytes.resize(held + std::min(piece_bytes, limit - held));
+    bytes.resize(held + std::fread(&bytes[held], 1, bytes.size() - held, file_.get()));
+    if (std::ferror(file_.get()) != 0) throw InputError(failure("read", path_));
   }
-  if (std::ferror(file.get()) != 0) throw InputError(failure("read", path));
   return bytes;
 }
 
+void InputFile::seek(std::int64_t offset) {
+  if (fseeko(file_.get(), offset, SEEK_SET) != 0) throw InputError(failure("read", path_));
+}
+
+bool TextReader::append_to(std::string& text) {
+  std::string piece = file_.read(piece_bytes);
+  const bool first = bytes_read_ == 0;
+  const bool more = !piece.empty();
+  bytes_read_ += piece.size();
+  if (first && (piece.starts_with("\xFF\xFE") || piece.starts_with("\xFE\xFF")))
+    converter_.reset(iconv_open("UTF-8", "UTF-16"), iconv_close);
+  if (converter_) piece = from_utf16(piece);
+  if (first && piece.starts_with("\xEF\xBB\xBF")) piece.erase(0, 3);
+  if (after_return_ && piece.starts_with('\n')) piece.erase(0, 1);
+  after_return_ = piece.ends_with('\r');
+  if (piece.find('\r') != std::string::npos) unify_line_ends(piece);
+  text += piece;
+  return more;
+}
+
+std::string TextReader::from_utf16(const std::string& bytes) {
+  unconverted_ += bytes;
+  std::string text(2 * unconverted_.size(), '\0');
+  char* in = unconverted_.data();
+  char* out = text.data();
+  std::size_t in_left = unconverted_.size();
+  std::size_t out_left = text.size();
+  iconv(converter_.get(), &in, &in_left, &out, &out_left);
+  if (in_left > 0 && (errno != EINVAL || bytes.empty()))
+    throw InputError(fmt::format("{}: broken UTF-16 at byte {}", file_.path().string(), bytes_read_ - in_left));
+  unconverted_.erase(0, unconverted_.size() - in_left);
+  text.resize(text.size() - out_left);
+  return text;
+}
+
+std::string read_bytes(const fs::path& path, std::size_t limit) { return InputFile(path).read(limit); }
+
 std::string read_text(const fs::path& path) {
-  std::string text = read_bytes(path, max_text_bytes);
-  if (text.size() == max_text_bytes) throw InputError(path.string() + ": a text file must be under 1 GiB");
-  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) text = from_utf16(std::move(text), path);
-  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
-  unify_line_ends(text);
+  std::string text;
+  for (TextReader reader(path); reader.append_to(text);) {
+    if (text.size() >= max_text_bytes) throw InputError(path.string() + ": a text file must be under 1 GiB");
+  }
   return text;
 }
 

@@ -1,6 +1,8 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <numeric>
+#include <utility>
 
 #include <halocline/mpi_models/detail/text.hpp>
 
@@ -17,6 +19,23 @@ std::optional<T> parse(std::string_view text) {
   const auto [stop, problem] = std::from_chars(std::to_address(text.begin()), end, value);
   if (problem != std::errc{} || stop != end) return std::nullopt;
   return value;
+}
+
+/// Levenshtein's, but two letters that changed places count once.
+std::size_t edit_distance(std::string_view a, std::string_view b) {
+  std::vector<std::size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  std::vector<std::size_t> last = row;
+  for (std::size_t i = 1; i <= a.size(); ++i) {
+    const std::vector<std::size_t> before_last = std::exchange(last, row);
+    row[0] = i;
+    for (std::size_t j = 1; j <= b.size(); ++j) {
+      row[j] = std::min({last[j] + 1, row[j - 1] + 1, last[j - 1] + (a[i - 1] == b[j - 1] ? 0 : 1)});
+      if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+        row[j] = std::min(row[j], before_last[j - 2] + 1);
+    }
+  }
+  return row.back();
 }
 
 }  // namespace
@@ -51,6 +70,17 @@ std::vector<std::string_view> words(std::string_view text) {
     found.push_back(text.substr(0, text.find_first_of(white_space)));
   }
   return found;
+}
+
+std::string nearest_word(std::string_view word, const std::vector<std::string>& candidates) {
+  constexpr std::size_t letters = 64;
+  const std::string typed = lower_case(word.substr(0, letters));
+  const auto nearest = std::ranges::min_element(candidates, {}, [&](std::string_view candidate) {
+    const std::string meant = lower_case(candidate.substr(0, letters));
+    const bool shares_start = typed.starts_with(meant) || meant.starts_with(typed);  // as "gaussian" and "poly" do
+    return edit_distance(typed, meant) * (shares_start ? 1 : 3);
+  });
+  return nearest == candidates.end() ? "" : *nearest;
 }
 
 std::optional<std::int64_t> parse_integer(std::string_view text) { return parse<std::int64_t>(text); }

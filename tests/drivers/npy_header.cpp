@@ -15,7 +15,7 @@ drivers::NpyHeader parse(const std::string& dictionary) {
 TEST(NpyHeader, ReadsOtherWritersSpellings) {
   const drivers::NpyHeader header = parse(R"({"shape":(3L,4L,), "fortran_order" : True, "descr": ">f4"})");
   EXPECT_THAT(header.shape, ElementsAre(3, 4));
-  EXPECT_TRUE(header.fortran_order && header.big_endian && header.element_bytes == 4);
+  EXPECT_TRUE(header.fortran_order && header.scalar.big_endian && header.element_bytes == 4);
 }
 
 TEST(NpyHeader, NamesWhatIsWrong) {

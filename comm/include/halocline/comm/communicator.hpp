@@ -61,6 +61,8 @@ class Communicator {
   [[nodiscard]] std::uint64_t all_reduce(std::uint64_t value, Reduction reduction) const;
   /// The sum of all ranks' terms, rounded once: the same bits in every layout.
   [[nodiscard]] double sum(ExactSum terms) const;
+  /// Replaces each of `sums` by its total over the ranks, still exact, in one reduction.
+  void add_up(std::span<ExactSum> sums) const;
   [[nodiscard]] Traffic total(const Traffic& traffic) const;
 
   /// Runs `work` on each rank. If it throws on any, all throw the lowest rank's error: an InputError

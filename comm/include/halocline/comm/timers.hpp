@@ -21,6 +21,7 @@ struct TimerSummary {
   double mean_seconds = 0;
   double max_seconds = 0;
   int slowest_rank = 0;
+  std::vector<double> seconds_by_rank{};  ///< 0 where it was not timed.
 };
 
 /// Wall time by name. Ranks may time different names, and any thread may call `time`.

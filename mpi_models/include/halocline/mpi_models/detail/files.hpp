@@ -1,16 +1,51 @@
 #pragma once
 
 #include <cstdint>
+#include <cstdio>
 #include <filesystem>
+#include <memory>
 #include <string>
 #include <string_view>
 
 namespace halocline::detail {
 
+/// A file that is read from start to end, or in the order that `seek` gives. Throws InputError.
+class InputFile {
+ public:
+  explicit InputFile(const std::filesystem::path& path);
+
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+  /// The next `limit` bytes, or all that are left.
+  std::string read(std::size_t limit);
+  void seek(std::int64_t offset);
+
+ private:
+  std::filesystem::path path_;
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
+};
+
+/// Gives a text file in pieces, as UTF-8 with \n line ends. A byte-order mark selects UTF-16. Throws InputError.
+class TextReader {
+ public:
+  explicit TextReader(const std::filesystem::path& path) : file_(path) {}
+
+  /// Appends about a megabyte. False if nothing was left.
+  bool append_to(std::string& text);
+
+ private:
+  std::string from_utf16(const std::string& bytes);
+
+  InputFile file_;
+  std::size_t bytes_read_ = 0;
+  std::shared_ptr<void> converter_;
+  std::string unconverted_;  // the start of a character whose end is in the next piece
+  bool after_return_ = false;
+};
+
 /// The first `limit` bytes of a file, or all if it is shorter. Throws InputError.
 std::string read_bytes(const std::filesystem::path& path, std::size_t limit);
 
-/// A text file as UTF-8 with \n line ends. A byte-order mark selects UTF-16. Throws InputError.
+/// All that a TextReader gives.
 std::string read_text(const std::filesystem::path& path);
 
 /// A file that is written under a temporary name, so that `target` is either as it was or complete.

@@ -16,6 +16,9 @@ std::vector<std::string_view> split(std::string_view text, char separator);
 /// The runs of characters between white space.
 std::vector<std::string_view> words(std::string_view text);
 
+/// The candidate that the fewest slips of the keyboard turn into `word`; empty if there are none.
+std::string nearest_word(std::string_view word, const std::vector<std::string>& candidates);
+
 // These accept only text that is wholly the value.
 std::optional<std::int64_t> parse_integer(std::string_view text);
 std::optional<double> parse_finite(std::string_view text);

@@ -1,0 +1,42 @@
+#pragma once
+
+// Named columns of numbers from a file of any length, a batch of rows at a time.
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "formats/table.hpp"
+#include "support/context.hpp"
+
+namespace halocline::drivers {
+
+/// By column.
+using Batch = std::vector<std::vector<double>>;
+
+inline constexpr std::size_t batch_rows = 8192;
+
+class ColumnReader {
+ public:
+  virtual ~ColumnReader() = default;
+
+  /// The next rows, all finite, in the order of the names; nothing at the end. Throws InputError.
+  virtual Batch next() = 0;
+};
+
+/// A text table, with the names in its header.
+std::unique_ptr<ColumnReader> open_table_columns(const std::string& path, const std::vector<std::string>& names,
+                                                 const DecimalMark& mark);
+
+/// A .npy file of records with these names, or of numbers with exactly these columns in this order.
+std::unique_ptr<ColumnReader> open_npy_columns(const Context& context, const std::string& path,
+                                               const std::vector<std::string>& names);
+
+/// The columns that `name` may mean. A unit may follow it. Letter case counts only if some column has the same.
+std::vector<std::size_t> match_column(const std::vector<std::string>& header, const std::string& name);
+
+/// The one column for each name. Otherwise it throws an InputError that begins with `place`.
+std::vector<std::size_t> find_columns(const std::vector<std::string>& header, const std::vector<std::string>& names,
+                                      const std::string& place);
+
+}  // namespace halocline::drivers

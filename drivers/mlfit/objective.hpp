@@ -1,0 +1,63 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include <halocline/comm/timers.hpp>
+
+#include "likelihood/likelihood.hpp"
+#include "mlfit/sample.hpp"
+
+namespace halocline::drivers::mlfit {
+
+using likelihood::Evaluation;
+using likelihood::Request;
+
+/// The name under which the time in each evaluation's reduction is kept. It includes waiting for the slowest rank.
+inline constexpr std::string_view mpi_timer = "mpi";
+
+/// Folds numbers' bits, in order, into a hash.
+struct Checksum {
+  std::uint64_t bits = 0;
+
+  void add(std::span<const double> values);
+};
+
+/// The whole sample's NLL with its constraints, by the free parameters. Every rank makes the same calls, and gets the
+/// same bits.
+class Objective {
+ public:
+  /// The arguments must outlive it.
+  Objective(const Context& context, const Sample& sample, Timers& timers);
+
+  [[nodiscard]] const std::vector<Parameter>& parameters() const { return parameters_; }
+  [[nodiscard]] const likelihood::Model& model() const { return model_; }
+  [[nodiscard]] const Sample& sample() const { return sample_; }
+
+  /// Where a density is undefined, all events count as bad.
+  Evaluation evaluate(const Values& values, const Request& request);
+  /// Why there are bad events at these values, as ModelFile::describe has it.
+  std::string explain(const Values& values, std::string_view when);
+
+  /// How many passes over the events there have been, by order.
+  [[nodiscard]] const std::array<Index, 3>& passes() const { return passes_; }
+  /// Of every point so far and its NLL.
+  [[nodiscard]] Checksum path() const { return path_; }
+
+ private:
+  void add_constraints(const Values& values, Evaluation& evaluation) const;
+  [[nodiscard]] Values first_bad_event() const;
+
+  const Context& context_;
+  const Sample& sample_;
+  Timers& timers_;
+  std::vector<Parameter> parameters_;
+  likelihood::Model model_;
+  likelihood::Likelihood likelihood_;
+  std::array<Index, 3> passes_{};
+  Checksum path_;
+};
+
+}  // namespace halocline::drivers::mlfit

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "mlfit/objective.hpp"
+#include "support/report.hpp"
+
+namespace halocline::drivers::mlfit {
+
+/// For each observable, its histogram beside the model's integral over each bin, and their pulls. Collective.
+Json project(const Context& context, const Objective& objective, const Values& values, int bins);
+
+}  // namespace halocline::drivers::mlfit

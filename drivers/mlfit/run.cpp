@@ -1,0 +1,102 @@
+#include "mlfit/run.hpp"
+
+#include <fmt/format.h>
+
+#include <halocline/mpi_models/detail/files.hpp>
+#include <halocline/mpi_models/detail/statistics.hpp>
+
+#include "mlfit/projections.hpp"
+#include "mlfit/report.hpp"
+#include "support/memory.hpp"
+
+namespace halocline::drivers::mlfit {
+namespace {
+
+Sample get_sample(const Context& context, const Problem& problem, Timers& timers) {
+  const Source& source = problem.source;
+  const auto scope = timers.time(source.path.empty() ? "generate" : "read");
+  if (!source.path.empty()) return read_sample(context, problem.file, source);
+  const auto columns = std::ssize(problem.file.observables) + cached_columns(problem.file.free_model());
+  check_memory(*context.world, fmt::format("with {} events", source.events), [&](int rank) {
+    const Index share = likelihood::Deal{rank, context.world->size()}.share(source.events);
+    return static_cast<double>(share) * static_cast<double>(columns) * sizeof(double);
+  });
+  return generate_sample(context, problem.file, source);
+}
+
+Json time_evaluations(Objective& objective, const Values& start, Index count, Timers& timers) {
+  const auto scope = timers.time("evaluate");
+  const detail::Stopwatch watch;
+  double nll = 0;
+  for (Index i = 0; i < count; ++i) nll = objective.evaluate(start, {}).nll.value;
+  return {{"nll", nll}, {"seconds_per_evaluation", watch.seconds() / static_cast<double>(count)}};
+}
+
+void add_fit(const Context& context, const Problem& problem, Objective& objective, Timers& timers, Checksum& checksum,
+             Outcome& outcome) {
+  const Fit fit = fit_model(objective, problem, timers);
+  for (const std::string& warning : fit.warnings) context.warn(warning);
+  outcome.result.update(fit_json(objective.sample().file, fit));
+  if (!fit.failure.empty()) outcome.failure = "the fit is not valid: " + fit.failure;
+  checksum.add(fit.values());
+  checksum.add(fit.covariance);
+
+  const auto scope = timers.time("project");
+  outcome.result["projections"] = project(context, objective, fit.values(), static_cast<int>(problem.bins));
+}
+
+void save_result(const Context& context, const Problem& problem, const Json& result) {
+  Json json{{"format", "halocline-fit/1"}, {"model", problem.file.path}};
+  if (!problem.source.path.empty()) json["data"] = problem.source.path;
+  json.update(result);
+  context.on_root([&] {
+    detail::write_text(problem.output_path, json.dump(1, ' ', false, Json::error_handler_t::replace) + '\n');
+    return std::string();
+  });
+}
+
+}  // namespace
+
+Outcome run_problem(const Context& context, const Problem& problem) {
+  const Communicator& world = *context.world;
+  for (const std::string& path : {problem.output_path, problem.events_path}) {
+    if (!path.empty()) context.check_writable(path);
+  }
+  Timers timers(world);
+  const Sample sample = get_sample(context, problem, timers);
+
+  auto preparing = timers.time_synchronised("prepare");
+  const detail::Stopwatch watch;
+  Objective objective(context, sample, timers);
+  Values start;
+  for (const Parameter& parameter : objective.parameters()) start.push_back(parameter.start);
+  const Evaluation first = objective.evaluate(start, {});
+  if (first.bad_events > 0) throw InputError(objective.explain(start, "at the start values"));
+  preparing.stop();
+
+  Outcome outcome{.result = {{"valid", true}}};
+  outcome.result.update(sample_json(sample));
+  outcome.result["nll_start"] = first.nll.value;
+  Checksum checksum;
+  if (problem.evaluations > 0) {
+    outcome.result.update(time_evaluations(objective, start, problem.evaluations, timers));
+  } else {
+    add_fit(context, problem, objective, timers, checksum, outcome);
+  }
+  outcome.seconds = watch.seconds();
+  outcome.checksum = checksum.bits ^ objective.path().bits;
+  const auto [values, gradients, hessians] = objective.passes();
+  outcome.result.update({{"valid", outcome.failure.empty()},
+                         {"passes", {{"value", values}, {"gradient", gradients}, {"hessian", hessians}}}});
+
+  if (!problem.events_path.empty()) {
+    const auto scope = timers.time("save");
+    save_events(context, sample, problem.events_path);
+  }
+  if (!problem.output_path.empty()) save_result(context, problem, outcome.result);
+  outcome.timing = timing_json(timers.summary(), world.all_reduce(outcome.seconds, Reduction::max));
+  outcome.result_text = result_text(outcome.result, outcome.timing);
+  return outcome;
+}
+
+}  // namespace halocline::drivers::mlfit

@@ -1,0 +1,153 @@
+#include "mlfit/workload.hpp"
+
+#include <filesystem>
+#include <limits>
+
+#include <fmt/format.h>
+
+#include <halocline/mpi_models/detail/files.hpp>
+#include <halocline/mpi_models/detail/text.hpp>
+
+#include "mlfit/run.hpp"
+#include "mlfit/sample.hpp"
+#include "mlfit/schedule.hpp"
+
+namespace halocline::drivers::mlfit {
+namespace {
+
+constexpr Index default_events = 1'000'000;
+constexpr Index max_events = 1'000'000'000'000;
+
+class MLfit final : public Workload {
+ public:
+  [[nodiscard]] std::string name() const override { return "mlfit"; }
+  [[nodiscard]] std::string summary() const override { return "An extended unbinned maximum-likelihood fit"; }
+
+  void add_options(Options& options) override {
+    Source& source = problem_.source;
+    options.text({"--model", "FILE.toml", "Observables, parameters and species (default: the benchmark model)"},
+                 model_path_);
+    options.text({"--data", "FILE", "Fit the events of this table or .npy file"}, source.path);
+    options.text({"--weight", "COLUMN", "Weigh the events by this column"}, source.weight_column);
+    options.choice({"--decimal", "point|comma", "The table's decimal mark, if its numbers do not show it"}, decimal_);
+    options.integer({"--events", "N", "Generate events from the truth values (benchmark model: 1000000)"},
+                    source.events, 1, max_events);
+    options.flag("--poisson", source.poisson, "Draw the number of generated events, with mean N");
+    options.integer({"--seed", "N", "For generated events (default 0)"}, source.seed, 0,
+                    std::numeric_limits<Index>::max());
+    options.text({"--save-events", "FILE.csv|npy", "Write the generated events"}, problem_.events_path);
+    options.value({.names = "--minos",
+                   .placeholder = "NAME",
+                   .help = "MINOS errors for these parameters, or 'all'",
+                   .repeatable = true},
+                  [this](const std::string& given) {
+                    for (const std::string_view name : detail::split(given, ',')) minos_.emplace_back(name);
+                  });
+    options.choice({"--gradient", "analytic|numeric", "Our derivatives (default), or Minuit2's differences"},
+                   gradient_);
+    options.integer({"--evaluations", "K", "Time K evaluations of the likelihood, and do not fit"},
+                    problem_.evaluations, 1, 1'000'000'000);
+    options.integer({"--bins", "N", "Of each projection (default 50)"}, problem_.bins, 1, 10'000);
+    options.text({"-o,--output", "FILE.json", "Write the result, with projections and pulls"}, problem_.output_path);
+  }
+
+  void load(const Context& context) override {
+    check_options();
+    problem_.numeric_gradient = gradient_ == "numeric";
+    if (!decimal_.empty()) problem_.source.decimal_mark = decimal_ == "point" ? '.' : ',';
+    if (problem_.source.path.empty() && problem_.source.events == 0) problem_.source.events = default_events;
+    problem_.file = model_path_.empty()
+                        ? benchmark_model()
+                        : parse_model(context.on_root([&] { return detail::read_text(model_path_); }), model_path_);
+    choose_minos();
+    for (const Parameter& parameter : problem_.file.parameters) {
+      if (!parameter.used && !parameter.fixed)
+        context.warn(fmt::format("{}:{}: no species uses '{}', so it is not fitted", model_path_, parameter.line,
+                                 parameter.name));
+    }
+  }
+
+  [[nodiscard]] Plan plan(const Machine&, const Placement& placement, const PredictionOptions&) const override {
+    const Source& source = problem_.source;
+    if (!events_) events_ = source.path.empty() ? source.events : count_events(problem_.file, source).events;
+    const Passes passes = expected_passes(problem_);
+    Plan plan{.settings = settings(), .schedule = make_schedule(problem_, *events_, placement)};
+    plan.settings.update(
+        {{"events", *events_}, {"assumed_passes", passes.values + passes.scores + passes.gradients + passes.hessians}});
+    return plan;
+  }
+
+  [[nodiscard]] Outcome run(const Context& context, const Machine*) const override {
+    Outcome outcome = run_problem(context, problem_);
+    outcome.settings = settings();
+    return outcome;
+  }
+
+  [[nodiscard]] Calibration calibration(Backend backend, const std::vector<double>& working_set_bytes) const override {
+    return make_calibration(backend, working_set_bytes);
+  }
+
+  [[nodiscard]] std::vector<std::vector<std::string>> tour_cases() const override { return {{"--events", "1000000"}}; }
+
+ private:
+  void check_options() const {
+    const Source& source = problem_.source;
+    const bool from_file = !source.path.empty();
+    const auto refuse_if = [](bool wrong, const std::string& complaint) {
+      if (wrong) throw InputError(complaint);
+    };
+    refuse_if(from_file && source.events > 0, "give --data or --events, not both");
+    refuse_if(!from_file && source.events == 0 && !model_path_.empty(),
+              "give the events to fit with --data FILE, or generate some with --events N");
+    refuse_if(from_file && (source.poisson || !problem_.events_path.empty()),
+              "--poisson and --save-events are for generated events, not for --data");
+    refuse_if(!from_file && !(source.weight_column.empty() && decimal_.empty()), "--weight and --decimal need --data");
+    refuse_if(problem_.evaluations > 0 && !minos_.empty(), "--evaluations does not fit, so it cannot give --minos");
+    refuse_if(!problem_.output_path.empty() && problem_.output_path == problem_.events_path,
+              "--output and --save-events name the same file");
+    for (const std::string& output : {problem_.output_path, problem_.events_path}) {
+      for (const std::string& input : {model_path_, source.path}) {
+        std::error_code absent;
+        refuse_if(std::filesystem::equivalent(output, input, absent), output + ": this would overwrite an input");
+      }
+    }
+  }
+
+  void choose_minos() {
+    std::vector<std::string> free;
+    for (const Parameter& parameter : problem_.file.free_parameters()) free.push_back(parameter.name);
+    const auto asked = [&](const std::string& name) { return std::ranges::count(minos_, name) > 0; };
+    for (const std::string& name : minos_) {
+      if (name == "all" || std::ranges::count(free, name) > 0) continue;
+      throw InputError(fmt::format("--minos: '{}' is not a free parameter of {}{}", name, problem_.file.path,
+                                   free.empty() ? "" : "; the nearest is '" + detail::nearest_word(name, free) + "'"));
+    }
+    std::ranges::copy_if(free, std::back_inserter(problem_.minos),
+                         [&](const auto& name) { return asked("all") || asked(name); });
+  }
+
+  [[nodiscard]] Json settings() const {
+    const Source& source = problem_.source;
+    Json json{{"model", problem_.file.path}};
+    json.update(source.path.empty() ? Json{{"events", source.events}, {"seed", source.seed}}
+                                    : Json{{"data", source.path}});
+    if (source.poisson) json["poisson"] = true;
+    if (!source.weight_column.empty()) json["weight"] = source.weight_column;
+    json.update(problem_.evaluations > 0 ? Json{{"evaluations", problem_.evaluations}} : Json{{"gradient", gradient_}});
+    return json;
+  }
+
+  Problem problem_;
+  mutable std::optional<Index> events_;  // counting those of a file takes a pass over it, which only a plan needs
+  // As given, until `load` has checked them:
+  std::string model_path_;
+  std::string decimal_;
+  std::string gradient_ = "analytic";
+  std::vector<std::string> minos_;
+};
+
+}  // namespace
+
+std::unique_ptr<Workload> make_workload() { return std::make_unique<MLfit>(); }
+
+}  // namespace halocline::drivers::mlfit
