@@ -14,6 +14,27 @@ using likelihood::pair_index;
 constexpr double max_edm = 1e-4;
 constexpr int max_rounds = 12;
 
+/// At the minimum the yields add up to the events. Where they start far from that, the shapes would bend to make up
+/// for it, so they are first scaled together.
+Values balanced_start(Objective& objective) {
+  const Values start = objective.start();
+  double free = 0;
+  double wanted = objective.sample().census.weights;
+  for (const likelihood::Species& species : objective.model().species)
+    species.yield.varies() ? free += species.yield.at(start) : wanted -= species.yield.constant;
+  if (!(free > 0 && wanted > 0) || (free > wanted / 1.5 && free < wanted * 1.5)) return start;
+
+  Values scaled = start;
+  for (const likelihood::Species& species : objective.model().species) {
+    if (const int i = species.yield.parameter; species.yield.varies()) {
+      const Range limits = objective.parameters()[i].limits;
+      scaled[i] = std::clamp(start[i] * (wanted / free), limits.low, limits.high);
+    }
+  }
+  const Evaluation there = objective.evaluate(scaled, {});
+  return there.bad_events == 0 && there.nll.value < objective.evaluate(start, {}).nll.value ? scaled : start;
+}
+
 /// MIGRAD and HESSE in turns, until the true Hessian confirms the minimum. Early turns are short, because a fresh
 /// Hessian costs less than the many steps in which MIGRAD would learn it.
 void minimise(Minuit& minuit, bool numeric, Timers& timers) {
@@ -46,60 +67,78 @@ Symmetric sandwich(const Symmetric& outer, const Symmetric& middle, int size) {
   return result;
 }
 
-/// H^-1 D H^-1, where D is the variance of the gradient: the sum of w^2 s s^T, and the constraints' own.
-/// With r the typical weight, r (H - sum of w s s^T) is added to D. Its mean is zero, and it makes the result exact
-/// for equal weights. `plain` is r H^-1.
+/// H^-1 D H^-1, where D is the variance of the gradient: the sum of w^2 s s^T, and the constraints' own. `plain` is
+/// H^-1 times the typical weight.
 Symmetric weighted_covariance(Objective& objective, const Values& values, const Symmetric& plain) {
   const auto size = static_cast<int>(values.size());
-  const double r = objective.sample().census.typical_weight();
-  const auto estimate = [&](double share) {
-    const Request::Scores scores{.linear = -share / r, .square = 1 / (r * r)};
-    Symmetric middle = objective.evaluate(values, {.order = 1, .scores = scores}).scores;
-    for (int i = 0; i < size; ++i) {
-      if (const auto& constraint = objective.parameters()[i].constraint)
-        middle[pair_index(i, i)] += (1 - share * r) / std::pow(r * constraint->sigma, 2);
-    }
-    Symmetric covariance = sandwich(plain, middle, size);
-    for (std::size_t i = 0; i < plain.size(); ++i) covariance[i] += share * plain[i];
-    return covariance;
-  };
-  const Symmetric covariance = estimate(1);
-  return positive_definite(covariance, size) ? covariance : estimate(0);  // which cannot be negative
+  Symmetric variance = objective.evaluate(values, {.order = 1, .scores = true}).scores;
+  for (int i = 0; i < size; ++i) {
+    if (const auto& constraint = objective.parameters()[i].constraint)
+      variance[pair_index(i, i)] += 1 / (constraint->sigma * constraint->sigma);
+  }
+  for (double& element : variance) element /= std::pow(objective.sample().census.typical_weight(), 2);
+  return sandwich(plain, variance, size);
 }
 
-/// The parameters on which NLL does not curve upwards, as part of a sentence.
-std::string name_flat_parameters(Objective& objective, const Values& values) {
-  const Evaluation here = objective.evaluate(values, {.order = 2});
-  const auto& h = here.nll.hessian;
-  const auto& parameters = objective.parameters();
-  std::vector<std::string> causes;
+double nearest_limit(const Parameter& parameter, double value) {
+  const auto [low, high] = parameter.limits;
+  return value - low < high - value ? low : high;
+}
+
+/// The parameters that do not rest on a limit, and so are held by the curvature of NLL alone.
+std::vector<int> loose_parameters(const Minuit& minuit, const std::vector<Parameter>& parameters) {
+  const Values values = minuit.values();
+  const Values errors = minuit.has_covariance() ? minuit.errors() : Values{};
+  std::vector<int> loose;
   for (int i = 0; i < std::ssize(values); ++i) {
-    if (!(h[pair_index(i, i)] > 0)) causes.push_back(fmt::format("'{}' is not determined", parameters[i].name));
-    for (int j = 0; j < i; ++j) {
-      const double both = h[pair_index(i, i)] * h[pair_index(j, j)];
-      if (both > 0 && h[pair_index(i, i)] > 0 && std::pow(h[pair_index(i, j)], 2) > 0.9999 * both)
-        causes.push_back(fmt::format("'{}' and '{}' cannot be told apart", parameters[j].name, parameters[i].name));
+    const double limit = nearest_limit(parameters[i], values[i]);
+    const double near = errors.empty() ? std::abs(parameters[i].start - limit) / 1000 : errors[i] / 100;
+    if (!std::isfinite(limit) || std::abs(values[i] - limit) > near) loose.push_back(i);
+  }
+  return loose;
+}
+
+/// Why the Hessian of these parameters is not positive definite, if it shows plainly.
+std::vector<std::string> name_flat_parameters(const Symmetric& hessian, const std::vector<std::string>& names) {
+  const auto curvature = [&](int i) { return hessian[pair_index(i, i)]; };
+  std::vector<std::string> causes;
+  for (int i = 0; i < std::ssize(names); ++i) {
+    if (!(curvature(i) > 0)) causes.push_back(fmt::format("'{}' is not determined", names[i]));
+    for (int j = 0; j < i && curvature(i) > 0; ++j) {
+      if (curvature(j) > 0 && std::pow(hessian[pair_index(i, j)], 2) > 0.9999 * curvature(i) * curvature(j))
+        causes.push_back(fmt::format("'{}' and '{}' cannot be told apart", names[j], names[i]));
     }
   }
   causes.resize(std::min<std::size_t>(causes.size(), 5));
-  return causes.empty() ? "" : fmt::format(": {}", fmt::join(causes, ", "));
+  return causes;
 }
 
-std::string judge(const Minuit& minuit, Objective& objective, const std::vector<likelihood::Flaw>& negative) {
-  const bool converged = minuit.has_covariance() && minuit.edm() < 10 * max_edm;
-  if (converged) return "";
-  const std::string cause =
-      minuit.has_covariance()
-          ? fmt::format("MIGRAD did not converge: the minimum is an estimated {:.2g} lower", minuit.edm())
-          : "the Hessian is not positive definite" + name_flat_parameters(objective, minuit.values());
-  return negative.empty() ? cause : cause + "; " + objective.sample().file.describe(negative[0], "at the last point");
+/// Why the fit is not valid, or nothing. Minuit2's mapping of limits adds curvature of its own, so its verdict on the
+/// Hessian is not enough.
+std::string judge(const Minuit& minuit, const std::vector<Parameter>& parameters, const std::vector<int>& loose) {
+  const Symmetric whole = minuit.hessian();
+  Symmetric hessian;
+  std::vector<std::string> names;
+  for (const int i : loose) {
+    names.push_back(parameters[i].name);
+    for (const int j : std::span(loose).first(names.size())) hessian.push_back(whole[pair_index(i, j)]);
+  }
+  if (!minuit.has_covariance() || !positive_definite(hessian, static_cast<int>(loose.size()))) {
+    const std::vector<std::string> causes = name_flat_parameters(hessian, names);
+    return fmt::format("the Hessian is not positive definite{}{}", causes.empty() ? "" : ": ", fmt::join(causes, ", "));
+  }
+  if (minuit.edm() < 10 * max_edm) return "";
+  return fmt::format("MIGRAD did not converge: the minimum is an estimated {:.2g} lower", minuit.edm());
 }
 
 void add_errors(Minuit& minuit, Objective& objective, const Problem& problem, Timers& timers, Fit& fit) {
   const Symmetric plain = minuit.covariance();
   const Values errors = minuit.errors();
   fit.covariance = plain;
-  if (objective.sample().own.weighted) {
+  // Equal weights only scale NLL, which Minuit has undone, unless a constraint stands beside them.
+  const auto constrained = [](const Parameter& parameter) { return parameter.constraint.has_value(); };
+  const Sample& sample = objective.sample();
+  if (sample.own.weighted && (!sample.census.equal_weights || std::ranges::any_of(objective.parameters(), constrained))) {
     const auto scope = timers.time("hesse");
     fit.covariance = weighted_covariance(objective, minuit.values(), plain);
   }
@@ -122,17 +161,16 @@ void add_errors(Minuit& minuit, Objective& objective, const Problem& problem, Ti
   }
 }
 
-/// Within half an error of it; or, without an error, within a thousandth of the way from the start.
-void flag_limits(const std::vector<Parameter>& parameters, Fit& fit) {
-  for (std::size_t i = 0; i < parameters.size(); ++i) {
+void flag_limits(const std::vector<Parameter>& parameters, const std::vector<int>& loose, Fit& fit) {
+  for (int i = 0; i < std::ssize(parameters); ++i) {
+    const Parameter& parameter = parameters[i];
     Estimate& estimate = fit.estimates[i];
-    const auto [low, high] = parameters[i].limits;
-    const double limit = estimate.value - low < high - estimate.value ? low : high;
-    const double near = estimate.error ? *estimate.error / 2 : std::abs(parameters[i].start - limit) / 1000;
-    estimate.at_limit = std::isfinite(limit) && std::abs(estimate.value - limit) <= near;
-    if (estimate.at_limit)
-      fit.warnings.push_back(
-          fmt::format("'{}' is at its limit {}, where its error means little", parameters[i].name, limit));
+    const double limit = nearest_limit(parameter, estimate.value);
+    const bool on_it = !std::ranges::binary_search(loose, i);
+    estimate.at_limit = on_it || std::abs(estimate.value - limit) < estimate.error.value_or(0) / 2;
+    if (!estimate.at_limit) continue;
+    fit.warnings.push_back(fmt::format("'{}' is {} its limit {}, where its error means little", parameter.name,
+                                       on_it ? "at" : "within half an error of", limit));
   }
 }
 
@@ -146,23 +184,27 @@ Values Fit::values() const {
 
 Fit fit_model(Objective& objective, const Problem& problem, Timers& timers) {
   if (objective.parameters().empty()) return {.nll = objective.evaluate({}, {}).nll.value};
-  Minuit minuit(objective, problem.numeric_gradient);
+  Minuit minuit(objective, balanced_start(objective), problem.numeric_gradient);
   minimise(minuit, problem.numeric_gradient, timers);
 
-  const auto negative = find_negative(objective.model(), minuit.values());
-  Fit fit{.failure = judge(minuit, objective, negative), .nll = minuit.nll()};
+  const std::vector<int> loose = loose_parameters(minuit, objective.parameters());
+  Fit fit{.failure = judge(minuit, objective.parameters(), loose), .nll = minuit.nll()};
   if (minuit.has_covariance()) fit.edm = minuit.edm();
   for (const double value : minuit.values()) fit.estimates.push_back({.value = value});
-  if (fit.failure.empty()) {
-    for (const likelihood::Flaw& flaw : negative)
-      fit.warnings.push_back(objective.sample().file.describe(flaw, "at the minimum"));
-    add_errors(minuit, objective, problem, timers, fit);
+  for (const likelihood::Flaw& flaw : find_negative(objective.model(), minuit.values())) {
+    const std::string remark = objective.sample().file.describe(flaw, "at the fitted values");
+    if (fit.failure.empty()) {
+      fit.warnings.push_back(remark);
+    } else {
+      fit.failure += "; " + remark;
+    }
   }
+  if (fit.failure.empty()) add_errors(minuit, objective, problem, timers, fit);
   if (!fit.failure.empty()) {
     fit.covariance.clear();
     for (Estimate& estimate : fit.estimates) estimate = {.value = estimate.value};
   }
-  flag_limits(objective.parameters(), fit);
+  flag_limits(objective.parameters(), loose, fit);
   return fit;
 }
 

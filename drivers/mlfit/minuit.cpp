@@ -157,22 +157,23 @@ mn::MnUserParameterState seeded(const mn::MnUserParameters& parameters,
 }  // namespace
 
 bool positive_definite(const Symmetric& matrix, int size) {
+  if (size == 0) return true;
   Symmetric unit = matrix;
   for (int i = 0; i < size; ++i) {
     if (!(matrix[pair_index(i, i)] > 0)) return false;
     for (int j = 0; j <= i; ++j)
       unit[pair_index(i, j)] /= std::sqrt(matrix[pair_index(i, i)]) * std::sqrt(matrix[pair_index(j, j)]);
   }
-  return all_finite(unit) && std::ranges::min(mn::MnEigen()(mn::MnUserCovariance(unit, size))) > 0;
+  return all_finite(unit) && std::ranges::min(mn::MnEigen()(mn::MnUserCovariance(unit, size))) > 1e-10;
 }
 
 struct Minuit::State {
   const std::vector<Parameter>& parameters;
   bool numeric;
   Function function;
+  Values point;
   WithValues<mn::FCNBase> with_values{function};
   WithDerivatives with_derivatives{function};
-  Values point{};
   std::optional<mn::FunctionMinimum> minimum{};
   bool has_covariance = false;
 
@@ -194,13 +195,13 @@ struct Minuit::State {
   /// The scores' products estimate the Hessian, and unlike it are positive far from the minimum too.
   mn::MnAlgebraicSymMatrix first_inverse_hessian(const mn::MnUserParameters& start) {
     const double scale = function.scale();
-    const Evaluation& here = function.at(point, {.order = 1, .scores = {{.square = scale * scale}}});
+    const Evaluation& here = function.at(point, {.order = 1, .scores = true});
     const mn::MnUserParameterState state(start);
     std::vector<Mapping> mappings;
     mn::MnAlgebraicSymMatrix matrix(size());
     for (unsigned i = 0; i < size(); ++i) {
       const auto [slope, bend] = mappings.emplace_back(state.Trafo(), i, state.IntParameters()[i]);
-      for (unsigned j = 0; j <= i; ++j) matrix(i, j) = slope * mappings[j].slope * here.scores[pair_index(i, j)];
+      for (unsigned j = 0; j <= i; ++j) matrix(i, j) = slope * scale * mappings[j].slope * scale * here.scores[pair_index(i, j)];
       if (const auto& constraint = parameters[i].constraint)
         matrix(i, i) += scale * std::pow(slope / constraint->sigma, 2);
       // The last term keeps a parameter that the events do not yet determine within reach.
@@ -251,10 +252,9 @@ struct Minuit::State {
   }
 };
 
-Minuit::Minuit(Objective& objective, bool numeric)
-    : state_(new State{objective.parameters(), numeric, Function(objective)}) {
+Minuit::Minuit(Objective& objective, const Values& start, bool numeric)
+    : state_(new State{objective.parameters(), numeric, Function(objective), start}) {
   mn::MnPrint::SetGlobalLevel(-1);
-  for (const Parameter& parameter : objective.parameters()) state_->point.push_back(parameter.start);
 }
 
 Minuit::~Minuit() = default;
@@ -290,6 +290,7 @@ Interval Minuit::minos(int parameter, double rise) {
 
 Values Minuit::values() const { return state_->point; }
 double Minuit::nll() const { return state_->function.nll_of(state_->minimum->Fval()); }
+Symmetric Minuit::hessian() const { return state_->function.at(state_->point, {.order = 2}).nll.hessian; }
 bool Minuit::has_covariance() const { return state_->has_covariance; }
 double Minuit::edm() const { return state_->minimum->Edm(); }
 Symmetric Minuit::covariance() const { return state_->minimum->UserState().Covariance().Data(); }

@@ -26,7 +26,7 @@ struct Interval {
 class Minuit {
  public:
   /// With `numeric`, Minuit2 finds all derivatives from values.
-  Minuit(Objective& objective, bool numeric);
+  Minuit(Objective& objective, const Values& start, bool numeric);
   ~Minuit();
 
   /// Goes on from the last point, or from the start, for about `calls` evaluations at most; 0 is Minuit2's own limit.
@@ -37,6 +37,9 @@ class Minuit {
 
   [[nodiscard]] Values values() const;
   [[nodiscard]] double nll() const;
+
+  /// Of NLL itself, at the last point.
+  [[nodiscard]] Symmetric hessian() const;
 
   // After `hesse`:
   /// Whether the Hessian is finite and positive definite as it stands. If not, the rest means nothing.

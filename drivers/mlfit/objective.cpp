@@ -25,6 +25,12 @@ Objective::Objective(const Context& context, const Sample& sample, Timers& timer
       likelihood_(
           with_space(context.backend, [&](auto space) { return likelihood::Likelihood(space, model_, sample.own); })) {}
 
+Values Objective::start() const {
+  Values values;
+  for (const Parameter& parameter : parameters_) values.push_back(parameter.start);
+  return values;
+}
+
 Evaluation Objective::evaluate(const Values& values, const Request& request) {
   const Index events = sample_.census.events;
   const auto finite = [](double value) { return std::isfinite(value); };

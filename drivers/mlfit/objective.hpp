@@ -36,6 +36,8 @@ class Objective {
   [[nodiscard]] const likelihood::Model& model() const { return model_; }
   [[nodiscard]] const Sample& sample() const { return sample_; }
 
+  [[nodiscard]] Values start() const;
+
   /// Where a density is undefined, all events count as bad.
   Evaluation evaluate(const Values& values, const Request& request);
   /// Why there are bad events at these values, as ModelFile::describe has it.

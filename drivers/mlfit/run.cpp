@@ -68,8 +68,7 @@ Outcome run_problem(const Context& context, const Problem& problem) {
   auto preparing = timers.time_synchronised("prepare");
   const detail::Stopwatch watch;
   Objective objective(context, sample, timers);
-  Values start;
-  for (const Parameter& parameter : objective.parameters()) start.push_back(parameter.start);
+  const Values start = objective.start();
   const Evaluation first = objective.evaluate(start, {});
   if (first.bad_events > 0) throw InputError(objective.explain(start, "at the start values"));
   preparing.stop();

@@ -44,7 +44,7 @@ class EventReader {
 
   /// At the end. Throws InputError if nothing can be fitted.
   [[nodiscard]] Census census() const {
-    const Census census{events_, dropped_, weights_.value(), squared_weights_.value()};
+    const Census census{events_, dropped_, weights_.value(), squared_weights_.value(), least_weight_ == most_weight_};
     if (events_ + dropped_ == 0) throw InputError(source_.path + ": there are no rows under the header");
     if (events_ == 0)
       throw InputError(fmt::format("{}: no event is left to fit: {}", source_.path, describe_dropped()));
@@ -78,10 +78,13 @@ class EventReader {
       inside = false;
     }
     ++(inside ? events_ : dropped_);
-    const double weight = !inside ? 0 : weighted() ? batch.back()[row] : 1;
+    if (!inside) return false;
+    const double weight = weighted() ? batch.back()[row] : 1;
+    least_weight_ = std::min(least_weight_, weight);
+    most_weight_ = std::max(most_weight_, weight);
     weights_ += weight;
     squared_weights_ += weight * weight;
-    return inside;
+    return true;
   }
 
   const ModelFile& file_;
@@ -90,6 +93,8 @@ class EventReader {
   std::vector<Index> outside_;  // by observable
   Index events_ = 0;
   Index dropped_ = 0;
+  double least_weight_ = HUGE_VAL;
+  double most_weight_ = -HUGE_VAL;
   ExactSum weights_;
   ExactSum squared_weights_;
 };
@@ -142,13 +147,11 @@ Sample read_sample(const Context& context, const ModelFile& file, const Source& 
   };
   const likelihood::Deal deal = deal_of(world);
   std::vector<double> own;
-  bool weighted = false;
   for (Index event = 0;;) {
     const std::vector<double> batch = from_bytes<double>(world.on_root(next_batch));
     if (batch.empty()) break;
     for (auto row = batch.begin(); row != batch.end(); row += stride) {
       if (deal.owner(event++) == deal.rank) own.insert(own.end(), row, row + stride);
-      weighted = weighted || (stride > observables && row[observables] != 1);
     }
   }
   const Census census = from_bytes<Census>(world.on_root([&] {
@@ -157,6 +160,7 @@ Sample read_sample(const Context& context, const ModelFile& file, const Source& 
     return bytes_of(std::span<const Census>(counted));
   }))[0];
 
+  const bool weighted = !census.equal_weights || census.weights != static_cast<double>(census.events);
   Sample sample{Events(std::ssize(own) / stride, observables, weighted), census, file.scaled_to(census.weights)};
   with_space(context.backend, [&](auto space) { copy_events(space, own, stride, sample.own); });
   for (Parameter& parameter : sample.file.parameters) parameter.truth.reset();

@@ -15,6 +15,7 @@ struct Census {
   Index dropped = 0;  ///< For lying outside a range.
   double weights = 0;
   double squared_weights = 0;
+  bool equal_weights = true;
 
   /// The weight that, on every event, would give the same variance. It is 1 without weights.
   [[nodiscard]] double typical_weight() const { return squared_weights / weights; }

@@ -17,7 +17,7 @@ struct PassKind {
 };
 
 const std::array<PassKind, 4> pass_kinds{{{"mlfit/value", {}, &Passes::values},
-                                          {"mlfit/scores", {1, {{.linear = 1}}}, &Passes::scores},
+                                          {"mlfit/scores", {1, true}, &Passes::scores},
                                           {"mlfit/gradient", {1}, &Passes::gradients},
                                           {"mlfit/hessian", {2}, &Passes::hessians}}};
 

@@ -16,19 +16,13 @@ namespace halocline::likelihood {
 /// What a pass over the events is to find.
 struct Request {
   int order = 0;  ///< Of the derivatives of NLL, up to 2.
-
-  /// With order 1, asks also for the sum of (`linear` w + `square` w^2) s s^T, where s is the gradient of ln F.
-  struct Scores {
-    double linear = 0;
-    double square = 0;
-  };
-  std::optional<Scores> scores{};
+  bool scores = false;  ///< With order 1: also the sum of w^2 s s^T, where s is the gradient of ln F.
 };
 
 struct Evaluation {
   Taylor nll;
   double nll_remainder = 0;    ///< What rounding took from its value.
-  std::vector<double> scores;  ///< By pair_index.
+  std::vector<double> scores;  ///< By pair_index, if asked for.
   Index events = 0;
   /// Those whose F is not a positive, finite, normal number. If there are any, the rest means nothing.
   Index bad_events = 0;

@@ -44,7 +44,12 @@ std::string why_undefined(const Term& term, Range range, const Values& values) {
       return fmt::format("has {} = {} in {}, which must be above 0", shape.arguments[i].name, arguments[i], shape.name);
   }
   const double integral = integrate(shape, arguments, range, range)[0];
-  if (std::isnormal(integral)) return "";
+  // A shape that is negative from end to end is a good density once normalised.
+  const auto negative_at = [&](double from, double to) {
+    const Range end{std::lerp(range.low, range.high, from), std::lerp(range.low, range.high, to)};
+    return integrate(shape, arguments, range, end)[0] < 0;
+  };
+  if (std::isnormal(integral) && (integral > 0 || (negative_at(0, 0.001) && negative_at(0.999, 1)))) return "";
   return fmt::format("cannot be normalised: the integral of {} over the range is {}", shape.name, integral);
 }
 

@@ -158,8 +158,7 @@ void Sweep::add_slopes(const Product& product) {
 }
 
 void Sweep::add_score_products(const Row& weight) {
-  const auto [linear, square] = request_.scores.value_or(Request::Scores{.linear = 1});
-  for (int i = 0; i < tile_events; ++i) more_room_[i] = (linear + square * weight[i]) * weight[i];
+  for (int i = 0; i < tile_events; ++i) more_room_[i] = request_.scores ? weight[i] * weight[i] : weight[i];
   for (int p = 0; p < plan_.parameters; ++p) {
     multiply(1, std::array<const Row*, 2>{&more_room_, &scores_[p]}, room_);
     for (int q = 0; q <= p; ++q) *next_sum_++ += dot(room_, scores_[q]);
