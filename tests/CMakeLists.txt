@@ -7,14 +7,15 @@ add_library(halocline_mpi_test_main OBJECT support/mpi_main.cpp)
 halocline_compile(halocline_mpi_test_main)
 target_link_libraries(halocline_mpi_test_main PUBLIC halocline_test_support halocline::comm)
 
-# halocline_add_test_program(NAME SOURCES ... LIBRARIES ... [RANKS ...]); without RANKS it runs with no launcher.
+# halocline_add_test_program(NAME SOURCES ... LIBRARIES ... [RANKS ... [ARGUMENTS ...]]); without RANKS it runs with
+# no launcher.
 function(halocline_add_test_program name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES;RANKS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES;RANKS;ARGUMENTS")
   add_executable(test-${name} ${arg_SOURCES})
   halocline_compile(test-${name})
   target_link_libraries(test-${name} PRIVATE halocline_test_support ${arg_LIBRARIES})
   foreach(ranks IN LISTS arg_RANKS)
-    halocline_add_mpi_test(${name} ${ranks} $<TARGET_FILE:test-${name}>)
+    halocline_add_mpi_test(${name} ${ranks} $<TARGET_FILE:test-${name}> ${arg_ARGUMENTS})
   endforeach()
   if(NOT arg_RANKS)
     halocline_add_test(${name} COMMAND test-${name})
@@ -27,8 +28,13 @@ halocline_add_test_program(mpi_models
   LIBRARIES halocline::mpi_models GTest::gtest_main)
 
 halocline_add_test_program(kernels
-  SOURCES kernels/block.cpp kernels/diffusion.cpp kernels/main.cpp
+  SOURCES kernels/block.cpp kernels/diffusion.cpp kernels/main.cpp kernels/pack_math.cpp
   LIBRARIES halocline::kernels)
+target_include_directories(test-kernels PRIVATE "${PROJECT_SOURCE_DIR}/kernels")
+if(TARGET halocline_likelihood)
+  target_sources(test-kernels PRIVATE kernels/likelihood.cpp kernels/shapes.cpp)
+  target_link_libraries(test-kernels PRIVATE halocline_likelihood)
+endif()
 
 halocline_add_test_program(comm
   SOURCES comm/array_file.cpp comm/exchange.cpp comm/halo.cpp comm/halo_properties.cpp comm/index_map.cpp
@@ -62,7 +68,7 @@ if(HALOCLINE_MPI)
 endif()
 
 halocline_add_test_program(formats
-  SOURCES drivers/benchmark_log.cpp drivers/npy_header.cpp drivers/time_table.cpp
+  SOURCES drivers/benchmark_log.cpp drivers/columns.cpp drivers/npy_header.cpp drivers/time_table.cpp
   LIBRARIES halocline_drivers GTest::gtest_main)
 
 halocline_add_test_program(heat
@@ -72,6 +78,20 @@ halocline_add_test_program(heat
 if(HALOCLINE_MPI)
   target_sources(test-heat PRIVATE support/pmpi.cpp)
   target_link_libraries(test-heat PRIVATE MPI::MPI_C)
+endif()
+
+get_property(workloads TARGET halocline_drivers PROPERTY workloads)
+if(mlfit IN_LIST workloads)
+  halocline_add_test_program(mlfit
+    SOURCES drivers/mlfit_fit.cpp drivers/mlfit_model.cpp
+    LIBRARIES halocline_drivers halocline_likelihood halocline_mpi_test_main
+    RANKS 1 2 5 3+1
+    ARGUMENTS --gtest_filter=-Pulls.*)
+  set(pull_ranks 1)
+  if(HALOCLINE_MPI)
+    set(pull_ranks 2)
+  endif()
+  halocline_add_mpi_test(mlfit_pulls ${pull_ranks} $<TARGET_FILE:test-mlfit> --gtest_filter=Pulls.*)
 endif()
 
 # Each public header compiles alone.
@@ -105,7 +125,7 @@ if(NOT halocline_python)
 endif()
 list(JOIN halocline_vcluster " " vcluster)
 foreach(name IN ITEMS heat heat_errors heat_cluster topology probe probe_cluster fit fit_reference predict tour setup
-                      failures package)
+                      failures package mlfit mlfit_errors mlfit_reference)
   halocline_add_test(program/${name}
     COMMAND ${halocline_python} -B "${CMAKE_CURRENT_SOURCE_DIR}/program/test_${name}.py"
     ENVIRONMENT "HALOCLINE_BIN=${PROJECT_BINARY_DIR}/bin" "HALOCLINE_MPIEXEC=${MPIEXEC_EXECUTABLE}"

@@ -86,6 +86,8 @@ TEST(Timers, SummariseOverTheRanksThatTimedEachName) {
   EXPECT_LE(work.mean_seconds * work.ranks, (work.min_seconds + (work.ranks - 1) * work.max_seconds) * (1 + 1e-12));
   EXPECT_EQ(std::tuple(rows[1].ranks, rows[1].slowest_rank), std::tuple(1, world().size() - 1));
   EXPECT_EQ(rows[1].min_seconds, rows[1].max_seconds);
+  EXPECT_EQ(std::ranges::count(rows[1].seconds_by_rank, 0.0), world().size() - 1);
+  EXPECT_EQ(rows[1].seconds_by_rank.back(), rows[1].max_seconds);
   EXPECT_THAT(report, testing::HasSubstr("\nonly the last"));
 }
 
@@ -106,6 +108,16 @@ double term(Index i, Index count) {
   if (i >= count / 3 * 2) return 1;
   const Index pair = i % (count / 3);
   return std::ldexp(i == pair ? 1.0 / 3 : -1.0 / 3, static_cast<int>(pair * 37 % 1800) - 900);
+}
+
+TEST(Reductions, SeveralSumsAddUpAtOnceAndStayExact) {
+  std::array<ExactSum, 2> sums;
+  (sums[0] += 0x1p100) += world().rank();
+  sums[1] += -0.25;
+  world().add_up(sums);
+  const int ranks = world().size();
+  EXPECT_EQ((sums[0] += -0x1p100 * ranks).value(), ranks * (ranks - 1) / 2.0);
+  EXPECT_EQ(sums[1].value(), -0.25 * ranks);
 }
 
 TEST(Reductions, ASumIsExactInAnyLayout) {

@@ -47,6 +47,11 @@ def skip_all(reason):
     sys.exit(77)
 
 
+def has_workload(name):
+    listing = subprocess.run([BIN / "halocline", "run", "--help"], capture_output=True, text=True, check=True).stdout
+    return re.search(rf"^ +{name} ", listing, re.MULTILINE) is not None
+
+
 def need_virtual_cluster():
     if not HAS_MPI:
         skip_all("needs MPI")

@@ -1,0 +1,116 @@
+// Whole fits on the job's ranks: their statistics, and their bits against one rank's.
+
+#include <fmt/format.h>
+
+#include "mlfit/fit.hpp"
+#include "mlfit/run.hpp"
+#include "support/execution.hpp"
+#include "support/helpers.hpp"
+#include "support/world.hpp"
+
+namespace halocline::test {
+namespace {
+
+using namespace drivers::mlfit;  // NOLINT(google-build-using-namespace)
+using drivers::Backend;
+using drivers::Context;
+
+constexpr int samples = 200;
+
+/// Fits `samples` samples, which the ranks share out, and expects each parameter's pulls to have mean 0 and width 1.
+/// Among dozens of such checks, chance alone gives three standard errors.
+template <class MakeSample>
+void expect_unit_pulls(const MakeSample& make_sample) {
+  const Communicator alone = world().split(world().rank());
+  const Context context{Backend::serial, &alone};
+  std::vector<Parameter> parameters;
+  std::vector<ExactSum> sums;
+  for (int seed = world().rank(); seed < samples; seed += world().size()) {
+    const auto sample = make_sample(context, seed);
+    Timers timers(alone);
+    Objective objective(context, sample, timers);
+    const Fit fit = fit_model(objective, {}, timers);
+    EXPECT_EQ(fit.failure, "") << "seed " << seed;
+    parameters = objective.parameters();
+    sums.resize(2 * parameters.size());
+    for (std::size_t i = 0; i < parameters.size(); ++i) {
+      const double pull = (fit.estimates[i].value - *parameters[i].truth) / fit.estimates[i].error.value_or(NAN);
+      sums[2 * i] += pull;
+      sums[2 * i + 1] += pull * pull;
+    }
+  }
+  world().add_up(sums);
+  for (std::size_t i = 0; i < parameters.size(); ++i) {
+    const double mean = sums[2 * i].value() / samples;
+    const double width = std::sqrt((sums[2 * i + 1].value() - samples * mean * mean) / (samples - 1));
+    if (world().rank() == 0) fmt::print("{:14} mean {:+.3f}  width {:.3f}\n", parameters[i].name, mean, width);
+    EXPECT_NEAR(mean, 0, 3.5 / std::sqrt(samples)) << parameters[i].name;
+    EXPECT_NEAR(width, 1, 3.5 / std::sqrt(2 * samples)) << parameters[i].name;
+  }
+}
+
+TEST(Pulls, OfTheBenchmarkModel) {
+  expect_unit_pulls([file = benchmark_model()](const Context& context, int seed) {
+    return generate_sample(context, file, {.events = 20'000, .seed = seed, .poisson = true});
+  });
+}
+
+TEST(Pulls, OfEventsWeightedForAnEfficiency) {
+  const ModelFile file = parse_model(R"toml(
+    observables = { x = [0, 10] }
+    species.peak = { yield = "n_peak", x = "gauss(mu, sigma)" }
+    species.rest = { yield = "n_rest", x = "exponential(c)" }
+    [parameters]
+    n_peak = { start = 0.5, truth = 0.3, per_event = true }
+    n_rest = { start = 0.5, truth = 0.7, per_event = true }
+    mu = { start = 4.5, truth = 4 }
+    sigma = { start = 1, truth = 0.8 }
+    c = { start = 0, truth = -0.2 })toml",
+                                     "model");
+  expect_unit_pulls([&](const Context& context, int seed) {
+    auto sample = generate_sample(context, file, {.events = 20'000, .seed = seed, .poisson = true});
+    Dice dice(seed);
+    Values seen;
+    sample.census = {.equal_weights = false};
+    for (Index event = 0; event < sample.own.count; ++event) {
+      const double x = sample.own(event, 0);
+      const double weight = 1 + x * x / 4;
+      if (dice.unit() * weight > 1) continue;
+      seen.insert(seen.end(), {x, weight});
+      ++sample.census.events;
+      sample.census.weights += weight;
+      sample.census.squared_weights += weight * weight;
+    }
+    sample.own = likelihood::Events(sample.census.events, 1, true);
+    copy_events(detail::LightestSpace{}, seen, 2, sample.own);
+    return sample;
+  });
+}
+
+TEST(Layouts, GiveTheBitsOfOneThread) {
+  const Communicator alone = world().split(world().rank());
+  for (const Index events : {2, 1024, 9000}) {
+    for (const bool numeric : {false, true}) {
+      if (numeric && events < 9000) continue;
+      const Problem problem{.file = benchmark_model(), .source = {.events = events}, .numeric_gradient = numeric};
+      const drivers::Outcome ours = run_problem({Backend::openmp, &world()}, problem);
+      const drivers::Outcome theirs = run_problem({Backend::serial, &alone}, problem);
+      EXPECT_EQ(ours.checksum, theirs.checksum) << events;
+      EXPECT_EQ(ours.result.dump(), theirs.result.dump()) << events;
+      EXPECT_TRUE(events < 1000 || ours.failure.empty()) << ours.failure;
+    }
+  }
+}
+
+TEST(Layouts, AnEvaluationThatMissesEventsFails) {
+  const Context context{Backend::serial, &world()};
+  auto sample = generate_sample(context, benchmark_model(), {.events = 5000});
+  if (world().rank() == 0) --sample.own.count;
+  Timers timers(world());
+  Objective objective(context, sample, timers);
+  EXPECT_EQ(message_of<AgreedError>([&] { objective.evaluate(objective.start(), {}); }),
+            "an evaluation covered 4999 events of 5000");
+}
+
+}  // namespace
+}  // namespace halocline::test

@@ -1,0 +1,77 @@
+#include <halocline/mpi_models/detail/files.hpp>
+
+#include "mlfit/model_file.hpp"
+#include "support/helpers.hpp"
+
+namespace halocline::test {
+namespace {
+
+using namespace drivers::mlfit;  // NOLINT(google-build-using-namespace)
+
+/// The stored model, with one change.
+ModelFile changed(const std::string& from = "", const std::string& to = "") {
+  std::string text = detail::read_text(HALOCLINE_SOURCE_DIR "/tests/fixtures/model-1.toml");
+  return parse_model(text.replace(text.find(from), from.size(), to), "m.toml");
+}
+
+TEST(ModelFile, Version1OpensWhole) {
+  const ModelFile file = changed().scaled_to(1000);
+  EXPECT_THAT(file.observables, testing::ElementsAre("mass", "angle"));
+  EXPECT_THAT(file.species, testing::ElementsAre("signal", "background", "leak"));
+  const std::vector<Parameter> free = file.free_parameters();
+  ASSERT_EQ(free.size(), 7U);
+  EXPECT_EQ(std::tuple(free[0].name, free[0].start, free[0].truth, free[0].limits.high),
+            std::tuple("n_sig", 250, 300, HUGE_VAL));
+  EXPECT_EQ(free[3].constraint.value_or(Constraint{}).sigma, 0.002);
+
+  const likelihood::Model model = file.free_model();
+  EXPECT_EQ(model.parameters, 7);
+  EXPECT_EQ(model.species[2].yield.constant, 20);
+  const likelihood::Density& mass = model.species[0].densities[0];
+  ASSERT_EQ(mass.size(), 3U);
+  EXPECT_EQ(mass[0].arguments_at({0, 0, 5.25, 0.5}), (Values{5.25, 0.5, 1.5, 4}));
+  EXPECT_EQ(mass[2].shares.size(), 2U);
+  EXPECT_THAT(parameters_of(mass), testing::ElementsAre(2, 3, 4));
+}
+
+TEST(ModelFile, AMistakeGetsItsLineAndTheNearestWord) {
+  const std::vector<std::array<std::string, 4>> mistakes{
+      {"[observables]", "[observable]", "3", "did you mean 'observables'"},
+      {"[species.leak]", "[specis.leak]", "31", "did you mean 'species'"},
+      {"limits = [0, 1]", "limtis = [0, 1]", "12", "did you mean 'limits'"},
+      {"exponential(", "exponentail(", "28", "did you mean 'exponential'"},
+      {"exponential(", "exp(", "28", "did you mean 'exponential'"},
+      {"gauss(mu, 0.06)", "Gaussian(mu, 0.06)", "23", "did you mean 'gauss'"},
+      {"(mu, sigma,", "(mu, simga,", "22", "did you mean 'sigma'"},
+      {"\"n_bkg\"", "\"n_bg\"", "27", "did you mean 'n_bkg'"},
+      {"yield = 20", "yeild = 20", "32", "did you mean 'yield'"},
+      {"angle = \"cheb", "angel = \"cheb", "29", "did you mean 'angle'"},
+      {"yield = 20", "", "31", "no line for 'yield'"},
+      {"exponential(slope)", "exponential(slope, 1)", "28", "write exponential(c)"},
+      {"exponential(slope)", "exponential(slope", "28", "expected ',' or ')'"},
+      {"exponential(slope)", "exponential(slope) + gauss(0, 1)", "28", "mix(f, a, b)"},
+      {"exponential(slope)", "slope", "28", "expected a shape"},
+      {"exponential(slope)", "mix(gauss(0, 1), polynomial())", "28", "mix takes a fraction"},
+      {"mix(0.7", "mix(7", "23", "from 0 to 1"},
+      {"[5.0, 5.6]", "[5.6, 5.0]", "4", "low below high"},
+      {"[5.0, 5.6]", "[5.0, inf]", "4", "finite"},
+      {"start = 5.27", "start = 6", "10", "outside its limits"},
+      {"start = 5.27", "start = \"5.27\"", "10", "without quotes"},
+      {"start = 5.27", "start = nan", "10", "finite"},
+      {"start = 5.27,", "", "10", "no start"},
+      {"start = 5.27", "start = 5,27", "10", "not valid TOML"},
+      {"0.002]", "0]", "11", "sigma above 0"},
+      {"fixed = true", "fixed = 1", "15", "true or false"},
+      {"model/1", "model/2", "1", "halocline-model/1"}};
+  for (const auto& mistake : mistakes) {
+    EXPECT_THAT(message_of([&] { changed(mistake[0], mistake[1]); }),
+                testing::AllOf(testing::StartsWith("m.toml:" + mistake[2] + ": "), testing::HasSubstr(mistake[3])));
+  }
+  std::string deep;
+  for (int depth = 0; depth < 100'000; ++depth) deep += "mix(0.5,";
+  EXPECT_THAT(message_of([&] { changed("exponential(slope)", deep); }), testing::HasSubstr("nested more than"));
+  EXPECT_THAT(message_of([] { parse_model("", "m.toml"); }), testing::HasSubstr("no [observables]"));
+}
+
+}  // namespace
+}  // namespace halocline::test
