@@ -4,6 +4,7 @@ import json
 import os
 import shlex
 import subprocess
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -20,13 +21,18 @@ def launcher(layout: str) -> list[str]:
     return ["mpirun", "-np", ranks, *binding.split(), *(["--allow-run-as-root"] if os.geteuid() == 0 else [])]
 
 
-def run(layout: str, line: str, wrapper: str = "") -> Any:
-    """The JSON that `halocline LINE` prints."""
-    command = [*launcher(layout), *shlex.split(wrapper), str(BUILD / "bin/halocline"), *shlex.split(line), "--json"]
-    environment = dict(os.environ, OMP_NUM_THREADS=layout.split("x")[2])
-    if not layout.endswith("x1"):
+def output_of(command: Sequence[str | Path], threads: str = "1") -> Any:
+    """The JSON with which the command's output ends."""
+    environment = dict(os.environ, OMP_NUM_THREADS=threads)
+    if threads != "1":
         environment.update(OMP_PROC_BIND="close", OMP_PLACES="cores")
     done = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=600)
     if done.returncode != 0:
-        raise SystemExit(f"{shlex.join(command)} failed:\n{done.stderr}")
-    return json.loads(done.stdout)
+        raise SystemExit(f"{shlex.join(map(str, command))} failed:\n{done.stderr}")
+    return json.loads(done.stdout[done.stdout.rfind("\n{") + 1:])
+
+
+def run(layout: str, line: str, wrapper: str = "") -> Any:
+    """The JSON that `halocline LINE` prints."""
+    command = [*launcher(layout), *shlex.split(wrapper), str(BUILD / "bin/halocline"), *shlex.split(line), "--json"]
+    return output_of(command, threads=layout.split("x")[2])

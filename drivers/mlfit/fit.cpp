@@ -138,7 +138,8 @@ void add_errors(Minuit& minuit, Objective& objective, const Problem& problem, Ti
   // Equal weights only scale NLL, which Minuit has undone, unless a constraint stands beside them.
   const auto constrained = [](const Parameter& parameter) { return parameter.constraint.has_value(); };
   const Sample& sample = objective.sample();
-  if (sample.own.weighted && (!sample.census.equal_weights || std::ranges::any_of(objective.parameters(), constrained))) {
+  if (sample.own.weighted &&
+      (!sample.census.equal_weights || std::ranges::any_of(objective.parameters(), constrained))) {
     const auto scope = timers.time("hesse");
     fit.covariance = weighted_covariance(objective, minuit.values(), plain);
   }

@@ -201,7 +201,8 @@ struct Minuit::State {
     mn::MnAlgebraicSymMatrix matrix(size());
     for (unsigned i = 0; i < size(); ++i) {
       const auto [slope, bend] = mappings.emplace_back(state.Trafo(), i, state.IntParameters()[i]);
-      for (unsigned j = 0; j <= i; ++j) matrix(i, j) = slope * scale * mappings[j].slope * scale * here.scores[pair_index(i, j)];
+      for (unsigned j = 0; j <= i; ++j)
+        matrix(i, j) = slope * scale * mappings[j].slope * scale * here.scores[pair_index(i, j)];
       if (const auto& constraint = parameters[i].constraint)
         matrix(i, i) += scale * std::pow(slope / constraint->sigma, 2);
       // The last term keeps a parameter that the events do not yet determine within reach.

@@ -34,7 +34,7 @@ Passes expected_passes(const Problem& problem) {
   if (problem.evaluations > 0) return {.values = 1 + problem.evaluations};
   const auto n = std::ssize(problem.file.free_parameters());
   Passes passes = problem.numeric_gradient ? Passes{.values = 40 * n + n * n}
-                                           : Passes{.values = 8, .scores = 1, .gradients = 4, .hessians = 3};
+                                           : Passes{.values = 8, .scores = 1, .gradients = 6, .hessians = 3};
   if (!problem.source.weight_column.empty()) ++passes.scores;
   passes.values += std::ssize(problem.minos) * 25 * n;
   return passes;

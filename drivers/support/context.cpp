@@ -48,9 +48,7 @@ void Context::check_writable(const std::string& path) const {
   });
 }
 
-void Context::show_plan(const std::string& description) const {
-  note(detail::trim(gather_lines(*world, description)));
-}
+void Context::show_plan(const std::string& description) const { note(detail::trim(gather_lines(*world, description))); }
 
 Communicator emulate_nodes(const Communicator& world, std::string_view request) {
   std::vector<int> counts;

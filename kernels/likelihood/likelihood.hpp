@@ -15,7 +15,7 @@ namespace halocline::likelihood {
 
 /// What a pass over the events is to find.
 struct Request {
-  int order = 0;  ///< Of the derivatives of NLL, up to 2.
+  int order = 0;        ///< Of the derivatives of NLL, up to 2.
   bool scores = false;  ///< With order 1: also the sum of w^2 s s^T, where s is the gradient of ln F.
 };
 

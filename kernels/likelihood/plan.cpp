@@ -108,7 +108,8 @@ Evaluation Plan::conclude(const Request& request, std::span<const ExactSum> sums
   nll.value = total.value();
   result.nll_remainder = (total += -nll.value).value();
 
-  for (int pair = 0; pair < pair_count(parameters) && request.scores; ++pair) result.scores.push_back((next++)->value());
+  for (int pair = 0; pair < pair_count(parameters) && request.scores; ++pair)
+    result.scores.push_back((next++)->value());
   if (request.order == 2) {
     for (double& derivative : nll.hessian) derivative += (next++)->value();
     for (const auto& [p, q] : crossings) nll.add_mixed(p, q, -(next++)->value());

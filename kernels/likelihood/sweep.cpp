@@ -7,6 +7,16 @@ namespace halocline::likelihood {
 using detail::broadcast;
 using detail::select;
 
+namespace {
+
+/// A row is read in one burst, which leaves the hardware no time to fetch ahead by itself.
+void prefetch_next(const Tiles& tiles, Index tile, int column) {
+  if (column < 0 || tile + 1 == static_cast<Index>(tiles.extent(0))) return;
+  for (int i = 0; i < tile_events; i += 64 / sizeof(double)) __builtin_prefetch(&tiles(tile + 1, column)[i]);
+}
+
+}  // namespace
+
 Sweep::Sweep(const Plan& plan, const Events& events, const Tiles& cached)
     : plan_(plan), events_(events), cached_(cached) {
   ones_.fill(1);
@@ -32,6 +42,7 @@ void Sweep::add_block(Index first, Index end) {
 void Sweep::add_tile() {
   species_.clear();
   for (const Product& product : plan_.products) {
+    prefetch_next(cached_, tile_, product.cached_column);
     for (const Factor& factor : std::span(product.factors).subspan(1)) evaluate_shapes(factor);
     species_.push_back(times_factors(ones_, product, rows_[product.factors[0].row]));
   }
@@ -64,6 +75,7 @@ const Row& Sweep::weights() {
 
 void Sweep::evaluate_shapes(const Factor& factor) {
   const Row& x = events_.tiles(tile_, factor.observable);
+  prefetch_next(events_.tiles, tile_, factor.observable);
   summands_.clear();
   for (const Plan::Piece& piece : factor.pieces) {
     piece.term.shape->evaluate[request_.order](piece.arguments, factor.range, x, &rows_[piece.row]);
@@ -97,7 +109,7 @@ ScaledRow Sweep::times_factors(const Row& start, const Product& product, Row& ro
   return {1, &room};
 }
 
-void Sweep::add_logarithms(const Row& weight) {
+[[gnu::flatten]] void Sweep::add_logarithms(const Row& weight) {
   CompensatedSum sum = block_sums_[Plan::logs];
   detail::PackMask all_good = Pack{} == Pack{};
   for (int i = 0; i < row_packs; ++i) {

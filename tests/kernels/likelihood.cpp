@@ -131,8 +131,7 @@ TEST(Likelihood, ScoresAreTheProductsOfEachEventsGradient) {
     const double w = std::exchange(one.numbers.back(), 1);
     const Values g = gradient(one);
     for (int i = 0; i < n; ++i) {
-      for (int j = 0; j <= i; ++j)
-        expected[pair_index(i, j)] += w * w * (g[i] - of_yields[i]) * (g[j] - of_yields[j]);
+      for (int j = 0; j <= i; ++j) expected[pair_index(i, j)] += w * w * (g[i] - of_yields[i]) * (g[j] - of_yields[j]);
     }
   }
   Likelihood likelihood(Threads{}, random.model, table.share());
@@ -186,7 +185,9 @@ TEST(Likelihood, CountsTheEventsWhereTheDensityIsNotPositive) {
     if (table.numbers[2 * event] > 2.5) beyond.push_back(event);
   }
   Likelihood likelihood(Threads{}, model, table.share());
-  const auto evaluate = [&] { EXPECT_EQ(likelihood.evaluate(Threads{}, {-0.4}, {}, alone).bad_events, std::ssize(beyond)); };
+  const auto evaluate = [&] {
+    EXPECT_EQ(likelihood.evaluate(Threads{}, {-0.4}, {}, alone).bad_events, std::ssize(beyond));
+  };
   EXPECT_THAT(labels_during(evaluate), testing::ElementsAre("halocline::likelihood::evaluate"));
   EXPECT_EQ(likelihood.first_bad_event(), beyond[0]);
 }

@@ -24,7 +24,8 @@ class Fits(FitTest):
             covariance = self.expect_minimum(result, lambda at: nll(self.x, at))
             errors = np.sqrt(np.diag(covariance))
             np.testing.assert_allclose(column(result, "error"), errors, rtol=2e-3)
-            np.testing.assert_allclose(result["correlation"]["matrix"], covariance / np.outer(errors, errors), atol=5e-3)
+            correlation = covariance / np.outer(errors, errors)
+            np.testing.assert_allclose(result["correlation"]["matrix"], correlation, atol=5e-3)
             self.assertEqual(result["passes"]["gradient"] == 0, gradient == "numeric")
 
     def test_minos_ends_are_where_the_profile_has_risen_by_a_half(self):
@@ -60,7 +61,8 @@ class Fits(FitTest):
         scores = uneven * derivatives(lambda at: np.log(density(self.x, *at)), column(result, "value"), errors)
         np.testing.assert_allclose(errors, np.sqrt(np.diag(inverse @ scores @ scores.T @ inverse)), rtol=2e-3)
         np.testing.assert_allclose(np.abs(result["parameters"]["mu"]["minos"]), errors[2], rtol=0.03)
-        np.testing.assert_allclose(result["projections"]["x"]["data"], np.histogram(self.x, 50, (0, 10), weights=uneven)[0])
+        counts, _ = np.histogram(self.x, 50, (0, 10), weights=uneven)
+        np.testing.assert_allclose(result["projections"]["x"]["data"], counts)
 
     def test_saves_projections_and_pulls(self):
         result = self.fit("--bins 20 --output fit.json", ranks=if_mpi(2))
@@ -73,7 +75,22 @@ class Fits(FitTest):
         np.testing.assert_allclose(projection["model"], expected, rtol=1e-6)
         np.testing.assert_allclose(np.sum(list(projection["species"].values()), 0), expected, rtol=1e-6)
         np.testing.assert_allclose(projection["pulls"], (counts - expected) / np.sqrt(expected), atol=1e-4)
-        self.assertRegex(self.text(self.line("--minos mu")), r"(?s)mu +[34]\.\d+ +0\.0\d+ +-0\.0.*correlations.*migrad.*MPI")
+        table = self.text(self.line("--minos mu"))
+        self.assertRegex(table, r"(?s)mu +[34]\.\d+ +0\.0\d+ +-0\.0.*correlations.*migrad.*MPI")
+
+    def test_a_saved_result_has_all_that_the_first_version_had(self):
+        def check(old, new, path):
+            if isinstance(old, dict):
+                for key, value in old.items():
+                    check(value, new[key], f"{path}/{key}")
+            elif isinstance(old, list):
+                self.assertEqual(np.shape(old), np.shape(new), path)
+            else:
+                self.assertIs(type(old), type(new), path)
+
+        self.json(f"run mlfit --model {ROOT}/tests/fixtures/model-1.toml --events 5000 --minos all --bins 3 -o f.json")
+        stored = json.loads((ROOT / "tests/fixtures/fit-1.json").read_text())
+        check(stored, json.loads((self.folder / "f.json").read_text()), "")
 
     def test_events_outside_a_range_are_dropped_and_counted(self):
         self.write("more.csv", x=np.insert(self.x, [0, 1500, 1500, len(self.x)], [-1e-9, 11, 1e300, -3]))

@@ -49,7 +49,8 @@ class HardFits(FitTest):
             self.assertIn("warning: 'sigma' is at its limit 0.7", done.stderr)
             self.assertEqual([name for name, one in result["parameters"].items() if one.get("at_limit")], ["sigma"])
             self.assertAlmostEqual(result["nll"], held["nll"], delta=1e-3)
-            self.assertAlmostEqual(result["parameters"]["mu"]["error"] / held["parameters"]["mu"]["error"], 1, delta=0.01)
+            error, held_error = (one["parameters"]["mu"]["error"] for one in (result, held))
+            self.assertAlmostEqual(error / held_error, 1, delta=0.01)
         self.assertIn("AT LIMIT", self.text(self.line()))
 
     def test_a_hessian_that_is_not_positive_is_never_valid(self):
@@ -76,7 +77,8 @@ class HardFits(FitTest):
         self.model(("start = 2500, limits = [0, 1e5]", "start = -5"))
         self.refuses(self.line(), "model.toml:16", "yield of -5")
         self.model(LINE, ("start = -0.1", "start = 0, truth = -0.15"))
-        self.refuses("run mlfit --model model.toml --events 10 --save-events x.csv", "model.toml:17", "truth", "negative")
+        self.refuses("run mlfit --model model.toml --events 10 --save-events x.csv",
+                     "model.toml:17", "truth", "negative")
 
 
 class BadInput(FitTest):

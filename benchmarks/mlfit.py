@@ -1,0 +1,100 @@
+#!/usr/bin/env python3
+"""Times `run mlfit` on the benchmark model: beside RooFit, on two cores, without MPI, at ten times the events, and
+against its prediction. Needs GNU time."""
+
+import argparse
+import json
+import shlex
+import statistics
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from jobs import BUILD, output_of, run
+
+HERE = Path(__file__).resolve().parent
+MODEL = HERE.parent / "examples/mlfit/benchmark.toml"
+EVENTS = 1_000_000
+Turn = dict[str, Any]  # each contender's JSON
+
+
+def write_events(folder: Path) -> Path:
+    """With seven digits, as data usually has."""
+    exact, table = folder / "exact.csv", folder / "events.csv"
+    run("1x1x1", f"run mlfit --events {EVENTS} --evaluations 1 --save-events {exact}")
+    header, *rows = exact.read_text().splitlines()
+    rounded = (",".join(f"{float(cell):.7g}" for cell in row.split(",")) for row in rows)
+    table.write_text("\n".join([header, *rounded, ""]))
+    return table
+
+
+def compare(turns: list[Turn], label: str, figure: Callable[[Turn], float]) -> None:
+    values = [figure(turn) for turn in turns]
+    print(f"{label:58} {statistics.median(values):9.4g}   {min(values):.4g} to {max(values):.4g}")
+
+
+def compare_times(turns: list[Turn], top: str, bottom: str) -> None:
+    compare(turns, f"time of '{top}' / '{bottom}'", lambda turn: turn[top]["seconds"] / turn[bottom]["seconds"])
+
+
+def beside_roofit(python: str, table: Path, repeats: int) -> None:
+    fit = f"run mlfit --data {table}"
+    turns = [{"RooFit": output_of(["taskset", "-c", "0", *shlex.split(python), HERE / "roofit.py", MODEL, table]),
+              "1x1x1": run("1x1x1", fit), "numeric": run("1x1x1", f"{fit} --gradient numeric")}
+             for _ in range(repeats)]
+    compare(turns, "RooFit, s", lambda turn: turn["RooFit"]["seconds"])
+    compare_times(turns, "RooFit", "1x1x1")
+    compare_times(turns, "RooFit", "numeric")
+    theirs, ours = turns[0]["RooFit"], turns[0]["1x1x1"]["result"]
+    pairs = [(theirs["parameters"][name], one) for name, one in ours["parameters"].items()]
+    print(f"RooFit made {theirs['calls']} calls, and Halocline the passes {json.dumps(ours['passes'])}.\n"
+          f"Values differ by up to {max(abs(a['value'] - b['value']) / b['error'] for a, b in pairs):.2g} errors, "
+          f"errors by up to {max(abs(a['error'] / b['error'] - 1) for a, b in pairs):.2%}; "
+          f"RooFit's NLL is {theirs['nll'] - ours['nll']:+.2g} from ours.")
+
+
+def scaling(folder: Path, table: Path, no_mpi: Path | None, repeats: int) -> None:
+    machine, peak = folder / "machine.json", folder / "peak"
+    run("1x2x1", f"probe -o {machine}")
+    layouts = ["1x1x1", "1x2x1", "1x1x2"]
+    fit = f"run mlfit --data {table}"
+    turns = []
+    for _ in range(repeats):
+        turn = {layout: run(layout, f"{fit} --machine {machine}") for layout in layouts}
+        if no_mpi:
+            turn["no MPI"] = output_of(["taskset", "-c", "0", no_mpi / "bin/halocline", *fit.split(), "--json"])
+        turn["10^6"] = run("1x1x1", f"run mlfit --events {EVENTS}")
+        turn["10^7"] = run("1x1x1", f"run mlfit --events {10 * EVENTS}", f"time -o {peak} -f %M")
+        turn["10^7"]["bytes"] = 1024 * int(peak.read_text())
+        turn["value"] = run("1x1x1", f"{fit} --evaluations 100")
+        turns.append(turn)
+    compare(turns, "one core, s", lambda turn: turn["1x1x1"]["seconds"])
+    compare(turns, "one evaluation, ms", lambda turn: 1e3 * turn["value"]["result"]["seconds_per_evaluation"])
+    for other in [*layouts[1:], *(["no MPI"] if no_mpi else [])]:
+        compare_times(turns, "1x1x1", other)
+    compare_times(turns, "10^7", "10^6")
+    compare(turns, "peak memory with 10^7 events, MB", lambda turn: turn["10^7"]["bytes"] / 1e6)
+    compare(turns, f"reading {table.stat().st_size / 1e6:.1f} MB of CSV, s",
+            lambda turn: turn["1x1x1"]["timing"]["phases"]["read"][0])
+    for layout in layouts:
+        compare(turns, f"predicted / measured in {layout}",
+                lambda turn: turn[layout]["predicted_seconds"] / turn[layout]["seconds"])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--root-python", metavar="COMMAND", help="a Python that has ROOT and NumPy")
+    parser.add_argument("--repeats", type=int, default=15, help="RooFit gets a fifth as many")
+    options = parser.parse_args()
+    no_mpi = BUILD.with_name("no-mpi")
+    with tempfile.TemporaryDirectory(dir=".") as folder:
+        table = write_events(Path(folder))
+        print(f"{'':58} {'median':>9}   range")
+        scaling(Path(folder), table, no_mpi if no_mpi.exists() else None, options.repeats)
+        if options.root_python:
+            beside_roofit(options.root_python, table, max(options.repeats // 5, 1))
+
+
+if __name__ == "__main__":
+    main()
