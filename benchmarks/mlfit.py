@@ -29,7 +29,7 @@ def write_events(folder: Path) -> Path:
     return table
 
 
-def compare(turns: list[Turn], label: str, figure: Callable[[Turn], float]) -> None:
+def compare(turns: list[Turn], label: str, figure: Callable[[Turn], Any]) -> None:
     values = [figure(turn) for turn in turns]
     print(f"{label:58} {statistics.median(values):9.4g}   {min(values):.4g} to {max(values):.4g}")
 

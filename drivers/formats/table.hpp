@@ -47,6 +47,8 @@ struct NumberColumn {
 
 /// Thousands may be grouped by the other of point and comma, by spaces or by apostrophes.
 std::optional<double> parse_number(std::string_view text, char decimal_mark);
+/// With either mark.
+bool is_number(std::string_view text);
 
 struct DecimalMark {
   std::optional<char> known;  ///< From the user, or from the rows so far.

@@ -15,8 +15,6 @@ namespace {
 constexpr std::size_t max_row_bytes = 1 << 20;
 constexpr int max_title_rows = 1000;
 
-bool is_number(const std::string& cell) { return parse_number(cell, '.') || parse_number(cell, ','); }
-
 /// A row that may be the header.
 struct Candidate {
   char separator = ',';

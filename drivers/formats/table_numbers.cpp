@@ -52,9 +52,12 @@ Reading whole_or_refuse(const Table& table, Reading reading) {
   if (reading.rows == table.rows.size()) return reading;
   const TableRow& row = table.rows[reading.rows];
   const std::string& cell = row.cells[reading.failed.index];
-  table.fail(row, reading.failed.index,
-             cell.empty() ? "the value is missing"
-                          : fmt::format("'{:.40}' is not a {}number", cell, reading.failed.whole ? "whole " : ""));
+  const std::string complaint =
+      cell.empty()           ? "the value is missing"
+      : reading.failed.whole ? fmt::format("'{:.40}' is not a whole number", cell)
+      : is_number(cell)      ? fmt::format("'{:.40}' is not a number with the decimal mark of the other values", cell)
+                             : fmt::format("'{:.40}' is not a number", cell);
+  table.fail(row, reading.failed.index, complaint);
 }
 
 /// Whether some cell, in any column, is a number only with this decimal mark.
@@ -91,6 +94,8 @@ std::optional<double> parse_number(std::string_view text, char decimal_mark) {
   }
   return parse_grouped(std::string(text), decimal_mark);
 }
+
+bool is_number(std::string_view text) { return parse_number(text, '.') || parse_number(text, ','); }
 
 std::vector<std::vector<double>> read_numbers(const Table& table, const std::vector<NumberColumn>& columns,
                                               DecimalMark& mark) {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
+#include <set>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -14,10 +16,22 @@ using likelihood::pair_index;
 constexpr double max_edm = 1e-4;
 constexpr int max_rounds = 12;
 
+/// A yield of 0 leaves its species' shape free to go anywhere, so it begins at the sample's statistical error.
+Values lifted_start(Objective& objective) {
+  const Values start = objective.start();
+  Values lifted = start;
+  for (const likelihood::Species& species : objective.model().species) {
+    if (const int i = species.yield.parameter; species.yield.varies() && start[i] == 0)
+      lifted[i] =
+          std::min(std::sqrt(objective.sample().census.squared_weights), objective.parameters()[i].limits.high / 2);
+  }
+  return lifted == start || objective.evaluate(lifted, {}).bad_events > 0 ? start : lifted;
+}
+
 /// At the minimum the yields add up to the events. Where they start far from that, the shapes would bend to make up
 /// for it, so they are first scaled together.
 Values balanced_start(Objective& objective) {
-  const Values start = objective.start();
+  const Values start = lifted_start(objective);
   double free = 0;
   double wanted = objective.sample().census.weights;
   for (const likelihood::Species& species : objective.model().species)
@@ -127,11 +141,19 @@ std::string judge(const Minuit& minuit, const std::vector<Parameter>& parameters
     const std::vector<std::string> causes = name_flat_parameters(hessian, names);
     return fmt::format("the Hessian is not positive definite{}{}", causes.empty() ? "" : ": ", fmt::join(causes, ", "));
   }
+  const Values values = minuit.values();
+  const Values errors = minuit.errors();
+  for (const int i : loose) {  // where NLL only levels off, the gradient vanishes too
+    if (std::min(std::abs(values[i]), errors[i]) > 1000 * std::max(std::abs(parameters[i].start), 1.0) &&
+        errors[i] > 10 * std::abs(values[i]))
+      return fmt::format("'{}' ran away to {:.3g}; start elsewhere, or give it limits", parameters[i].name, values[i]);
+  }
   if (minuit.edm() < 10 * max_edm) return "";
   return fmt::format("MIGRAD did not converge: the minimum is an estimated {:.2g} lower", minuit.edm());
 }
 
-void add_errors(Minuit& minuit, Objective& objective, const Problem& problem, Timers& timers, Fit& fit) {
+void add_errors(Minuit& minuit, Objective& objective, const Problem& problem, const std::vector<int>& loose,
+                Timers& timers, Fit& fit) {
   const Symmetric plain = minuit.covariance();
   const Values errors = minuit.errors();
   fit.covariance = plain;
@@ -146,7 +168,8 @@ void add_errors(Minuit& minuit, Objective& objective, const Problem& problem, Ti
   for (int i = 0; i < std::ssize(errors); ++i) {
     const std::string& name = objective.parameters()[i].name;
     const double widening = fit.covariance[pair_index(i, i)] / plain[pair_index(i, i)];
-    fit.estimates[i].error = errors[i] * std::sqrt(widening);
+    const double error = std::ranges::binary_search(loose, i) ? std::sqrt(plain[pair_index(i, i)]) : errors[i];
+    fit.estimates[i].error = error * std::sqrt(widening);
     if (!std::isfinite(*fit.estimates[i].error)) fit.failure = fmt::format("the error of '{}' is not a number", name);
     if (!fit.failure.empty() || std::ranges::count(problem.minos, name) == 0) continue;
 
@@ -175,6 +198,22 @@ void flag_limits(const std::vector<Parameter>& parameters, const std::vector<int
   }
 }
 
+void flag_edges(const Objective& objective, Fit& fit) {
+  std::set<int> edges;
+  for (const likelihood::Species& species : objective.model().species) {
+    for (const likelihood::Term& term : species.densities | std::views::join) {
+      for (std::size_t i = 0; i < term.shape->arguments.size(); ++i) {
+        if (term.shape->arguments[i].edge && term.arguments[i].varies()) edges.insert(term.arguments[i].parameter);
+      }
+    }
+  }
+  for (const int i : edges) {
+    fit.warnings.push_back(
+        fmt::format("'{}' moves the end of a density, so NLL has many local minima; fix it, or try other starts",
+                    objective.parameters()[i].name));
+  }
+}
+
 }  // namespace
 
 Values Fit::values() const {
@@ -200,12 +239,13 @@ Fit fit_model(Objective& objective, const Problem& problem, Timers& timers) {
       fit.failure += "; " + remark;
     }
   }
-  if (fit.failure.empty()) add_errors(minuit, objective, problem, timers, fit);
+  if (fit.failure.empty()) add_errors(minuit, objective, problem, loose, timers, fit);
   if (!fit.failure.empty()) {
     fit.covariance.clear();
     for (Estimate& estimate : fit.estimates) estimate = {.value = estimate.value};
   }
   flag_limits(objective.parameters(), loose, fit);
+  flag_edges(objective, fit);
   return fit;
 }
 

@@ -117,9 +117,17 @@ struct Mapping {
   }
 };
 
+/// Minuit2's mapping of a far limit would round the parameter's digits away, so that is left to the Objective's wall.
+Range mapped_limits(const Parameter& parameter) {
+  const double far = 1e6 * std::max(std::abs(parameter.start), 1.0);
+  const auto [low, high] = parameter.limits;
+  return {low < -far ? -HUGE_VAL : low, high > far ? HUGE_VAL : high};
+}
+
 /// The size of a first step.
 double rough_error(const Parameter& parameter) {
-  const double width = parameter.limits.high - parameter.limits.low;
+  const auto [low, high] = mapped_limits(parameter);
+  const double width = high - low;
   const double size = parameter.start != 0 ? std::abs(parameter.start) / 10 : 0.1;
   return std::isfinite(width) ? std::min(width / 100, parameter.start != 0 ? size : HUGE_VAL) : size;
 }
@@ -128,7 +136,7 @@ mn::MnUserParameters minuit_parameters(const std::vector<Parameter>& parameters,
                                        const Values& errors) {
   mn::MnUserParameters all;
   for (unsigned i = 0; i < parameters.size(); ++i) {
-    const auto [low, high] = parameters[i].limits;
+    const auto [low, high] = mapped_limits(parameters[i]);
     all.Add(parameters[i].name, values[i], errors[i]);
     if (std::isfinite(low) && std::isfinite(high)) {
       all.SetLimits(i, low, high);

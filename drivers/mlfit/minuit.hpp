@@ -47,6 +47,7 @@ class Minuit {
   /// The estimated distance to the minimum.
   [[nodiscard]] double edm() const;
   [[nodiscard]] Symmetric covariance() const;
+  /// Minuit2's own, which a nearby limit shrinks, but which keep a meaning on it.
   [[nodiscard]] Values errors() const;
 
  private:

@@ -31,11 +31,18 @@ Values Objective::start() const {
   return values;
 }
 
+bool Objective::allowed(const Values& values) const {
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const auto [low, high] = parameters_[i].limits;
+    const double rounding = 1e-9 * std::max(std::abs(values[i]), std::abs(parameters_[i].start));
+    if (!std::isfinite(values[i]) || !Range{low - rounding, high + rounding}.holds(values[i])) return false;
+  }
+  return !find_undefined(model_, values) && integral_signs(model_, values) == start_signs_;
+}
+
 Evaluation Objective::evaluate(const Values& values, const Request& request) {
   const Index events = sample_.census.events;
-  const auto finite = [](double value) { return std::isfinite(value); };
-  if (!std::ranges::all_of(values, finite) || find_undefined(model_, values))
-    return {.nll = {0, model_.parameters, request.order}, .events = events, .bad_events = events};
+  if (!allowed(values)) return {.nll = {0, model_.parameters, request.order}, .events = events, .bad_events = events};
 
   const auto add_up = [&](std::span<ExactSum> sums) {
     const auto scope = timers_.time(mpi_timer);
@@ -46,7 +53,7 @@ Evaluation Objective::evaluate(const Values& values, const Request& request) {
   if (evaluation.events != events)
     throw AgreedError(fmt::format("an evaluation covered {} events of {}", evaluation.events, events));
   add_constraints(values, evaluation);
-  if (!finite(evaluation.nll.value)) evaluation.bad_events = std::max<Index>(evaluation.bad_events, 1);
+  if (!std::isfinite(evaluation.nll.value)) evaluation.bad_events = std::max<Index>(evaluation.bad_events, 1);
 
   ++passes_.at(request.order);
   path_.add(values);

@@ -38,7 +38,7 @@ class Objective {
 
   [[nodiscard]] Values start() const;
 
-  /// Where a density is undefined, all events count as bad.
+  /// All events count as bad beyond a limit, where a density is undefined, and across a pole from the start.
   Evaluation evaluate(const Values& values, const Request& request);
   /// Why there are bad events at these values, as ModelFile::describe has it.
   std::string explain(const Values& values, std::string_view when);
@@ -49,6 +49,7 @@ class Objective {
   [[nodiscard]] Checksum path() const { return path_; }
 
  private:
+  [[nodiscard]] bool allowed(const Values& values) const;
   void add_constraints(const Values& values, Evaluation& evaluation) const;
   [[nodiscard]] Values first_bad_event() const;
 
@@ -57,6 +58,7 @@ class Objective {
   Timers& timers_;
   std::vector<Parameter> parameters_;
   likelihood::Model model_;
+  std::vector<bool> start_signs_ = integral_signs(model_, start());
   likelihood::Likelihood likelihood_;
   std::array<Index, 3> passes_{};
   Checksum path_;

@@ -126,9 +126,17 @@ Values settle_truth(const Context& context, ModelFile& file, double events) {
         fmt::format("{}: generating from the start of {}, for lack of a truth", file.path, fmt::join(lacking, ", ")));
 
   for (std::size_t i = 0; i < truth.size(); ++i) file.parameters[i].truth = truth[i];
-  for (const likelihood::Species& species : file.model.species) {
-    if (species.yield.varies())
-      file.parameters[species.yield.parameter].truth = species.yield.at(truth) * (events / total);
+  for (std::size_t i = 0; i < file.species.size(); ++i) {
+    const likelihood::Operand& yield = file.model.species[i].yield;
+    const double scaled = yield.at(truth) * (events / total);
+    Parameter* const parameter = yield.varies() ? &file.parameters[yield.parameter] : nullptr;
+    if (parameter != nullptr) parameter->truth = scaled;
+    if ((parameter == nullptr || parameter->fixed || parameter->constraint) && std::abs(scaled - yield.at(truth)) > 1) {
+      context.warn(
+          fmt::format("{}:{}: species '{}' gets {:.0f} events, but its yield is held near {}; give --events {:.0f}, "
+                      "the sum of the yields",
+                      file.path, file.lines[i].back(), file.species[i], scaled, yield.at(truth), total));
+    }
   }
   return truth;
 }

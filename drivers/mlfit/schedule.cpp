@@ -36,7 +36,7 @@ Passes expected_passes(const Problem& problem) {
   Passes passes = problem.numeric_gradient ? Passes{.values = 40 * n + n * n}
                                            : Passes{.values = 8, .scores = 1, .gradients = 6, .hessians = 3};
   if (!problem.source.weight_column.empty()) ++passes.scores;
-  passes.values += std::ssize(problem.minos) * 25 * n;
+  passes.values += std::ssize(problem.minos) * 11 * n;
   return passes;
 }
 

@@ -151,6 +151,18 @@ std::optional<Flaw> find_undefined(const Model& model, const Values& values) {
   return flaws.empty() ? std::nullopt : std::optional(flaws.front());
 }
 
+std::vector<bool> integral_signs(const Model& model, const Values& values) {
+  std::vector<bool> signs;
+  for (const Species& species : model.species) {
+    for (auto range = model.ranges.begin(); const Density& density : species.densities) {
+      for (const Term& term : density)
+        signs.push_back(integrate(*term.shape, term.arguments_at(values), *range, *range)[0] < 0);
+      ++range;
+    }
+  }
+  return signs;
+}
+
 std::vector<Flaw> find_negative(const Model& model, const Values& values) {
   return find_flaws(model, [&](const Density& density, Range range) {
     constexpr int points = 8 * tile_events;

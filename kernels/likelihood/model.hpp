@@ -92,6 +92,8 @@ struct Flaw {
 
 /// The first density with an argument out of its domain, or that cannot be normalised.
 std::optional<Flaw> find_undefined(const Model& model, const Values& values);
+/// For each term, whether its integral is negative. NLL has a pole between values at which these differ.
+std::vector<bool> integral_signs(const Model& model, const Values& values);
 /// The densities that are negative somewhere on a fine grid over their range.
 std::vector<Flaw> find_negative(const Model& model, const Values& values);
 

@@ -22,6 +22,7 @@ struct Range {
 struct Argument {
   std::string_view name;
   bool positive = false;
+  bool edge = false;  ///< The density ends there, so NLL has a kink wherever it passes an event.
 };
 
 /// The place of (i, j), with j <= i, in a lower triangle that is stored row by row.

@@ -26,7 +26,8 @@ class HardFits(FitTest):
         best = self.fit()
         for change in (("start = 800", "start = 0"), ("start = 2500", "start = 1e5"), ("start = 2500", "start = 100"),
                        ("start = 0.8", "start = 3"), ("start = 0.8", "start = 0.05"), ("start = -0.1", "start = 2"),
-                       ("start = 800, limits = [0, inf]", "start = 1e6"), ("start = 4.3", "start = 2")):
+                       ("start = 800, limits = [0, inf]", "start = 1e6"), ("start = 4.3", "start = 2"),
+                       ("[0, inf]", "[0, 1e30]"), ("[0, 1e5]", "[-1e13, 1e13]")):
             self.model(change)
             result = self.fit()
             self.assertAlmostEqual(result["nll"], best["nll"], delta=1e-3, msg=change)
@@ -52,6 +53,34 @@ class HardFits(FitTest):
             error, held_error = (one["parameters"]["mu"]["error"] for one in (result, held))
             self.assertAlmostEqual(error / held_error, 1, delta=0.01)
         self.assertIn("AT LIMIT", self.text(self.line()))
+
+    def test_a_nearby_limit_does_not_shrink_an_error(self):
+        self.model(("[0, inf]", "[-inf, inf]"))
+        free = self.fit()["parameters"]["n_peak"]
+        for distance in 0.3, 1.5:
+            self.model(("800, limits = [0, inf]", f"1100, limits = [{free['value'] - distance * free['error']}, inf]"))
+            near = self.fit()["parameters"]["n_peak"]
+            self.assertAlmostEqual(near["error"] / free["error"], 1, delta=0.02)
+            self.assertEqual("at_limit" in near, distance < 0.5)
+
+    def test_a_polynomial_keeps_its_sign(self):
+        random = np.random.default_rng(2)
+        self.write("events.csv", x=np.concatenate([random.triangular(5, 5, 5.6, 4000), random.uniform(5, 5.6, 3000)]))
+        text = "observables.x = [5, 5.6]\nparameters = { n = 7000, c = { start = 0 } }\n"
+        (self.folder / "model.toml").write_text(text + 'species.all = { yield = "n", x = "polynomial(c)" }')
+        self.assertAlmostEqual(self.fit()["parameters"]["c"]["value"], -1 / (5.3 + 0.3 * 7 / 4), delta=2e-3)
+        self.write("events.csv", x=random.triangular(5, 5.6, 5.6, 7000))
+        done = self.launch(self.line())
+        self.assertEqual(done.returncode, 1, done.stdout)
+        self.assertIn("'c'", done.stderr)
+
+    def test_warns_of_a_free_end_and_of_a_held_yield_that_generation_scales(self):
+        self.model(("exponential(c)", "argus(end, c)"), ("[parameters]", "[parameters]\nend = { start = 11 }"))
+        self.assertIn("'end' moves the end", self.launch(self.line()).stderr)
+        self.model(("{ start = 800, limits = [0, inf] }", "800"))
+        for events in 3300, 6600:
+            done = self.launch(f"run mlfit --model model.toml --events {events} --evaluations 1")
+            self.assertEqual("'peak' gets" in done.stderr, events == 6600)
 
     def test_a_hessian_that_is_not_positive_is_never_valid(self):
         self.model(("gauss(mu, sigma)", "exponential(c)"))

@@ -5,7 +5,7 @@ namespace {
 
 /// x sqrt(u) exp(c u) with u = 1 - (x / m0)^2, between 0 and m0.
 struct Argus {
-  static constexpr std::array arguments{Argument{"m0", true}, Argument{"c"}};
+  static constexpr std::array arguments{Argument{.name = "m0", .positive = true, .edge = true}, Argument{"c"}};
 
   template <class T>
   static T density(T x, Range, T m0, T c) {
