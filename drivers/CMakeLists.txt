@@ -11,6 +11,7 @@ add_library(halocline_drivers STATIC
   commands/tour.cpp
   formats/benchmark_log.cpp
   formats/column_names.cpp
+  formats/frame.cpp
   formats/look_alikes.cpp
   formats/netpipe.cpp
   formats/npy_columns.cpp
@@ -20,6 +21,7 @@ add_library(halocline_drivers STATIC
   formats/table.cpp
   formats/table_columns.cpp
   formats/table_numbers.cpp
+  formats/table_stream.cpp
   formats/time_table.cpp
   formats/units.cpp
   launch/launcher.cpp
@@ -39,7 +41,7 @@ set_source_files_properties(launch/launcher.cpp PROPERTIES COMPILE_DEFINITIONS
   "HALOCLINE_MPIEXEC=\"${MPIEXEC_EXECUTABLE}\";HALOCLINE_VCLUSTER=\"../libexec/halocline/vcluster\"")
 
 include(Workloads)
-halocline_add_workloads(heat mlfit)
+halocline_add_workloads(heat mlfit rlnc)
 
 # The tour looks for the virtual cluster beside the program, in the build tree as in an installation.
 configure_file(launch/vcluster "${PROJECT_BINARY_DIR}/libexec/halocline/vcluster" COPYONLY)

@@ -8,6 +8,7 @@
 
 #include <halocline/mpi_models/simulator.hpp>
 
+#include "command.hpp"
 #include "support/context.hpp"
 #include "support/options.hpp"
 #include "support/report.hpp"
@@ -37,6 +38,16 @@ using CostTimer = std::function<void(const std::string& kind, double working_set
 /// One round of timing a workload's kernels. It owns the memory that they work on.
 using Calibration = std::function<void(const CostTimer&)>;
 
+class Workload;
+
+/// A command either stands alone or takes a workload.
+struct CommandEntry {
+  std::string name;
+  std::string summary;
+  std::unique_ptr<Command> (*make)() = nullptr;
+  std::unique_ptr<Command> (*make_for)(std::unique_ptr<Workload>) = nullptr;
+};
+
 /// All that `run`, `predict`, `probe` and `tour` know of a workload.
 class Workload {
  public:
@@ -59,6 +70,8 @@ class Workload {
                                                 const std::vector<double>& working_set_bytes) const = 0;
   /// The arguments of runs that take a second or two on one core.
   [[nodiscard]] virtual std::vector<std::vector<std::string>> tour_cases() const = 0;
+  /// Any that it adds to the program.
+  [[nodiscard]] virtual std::vector<CommandEntry> commands() const { return {}; }
 };
 
 /// A fresh one of each.

@@ -17,4 +17,5 @@ endif()
 
 if(Random123_FOUND)
   add_subdirectory(likelihood)
+  add_subdirectory(perceptron)
 endif()

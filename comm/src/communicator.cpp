@@ -98,6 +98,8 @@ void Communicator::add_up(std::span<ExactSum> sums) const {
   }
 }
 
+void Communicator::add_up(std::span<std::uint64_t> sums) const { state_->all.all_reduce(sums, Reduction::sum); }
+
 Traffic Communicator::total(const Traffic& traffic) const {
   Traffic sum;
   for (const Mechanism mechanism : all_mechanisms) {

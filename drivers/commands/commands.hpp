@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <string>
 #include <vector>
@@ -17,16 +18,8 @@ std::unique_ptr<Command> make_run(std::unique_ptr<Workload> workload);
 std::unique_ptr<Command> make_predict(std::unique_ptr<Workload> workload);
 std::unique_ptr<Command> make_tour();
 
-/// A command either stands alone or takes a workload.
-struct CommandEntry {
-  std::string name;
-  std::string summary;
-  std::unique_ptr<Command> (*make)() = nullptr;
-  std::unique_ptr<Command> (*make_for)(std::unique_ptr<Workload>) = nullptr;
-};
-
 inline std::vector<CommandEntry> command_list() {
-  return {
+  std::vector<CommandEntry> list{
       {.name = "tour",
        .summary = "Measure this machine, run each workload on it, and compare with the prediction",
        .make = make_tour},
@@ -39,6 +32,8 @@ inline std::vector<CommandEntry> command_list() {
        .summary = "Say how long a workload would take, without running it",
        .make_for = make_predict},
   };
+  for (const auto& workload : make_workloads()) std::ranges::copy(workload->commands(), std::back_inserter(list));
+  return list;
 }
 
 }  // namespace halocline::drivers

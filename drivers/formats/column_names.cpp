@@ -9,22 +9,19 @@
 namespace halocline::drivers {
 namespace {
 
-/// NumPy writes a header as a comment.
-std::string_view without_mark(std::string_view cell) {
-  return detail::trim(cell.substr(cell.starts_with('#') ? 1 : 0));
-}
-
 std::string_view without_unit(std::string_view cell) {
   return cell.ends_with(')') || cell.ends_with(']') ? detail::trim(cell.substr(0, cell.find_last_of("(["))) : cell;
 }
 
 }  // namespace
 
+std::string_view column_name(std::string_view cell) { return detail::trim(cell.substr(cell.starts_with('#') ? 1 : 0)); }
+
 std::vector<std::size_t> match_column(const std::vector<std::string>& header, const std::string& name) {
   const std::string lower = detail::lower_case(name);
   std::array<std::vector<std::size_t>, 4> found;  // the best way first
   for (std::size_t column = 0; column < header.size(); ++column) {
-    const std::string_view cell = without_mark(header[column]);
+    const std::string_view cell = column_name(header[column]);
     const std::string_view bare = without_unit(cell);
     const std::array fits{cell == name, bare == name, detail::lower_case(cell) == lower,
                           detail::lower_case(bare) == lower};

@@ -32,6 +32,9 @@ std::unique_ptr<ColumnReader> open_table_columns(const std::string& path, const 
 std::unique_ptr<ColumnReader> open_npy_columns(const Context& context, const std::string& path,
                                                const std::vector<std::string>& names);
 
+/// A header's cell without the mark of a comment, as which NumPy writes a header.
+std::string_view column_name(std::string_view cell);
+
 /// The columns that `name` may mean. A unit may follow it. Letter case counts only if some column has the same.
 std::vector<std::size_t> match_column(const std::vector<std::string>& header, const std::string& name);
 

@@ -57,7 +57,7 @@ Reading whole_or_refuse(const Table& table, Reading reading) {
       : reading.failed.whole ? fmt::format("'{:.40}' is not a whole number", cell)
       : is_number(cell)      ? fmt::format("'{:.40}' is not a number with the decimal mark of the other values", cell)
                              : fmt::format("'{:.40}' is not a number", cell);
-  table.fail(row, reading.failed.index, complaint);
+  table.fail(row, reading.failed.index, complaint + std::string(reading.failed.advice));
 }
 
 /// Whether some cell, in any column, is a number only with this decimal mark.

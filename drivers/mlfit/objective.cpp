@@ -1,20 +1,12 @@
 #include "mlfit/objective.hpp"
 
-#include <bit>
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-
-#include <halocline/kernels/block.hpp>
 
 #include "support/bytes.hpp"
 #include "support/execution.hpp"
 
 namespace halocline::drivers::mlfit {
-
-void Checksum::add(std::span<const double> values) {
-  for (const double value : values) bits = scramble(bits ^ std::bit_cast<std::uint64_t>(value));
-}
 
 Objective::Objective(const Context& context, const Sample& sample, Timers& timers)
     : context_(context),

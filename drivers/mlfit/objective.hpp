@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -9,6 +8,7 @@
 
 #include "likelihood/likelihood.hpp"
 #include "mlfit/sample.hpp"
+#include "support/checksum.hpp"
 
 namespace halocline::drivers::mlfit {
 
@@ -17,13 +17,6 @@ using likelihood::Request;
 
 /// The name under which the time in each evaluation's reduction is kept. It includes waiting for the slowest rank.
 inline constexpr std::string_view mpi_timer = "mpi";
-
-/// Folds numbers' bits, in order, into a hash.
-struct Checksum {
-  std::uint64_t bits = 0;
-
-  void add(std::span<const double> values);
-};
 
 /// The whole sample's NLL with its constraints, by the free parameters. Every rank makes the same calls, and gets the
 /// same bits.

@@ -1,6 +1,5 @@
 #include "mlfit/workload.hpp"
 
-#include <filesystem>
 #include <limits>
 
 #include <fmt/format.h>
@@ -29,7 +28,7 @@ class MLfit final : public Workload {
                  model_path_);
     options.text({"--data", "FILE", "Fit the events of this table or .npy file"}, source.path);
     options.text({"--weight", "COLUMN", "Weigh the events by this column"}, source.weight_column);
-    options.choice({"--decimal", "point|comma", "The table's decimal mark, if its numbers do not show it"}, decimal_);
+    options.decimal_mark(source.decimal_mark);
     options.integer({"--events", "N", "Generate events from the truth values (benchmark model: 1000000)"},
                     source.events, 1, max_events);
     options.flag("--poisson", source.poisson, "Draw the number of generated events, with mean N");
@@ -54,7 +53,6 @@ class MLfit final : public Workload {
   void load(const Context& context) override {
     check_options();
     problem_.numeric_gradient = gradient_ == "numeric";
-    if (!decimal_.empty()) problem_.source.decimal_mark = decimal_ == "point" ? '.' : ',';
     if (problem_.source.path.empty() && problem_.source.events == 0) problem_.source.events = default_events;
     problem_.file = model_path_.empty()
                         ? benchmark_model()
@@ -93,24 +91,18 @@ class MLfit final : public Workload {
   void check_options() const {
     const Source& source = problem_.source;
     const bool from_file = !source.path.empty();
-    const auto refuse_if = [](bool wrong, const std::string& complaint) {
-      if (wrong) throw InputError(complaint);
-    };
     refuse_if(from_file && source.events > 0, "give --data or --events, not both");
     refuse_if(!from_file && source.events == 0 && !model_path_.empty(),
               "give the events to fit with --data FILE, or generate some with --events N");
     refuse_if(from_file && (source.poisson || !problem_.events_path.empty()),
               "--poisson and --save-events are for generated events, not for --data");
-    refuse_if(!from_file && !(source.weight_column.empty() && decimal_.empty()), "--weight and --decimal need --data");
+    refuse_if(!from_file && (!source.weight_column.empty() || source.decimal_mark),
+              "--weight and --decimal need --data");
     refuse_if(problem_.evaluations > 0 && !minos_.empty(), "--evaluations does not fit, so it cannot give --minos");
     refuse_if(!problem_.output_path.empty() && problem_.output_path == problem_.events_path,
               "--output and --save-events name the same file");
-    for (const std::string& output : {problem_.output_path, problem_.events_path}) {
-      for (const std::string& input : {model_path_, source.path}) {
-        std::error_code absent;
-        refuse_if(std::filesystem::equivalent(output, input, absent), output + ": this would overwrite an input");
-      }
-    }
+    for (const std::string& output : {problem_.output_path, problem_.events_path})
+      refuse_to_overwrite(output, {model_path_, source.path});
   }
 
   void choose_minos() {
@@ -141,7 +133,6 @@ class MLfit final : public Workload {
   mutable std::optional<Index> events_;  // counting those of a file takes a pass over it, which only a plan needs
   // As given, until `load` has checked them:
   std::string model_path_;
-  std::string decimal_;
   std::string gradient_ = "analytic";
   std::vector<std::string> minos_;
 };

@@ -1,6 +1,7 @@
 #include "support/options.hpp"
 
 #include <algorithm>
+#include <filesystem>
 
 #include <fmt/format.h>
 
@@ -49,6 +50,25 @@ void Options::extents(const Spec& spec, std::vector<std::int64_t>& variable) {
     if (!numbers) refuse(spec, given, "whole numbers of at least 1 in the form " + spec.placeholder);
     variable = *numbers;
   });
+}
+
+void Options::decimal_mark(std::optional<char>& variable) {
+  const Spec spec{"--decimal", "point|comma", "A table's decimal mark, if its numbers do not show it"};
+  value(spec, [spec, &variable](const std::string& given) {
+    if (given != "point" && given != "comma") refuse(spec, given, spec.placeholder);
+    variable = given == "point" ? '.' : ',';
+  });
+}
+
+void refuse_if(bool wrong, const std::string& complaint) {
+  if (wrong) throw InputError(complaint);
+}
+
+void refuse_to_overwrite(const std::string& output, const std::vector<std::string>& inputs) {
+  for (const std::string& input : inputs) {
+    std::error_code absent;
+    refuse_if(std::filesystem::equivalent(output, input, absent), output + ": this would overwrite an input");
+  }
 }
 
 }  // namespace halocline::drivers

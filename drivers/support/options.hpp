@@ -33,8 +33,14 @@ class Options {
   void choice(const Spec& spec, std::string& variable);
   /// Positive integers joined by x.
   void extents(const Spec& spec, std::vector<std::int64_t>& variable);
+  /// Adds --decimal, for tables.
+  void decimal_mark(std::optional<char>& variable);
 
   [[noreturn]] static void refuse(const Spec& spec, const std::string& given, const std::string& wanted);
 };
+
+// For options that are each right, and wrong together. They throw InputError.
+void refuse_if(bool wrong, const std::string& complaint);
+void refuse_to_overwrite(const std::string& output, const std::vector<std::string>& inputs);
 
 }  // namespace halocline::drivers

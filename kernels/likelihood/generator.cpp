@@ -3,31 +3,14 @@
 #include <cmath>
 #include <random>
 
-#include <Random123/philox.h>
-
 #include <halocline/kernels/detail/spaces.hpp>
+
+#include "src/random_stream.hpp"
 
 namespace halocline::likelihood {
 namespace {
 
-using Philox = r123::Philox4x64;
-
-/// The random numbers of one event.
-class Stream {
- public:
-  Stream(std::uint64_t seed, Index event) : key_{{seed, 0}}, counter_{{static_cast<std::uint64_t>(event), 0, 0, 0}} {}
-
-  /// Between 0 and 1, and never either.
-  double uniform() {
-    if (counter_[1]++ % 4 == 0) bits_ = Philox{}(counter_, key_);
-    return (static_cast<double>(bits_[counter_[1] % 4] >> 12) + 0.5) * 0x1p-52;
-  }
-
- private:
-  Philox::key_type key_;
-  Philox::ctr_type counter_;
-  Philox::ctr_type bits_{};
-};
+using detail::RandomStream;
 
 /// Picks among items in proportion to their weights, in constant time, by Chen and Asau's guide table.
 class Chooser {
@@ -118,7 +101,7 @@ void generate(const Space& space, const Model& model, const Values& values, std:
   const Chooser chooser(yields);
   for_each_tile("halocline::likelihood::generate", space, events.count, [&](int, Index tile) {
     for (int i = 0; i < tile_events; ++i) {
-      Stream stream(seed, deal.global(std::min(tile * tile_events + i, events.count - 1)));
+      RandomStream stream(seed, RandomStream::event, deal.global(std::min(tile * tile_events + i, events.count - 1)));
       const std::vector<Sampler>& species = samplers[chooser.choose(stream.uniform()).first];
       for (int column = 0; column < events.observables; ++column)
         events.tiles(tile, column)[i] = species[column].draw(stream.uniform());
@@ -127,7 +110,7 @@ void generate(const Space& space, const Model& model, const Values& values, std:
 }
 
 Index draw_count(double mean, std::uint64_t seed) {
-  std::mt19937_64 engine(Philox{}({{0, 0, 0, 0}}, {{seed, 1}})[0]);
+  std::mt19937_64 engine(RandomStream(seed, RandomStream::event_count, 0).bits());
   return std::poisson_distribution<Index>(mean)(engine);
 }
 

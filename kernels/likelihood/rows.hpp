@@ -8,6 +8,7 @@
 #include <halocline/mpi_models/exact_sum.hpp>
 
 #include "likelihood/shape.hpp"
+#include "src/in_groups.hpp"
 #include "src/pack_math.hpp"
 
 namespace halocline::likelihood {
@@ -20,22 +21,9 @@ inline constexpr int row_packs = tile_events / detail::lanes;
 inline Pack* packs(Row& row) { return reinterpret_cast<Pack*>(row.data()); }
 inline const Pack* packs(const Row& row) { return reinterpret_cast<const Pack*>(row.data()); }
 
-/// Calls body(count, first) for the items in groups of up to four, with the count as a compile-time constant, so that
-/// a group takes one pass.
-template <class Body>
-void in_groups(std::size_t items, const Body& body) {
-  for (std::size_t first = 0; first < items; first += 4) {
-    const std::size_t left = items - first;
-    if (left == 1) body(std::integral_constant<int, 1>{}, first);
-    if (left == 2) body(std::integral_constant<int, 2>{}, first);
-    if (left == 3) body(std::integral_constant<int, 3>{}, first);
-    if (left >= 4) body(std::integral_constant<int, 4>{}, first);
-  }
-}
-
 /// out = scale times the product of the rows, of which there is at least one.
 inline void multiply(double scale, std::span<const Row* const> rows, Row& out) {
-  in_groups(rows.size(), [&](auto count, std::size_t first) {
+  detail::in_groups<4>(rows.size(), [&](auto count, std::size_t first) {
     std::array<const Pack*, count> in;
     for (int k = 0; k < count; ++k) in[k] = packs(*rows[first + k]);
     const auto pass = [&](auto start) {
@@ -57,7 +45,7 @@ struct ScaledRow {
 
 /// out = the sum of the terms, of which there is at least one.
 inline void combine(std::span<const ScaledRow> terms, Row& out) {
-  in_groups(terms.size(), [&](auto count, std::size_t first) {
+  detail::in_groups<4>(terms.size(), [&](auto count, std::size_t first) {
     std::array<ScaledRow, count> in;
     std::copy_n(&terms[first], count(), in.begin());
     const auto pass = [&](auto start) {

@@ -116,7 +116,7 @@ ScaledRow Sweep::times_factors(const Row& start, const Product& product, Row& ro
     const Pack total = packs(total_)[i];
     const detail::PackMask good = (total >= DBL_MIN) & (total <= DBL_MAX);
     all_good &= good;
-    packs(room_)[i] = select(good, total, broadcast(1));
+    packs(room_)[i] = select(good, total, broadcast(1.0));
   }
   for (int i = 0; i < row_packs; ++i) sum += -packs(weight)[i] * detail::log_of_normal(packs(room_)[i]);
   block_sums_[Plan::logs] = sum;

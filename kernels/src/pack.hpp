@@ -1,9 +1,10 @@
 #pragma once
 
-// One vector register of doubles, on any architecture, through the vector extension of GCC and Clang.
+// One vector register of doubles or floats, on any architecture, through the vector extension of GCC and Clang.
 
 #include <cmath>
 #include <cstddef>
+#include <type_traits>
 #include <utility>
 
 #if defined(__FMA__) || defined(__AVX512F__)
@@ -21,25 +22,31 @@ inline constexpr int lanes = 2;
 #endif
 
 using Pack = double __attribute__((vector_size(lanes * sizeof(double))));
+using FloatPack = float __attribute__((vector_size(sizeof(Pack))));
+
+template <class Real>
+using PackOf = std::conditional_t<std::is_same_v<Real, float>, FloatPack, Pack>;
+template <class AnyPack>
+inline constexpr int lanes_in = sizeof(AnyPack) / sizeof(AnyPack{}[0]);
 
 /// The pack whose lane i holds value(i).
-template <class Value>
-inline Pack make_pack(Value value) {
+template <class AnyPack = Pack, class Value>
+inline AnyPack make_pack(Value value) {
   return [&]<int... Lane>(std::integer_sequence<int, Lane...>) {
-    return Pack{value(Lane)...};
-  }(std::make_integer_sequence<int, lanes>{});
+    return AnyPack{value(Lane)...};
+  }(std::make_integer_sequence<int, lanes_in<AnyPack>>{});
 }
 
 /// The pack whose lane i holds lane Source(i) of a and b laid end to end.
-template <auto Source>
-inline Pack shuffle(Pack a, Pack b) {
+template <auto Source, class AnyPack>
+inline AnyPack shuffle(AnyPack a, AnyPack b) {
   return [&]<int... Lane>(std::integer_sequence<int, Lane...>) {
 #if defined(__clang__)
     return __builtin_shufflevector(a, b, Source(Lane)...);
 #else
     return __builtin_shuffle(a, b, decltype(a < b){Source(Lane)...});
 #endif
-  }(std::make_integer_sequence<int, lanes>{});
+  }(std::make_integer_sequence<int, lanes_in<AnyPack>>{});
 }
 
 /// Each lane takes the value of the lane before it, and the first takes zero.
@@ -70,6 +77,20 @@ inline Pack multiply_add(Pack a, Pack b, Pack c) {
   return _mm256_fmadd_pd(a, b, c);
 #else
   return make_pack([=](int lane) { return multiply_add(a[lane], b[lane], c[lane]); });
+#endif
+}
+
+inline FloatPack multiply_add(FloatPack a, FloatPack b, FloatPack c) {
+#if defined(__AVX512F__)
+  return _mm512_fmadd_ps(a, b, c);
+#elif defined(__FMA__) && defined(__tune_znver1__)
+  return _mm_fmadd_ps(a, b, c);
+#elif defined(__FMA__)
+  return _mm256_fmadd_ps(a, b, c);
+#elif defined(FP_FAST_FMAF) || defined(__ARM_FEATURE_FMA)
+  return make_pack<FloatPack>([=](int lane) { return std::fma(a[lane], b[lane], c[lane]); });
+#else
+  return a * b + c;
 #endif
 }
 

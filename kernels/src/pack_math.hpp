@@ -20,6 +20,10 @@ inline Pack broadcast(double value) {
   return make_pack([value](int) { return value; });
 }
 
+inline FloatPack broadcast(float value) {
+  return make_pack<FloatPack>([value](int) { return value; });
+}
+
 inline Pack select(PackMask where, Pack yes, Pack no) { return where ? yes : no; }
 
 /// Correctly rounded. It becomes one instruction under -fno-math-errno.
@@ -87,9 +91,26 @@ inline Pack log_of_normal(Pack x, Pack scale = Pack{}) {
 inline Pack log(Pack x) {
   using Limits = std::numeric_limits<double>;
   const PackMask subnormal = x < Limits::min();
-  const Pack result = log_of_normal(select(subnormal, x * 0x1p54, x), select(subnormal, broadcast(-54), Pack{}));
+  const Pack result = log_of_normal(select(subnormal, x * 0x1p54, x), select(subnormal, broadcast(-54.0), Pack{}));
   const Pack special = select(x < 0, broadcast(Limits::quiet_NaN()), select(x == 0, broadcast(-HUGE_VAL), x));
   return select((x > 0) & (x < HUGE_VAL), result, special);
+}
+
+/// Within 1e-15, absolutely.
+inline Pack tanh(Pack x) { return 1 - 2 / (exp(x + x) + 1); }
+
+/// Within 2e-6, absolutely: a minimax quotient of cubics in x^2, up to where tanh is as good as 1.
+inline FloatPack tanh(FloatPack x) {
+  const FloatPack most = broadcast(7.0F);
+  x = x > most ? most : x;
+  x = x < -most ? -most : x;
+  const FloatPack z = x * x;
+  const auto cubic = [z](float c0, float c1, float c2, float c3) {
+    return multiply_add(multiply_add(multiply_add(broadcast(c3), z, broadcast(c2)), z, broadcast(c1)), z,
+                        broadcast(c0));
+  };
+  return x * cubic(0.999995687F, 0.123021836F, 0.00227698959F, 3.93001616e-06F) /
+         cubic(1, 0.456340321F, 0.0210721828F, 0.000142350921F);
 }
 
 }  // namespace halocline::detail

@@ -1,11 +1,10 @@
-#include "json_input.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <sstream>
 
 #include <fmt/format.h>
 
+#include <halocline/mpi_models/detail/json_input.hpp>
 #include <halocline/mpi_models/error.hpp>
 
 namespace halocline::detail {
@@ -122,6 +121,11 @@ std::vector<JsonValue> JsonValue::items() const {
 std::string JsonValue::text() const {
   expect(value_->is_string(), "a string");
   return value_->get<std::string>();
+}
+
+double JsonValue::number() const {
+  expect(value_->is_number(), "a number");
+  return value_->get<double>();
 }
 
 double JsonValue::non_negative() const {

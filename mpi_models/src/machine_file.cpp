@@ -3,10 +3,9 @@
 #include <fmt/format.h>
 
 #include <halocline/mpi_models/detail/files.hpp>
+#include <halocline/mpi_models/detail/json_input.hpp>
 #include <halocline/mpi_models/error.hpp>
 #include <halocline/mpi_models/machine_file.hpp>
-
-#include "json_input.hpp"
 
 namespace halocline {
 namespace {

@@ -63,6 +63,8 @@ class Communicator {
   [[nodiscard]] double sum(ExactSum terms) const;
   /// Replaces each of `sums` by its total over the ranks, still exact, in one reduction.
   void add_up(std::span<ExactSum> sums) const;
+  /// The same for integers, modulo 2^64.
+  void add_up(std::span<std::uint64_t> sums) const;
   [[nodiscard]] Traffic total(const Traffic& traffic) const;
 
   /// Runs `work` on each rank. If it throws on any, all throw the lowest rank's error: an InputError

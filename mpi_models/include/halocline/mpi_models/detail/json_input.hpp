@@ -34,6 +34,7 @@ class JsonValue {
   /// The items of a list that is not empty.
   [[nodiscard]] std::vector<JsonValue> items() const;
   [[nodiscard]] std::string text() const;
+  [[nodiscard]] double number() const;
   [[nodiscard]] double non_negative() const;
   [[nodiscard]] std::int64_t whole(std::int64_t least, std::int64_t most) const;
 

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <halocline/mpi_models/detail/files.hpp>
+
+#include "formats/row_scanner.hpp"
+
+namespace halocline::drivers {
+
+/// A text table of any length, a batch of rows at a time. It throws InputError.
+class TableStream {
+ public:
+  /// Finds the header by the names of some columns, which it must have, and reads the first batch.
+  TableStream(const std::string& path, const std::vector<std::string>& names);
+  TableStream(const TableStream&) = delete;
+  TableStream& operator=(const TableStream&) = delete;
+
+  /// With the rows of the present batch; none only at the end.
+  [[nodiscard]] const Table& table() const { return table_; }
+  /// Of the constructor's names.
+  [[nodiscard]] const std::vector<std::size_t>& columns() const { return columns_; }
+  [[nodiscard]] std::vector<std::size_t> find(const std::vector<std::string>& names) const;
+
+  void advance();
+
+ private:
+  void refill(std::size_t used, std::size_t line);
+  bool next_row(TableRow& row);
+
+  detail::TextReader reader_;
+  std::string text_;
+  bool ended_ = false;
+  RowScanner scanner_{{}, ','};
+  Table table_;
+  std::vector<std::size_t> columns_;
+};
+
+}  // namespace halocline::drivers

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "rlnc/training.hpp"
+#include "support/report.hpp"
+
+namespace halocline::drivers::rlnc {
+
+/// In the target's units.
+Json result_json(const Training& training, const Dataset& dataset);
+std::string result_text(const Json& result);
+
+/// Collective. Of all learners' weights, and the curve.
+std::uint64_t checksum_of(const Communicator& world, const Training& training);
+
+}  // namespace halocline::drivers::rlnc

@@ -1,0 +1,149 @@
+#include "rlnc/schedule.hpp"
+
+#include <fmt/format.h>
+
+#include "perceptron/ensemble.hpp"
+#include "perceptron/random.hpp"
+#include "rlnc/ring.hpp"
+#include "support/execution.hpp"
+
+namespace halocline::drivers::rlnc {
+namespace {
+
+/// One learner's pass over some rows.
+struct Stage {
+  std::string kind;  // in a machine file, where its unit is an operation
+  double operations = 0;
+};
+
+/// A tanh counts as 14 operations. Rows and batches are padded as for the widest vectors.
+Stage predicting(const Problem& problem, Index rows) {
+  const auto [inputs, hidden] = problem.shape;
+  return {fmt::format("rlnc/{}/predict", name_of(problem.precision)),
+          static_cast<double>(rows) * (hidden * (inputs + 15.0) + 10)};
+}
+
+Stage adjusting(const Problem& problem) {
+  const auto [inputs, hidden] = problem.shape;
+  const auto batch = static_cast<double>(problem.batch);
+  const auto length = static_cast<double>(perceptron::round_up(inputs + 1, 64 / problem.real_bytes()));
+  const double padding = static_cast<double>(perceptron::round_up(problem.batch, 128 / problem.real_bytes())) / batch;
+  const double forward = hidden * (inputs + 20.0) + 6 * length + 30;
+  const double backward = hidden * length + (2 * hidden * length + 16 * (4.0 * hidden + 60)) / batch;
+  return {fmt::format("rlnc/{}/adjust", name_of(problem.precision)),
+          static_cast<double>(problem.train_rows) *
+              (padding * forward + backward + 6.0 * static_cast<double>(problem.order))};
+}
+
+/// What a thread goes through for one learner. It is the same for each, so their number matters little.
+double working_set_bytes(const Problem& problem) {
+  return static_cast<double>(problem.train_rows * problem.real_bytes()) * (2.0 * problem.shape.inputs + 10);
+}
+
+Program rank_program(const Problem& problem, const Decomposition& ring, int rank, int threads) {
+  const Index own = ring.block_of(rank).extent(0);
+  const double bytes = working_set_bytes(problem) * threads;
+  const auto compute = [&](const Stage& stage, Program& program) {
+    if (own == 0 || stage.operations == 0) return;
+    program.emplace_back(op::Compute{stage.kind, stage.operations * static_cast<double>(divide_up(own, threads)), bytes,
+                                     stage.operations * static_cast<double>(own)});
+  };
+  Program alone;
+  compute(adjusting(problem), alone);
+  compute(predicting(problem, problem.train_rows), alone);
+
+  Program epoch;
+  for (const HaloPhase& phase : halo_phases(ring, rank, {.width = problem.order})) {
+    append_halo_start(phase, rank, problem.train_rows * problem.real_bytes(), Transport::automatic, bytes, epoch);
+    epoch.emplace_back(op::Wait{});
+  }
+  epoch.insert(epoch.end(), alone.begin(), alone.end());
+
+  Program scoring;
+  compute(predicting(problem, problem.test_rows), scoring);
+  for (const Index rows : {problem.train_rows, problem.test_rows}) {
+    if (rows == 0 || ring.ranks() == 1) continue;
+    scoring.emplace_back(op::Collective{op::Collective::Kind::all_reduce,
+                                        {.count = ring.ranks()},
+                                        (rows + problem.learners) * Index{sizeof(std::uint64_t)}});
+  }
+  const auto scored_after = [&](Index epochs) {
+    Program stretch{op::Repeat{epochs, epoch}};
+    stretch.insert(stretch.end(), scoring.begin(), scoring.end());
+    return stretch;
+  };
+  const Index rest = problem.epochs % problem.score_every;
+  Program program = alone;
+  program.emplace_back(op::Repeat{problem.epochs / problem.score_every, scored_after(problem.score_every)});
+  if (rest > 0) program.emplace_back(op::Repeat{1, scored_after(rest)});
+  return program;
+}
+
+template <class Real, class Space>
+Calibration calibrate(const Space& space, Precision precision, double bytes) {
+  Problem problem{.train_rows = 1, .shape = {perceptron::friedman_inputs, 10}, .precision = precision};
+  problem.train_rows = std::max<Index>(static_cast<Index>(bytes / working_set_bytes(problem)), 256);
+  const Index each = std::max<Index>(20'000 / problem.train_rows, 1);
+  const Index count = each * space.concurrency();
+
+  std::vector<double> table;
+  const auto targets = perceptron::allocate<Real>("targets", 1, problem.train_rows);
+  for (Index row = 0; row < problem.train_rows; ++row) {
+    const auto values = perceptron::friedman_row(0, row);
+    table.insert(table.end(), values.begin(), values.end() - 1);
+    targets(0, row) = static_cast<Real>(values.back() / 30);
+  }
+  const perceptron::Inputs<Real> inputs(space, table, problem.shape.inputs, true);
+  const perceptron::Matrix<Real> outputs("halocline::rlnc::outputs", count + 2, inputs.padded_rows());
+  perceptron::Learners<Space, Real> learners(space, problem.shape, 0, count, problem.batch);
+  learners.draw(0, inputs.rows);
+  return [=, tally = perceptron::Tally(inputs.rows, count)](const CostTimer& time) mutable {
+    const auto time_stage = [&](const Stage& stage, const std::function<void()>& run) {
+      time(stage.kind, bytes, stage.operations * static_cast<double>(each), run);
+    };
+    time_stage(predicting(problem, inputs.rows), [&] { learners.predict(inputs, outputs, 1, &tally); });
+    time_stage(adjusting(problem), [&] { learners.adjust(inputs, targets, outputs, {1, 0.5, 0.01}); });
+  };
+}
+
+}  // namespace
+
+Schedule make_schedule(const Problem& problem, const Placement& placement) {
+  const double pass = adjusting(problem).operations + predicting(problem, problem.train_rows).operations;
+  const double testing = predicting(problem, problem.test_rows).operations;
+  const double each = pass * static_cast<double>(problem.epochs + 1) +
+                      testing * static_cast<double>(divide_up(problem.epochs, problem.score_every));
+  return {.ranks = static_cast<int>(placement.size()),
+          .total_work = each * static_cast<double>(problem.learners),
+          .program_of = [=, ring = deal_learners(problem.learners, placement)](int rank) {
+            return rank_program(problem, ring, rank, placement[rank].threads);
+          }};
+}
+
+double rank_bytes(const Problem& problem, Index own_learners, int threads) {
+  const auto real = static_cast<double>(problem.real_bytes());
+  const auto own = static_cast<double>(own_learners);
+  const double columns = problem.shape.inputs + 16;
+  const double table =
+      static_cast<double>(problem.train_rows + problem.test_rows) * columns * (sizeof(double) + 2 * real);
+  const double by_row = own * (real + sizeof(std::uint32_t)) + 6.0 * static_cast<double>(problem.order) * real +
+                        threads * (real + sizeof(std::uint64_t));
+  const double by_unit = own * columns * (real + sizeof(double)) + threads * static_cast<double>(problem.batch) * real;
+  return table + by_row * static_cast<double>(problem.train_rows) + by_unit * problem.shape.hidden;
+}
+
+Calibration make_calibration(Backend backend, const std::vector<double>& working_set_bytes) {
+  std::vector<Calibration> parts;
+  for (const Precision precision : {Precision::single, Precision::twice}) {
+    for (const double bytes : working_set_bytes) {
+      with_space(backend, [&](auto space) {
+        with_real(precision, [&](auto real) { parts.push_back(calibrate<decltype(real)>(space, precision, bytes)); });
+      });
+    }
+  }
+  return [parts](const CostTimer& time) {
+    for (const Calibration& part : parts) part(time);
+  };
+}
+
+}  // namespace halocline::drivers::rlnc

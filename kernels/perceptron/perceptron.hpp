@@ -1,0 +1,50 @@
+#pragma once
+
+// One network with a layer of tanh units and a linear output, on the calling thread.
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "perceptron/inputs.hpp"
+
+namespace halocline::perceptron {
+
+struct Shape {
+  int inputs = 1;
+  int hidden = 1;
+
+  [[nodiscard]] constexpr Index weight_count() const { return Index{hidden} * (inputs + 1) + hidden + 1; }
+};
+
+/// For each hidden unit its inputs' weights and its bias; then the output's, in the same way.
+using Weights = std::vector<double>;
+
+/// Refers to weights that lie as the kernels want them: each unit's are padded to whole vectors.
+template <class Real>
+class Perceptron {
+ public:
+  /// `storage` has `storage_size` values, and is aligned for vectors.
+  Perceptron(Shape shape, Real* storage) : shape_(shape), storage_(storage) {}
+
+  static Index storage_size(Shape shape);
+  /// How many values `descend` needs as scratch.
+  static Index scratch_size(Shape shape, Index batch);
+
+  [[nodiscard]] Weights weights() const;
+  void assign(std::span<const double> weights) const;
+
+  /// Writes tile_rows values to `outputs` for each tile from `first` up to `end`. `outputs` is aligned.
+  void predict(const Inputs<Real>& inputs, Index first, Index end, Real* outputs, Real* scratch) const;
+
+  /// One pass of gradient descent on the squared error. For each `batch` of the rows in `order`, it subtracts
+  /// rate / batch times the sum of their gradients, also if the last batch is short. `targets` are by row.
+  void descend(const Inputs<Real>& inputs, const Real* targets, std::span<const std::uint32_t> order, Index batch,
+               double rate, Real* scratch) const;
+
+ private:
+  Shape shape_;
+  Real* storage_;
+};
+
+}  // namespace halocline::perceptron

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+
+#include <Random123/philox.h>
+
+#include <halocline/mpi_models/box.hpp>
+
+namespace halocline::detail {
+
+/// The random numbers of one item, such as an event or a learner. They depend on nothing but these arguments.
+class RandomStream {
+ public:
+  enum Purpose : std::uint8_t { event, event_count, weights, bootstrap, table_row };
+
+  RandomStream(std::uint64_t seed, Purpose purpose, Index item)
+      : key_{{seed, purpose}}, counter_{{static_cast<std::uint64_t>(item), 0, 0, 0}} {}
+
+  std::uint64_t bits() {
+    if (counter_[1]++ % 4 == 0) bits_ = Philox{}(counter_, key_);
+    return bits_[counter_[1] % 4];
+  }
+
+  /// Between 0 and 1, and never either.
+  double uniform() { return (static_cast<double>(bits() >> 12) + 0.5) * 0x1p-52; }
+
+ private:
+  using Philox = r123::Philox4x64;
+
+  Philox::key_type key_;
+  Philox::ctr_type counter_;
+  Philox::ctr_type bits_{};
+};
+
+}  // namespace halocline::detail
