@@ -5,18 +5,15 @@ against its prediction. Needs GNU time."""
 import argparse
 import json
 import shlex
-import statistics
 import tempfile
-from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 from jobs import BUILD, output_of, run
+from turns import show, show_prediction, show_ratio
 
 HERE = Path(__file__).resolve().parent
 MODEL = HERE.parent / "examples/mlfit/benchmark.toml"
 EVENTS = 1_000_000
-Turn = dict[str, Any]  # each contender's JSON
 
 
 def write_events(folder: Path) -> Path:
@@ -29,23 +26,14 @@ def write_events(folder: Path) -> Path:
     return table
 
 
-def compare(turns: list[Turn], label: str, figure: Callable[[Turn], Any]) -> None:
-    values = [figure(turn) for turn in turns]
-    print(f"{label:58} {statistics.median(values):9.4g}   {min(values):.4g} to {max(values):.4g}")
-
-
-def compare_times(turns: list[Turn], top: str, bottom: str) -> None:
-    compare(turns, f"time of '{top}' / '{bottom}'", lambda turn: turn[top]["seconds"] / turn[bottom]["seconds"])
-
-
 def beside_roofit(python: str, table: Path, repeats: int) -> None:
     fit = f"run mlfit --data {table}"
     turns = [{"RooFit": output_of(["taskset", "-c", "0", *shlex.split(python), HERE / "roofit.py", MODEL, table]),
               "1x1x1": run("1x1x1", fit), "numeric": run("1x1x1", f"{fit} --gradient numeric")}
              for _ in range(repeats)]
-    compare(turns, "RooFit, s", lambda turn: turn["RooFit"]["seconds"])
-    compare_times(turns, "RooFit", "1x1x1")
-    compare_times(turns, "RooFit", "numeric")
+    show(turns, "RooFit, s", lambda turn: turn["RooFit"]["seconds"])
+    show_ratio(turns, "RooFit", "1x1x1")
+    show_ratio(turns, "RooFit", "numeric")
     theirs, ours = turns[0]["RooFit"], turns[0]["1x1x1"]["result"]
     pairs = [(theirs["parameters"][name], one) for name, one in ours["parameters"].items()]
     print(f"RooFit made {theirs['calls']} calls, and Halocline the passes {json.dumps(ours['passes'])}.\n"
@@ -69,17 +57,16 @@ def scaling(folder: Path, table: Path, no_mpi: Path | None, repeats: int) -> Non
         turn["10^7"]["bytes"] = 1024 * int(peak.read_text())
         turn["value"] = run("1x1x1", f"{fit} --evaluations 100")
         turns.append(turn)
-    compare(turns, "one core, s", lambda turn: turn["1x1x1"]["seconds"])
-    compare(turns, "one evaluation, ms", lambda turn: 1e3 * turn["value"]["result"]["seconds_per_evaluation"])
+    show(turns, "one core, s", lambda turn: turn["1x1x1"]["seconds"])
+    show(turns, "one evaluation, ms", lambda turn: 1e3 * turn["value"]["result"]["seconds_per_evaluation"])
     for other in [*layouts[1:], *(["no MPI"] if no_mpi else [])]:
-        compare_times(turns, "1x1x1", other)
-    compare_times(turns, "10^7", "10^6")
-    compare(turns, "peak memory with 10^7 events, MB", lambda turn: turn["10^7"]["bytes"] / 1e6)
-    compare(turns, f"reading {table.stat().st_size / 1e6:.1f} MB of CSV, s",
-            lambda turn: turn["1x1x1"]["timing"]["phases"]["read"][0])
+        show_ratio(turns, "1x1x1", other)
+    show_ratio(turns, "10^7", "10^6")
+    show(turns, "peak memory with 10^7 events, MB", lambda turn: turn["10^7"]["bytes"] / 1e6)
+    show(turns, f"reading {table.stat().st_size / 1e6:.1f} MB of CSV, s",
+         lambda turn: turn["1x1x1"]["timing"]["phases"]["read"][0])
     for layout in layouts:
-        compare(turns, f"predicted / measured in {layout}",
-                lambda turn: turn[layout]["predicted_seconds"] / turn[layout]["seconds"])
+        show_prediction(turns, layout)
 
 
 def main() -> None:
@@ -90,7 +77,6 @@ def main() -> None:
     no_mpi = BUILD.with_name("no-mpi")
     with tempfile.TemporaryDirectory(dir=".") as folder:
         table = write_events(Path(folder))
-        print(f"{'':58} {'median':>9}   range")
         scaling(Path(folder), table, no_mpi if no_mpi.exists() else None, options.repeats)
         if options.root_python:
             beside_roofit(options.root_python, table, max(options.repeats // 5, 1))

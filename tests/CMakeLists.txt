@@ -32,8 +32,8 @@ halocline_add_test_program(kernels
   LIBRARIES halocline::kernels)
 target_include_directories(test-kernels PRIVATE "${PROJECT_SOURCE_DIR}/kernels")
 if(TARGET halocline_likelihood)
-  target_sources(test-kernels PRIVATE kernels/likelihood.cpp kernels/shapes.cpp)
-  target_link_libraries(test-kernels PRIVATE halocline_likelihood)
+  target_sources(test-kernels PRIVATE kernels/likelihood.cpp kernels/perceptron.cpp kernels/shapes.cpp)
+  target_link_libraries(test-kernels PRIVATE halocline_likelihood halocline_perceptron)
 endif()
 
 halocline_add_test_program(comm
@@ -94,6 +94,17 @@ if(mlfit IN_LIST workloads)
   halocline_add_mpi_test(mlfit_pulls ${pull_ranks} $<TARGET_FILE:test-mlfit> --gtest_filter=Pulls.*)
 endif()
 
+if(rlnc IN_LIST workloads)
+  halocline_add_test_program(rlnc
+    SOURCES drivers/rlnc.cpp
+    LIBRARIES halocline_drivers halocline_perceptron halocline_mpi_test_main
+    RANKS 1 2 5 2+2 3+1)
+  if(HALOCLINE_MPI)
+    target_sources(test-rlnc PRIVATE support/pmpi.cpp)
+    target_link_libraries(test-rlnc PRIVATE MPI::MPI_C)
+  endif()
+endif()
+
 # Each public header compiles alone.
 set(header_sources "")
 foreach(layer IN ITEMS mpi_models kernels comm)
@@ -125,7 +136,7 @@ if(NOT halocline_python)
 endif()
 list(JOIN halocline_vcluster " " vcluster)
 foreach(name IN ITEMS heat heat_errors heat_cluster topology probe probe_cluster fit fit_reference predict tour setup
-                      failures package mlfit mlfit_errors mlfit_reference)
+                      failures package mlfit mlfit_errors mlfit_reference rlnc rlnc_errors rlnc_reference)
   halocline_add_test(program/${name}
     COMMAND ${halocline_python} -B "${CMAKE_CURRENT_SOURCE_DIR}/program/test_${name}.py"
     ENVIRONMENT "HALOCLINE_BIN=${PROJECT_BINARY_DIR}/bin" "HALOCLINE_MPIEXEC=${MPIEXEC_EXECUTABLE}"

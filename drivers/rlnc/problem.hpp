@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <string_view>
 
@@ -35,9 +36,12 @@ struct Problem {
   [[nodiscard]] Index real_bytes() const {
     return with_real(precision, [](auto real) { return Index{sizeof real}; });
   }
-  /// Epochs count from 1. The rate falls in a straight line through the second half.
-  [[nodiscard]] double rate_in(Index epoch) const {
-    return learning_rate * std::min(1.0, 2 * static_cast<double>(epochs - epoch + 1) / static_cast<double>(epochs));
+  /// Epochs count from 1, and the rates fall in a straight line through the second half. The loss curves more sharply
+  /// along a layer with more inputs, so a wide one takes smaller steps.
+  [[nodiscard]] perceptron::Rates rates_in(Index epoch) const {
+    const double left = static_cast<double>(epochs - epoch + 1) / static_cast<double>(epochs);
+    const double rate = learning_rate * std::min(1.0, 2 * left);
+    return {.hidden = rate * std::min(1.0, 40.0 / shape.inputs), .output = rate * std::min(1.0, 10.0 / shape.hidden)};
   }
   [[nodiscard]] bool scores(Index epoch) const { return epoch % score_every == 0 || epoch == epochs; }
 };

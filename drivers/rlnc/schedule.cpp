@@ -102,7 +102,7 @@ Calibration calibrate(const Space& space, Precision precision, double bytes) {
       time(stage.kind, bytes, stage.operations * static_cast<double>(each), run);
     };
     time_stage(predicting(problem, inputs.rows), [&] { learners.predict(inputs, outputs, 1, &tally); });
-    time_stage(adjusting(problem), [&] { learners.adjust(inputs, targets, outputs, {1, 0.5, 0.01}); });
+    time_stage(adjusting(problem), [&] { learners.adjust(inputs, targets, outputs, {1, 0.5, {0.01, 0.01}}); });
   };
 }
 

@@ -37,6 +37,7 @@ Score score_of(const Tally& tally, const std::vector<double>& targets) {
 /// its members stray on purpose, so until the last epoch only an explosion counts.
 std::string find_growth(const std::vector<CurvePoint>& curve, bool finished) {
   const Score& now = curve.back().train;
+  if (std::isinf(now.error)) return "the networks' outputs exploded";
   if (!(now.member_error() < (finished ? 100 : 1e4)))
     return fmt::format("the members' error is {:.3g} times the target's variance", now.member_error());
   if (!finished) return "";
@@ -73,7 +74,7 @@ class Arc {
   /// The errors of random weights are the targets themselves. Coupled to those, all learners would overshoot together,
   /// and swing back by a factor of only eta x order an epoch. So each first makes a pass alone.
   void warm_up() {
-    learners_.adjust(train_, targets_, outputs_, {.rate = problem_.learning_rate});
+    learners_.adjust(train_, targets_, outputs_, {.rates = problem_.rates_in(1)});
     learners_.predict(train_, outputs_, problem_.order, nullptr);
   }
 
@@ -81,7 +82,7 @@ class Arc {
   std::optional<CurvePoint> take_epoch(Index epoch) {
     halo_.exchange(real_outputs());
     learners_.adjust(train_, targets_, outputs_,
-                     {static_cast<int>(problem_.order), problem_.eta, problem_.rate_in(epoch)});
+                     {static_cast<int>(problem_.order), problem_.eta, problem_.rates_in(epoch)});
     const bool scored = problem_.scores(epoch);
     learners_.predict(train_, outputs_, problem_.order, scored ? &train_tally_ : nullptr);
     if (!scored) return std::nullopt;

@@ -24,11 +24,8 @@ constexpr Index max_learners = 1'000'000;
 constexpr Index max_hidden = 10'000;
 constexpr Index max_epochs = 1'000'000'000;
 
-/// The loss curves more sharply with more units or inputs, and a small batch sees it more roughly.
-double default_learning_rate(const Problem& problem) {
-  const double size = std::max({1.0, problem.shape.hidden / 10.0, problem.shape.inputs / 40.0});
-  return 0.1 / std::max(size, std::sqrt(32 / static_cast<double>(problem.batch)));
-}
+/// A small batch's gradient is noisy.
+double default_learning_rate(Index batch) { return 0.1 * std::min(1.0, std::sqrt(static_cast<double>(batch) / 32)); }
 
 void add_names(Options& options, const Options::Spec& spec, std::vector<std::string>& names) {
   options.value(spec, [&names](const std::string& given) {
@@ -74,7 +71,7 @@ class RLNC final : public Workload {
     options.integer({"--epochs", "N", "Passes over each bootstrap (default 100)"}, problem_.epochs, 1, max_epochs);
     options.integer({"--hidden", "N", "Tanh units of each network (default 10)"}, hidden_, 1, max_hidden);
     options.integer({"--batch", "N", "Rows in a step (default 32)"}, problem_.batch, 1, max_rows);
-    options.non_negative({"--learning-rate", "R", "Of the first half (default 0.1, or less for a large network)"},
+    options.non_negative({"--learning-rate", "R", "Of the first half (default 0.1, or less with a small batch)"},
                          learning_rate_);
     options.choice({"--precision", "single|double", "Of the networks' arithmetic (default single)"}, precision_);
     options.integer({"--seed", "N", "For weights, bootstraps and generated rows (default 0)"}, problem_.seed, 0,
@@ -94,7 +91,7 @@ class RLNC final : public Workload {
     problem_.test_rows = test_rows;
     problem_.shape = {static_cast<int>(inputs), static_cast<int>(hidden_)};
     problem_.batch = std::min(problem_.batch, train_rows);
-    problem_.learning_rate = learning_rate_.value_or(default_learning_rate(problem_));
+    problem_.learning_rate = learning_rate_.value_or(default_learning_rate(problem_.batch));
     problem_.precision = precision_ == "single" ? Precision::single : Precision::twice;
   }
 

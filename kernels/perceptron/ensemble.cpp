@@ -121,7 +121,7 @@ void Learners<Space, Real>::adjust(const Inputs<Real>& inputs, const Matrix<Real
         for (Index row = 0; row < rows; ++row)
           aims[row] = so_far[row] - pull * ((left[row] - y[row]) + (right[row] - y[row]));
       }
-      (*this)[own].descend(inputs, so_far, std::span(&bootstraps_(own, 0), rows), batch_, descent.rate,
+      (*this)[own].descend(inputs, so_far, std::span(&bootstraps_(own, 0), rows), batch_, descent.rates,
                            &scratch_(worker, 0));
     }
   });

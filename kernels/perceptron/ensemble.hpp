@@ -39,7 +39,7 @@ class Tally {
 struct Descent {
   int order = 0;  ///< Neighbours on each side.
   double eta = 0;
-  double rate = 0;
+  Rates rates;
 };
 
 template <class Space, class Real>

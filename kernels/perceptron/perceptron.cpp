@@ -19,6 +19,8 @@ using detail::multiply_add;
 /// Ten sums at a time hide the latency of multiply-adds, and fit in sixteen registers.
 constexpr int forward_units = 5;
 constexpr int backward_units = 10;
+/// Rows of a table larger than this are worth fetching ahead.
+constexpr std::size_t cache_bytes = 256 << 10;
 
 template <class Real>
 class Kernel {
@@ -63,8 +65,10 @@ class Kernel {
     return output;
   }
 
-  /// Adds `scale` times the sum over the rows of (output - target) times the output's gradient.
-  void step(const Real* table, const Real* targets, std::span<const std::uint32_t> rows, Real scale) const {
+  /// Adds `scale` times the sum over the rows of (output - target) times the output's gradient; in the hidden layer,
+  /// `hidden_share` of that.
+  void step(const Real* table, const Real* targets, std::span<const std::uint32_t> rows, Real scale,
+            Real hidden_share) const {
     std::fill_n(output_step_, row_length<Real>(hidden_), Pack{});
     for (Index first = 0; first < std::ssize(rows); first += tile_rows<Real>) {
       // A short tile repeats its last row, with no weight.
@@ -82,7 +86,7 @@ class Kernel {
       }
       const Tile wanted = gather(table, targets, own);
       const Tile output = forward(columns_);
-      backward({scales[0] * (output[0] - wanted[0]), scales[1] * (output[1] - wanted[1])},
+      backward({scales[0] * (output[0] - wanted[0]), scales[1] * (output[1] - wanted[1])}, hidden_share,
                deltas_ + first / tile_rows<Real> * hidden_);
     }
     update_output();
@@ -116,14 +120,15 @@ class Kernel {
     return wanted;
   }
 
-  void backward(const Tile& errors, Tile* deltas) const {
+  void backward(const Tile& errors, Real hidden_share, Tile* deltas) const {
+    const Tile shared{errors[0] * hidden_share, errors[1] * hidden_share};
     for (Index unit = 0; unit < hidden_; ++unit) {
       Pack sum = output_step_[unit];
       const Pack weight = broadcast(output_[unit]);
       for (int half = 0; half < 2; ++half) {
         const Pack activation = activations_[unit][half];
         sum = multiply_add(errors[half], activation, sum);
-        deltas[unit][half] = errors[half] * weight * multiply_add(-activation, activation, broadcast(Real{1}));
+        deltas[unit][half] = shared[half] * weight * multiply_add(-activation, activation, broadcast(Real{1}));
       }
       output_step_[unit] = sum;
     }
@@ -217,13 +222,22 @@ template <class Real>
 
 template <class Real>
 [[gnu::flatten]] void Perceptron<Real>::descend(const Inputs<Real>& inputs, const Real* targets,
-                                                std::span<const std::uint32_t> order, Index batch, double rate,
+                                                std::span<const std::uint32_t> order, Index batch, Rates rates,
                                                 Real* scratch) const {
   const Kernel<Real> kernel(shape_, storage_, scratch);
-  const auto scale = static_cast<Real>(-2 * rate / static_cast<double>(batch));
+  const auto scale = static_cast<Real>(-2 * rates.output / static_cast<double>(batch));
   const Real* const table = inputs.by_row.data();
-  for (; !order.empty(); order = order.subspan(std::min(batch, std::ssize(order))))
-    kernel.step(table, targets, order.first(std::min(batch, std::ssize(order))), scale);
+  const bool beyond_cache = inputs.by_row.span() * sizeof(Real) > cache_bytes;
+  while (!order.empty()) {
+    const std::span<const std::uint32_t> rows = order.first(std::min(batch, std::ssize(order)));
+    order = order.subspan(rows.size());
+    for (const std::uint32_t row :
+         order.first(beyond_cache ? std::min<std::size_t>(order.size(), tile_rows<Real>) : 0)) {
+      __builtin_prefetch(&inputs.by_row(row, 0));
+      __builtin_prefetch(targets + row);
+    }
+    kernel.step(table, targets, rows, scale, static_cast<Real>(rates.hidden / rates.output));
+  }
 }
 
 template class Perceptron<float>;

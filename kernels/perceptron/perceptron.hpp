@@ -20,6 +20,12 @@ struct Shape {
 /// For each hidden unit its inputs' weights and its bias; then the output's, in the same way.
 using Weights = std::vector<double>;
 
+/// Learning rates, for each layer's weights.
+struct Rates {
+  double hidden = 0;
+  double output = 0;
+};
+
 /// Refers to weights that lie as the kernels want them: each unit's are padded to whole vectors.
 template <class Real>
 class Perceptron {
@@ -40,7 +46,7 @@ class Perceptron {
   /// One pass of gradient descent on the squared error. For each `batch` of the rows in `order`, it subtracts
   /// rate / batch times the sum of their gradients, also if the last batch is short. `targets` are by row.
   void descend(const Inputs<Real>& inputs, const Real* targets, std::span<const std::uint32_t> order, Index batch,
-               double rate, Real* scratch) const;
+               Rates rates, Real* scratch) const;
 
  private:
   Shape shape_;

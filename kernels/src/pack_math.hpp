@@ -99,11 +99,18 @@ inline Pack log(Pack x) {
 /// Within 1e-15, absolutely.
 inline Pack tanh(Pack x) { return 1 - 2 / (exp(x + x) + 1); }
 
-/// Within 2e-6, absolutely: a minimax quotient of cubics in x^2, up to where tanh is as good as 1.
+/// Within 2e-6, absolutely: a minimax quotient of cubics in x^2, up to where tanh is as good as 1. NaN gives 1 or -1.
 inline FloatPack tanh(FloatPack x) {
-  const FloatPack most = broadcast(7.0F);
-  x = x > most ? most : x;
-  x = x < -most ? -most : x;
+  // Read as signed integers, the positive floats are in order; as unsigned ones, the negative. Compilers have a
+  // one-instruction minimum only for integers.
+  const auto limit = [&x]<class Integer>(Integer most) {
+    using Integers [[gnu::vector_size(sizeof(Pack))]] = Integer;
+    const auto bits = std::bit_cast<Integers>(x);
+    const Integers all_most = Integers{} + most;
+    x = std::bit_cast<FloatPack>(bits < all_most ? bits : all_most);
+  };
+  limit(std::bit_cast<std::int32_t>(7.0F));
+  limit(std::bit_cast<std::uint32_t>(-7.0F));
   const FloatPack z = x * x;
   const auto cubic = [z](float c0, float c1, float c2, float c3) {
     return multiply_add(multiply_add(multiply_add(broadcast(c3), z, broadcast(c2)), z, broadcast(c1)), z,
