@@ -10,6 +10,7 @@ bool RowScanner::next(TableRow& row) {
   std::vector<std::string>& cells = row.cells;
   while (at_ < text_.size()) {
     row.line = line_;
+    row.begins_quoted = text_[at_] == '"';
     std::size_t count = 0;
     do {
       if (count == cells.size()) cells.emplace_back();

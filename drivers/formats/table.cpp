@@ -1,5 +1,7 @@
 #include "formats/table.hpp"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include <halocline/mpi_models/error.hpp>
@@ -22,16 +24,31 @@ bool is_comment(const TableRow& row) {
   return !error_value;
 }
 
+bool Table::only_looks_like_comment(const TableRow& row) const {
+  if (row.cells.size() != header.cells.size() || std::none_of(row.cells.begin() + 1, row.cells.end(), is_number))
+    return false;
+  const std::string_view rest = std::string_view(row.cells[0]).substr(1);
+  if (row.begins_quoted) return true;
+  if (rest.starts_with(' ')) return false;
+  if (!rest.empty() && rest.find_first_not_of("0123456789") == std::string_view::npos)
+    fail(row, 0,
+         fmt::format("'{}' could begin a comment or be a value; put a space after the #, or quote the cell",
+                     row.cells[0]));
+  return !is_number(rest);
+}
+
 bool Table::admit(TableRow& row) const {
-  if (is_comment(row) || row.cells == header.cells) return false;
+  if (row.cells == header.cells) return false;
+  if (is_comment(row) && !(has_text && only_looks_like_comment(row))) return false;
   // Between spaces, a gap would move the cells after it into the wrong columns.
   if (row.cells.size() > header.cells.size() || (separator == ' ' && row.cells.size() < header.cells.size())) {
     throw InputError(fmt::format(
         "{}:{}: this row has {} cells and the header {}{}", file_name, row.line, row.cells.size(), header.cells.size(),
-        separator == ','                         ? "; numbers with a comma in them need quotes"
-        : row.cells.size() < header.cells.size() ? fmt::format("; a value is missing in or before column {} ({})",
-                                                               row.cells.size() + 1, header.cells[row.cells.size()])
-                                                 : ""));
+        separator == ','                              ? "; numbers with a comma in them need quotes"
+        : row.cells.size() < header.cells.size()      ? fmt::format("; a value is missing in or before column {} ({})",
+                                                                    row.cells.size() + 1, header.cells[row.cells.size()])
+        : row.cells.size() == header.cells.size() + 1 ? "; if rows begin with a name, give that column a heading"
+                                                      : ""));
   }
   row.cells.resize(header.cells.size());
   return true;

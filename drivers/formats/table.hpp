@@ -14,6 +14,7 @@ namespace halocline::drivers {
 struct TableRow {
   std::size_t line = 0;
   std::vector<std::string> cells;
+  bool begins_quoted = false;
 };
 
 /// In the order in which they are tried.
@@ -23,12 +24,15 @@ bool is_comment(const TableRow& row);
 
 struct Table {
   std::string file_name;
-  char separator = ',';  ///< A space stands for any run of white space.
-  std::string preamble;  ///< All text above the header.
+  char separator = ',';   ///< A space stands for any run of white space.
+  bool has_text = false;  ///< Its cells may be any text, and so may begin with #.
+  std::string preamble;   ///< All text above the header.
   TableRow header;
   std::vector<TableRow> rows;
   std::vector<TableRow> comments;  ///< The rows below the header that begin with #.
 
+  /// Whether a row that begins with # is data all the same, as after "#1042" or #ff0000. Throws InputError if unclear.
+  [[nodiscard]] bool only_looks_like_comment(const TableRow& row) const;
   /// Whether a row below the header holds data, and is no comment or the header again, as in joined files. If so, it
   /// is given a cell for each column, or refused with an InputError.
   bool admit(TableRow& row) const;

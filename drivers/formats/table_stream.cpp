@@ -78,7 +78,7 @@ TableStream::TableStream(const std::string& path, const std::vector<std::string>
     throw InputError(fmt::format("{}:{}: found no header; a line above the values must name the columns: {}", path,
                                  header->row.line, fmt::join(names, ", ")));
   }
-  table_ = {.file_name = path, .separator = header->separator, .header = header->row};
+  table_ = {.file_name = path, .separator = header->separator, .has_text = true, .header = header->row};
   columns_ = find(names);
   scanner_ = header->rest;
   advance();

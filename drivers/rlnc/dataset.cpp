@@ -1,9 +1,12 @@
 #include "rlnc/dataset.hpp"
 
 #include <algorithm>
+#include <cctype>
 #include <cmath>
 
 #include <fmt/format.h>
+
+#include <halocline/mpi_models/detail/text.hpp>
 
 #include "formats/columns.hpp"
 #include "perceptron/random.hpp"
@@ -13,12 +16,35 @@
 namespace halocline::drivers::rlnc {
 namespace {
 
-/// Every named column that is not ignored, with the target last. One without any number in its first rows is text.
+std::vector<std::size_t> find_listed(const TableStream& stream, const std::vector<std::string>& lists) {
+  std::vector<std::size_t> columns;
+  for (const std::string& list : lists) {
+    const bool one_name = !match_column(stream.table().header.cells, list).empty();
+    for (const std::string_view name : one_name ? std::vector{std::string_view(list)} : detail::split(list, ','))
+      columns.push_back(stream.find({std::string(detail::trim(name))})[0]);
+  }
+  return columns;
+}
+
+/// Whether some cell is a number, or all are digits among signs, as 12%, $5 and dates are. As categories those would
+/// lose their order, unnoticed.
+bool meant_as_numbers(const Table& table, std::size_t column) {
+  const auto figures = [column](const TableRow& row) {
+    const std::string& cell = row.cells[column];
+    return !cell.starts_with('#') && std::ranges::any_of(cell, [](unsigned char c) { return std::isdigit(c) != 0; }) &&
+           std::ranges::none_of(cell, [](unsigned char c) { return std::isalpha(c) != 0; });
+  };
+  return std::ranges::any_of(table.rows, [column](const TableRow& row) { return is_number(row.cells[column]); }) ||
+         std::ranges::all_of(table.rows, figures);
+}
+
+/// Every named column that is not ignored, in the order of the names, so that the table's own cannot change a result.
+/// The target is last.
 Frame choose_columns(const Context& context, const TableStream& stream, const Source& source) {
   const Table& table = stream.table();
   const std::size_t target = stream.columns()[0];
-  const std::vector<std::size_t> ignored = stream.find(source.ignored);
-  const std::vector<std::size_t> text = stream.find(source.text);
+  const std::vector<std::size_t> ignored = find_listed(stream, source.ignored);
+  const std::vector<std::size_t> text = find_listed(stream, source.text);
   refuse_if(std::ranges::count(ignored, target) + std::ranges::count(text, target) > 0,
             fmt::format("'{}' is the target, so --ignore and --text cannot name it", source.target));
 
@@ -30,12 +56,13 @@ Frame choose_columns(const Context& context, const TableStream& stream, const So
       context.note(fmt::format("left out, for lack of a name: column {}", index + 1));
       continue;
     }
-    const bool numbers = std::ranges::count(text, index) == 0 &&
-                         std::ranges::any_of(table.rows, [&](const auto& row) { return is_number(row.cells[index]); });
+    const bool numbers = std::ranges::count(text, index) == 0 && meant_as_numbers(table, index);
     frame.push_back({name_at(index), numbers ? Column::Kind::numbers : Column::Kind::text, index,
                      numbers ? "; --ignore leaves a column out, and --text takes it as categories"
                              : "; --ignore leaves a column out"});
   }
+  std::ranges::sort(frame, {},
+                    [](const Column& column) { return std::pair(detail::lower_case(column.name), column.name); });
   frame.push_back({name_at(target), Column::Kind::numbers, target});
 
   std::vector<std::string> names;

@@ -16,6 +16,7 @@ struct Source {
   std::string target;
   std::string test_path;
   double holdout = 0.2;  ///< Without a test file.
+  // Each is a column's name, or several with commas between:
   std::vector<std::string> ignored;
   std::vector<std::string> text;  ///< To take as categories, whatever they hold.
   std::optional<char> decimal_mark;

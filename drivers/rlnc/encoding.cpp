@@ -2,10 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <set>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+
+#include <halocline/mpi_models/detail/text.hpp>
 
 #include "formats/columns.hpp"
 #include "support/options.hpp"
@@ -32,7 +35,13 @@ Feature fit_numbers(const Column& column) {
   return {column.name, std::ldexp(mean, exponent), std::max(spread, std::numeric_limits<double>::min())};
 }
 
-Feature fit_text(const Column& column, const std::string& path) {
+/// What stays the same when another program saves a category: True becomes TRUE, and 3 becomes 3.0.
+std::string gist_of(const std::string& category) {
+  const std::optional<double> number = detail::parse_finite(category);
+  return number ? fmt::format("{}", *number) : detail::lower_case(category);
+}
+
+Feature fit_text(const Context& context, const Column& column, const std::string& path) {
   std::set<std::string> seen;
   for (const double place : column.values) seen.insert(column.categories[static_cast<std::size_t>(place)]);
   if (seen.size() > std::clamp<std::size_t>(column.values.size() / 2, 10, max_categories)) {
@@ -40,6 +49,14 @@ Feature fit_text(const Column& column, const std::string& path) {
         "{}: column {} ({}) has {} different texts in {} training rows, such as '{:.40}', which is too many to "
         "encode; leave it out with --ignore, or turn it into numbers",
         path, column.index + 1, column.name, seen.size(), column.values.size(), *seen.begin()));
+  }
+  std::map<std::string, std::string> by_gist;
+  for (const std::string& category : seen) {
+    if (const auto [twin, fresh] = by_gist.try_emplace(gist_of(category), category); !fresh) {
+      context.warn(fmt::format("{}: column {} ({}) has both '{:.40}' and '{:.40}', which count as different", path,
+                               column.index + 1, column.name, twin->second, category));
+      break;
+    }
   }
   return {.name = column.name, .categories = {seen.begin(), seen.end()}};
 }
@@ -51,8 +68,11 @@ double standardised(const Feature& feature, double value) {
 /// Writes to every `stride`-th value from `inputs` on. Returns a remark on unknown categories, if there are any.
 std::string encode_text(const Feature& feature, const Column& column, double* inputs, std::size_t stride) {
   std::vector<std::ptrdiff_t> places;
-  for (const std::string& category : column.categories)
-    places.push_back(std::ranges::find(feature.categories, category) - feature.categories.begin());
+  for (const std::string& category : column.categories) {
+    auto found = std::ranges::find(feature.categories, category);
+    if (found == feature.categories.end()) found = std::ranges::find(feature.categories, gist_of(category), gist_of);
+    places.push_back(found - feature.categories.begin());
+  }
   std::size_t unknown = 0;
   std::size_t example = 0;
   for (std::size_t row = 0; row < column.values.size(); ++row) {
@@ -87,7 +107,7 @@ Encoding fit_encoding(const Context& context, const Frame& frame, const std::str
     if (is_constant(column)) {
       constant.push_back(column.name);
     } else if (column.kind == Column::Kind::text) {
-      encoding.features.push_back(fit_text(column, path));
+      encoding.features.push_back(fit_text(context, column, path));
       text.push_back(fmt::format("{} ({} categories)", column.name, encoding.features.back().inputs()));
     } else {
       encoding.features.push_back(fit_numbers(column));

@@ -1,5 +1,6 @@
 #include "rlnc/report.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include <fmt/format.h>
@@ -29,12 +30,30 @@ double baseline(const Examples& examples) {
   return squares / static_cast<double>(examples.targets.size());
 }
 
+std::vector<std::string> test_warnings(const Training& training, const Dataset& dataset) {
+  if (!training.failure.empty() || dataset.test.targets.empty()) return {};
+  const auto test_error = [](const CurvePoint& point) { return point.test.value_or(Score{}).error; };
+  const double last = test_error(training.curve.back());
+  const CurvePoint& best = *std::ranges::min_element(training.curve, {}, test_error);
+  std::vector<std::string> warnings;
+  if (last > 1.1 * test_error(best)) {
+    warnings.push_back(
+        fmt::format("the test error is {:.0f} % above that of epoch {}, so the ensemble may be fitting "
+                    "noise; try fewer --epochs or a lower --eta",
+                    100 * (last / test_error(best) - 1), best.epoch));
+  }
+  if (last > baseline(dataset.test))
+    warnings.emplace_back("on the test rows the ensemble is worse than a constant; look for outliers in the target");
+  return warnings;
+}
+
 }  // namespace
 
 Json result_json(const Training& training, const Dataset& dataset) {
   const double variance = std::pow(dataset.encoding.target.spread, 2);
   Json result{{"valid", training.failure.empty()}};
   if (!training.failure.empty()) result["failure"] = training.failure;
+  result["warnings"] = test_warnings(training, dataset);
   result.update(point_json(training.curve.back(), variance));
   result["train_baseline_mse"] = or_null(baseline(dataset.train) * variance);
   result["test_baseline_mse"] = or_null(baseline(dataset.test) * variance);

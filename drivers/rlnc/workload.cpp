@@ -4,8 +4,6 @@
 
 #include <fmt/format.h>
 
-#include <halocline/mpi_models/detail/text.hpp>
-
 #include "perceptron/random.hpp"
 #include "rlnc/apply.hpp"
 #include "rlnc/ensemble_file.hpp"
@@ -28,9 +26,7 @@ constexpr Index max_epochs = 1'000'000'000;
 double default_learning_rate(Index batch) { return 0.1 * std::min(1.0, std::sqrt(static_cast<double>(batch) / 32)); }
 
 void add_names(Options& options, const Options::Spec& spec, std::vector<std::string>& names) {
-  options.value(spec, [&names](const std::string& given) {
-    for (const std::string_view name : detail::split(given, ',')) names.emplace_back(detail::trim(name));
-  });
+  options.value(spec, [&names](const std::string& given) { names.push_back(given); });
 }
 
 /// Collective. Only rank 0's result has the learners.
@@ -115,6 +111,7 @@ class RLNC final : public Workload {
 
     const Training training = train(context, problem_, dataset_, machine);
     const Json result = result_json(training, dataset_);
+    for (const auto& warning : result["warnings"]) context.warn(warning.get<std::string>());
     if (!save_path_.empty() && training.failure.empty()) save(context, training, result);
     return {.settings = settings(),
             .seconds = training.seconds,

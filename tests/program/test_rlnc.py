@@ -33,11 +33,11 @@ class Training(EnsembleTest):
         self.write("train.csv", rows_of(self.table, ~self.held))
         self.write("test.csv", {name.upper(): self.table[name][self.held] for name in reversed(self.table)}, "\t")
         self.assertEqual(self.train("--test test.csv", "train.csv")["checksum"], clean)
-        self.write("german.csv", self.table, ";", "utf-16", "Prices\r\n\r\n", ",")
+        self.write("german.csv", dict(reversed(self.table.items())), ";", "utf-16", "Prices\r\n\r\n", ",")
         self.assertEqual(self.train(data="german.csv")["checksum"], clean)
         self.write("more.csv", {"": range(400), "one": [1] * 400, **self.table, "word": ["same"] * 400,
-                                "id": [f"n{i}" for i in range(400)], "gaps": ["", "3"] * 200})
-        self.assertEqual(self.train("--ignore ID,gaps", "more.csv")["checksum"], clean)
+                                "id": [f"n{i}" for i in range(400)], "gaps": ["", "3"] * 200, "a, b": range(400)})
+        self.assertEqual(self.train("--ignore ID,gaps --ignore 'a, b'", "more.csv")["checksum"], clean)
         self.write("scaled.csv", {**self.table, "width": self.table["width"] * 2.0**800})
         self.assertEqual(self.train(data="scaled.csv")["checksum"], clean)
 
@@ -45,6 +45,18 @@ class Training(EnsembleTest):
         self.write("table.csv", {**self.table, "doors": ["2", "4", "5more", "4"] * 100})
         run = self.train("--text doors --holdout 0 --epochs 2")
         self.assertEqual((run["inputs"], run["train_rows"], run["result"]["test_mse"]), (8, 400, None))
+
+    def test_a_row_that_begins_with_a_hash_may_be_data(self):
+        self.write("table.csv", {"paint": ["#ff0000", "blue"] * 200, **self.table})
+        with open(self.folder / "table.csv", "a") as file:
+            file.write('# blue,1,2,red,3\n#1.5,1,2,red,3\n#a remark, 2\n"#7",1,2,red,3\n')
+        self.assertEqual(self.train("--holdout 0 --epochs 1")["train_rows"], 401)
+
+    def test_warns_when_it_fits_noise(self):
+        self.assertEqual(self.train()["result"]["warnings"], [])
+        noise = np.random.default_rng(1).normal(size=(11, 200))
+        self.write("table.csv", dict(zip([*"abcdefghij", "price"], noise)))
+        self.assertRegex(self.launch(self.line()).stderr, "(?s)warning: .*fitting noise.*worse than a constant")
 
     def test_every_back_end_and_layout_gives_the_same_bits(self):
         first = self.train("--order 3 --save first.json")
@@ -68,8 +80,8 @@ class Applying(EnsembleTest):
         run = self.train("--save e.json")
         new = rows_of(self.table, self.held)
         expected = members(self.folder / "e.json", new).mean(0)
-        self.write("new.csv", {"Width (m)": new["width"], "note": ["x"] * 80, "COLOUR": new["colour"],
-                               "time": new["time"]})
+        self.write("new.csv", {"Width (m)": new["width"], "note": ["x"] * 80, "time": new["time"],
+                               "COLOUR": np.char.upper(new["colour"])})
         applied = self.json("apply e.json --data new.csv")
         np.testing.assert_allclose(applied["predictions"], expected, atol=1e-3)
         self.assertEqual(list(map(float, self.text("apply e.json --data new.csv").split()[1:])), applied["predictions"])

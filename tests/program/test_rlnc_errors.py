@@ -37,6 +37,8 @@ class Errors(EnsembleTest):
         self.with_cell("colour", 0, "")
         self.refuses(self.line(data="bad.csv"), "bad.csv:2: column 3 (colour): the value is missing")
         for table, cause in (({**self.table, "id": [f"n{i}" for i in range(400)]}, "column 5 (id) has 320 different"),
+                             ({**self.table, "cut": ["5%", "12%"] * 200}, "'5%' is not a number"),
+                             ({"order": ["#1", "#2"] * 200, **self.table}, "bad.csv:2: column 1 (order): '#1' could"),
                              ({**self.table, "price": [3] * 400}, "nothing to learn"),
                              ({"price": self.table["price"], "one": [1] * 400}, "nothing to learn from"),
                              ({**self.table, "price": self.table["colour"]}, "column 2 (price)"),
