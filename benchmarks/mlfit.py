@@ -7,6 +7,7 @@ import json
 import shlex
 import tempfile
 from pathlib import Path
+from typing import Any
 
 from jobs import BUILD, output_of, run
 from turns import show, show_prediction, show_ratio
@@ -24,6 +25,11 @@ def write_events(folder: Path) -> Path:
     rounded = (",".join(f"{float(cell):.7g}" for cell in row.split(",")) for row in rows)
     table.write_text("\n".join([header, *rounded, ""]))
     return table
+
+
+def minimising(result: Any) -> Any:
+    phases = result["timing"]["phases"]
+    return max(migrad + hesse for migrad, hesse in zip(phases["migrad"], phases["hesse"]))
 
 
 def beside_roofit(python: str, table: Path, repeats: int) -> None:
@@ -59,9 +65,10 @@ def scaling(folder: Path, table: Path, no_mpi: Path | None, repeats: int) -> Non
         turns.append(turn)
     show(turns, "one core, s", lambda turn: turn["1x1x1"]["seconds"])
     show(turns, "one evaluation, ms", lambda turn: 1e3 * turn["value"]["result"]["seconds_per_evaluation"])
-    for other in [*layouts[1:], *(["no MPI"] if no_mpi else [])]:
-        show_ratio(turns, "1x1x1", other)
-    show_ratio(turns, "10^7", "10^6")
+    others = [*layouts[1:], *(["no MPI"] if no_mpi else [])]
+    for top, bottom in [*(("1x1x1", other) for other in others), ("10^7", "10^6")]:
+        show_ratio(turns, top, bottom)
+        show(turns, "    of MIGRAD + HESSE alone", lambda turn: minimising(turn[top]) / minimising(turn[bottom]))
     show(turns, "peak memory with 10^7 events, MB", lambda turn: turn["10^7"]["bytes"] / 1e6)
     show(turns, f"reading {table.stat().st_size / 1e6:.1f} MB of CSV, s",
          lambda turn: turn["1x1x1"]["timing"]["phases"]["read"][0])

@@ -7,6 +7,7 @@
 #include <halocline/mpi_models/box.hpp>
 
 #include "likelihood/shape.hpp"
+#include "src/share_out.hpp"
 
 namespace halocline::likelihood {
 
@@ -57,15 +58,13 @@ struct Events {
   }
 };
 
-/// Calls visit(worker, first tile, end) for each block. Every call gives a worker the same run of blocks.
+/// Calls visit(worker, first tile, end) for each block. A worker has mostly the same blocks at each call.
 template <class Space, class Visit>
 void for_each_block(const char* label, const Space& space, Index events, const Visit& visit) {
   const Index blocks = divide_up(events, block_events);
   const Index tiles = divide_up(events, tile_events);
-  const int workers = space.concurrency();
-  Kokkos::parallel_for(label, Kokkos::RangePolicy<Space>(space, 0, workers), [&](int worker) {
-    for (Index block = even_cut(blocks, workers, worker); block < even_cut(blocks, workers, worker + 1); ++block)
-      visit(worker, block * block_tiles, std::min((block + 1) * block_tiles, tiles));
+  detail::share_out(label, space, space.concurrency(), blocks, [&](int worker, Index block) {
+    visit(worker, block * block_tiles, std::min((block + 1) * block_tiles, tiles));
   });
 }
 

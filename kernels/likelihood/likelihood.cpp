@@ -70,10 +70,8 @@ Evaluation Likelihood::evaluate(const Space& space, const Values& values, const 
 }
 
 std::optional<Index> Likelihood::first_bad_event() const {
-  for (const Sweep& sweep : state_->sweeps) {
-    if (sweep.first_bad_event()) return sweep.first_bad_event();
-  }
-  return std::nullopt;
+  const Index first = std::ranges::min_element(state_->sweeps, {}, &Sweep::first_bad_event)->first_bad_event();
+  return first < state_->events.count ? std::optional(first) : std::nullopt;
 }
 
 #define HALOCLINE_INSTANTIATE(Space)                                          \

@@ -25,7 +25,7 @@ Sweep::Sweep(const Plan& plan, const Events& events, const Tiles& cached)
 void Sweep::begin(const Request& request) {
   request_ = request;
   sums_.clear();
-  first_bad_event_.reset();
+  first_bad_event_ = events_.count;
 }
 
 void Sweep::add_block(Index first, Index end) {
@@ -133,7 +133,7 @@ void Sweep::note_bad_events(const Row& weight) {
   for (int i = 0; i < tile_events; ++i) {
     if (weight[i] == 0 || (total_[i] >= DBL_MIN && total_[i] <= DBL_MAX)) continue;
     sums_[Plan::bad_events] += 1;
-    if (!first_bad_event_) first_bad_event_ = tile_ * tile_events + i;
+    first_bad_event_ = std::min(first_bad_event_, tile_ * tile_events + i);
   }
 }
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <vector>
 
 #include "likelihood/plan.hpp"
@@ -21,7 +20,8 @@ class alignas(128) Sweep {
 
   /// Empty if it has had no block.
   [[nodiscard]] const std::vector<ExactSum>& sums() const { return sums_; }
-  [[nodiscard]] std::optional<Index> first_bad_event() const { return first_bad_event_; }
+  /// The number of events, if it has met none.
+  [[nodiscard]] Index first_bad_event() const { return first_bad_event_; }
 
  private:
   using Factor = Plan::Factor;
@@ -60,7 +60,7 @@ class alignas(128) Sweep {
   std::vector<CompensatedSum> block_sums_;
   CompensatedSum* next_sum_ = nullptr;
   std::vector<ExactSum> sums_;
-  std::optional<Index> first_bad_event_;
+  Index first_bad_event_ = events_.count;
 };
 
 }  // namespace halocline::likelihood

@@ -7,6 +7,7 @@
 
 #include "perceptron/random.hpp"
 #include "src/pack_math.hpp"
+#include "src/share_out.hpp"
 
 namespace halocline::perceptron {
 namespace {
@@ -106,24 +107,22 @@ void Learners<Space, Real>::predict(const Inputs<Real>& inputs, const Matrix<Rea
 template <class Space, class Real>
 void Learners<Space, Real>::adjust(const Inputs<Real>& inputs, const Matrix<Real>& targets, const Matrix<Real>& outputs,
                                    const Descent& descent) {
-  for_each_worker("halocline::perceptron::adjust", [&](int worker, Index first, Index end) {
+  detail::share_out("halocline::perceptron::adjust", space_, workers_, size(), [&](int worker, Index own) {
     const Index rows = inputs.rows;
     const auto pull = static_cast<Real>(descent.eta / 2);
     const Real* const y = targets.data();
     Real* const aims = &aims_(worker, 0);
-    for (Index own = first; own < end; ++own) {
-      // The loss has the gradient of a plain squared error, towards a target that the neighbours' errors displace.
-      const Real* so_far = y;
-      for (int distance = 1; distance <= descent.order; ++distance, so_far = aims) {
-        const Real* const left = &outputs(descent.order + own - distance, 0);
-        const Real* const right = &outputs(descent.order + own + distance, 0);
+    // The loss has the gradient of a plain squared error, towards a target that the neighbours' errors displace.
+    const Real* so_far = y;
+    for (int distance = 1; distance <= descent.order; ++distance, so_far = aims) {
+      const Real* const left = &outputs(descent.order + own - distance, 0);
+      const Real* const right = &outputs(descent.order + own + distance, 0);
 #pragma omp simd
-        for (Index row = 0; row < rows; ++row)
-          aims[row] = so_far[row] - pull * ((left[row] - y[row]) + (right[row] - y[row]));
-      }
-      (*this)[own].descend(inputs, so_far, std::span(&bootstraps_(own, 0), rows), batch_, descent.rates,
-                           &scratch_(worker, 0));
+      for (Index row = 0; row < rows; ++row)
+        aims[row] = so_far[row] - pull * ((left[row] - y[row]) + (right[row] - y[row]));
     }
+    (*this)[own].descend(inputs, so_far, std::span(&bootstraps_(own, 0), rows), batch_, descent.rates,
+                         &scratch_(worker, 0));
   });
 }
 
