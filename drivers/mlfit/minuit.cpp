@@ -23,6 +23,9 @@ using likelihood::pair_index;
 /// MIGRAD stops at an estimated distance of 0.001 times this.
 constexpr double tolerance = 0.05;
 
+/// For the unsigned indices of Minuit2.
+int pair_place(unsigned i, unsigned j) { return pair_index(static_cast<int>(i), static_cast<int>(j)); }
+
 bool all_finite(const std::vector<double>& values) {
   return std::ranges::all_of(values, [](double value) { return std::isfinite(value); });
 }
@@ -210,7 +213,7 @@ struct Minuit::State {
     for (unsigned i = 0; i < size(); ++i) {
       const auto [slope, bend] = mappings.emplace_back(state.Trafo(), i, state.IntParameters()[i]);
       for (unsigned j = 0; j <= i; ++j)
-        matrix(i, j) = slope * scale * mappings[j].slope * scale * here.scores[pair_index(i, j)];
+        matrix(i, j) = slope * scale * mappings[j].slope * scale * here.scores[pair_place(i, j)];
       if (const auto& constraint = parameters[i].constraint)
         matrix(i, i) += scale * std::pow(slope / constraint->sigma, 2);
       // The last term keeps a parameter that the events do not yet determine within reach.
@@ -251,7 +254,7 @@ struct Minuit::State {
     std::vector<double> square(n * n);
     for (unsigned i = 0; i < n; ++i) {
       for (unsigned j = 0; j <= i; ++j)
-        square[i * n + j] = square[j * n + i] = function.scale() * here.nll.hessian[pair_index(i, j)];
+        square[i * n + j] = square[j * n + i] = function.scale() * here.nll.hessian[pair_place(i, j)];
       const auto [slope, bend] = Mapping(minimum->UserState().Trafo(), i, minimum->State().Vec()(i));
       square[i * n + i] += function.scale() * here.nll.gradient[i] * bend / (slope * slope);
     }

@@ -65,9 +65,12 @@ Outcome run_problem(const Context& context, const Problem& problem) {
   Timers timers(world);
   const Sample sample = get_sample(context, problem, timers);
 
+  auto allocating = timers.time("allocate");
+  Objective objective(context, sample, timers);
+  allocating.stop();
+
   auto preparing = timers.time_synchronised("prepare");
   const detail::Stopwatch watch;
-  Objective objective(context, sample, timers);
   const Values start = objective.start();
   const Evaluation first = objective.evaluate(start, {});
   if (first.bad_events > 0) throw InputError(objective.explain(start, "at the start values"));

@@ -53,18 +53,17 @@ template <class Space, class Real>
 class Arc {
  public:
   Arc(const Space& space, const Communicator& world, const Problem& problem, const Dataset& dataset,
-      const Machine* machine)
+      const Inputs<Real>& train, const Inputs<Real>& test, const Machine* machine)
       : problem_(problem),
         dataset_(dataset),
         grid_(world, deal_learners(problem.learners, world.topology().placement), {.width = problem.order}),
-        train_(space, dataset.train.inputs, problem.shape.inputs, true),
-        test_(space, dataset.test.inputs, problem.shape.inputs, false),
+        train_(train),
+        test_(test),
         targets_(perceptron::allocate<Real>("targets", 1, train_.rows)),
         outputs_(grid_.template make_field<Real>("halocline::rlnc::outputs", train_.padded_rows(), space)),
         halo_(space, grid_, real_outputs(), {.machine = machine != nullptr ? std::optional(*machine) : std::nullopt}),
         learners_(space, problem.shape, first(), grid_.block().hi[0], problem.batch) {
     std::ranges::transform(dataset.train.targets, targets_.data(), [](double y) { return static_cast<Real>(y); });
-    learners_.draw(problem.seed, train_.rows);
   }
 
   [[nodiscard]] Index first() const { return grid_.block().lo[0]; }
@@ -73,7 +72,8 @@ class Arc {
 
   /// The errors of random weights are the targets themselves. Coupled to those, all learners would overshoot together,
   /// and swing back by a factor of only eta x order an epoch. So each first makes a pass alone.
-  void warm_up() {
+  void begin() {
+    learners_.draw(problem_.seed, train_.rows);
     learners_.adjust(train_, targets_, outputs_, {.rates = problem_.rates_in(1)});
     learners_.predict(train_, outputs_, problem_.order, nullptr);
   }
@@ -125,11 +125,16 @@ std::string progress_line(const CurvePoint& point, Index epochs, double spread) 
 template <class Real, class Space>
 Training train_on(const Space& space, const Context& context, const Problem& problem, const Dataset& dataset,
                   const Machine* machine) {
+  const detail::Stopwatch laying_out;
+  const Inputs<Real> train(space, dataset.train.inputs, problem.shape.inputs, true);
+  const Inputs<Real> test(space, dataset.test.inputs, problem.shape.inputs, false);
+  const double layout_seconds = laying_out.seconds();
+  Arc<Space, Real> arc(space, *context.world, problem, dataset, train, test, machine);
+  if (context.shows_plans) context.show_plan(arc.halo().describe());
+
   context.world->barrier();
   const detail::Stopwatch watch;
-  Arc<Space, Real> arc(space, *context.world, problem, dataset, machine);
-  if (context.shows_plans) context.show_plan(arc.halo().describe());
-  arc.warm_up();
+  arc.begin();
 
   Training training{.first = arc.first()};
   Index noted_tenths = 0;
@@ -149,7 +154,7 @@ Training train_on(const Space& space, const Context& context, const Problem& pro
   }
   for (Index own = 0; own < arc.learners().size(); ++own) training.weights.push_back(arc.learners()[own].weights());
   training.traffic = arc.halo().traffic();
-  training.seconds = watch.seconds();
+  training.seconds = layout_seconds + watch.seconds();
   return training;
 }
 

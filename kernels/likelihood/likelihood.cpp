@@ -8,7 +8,8 @@ namespace halocline::likelihood {
 namespace {
 
 template <class Space>
-Tiles compute_constants(const Space& space, const Model& model, const Plan& plan, const Events& events) {
+void compute_constants(const Space& space, const Model& model, const Plan& plan, const Events& events,
+                       const Tiles& cached) {
   struct Constant {
     Curve curve;
     int observable;
@@ -21,31 +22,32 @@ Tiles compute_constants(const Space& space, const Model& model, const Plan& plan
                            observable, plan.products[species].cached_column});
     }
   }
-  const Tiles cached = allocate_tiles("halocline::likelihood::constants", events.count, plan.cached_columns);
   for_each_tile("halocline::likelihood::constants", space, events.count, [&](int, Index tile) {
-    for (int column = 0; column < plan.cached_columns; ++column) cached(tile, column).fill(1);
     for (const auto& [curve, observable, column] : constants) {
       Row density;
       curve.evaluate(events.tiles(tile, observable), density);
       multiply(1, std::array<const Row*, 2>{&density, &cached(tile, column)}, cached(tile, column));
     }
   });
-  return cached;
 }
 
 }  // namespace
 
 struct Likelihood::State {
-  Plan plan;
+  Model model;
   Events events;
-  Tiles cached;
+  Plan plan{model};
+  Tiles cached = allocate_tiles("halocline::likelihood::constants", events.count, plan.cached_columns);
+  bool has_constants = false;
   std::vector<Sweep> sweeps;
 };
 
 template <class Space>
 Likelihood::Likelihood(const Space& space, const Model& model, const Events& events)
-    : state_(std::make_unique<State>(State{Plan(model), events})) {
-  state_->cached = compute_constants(space, model, state_->plan, events);
+    : state_(std::make_unique<State>(State{model, events})) {
+  for_each_tile("halocline::likelihood::first_touch", space, events.count, [&](int, Index tile) {
+    for (int column = 0; column < state_->plan.cached_columns; ++column) state_->cached(tile, column).fill(1);
+  });
   for (int worker = 0; worker < space.concurrency(); ++worker)
     state_->sweeps.emplace_back(state_->plan, state_->events, state_->cached);
 }
@@ -56,6 +58,8 @@ template <class Space>
 Evaluation Likelihood::evaluate(const Space& space, const Values& values, const Request& request, const AddUp& add_up) {
   Plan& plan = state_->plan;
   std::vector<Sweep>& sweeps = state_->sweeps;
+  if (!std::exchange(state_->has_constants, true))
+    compute_constants(space, state_->model, plan, state_->events, state_->cached);
   plan.set(values, request.order);
   for (Sweep& sweep : sweeps) sweep.begin(request);
   for_each_block("halocline::likelihood::evaluate", space, state_->events.count,

@@ -43,7 +43,7 @@ class Likelihood {
   /// Replaces each of this rank's sums by the total over all ranks.
   using AddUp = std::function<void(std::span<ExactSum>)>;
 
-  /// Computes the densities that have no parameter, once and for all.
+  /// Only allocates. The first evaluation computes the densities that have no parameter, once and for all.
   template <class Space>
   Likelihood(const Space& space, const Model& model, const Events& events);
   ~Likelihood();

@@ -185,7 +185,7 @@ TEST(RLNC, HasTheBitsOfOneThreadAndTheTrafficOfItsSchedule) {
       static_cast<void>(which.train_on(ranks));
       return seen_by_pmpi.bytes;
     };
-    const Index set_up_and_run = sent_in(given);
+    const auto set_up_and_run = sent_in(given);
     EXPECT_EQ(sent_in(longer) - set_up_and_run, training.traffic[Mechanism::network].bytes);
   }
 }

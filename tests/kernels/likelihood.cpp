@@ -188,6 +188,7 @@ TEST(Likelihood, CountsTheEventsWhereTheDensityIsNotPositive) {
   const auto evaluate = [&] {
     EXPECT_EQ(likelihood.evaluate(Threads{}, {-0.4}, {}, alone).bad_events, std::ssize(beyond));
   };
+  EXPECT_THAT(labels_during(evaluate), testing::Contains("halocline::likelihood::constants"));
   EXPECT_THAT(labels_during(evaluate), testing::ElementsAre("halocline::likelihood::evaluate"));
   EXPECT_EQ(likelihood.first_bad_event(), beyond[0]);
 }
