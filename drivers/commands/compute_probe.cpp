@@ -54,12 +54,17 @@ Calibration copy_calibration(Backend backend, const std::vector<double>& working
   });
 }
 
-bool has_level(const Machine& machine, int busy_cores) {
-  return !machine.compute.empty() && std::ranges::all_of(machine.compute, [&](const auto& kind) {
-    return std::ranges::any_of(kind.second, [&](const ComputeSample& sample) {
+/// Whether the machine has costs for the workload, or for copying, and all of them were measured with so many cores.
+bool has_level(const Machine& machine, std::string_view name, int busy_cores) {
+  bool found = false;
+  for (const auto& [kind, samples] : machine.compute) {
+    if (kind.substr(0, kind.find('/')) != name) continue;
+    found = std::ranges::any_of(samples, [&](const ComputeSample& sample) {
       return sample.busy_cores == busy_cores && sample.working_set_bytes > 0;
     });
-  });
+    if (!found) break;
+  }
+  return found;
 }
 
 /// One core; then a quarter, a half and all of the node's ranks with their threads, as far as there are cores.
@@ -80,14 +85,17 @@ std::vector<Crew> form_crews(const Context& context, const Machine& machine) {
   const std::vector<double> sizes = working_sets(world);
   std::vector<Crew> crews;
   for (const auto& [busy_cores, ranks] : ranks_at) {
-    if (has_level(machine, busy_cores)) continue;
+    const bool has_copy = has_level(machine, copy_kind, busy_cores);
+    auto lacking = make_workloads();
+    std::erase_if(lacking, [&, cores = busy_cores](const auto& one) { return has_level(machine, one->name(), cores); });
+    if (has_copy && lacking.empty()) continue;
     const bool works = std::ranges::count(std::span(local).first(ranks), world.rank()) > 0;
     Crew& crew = crews.emplace_back(Crew{.busy_cores = busy_cores, .ranks = world.split(works ? 0 : 1)});
     const Backend backend = busy_cores == 1 ? Backend::serial : context.backend;
     world.agree([&] {
       if (!works) return;
-      crew.calibrations.push_back(copy_calibration(backend, sizes));
-      for (const auto& workload : make_workloads()) crew.calibrations.push_back(workload->calibration(backend, sizes));
+      if (!has_copy) crew.calibrations.push_back(copy_calibration(backend, sizes));
+      for (const auto& workload : lacking) crew.calibrations.push_back(workload->calibration(backend, sizes));
     });
   }
   return crews;

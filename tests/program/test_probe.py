@@ -34,6 +34,14 @@ class Probe(ProgramTest):
         self.assertGreater(self.json("predict heat --machine m.json --layout 1x1x1")["predicted_seconds"], 0)
         self.refuses("predict heat --machine m.json --layout 2x1x1", "'network'", "probe")
 
+    def test_appending_measures_only_the_workloads_that_a_file_lacks(self):
+        whole = self.json(PROBE)
+        kept = {kind: cost for kind, cost in whole["compute"].items() if not kind.startswith("heat")}
+        (self.folder / "m.json").write_text(json.dumps({**whole, "compute": kept}))
+        again = self.json(PROBE + " --append")["compute"]
+        self.assertEqual(set(again), set(whole["compute"]))
+        self.assertEqual({kind: again[kind] for kind in kept}, kept)
+
     def test_refuses_before_measuring(self):
         self.refuses(PROBE + " --loopback", "two ranks")
         self.refuses("probe -o no/m.json", "no/m.json", ranks=2)
