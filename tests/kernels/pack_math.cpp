@@ -36,7 +36,7 @@ TEST(PackMath, ExpIsWithinTwoUlpOverItsRange) {
   for (const auto& [low, high] :
        {std::pair{-708.39, 709.78}, {-708.396, -707}, {709, 709.782}, {-1, 1}, {-1e-9, 1e-9}}) {
     const double worst = worst_error([](Pack x) { return detail::exp(x); }, [](long double x) { return std::exp(x); },
-                                     [&, low = low, high = high] { return std::lerp(low, high, dice.unit()); });
+                                     [&, from = low, to = high] { return std::lerp(from, to, dice.unit()); });
     EXPECT_LT(worst, 2) << low << " to " << high;
   }
 }
