@@ -135,7 +135,8 @@ double rank_bytes(const Problem& problem, Index own_learners, int threads) {
 Calibration make_calibration(Backend backend, const std::vector<double>& working_set_bytes) {
   std::vector<Calibration> parts;
   for (const Precision precision : {Precision::single, Precision::twice}) {
-    for (const double bytes : working_set_bytes) {
+    // The largest would take a pass over a million rows.
+    for (const double bytes : std::span(working_set_bytes).first(working_set_bytes.size() - 1)) {
       with_space(backend, [&](auto space) {
         with_real(precision, [&](auto real) { parts.push_back(calibrate<decltype(real)>(space, precision, bytes)); });
       });

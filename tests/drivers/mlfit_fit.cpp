@@ -89,9 +89,9 @@ TEST(Pulls, OfEventsWeightedForAnEfficiency) {
 
 TEST(Layouts, GiveTheBitsOfOneThread) {
   const Communicator alone = world().split(world().rank());
-  for (const Index events : {2, 1024, 9000}) {
+  for (const Index events : {2, 1024, 2100, 9000}) {
     for (const bool numeric : {false, true}) {
-      if (numeric && events < 9000) continue;
+      if (numeric && events != 2100) continue;  // it takes fifty times the passes
       const Problem problem{.file = benchmark_model(), .source = {.events = events}, .numeric_gradient = numeric};
       const drivers::Outcome ours = run_problem({Backend::openmp, &world()}, problem);
       const drivers::Outcome theirs = run_problem({Backend::serial, &alone}, problem);
