@@ -21,11 +21,14 @@ void append_text(const Table& table, Column& column, Places& places) {
   }
 }
 
-void append_with_gaps(Table table, Column& column, DecimalMark& mark) {
+void append_with_gaps(const Table& table, Column& column, DecimalMark& mark) {
+  Table filled{.file_name = table.file_name, .separator = table.separator, .header = table.header};
   std::vector<bool> given;
-  for (const TableRow& row : table.rows) given.push_back(is_number(row.cells[column.index]));
-  std::erase_if(table.rows, [&](const TableRow& row) { return !is_number(row.cells[column.index]); });
-  const std::vector<double> numbers = read_numbers(table, {{column.index}}, mark)[0];
+  for (const TableRow& row : table.rows) {
+    given.push_back(is_number(row.cells[column.index]));
+    if (given.back()) filled.rows.push_back(row);
+  }
+  const std::vector<double> numbers = read_numbers(filled, {{column.index}}, mark)[0];
   for (auto next = numbers.begin(); const bool present : given) column.values.push_back(present ? *next++ : NAN);
 }
 

@@ -31,8 +31,7 @@ void add_names(Options& options, const Options::Spec& spec, std::vector<std::str
 
 /// Collective. Only rank 0's result has the learners.
 std::vector<perceptron::Weights> gather_learners(const Communicator& world, const Problem& problem,
-                                                 const Training& training) {
-  const Decomposition ring = deal_learners(problem.learners, world.topology().placement);
+                                                 const Decomposition& ring, const Training& training) {
   std::string own;
   for (const perceptron::Weights& weights : training.weights) own += bytes_of(std::span(weights));
   std::vector<perceptron::Weights> all(world.rank() == 0 ? problem.learners : 0);
@@ -112,7 +111,7 @@ class RLNC final : public Workload {
     const Training training = train(context, problem_, dataset_, machine);
     const Json result = result_json(training, dataset_);
     for (const auto& warning : result["warnings"]) context.warn(warning.get<std::string>());
-    if (!save_path_.empty() && training.failure.empty()) save(context, training, result);
+    if (!save_path_.empty() && training.failure.empty()) save(context, ring, training, result);
     return {.settings = settings(),
             .seconds = training.seconds,
             .checksum = checksum_of(world, training),
@@ -172,9 +171,9 @@ class RLNC final : public Workload {
     }))[0];
   }
 
-  void save(const Context& context, const Training& training, const Json& result) const {
+  void save(const Context& context, const Decomposition& ring, const Training& training, const Json& result) const {
     const Ensemble ensemble{dataset_.encoding, problem_.precision, problem_.shape,
-                            gather_learners(*context.world, problem_, training)};
+                            gather_learners(*context.world, problem_, ring, training)};
     Json record = settings();
     record.update({{"train_mse", result["train_mse"]}, {"test_mse", result["test_mse"]}});
     context.on_root([&] {
