@@ -1,8 +1,12 @@
 halocline_add_layer(mpi_models
+  src/advice.cpp
   src/bindings.cpp
   src/block_graph.cpp
   src/block_placement.cpp
   src/box.cpp
+  src/chain.cpp
+  src/collective_cost.cpp
+  src/compute_pricer.cpp
   src/decomposition.cpp
   src/estimate.cpp
   src/exact_sum.cpp
@@ -11,6 +15,7 @@ halocline_add_layer(mpi_models
   src/json_input.cpp
   src/line_fit.cpp
   src/link_fit.cpp
+  src/link_sharing.cpp
   src/machine.cpp
   src/machine_file.cpp
   src/mechanism.cpp
@@ -21,6 +26,7 @@ halocline_add_layer(mpi_models
   src/pricer.cpp
   src/quantities.cpp
   src/schedule.cpp
+  src/shares.cpp
   src/simulator.cpp
   src/text.cpp
   src/text_table.cpp

@@ -1,5 +1,8 @@
+#include <deque>
+
 #include <halocline/mpi_models/simulator.hpp>
 
+#include "collective_cost.hpp"
 #include "timeline.hpp"
 
 namespace halocline {
@@ -20,18 +23,20 @@ class MirroredRank {
 
  private:
   void perform(const op::Compute& compute) { timeline_.compute(pricer_.compute(rank_, compute)); }
-  void perform(const op::Collective& collective) { timeline_.compute(pricer_.collective(collective).second); }
+  void perform(const op::Collective& collective) { timeline_.compute(price_collective(collective, pricer_).seconds); }
   void perform(const op::Receive& receive) { sources_.push_back(receive.peer); }
 
   void perform(const op::Send& send) {
     const Mechanism mechanism = pricer_.mechanism(rank_, send);
     const bool two_way = std::ranges::count(sources_, send.peer) > 0;
-    arrivals_.push_back(timeline_.send(mechanism, pricer_.message(mechanism, send.bytes, two_way)));
+    prices_.push_back(pricer_.message(mechanism, detail::priced_bytes(send, mechanism), two_way));
+    arrivals_.push_back(timeline_.send(prices_.back()));
   }
 
   void perform(const op::Wait&) {
     timeline_.receive(arrivals_);
     arrivals_.clear();
+    prices_.clear();
     sources_.clear();
   }
 
@@ -40,12 +45,14 @@ class MirroredRank {
     const detail::Timeline before = timeline_;
     run(repeat.body);
     timeline_.repeat_since(before, static_cast<double>(repeat.count - 1));
+    timeline_.link_free = 0;  // one iteration does not show its pace
   }
 
   detail::Pricer& pricer_;
   int rank_;
   detail::Timeline timeline_;
   std::vector<int> sources_;
+  std::deque<detail::Price> prices_;
   std::vector<detail::Arrival> arrivals_;
 };
 

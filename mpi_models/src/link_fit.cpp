@@ -25,21 +25,25 @@ struct Partition {
   double total_error = std::numeric_limits<double>::infinity();
 };
 
-std::vector<Sample> medians_by_size(std::vector<Sample> samples) {
+/// A curve that has its samples and noise, but no segments yet.
+Curve medians_by_size(std::vector<Sample> samples) {
   for (const auto& [bytes, seconds] : samples) {
     if (bytes < 0 || !(seconds > 0) || !std::isfinite(seconds)) {
       throw InputError(fmt::format("cannot fit a message of {} bytes that took {} seconds", bytes, seconds));
     }
   }
   std::ranges::sort(samples, {}, &Sample::bytes);
-  std::vector<Sample> medians;
+  Curve curve;
+  std::vector<double> noises;
   for (auto sample = samples.begin(); sample != samples.end();) {
     const std::int64_t bytes = sample->bytes;
     std::vector<double> times;
     for (; sample != samples.end() && sample->bytes == bytes; ++sample) times.push_back(sample->seconds);
-    medians.push_back({bytes, detail::median(std::move(times))});
+    if (times.size() > 1) noises.push_back(detail::relative_noise(times));
+    curve.samples.push_back({bytes, detail::median(std::move(times))});
   }
-  return medians;
+  if (!noises.empty()) curve.noise = detail::median(noises);
+  return curve;
 }
 
 double segment_error(Samples samples, std::size_t begin, std::size_t end) {
@@ -102,8 +106,8 @@ const Partition& simplest_adequate(const std::vector<Partition>& partitions, dou
   });
 }
 
-Curve fit_between(std::vector<Sample> medians, std::span<const std::int64_t> breaks) {
-  Curve curve{.segments = {Segment{}}, .samples = std::move(medians)};
+Curve fit_between(Curve curve, std::span<const std::int64_t> breaks) {
+  curve.segments = {Segment{}};
   for (const std::int64_t from_bytes : breaks) {
     if (from_bytes <= curve.segments.back().from_bytes) {
       throw InputError(fmt::format("breaks must be above 0 and rise, unlike {}", fmt::join(breaks, ",")));
@@ -152,7 +156,8 @@ Samples samples_in(const Curve& curve, std::size_t segment) {
 }
 
 Curve fit_curve(std::vector<Sample> samples) {
-  std::vector<Sample> medians = medians_by_size(std::move(samples));
+  Curve curve = medians_by_size(std::move(samples));
+  const std::vector<Sample>& medians = curve.samples;
   const auto sizes = static_cast<double>(medians.size());
   if (medians.size() < min_sizes) {
     throw InputError(fmt::format("a fit needs at least {} message sizes, and there are {}", min_sizes, medians.size()));
@@ -167,7 +172,7 @@ Curve fit_curve(std::vector<Sample> samples) {
   const auto& cuts = simplest_adequate(partitions, sizes).cuts;
   std::vector<std::int64_t> breaks;
   for (std::size_t i = 1; i + 1 < cuts.size(); ++i) breaks.push_back(medians[cuts[i]].bytes);
-  return fit_between(std::move(medians), breaks);
+  return fit_between(std::move(curve), breaks);
 }
 
 Curve fit_curve(std::vector<Sample> samples, std::span<const std::int64_t> breaks) {

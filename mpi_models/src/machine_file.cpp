@@ -4,6 +4,7 @@
 
 #include <halocline/mpi_models/detail/files.hpp>
 #include <halocline/mpi_models/detail/json_input.hpp>
+#include <halocline/mpi_models/detail/link_curves.hpp>
 #include <halocline/mpi_models/error.hpp>
 #include <halocline/mpi_models/machine_file.hpp>
 
@@ -25,8 +26,13 @@ Notes read_notes(const JsonValue& object, std::initializer_list<std::string_view
   return notes;
 }
 
+double read_noise(const JsonValue& object) {
+  const auto noise = object.find("relative_noise");
+  return noise ? noise->non_negative() : 0;
+}
+
 Curve read_curve(const JsonValue& object) {
-  Curve curve;
+  Curve curve{.noise = read_noise(object)};
   for (const JsonValue& item : object.at("segments").items()) {
     const JsonValue from = item.at("from_bytes");
     const std::int64_t from_bytes = from.whole(0, max_bytes);
@@ -49,9 +55,17 @@ Curve read_curve(const JsonValue& object) {
 
 Link read_link(const JsonValue& object) {
   Link link{.one_way = read_curve(object),
-            .notes = read_notes(object, {"segments", "error", "samples", "exchange", "overhead", "emulated"})};
-  if (const auto exchange = object.find("exchange")) link.exchange = read_curve(*exchange);
-  if (const auto overhead = object.find("overhead")) link.overhead = read_curve(*overhead);
+            .notes = read_notes(object, {"segments", "error", "samples", "relative_noise", "emulated", "eager_bytes",
+                                         "unattended_overlap"})};
+  for (const auto& [key, member] : detail::link_curves) {
+    if (const auto curve = object.find(key)) link.*member = read_curve(*curve);
+    link.notes.erase(key);
+  }
+  if (const auto eager = object.find("eager_bytes")) link.eager_bytes = eager->whole(0, max_bytes);
+  if (const auto overlap = object.find("unattended_overlap")) {
+    link.unattended_overlap = overlap->non_negative();
+    if (link.unattended_overlap > 1) overlap->fail("must be a fraction from 0 to 1");
+  }
   if (const auto emulated = object.find("emulated")) link.emulated = emulated->text();
   return link;
 }
@@ -62,7 +76,8 @@ std::vector<ComputeSample> read_compute(const JsonValue& value) {
   for (const JsonValue& item : value.items()) {
     samples.push_back({.busy_cores = static_cast<int>(item.at("busy_cores").whole(1, max_cores)),
                        .working_set_bytes = item.at("working_set_bytes").non_negative(),
-                       .seconds_per_unit = item.at("seconds_per_unit").non_negative()});
+                       .seconds_per_unit = item.at("seconds_per_unit").non_negative(),
+                       .noise = read_noise(item)});
   }
   return samples;
 }
@@ -90,6 +105,7 @@ void add_curve(const Curve& curve, Json& object) {
     }
     object["segments"].push_back(item);
   }
+  if (curve.noise > 0) object["relative_noise"] = curve.noise;
   if (curve.samples.empty()) return;
   object["error"] = mean_error(curve, curve.samples);
   for (const auto& [bytes, seconds] : curve.samples) object["samples"].push_back({bytes, seconds});
@@ -122,13 +138,15 @@ Machine parse_machine(std::string_view text, std::string_view file_name) {
   }
 
   Machine machine;
-  machine.notes = read_notes(root, {"format", "name", "cores_per_node", "sockets_per_node", "links", "compute"});
+  machine.notes = read_notes(
+      root, {"format", "name", "cores_per_node", "sockets_per_node", "memory_bytes_per_node", "links", "compute"});
   if (const auto name = root.find("name")) machine.name = name->text();
   if (const auto cores = root.find("cores_per_node"))
     machine.cores_per_node = static_cast<int>(cores->whole(1, max_cores));
   if (const auto sockets = root.find("sockets_per_node")) {
     machine.sockets_per_node = static_cast<int>(sockets->whole(1, max_cores));
   }
+  if (const auto memory = root.find("memory_bytes_per_node")) machine.memory_bytes_per_node = memory->non_negative();
   if (const auto links = root.find("links")) {
     for (const std::string& name : links->keys()) {
       const Mechanism mechanism = read_mechanism(name, links->at(name));
@@ -151,21 +169,26 @@ std::string format_machine(const Machine& machine) {
   add_notes(machine.notes, root);
   if (machine.cores_per_node > 0) root["cores_per_node"] = machine.cores_per_node;
   if (machine.sockets_per_node > 1) root["sockets_per_node"] = machine.sockets_per_node;
+  if (machine.memory_bytes_per_node > 0) root["memory_bytes_per_node"] = machine.memory_bytes_per_node;
 
   root["links"] = Json::object();
   for (const auto& [mechanism, link] : machine.links) {
     Json& object = root["links"][std::string(name_of(mechanism))];
     if (!link.emulated.empty()) object["emulated"] = link.emulated;
     add_notes(link.notes, object);
+    if (link.eager_bytes) object["eager_bytes"] = *link.eager_bytes;
+    if (link.unattended_overlap) object["unattended_overlap"] = *link.unattended_overlap;
     add_curve(link.one_way, object);
-    if (link.exchange) add_curve(*link.exchange, object["exchange"]);
-    if (link.overhead) add_curve(*link.overhead, object["overhead"]);
+    for (const auto& [key, member] : detail::link_curves) {
+      if (const auto& curve = link.*member) add_curve(*curve, object[key]);
+    }
   }
   for (const auto& [kind, samples] : machine.compute) {
     for (const ComputeSample& sample : samples) {
       root["compute"][kind].push_back({{"busy_cores", sample.busy_cores},
                                        {"working_set_bytes", sample.working_set_bytes},
                                        {"seconds_per_unit", sample.seconds_per_unit}});
+      if (sample.noise > 0) root["compute"][kind].back()["relative_noise"] = sample.noise;
     }
   }
   std::string text;

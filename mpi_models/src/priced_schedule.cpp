@@ -1,25 +1,37 @@
 #include "priced_schedule.hpp"
 
+#include <algorithm>
 #include <map>
 #include <tuple>
+#include <utility>
 
 #include <fmt/format.h>
 
 #include <halocline/mpi_models/error.hpp>
 
+#include "link_sharing.hpp"
+
 namespace halocline::detail {
 namespace {
+
+/// The index in `table` of what `key` stands for, which `make` gives the first time.
+template <class Key, class Value, class Make>
+int index_of(const Key& key, std::map<Key, int>& known, std::vector<Value>& table, const Make& make) {
+  if (const auto found = known.find(key); found != known.end()) return found->second;
+  table.push_back(make());
+  return known[key] = static_cast<int>(table.size()) - 1;
+}
 
 class Builder {
  public:
   Builder(const Schedule& schedule, Pricer& pricer) : pricer_(pricer), pipes_to_(schedule.ranks) {
-    priced_.steps.reserve(schedule.ranks);
     for (rank_ = 0; rank_ < schedule.ranks; ++rank_) {
+      round_ = 0;
       add(schedule.program_of(rank_));
-      price_sends();
-      priced_.steps.push_back(steps_);
-      steps_.clear();
+      end_round();
+      priced_.first_step.push_back(priced_.steps.size());
     }
+    add_delays();
   }
 
   PricedSchedule take() { return std::move(priced_); }
@@ -27,41 +39,56 @@ class Builder {
  private:
   struct Unpriced {
     std::size_t step;
-    op::Send send;
+    int peer;
+    Mechanism mechanism;
+    std::int64_t bytes;
   };
 
   void add(const Program& program) {
     for (const Operation& operation : program) {
       std::visit([&](const auto& op) { append(op); }, operation);
     }
+    catch_up();
   }
 
-  void append(const op::Compute& compute) {
-    const double seconds = pricer_.compute(rank_, compute);
-    auto* const previous = steps_.empty() ? nullptr : std::get_if<step::Compute>(&steps_.back());
-    if (previous != nullptr) {
+  void append_compute(double seconds) {
+    if (seconds == 0) return;
+    const bool first = priced_.steps.size() == priced_.first_step.back();
+    if (auto* const previous = first ? nullptr : std::get_if<step::Compute>(&priced_.steps.back())) {
       previous->seconds += seconds;
     } else {
-      steps_.emplace_back(step::Compute{seconds});
+      priced_.steps.emplace_back(step::Compute{seconds});
     }
   }
+
+  /// Computation during which a message stands still counts as if it came after the wait.
+  void append(const op::Compute& compute) {
+    const double seconds = pricer_.compute(rank_, compute, static_cast<double>(times_));
+    append_compute(seconds * overlapping_share_);
+    put_off_seconds_ += seconds * (1 - overlapping_share_);
+  }
+
+  void catch_up() { append_compute(std::exchange(put_off_seconds_, 0)); }
 
   void append(const op::Send& send) {
     const int index = pipe(rank_, send.peer);
     const Mechanism mechanism = pricer_.mechanism(rank_, send);
     priced_.traffic[mechanism] += {.messages = times_, .bytes = times_ * static_cast<std::uint64_t>(send.bytes)};
-    unpriced_.push_back({steps_.size(), send});
-    steps_.emplace_back(step::Send{.pipe = index, .mechanism = mechanism, .price = {}});
+    if (!send.polled)
+      overlapping_share_ = std::min(overlapping_share_, pricer_.unattended_share(mechanism, send.bytes));
+    unpriced_.push_back({priced_.steps.size(), send.peer, mechanism, priced_bytes(send, mechanism)});
+    priced_.steps.emplace_back(step::Send{.pipe = index, .price = 0});
   }
 
   void append(const op::Receive& receive) {
-    steps_.emplace_back(step::Receive{pipe(receive.peer, rank_)});
+    priced_.steps.emplace_back(step::Receive{pipe(receive.peer, rank_)});
     sources_.push_back(receive.peer);
   }
 
   void append(const op::Wait&) {
-    price_sends();
-    steps_.emplace_back(step::Wait{});
+    end_round();
+    priced_.steps.emplace_back(step::Wait{});
+    catch_up();
   }
 
   void append(const op::Collective& collective) {
@@ -72,54 +99,92 @@ class Builder {
       throw Error(fmt::format("rank {} cannot join a collective of {} ranks from {} in strides of {}", rank_,
                               group.count, group.first, group.stride));
     }
-    const auto [known, new_group] = groups_.try_emplace(group, static_cast<int>(groups_.size()));
-    if (new_group) priced_.groups.push_back(group);
-    const auto [price, new_price] = collectives_.try_emplace({known->second, collective.kind, collective.bytes});
-    if (new_price) price->second = pricer_.collective(collective);
-    steps_.emplace_back(step::Collective{known->second, price->second.first, price->second.second});
+    const int index = index_of(group, groups_, priced_.groups, [&] { return group; });
+    const int cost = index_of(std::tuple(index, collective.kind, collective.bytes), collectives_,
+                              priced_.collective_costs, [&] { return price_collective(collective, pricer_); });
+    catch_up();
+    priced_.steps.emplace_back(step::Collective{index, cost});
   }
 
   void append(const op::Repeat& repeat) {
     if (repeat.count <= 0) return;
-    steps_.emplace_back(step::Begin{repeat.count});
-    const std::size_t body = steps_.size();
+    catch_up();
+    priced_.steps.emplace_back(step::Begin{repeat.count});
+    const std::size_t body = priced_.steps.size();
     const std::uint64_t outer_times = std::exchange(times_, times_ * static_cast<std::uint64_t>(repeat.count));
     add(repeat.body);
     times_ = outer_times;
-    steps_.emplace_back(step::End{body});
+    priced_.steps.emplace_back(step::End{body});
   }
 
-  /// A send is half of an exchange if the same wait covers a receive from its peer.
-  void price_sends() {
-    for (const auto& [index, send] : unpriced_) {
-      auto& step = std::get<step::Send>(steps_[index]);
-      step.price = pricer_.message(step.mechanism, send.bytes, std::ranges::count(sources_, send.peer) > 0);
+  /// Prices the round's sends. One is half of an exchange if the same wait covers a receive from its peer.
+  void end_round() {
+    std::ranges::sort(sources_);
+    double late_seconds = 0;
+    for (const Unpriced& send : unpriced_) {
+      const bool two_way = std::ranges::binary_search(sources_, send.peer);
+      const int index = index_of(std::tuple(send.bytes, send.mechanism, two_way), prices_, priced_.prices,
+                                 [&] { return pricer_.message(send.mechanism, send.bytes, two_way); });
+      std::get<step::Send>(priced_.steps[send.step]).price = index;
+      if (send.mechanism != Mechanism::network) continue;
+      const Price& price = priced_.prices[index];
+      flows_.push_back({rank_, send.peer, round_, static_cast<std::uint32_t>(send.step), price.wire_seconds,
+                        price.node_seconds, late_seconds});
+      late_seconds += price.sender_seconds;
     }
     unpriced_.clear();
     sources_.clear();
+    overlapping_share_ = 1;
+    ++round_;
+  }
+
+  void add_delays() {
+    share_links(flows_, pricer_);
+    std::map<std::tuple<int, double, double>, int> delayed;
+    for (const Flow& flow : flows_) {
+      if (flow.leaving_delay == 0 && flow.entering_delay == 0) continue;
+      int& index = std::get<step::Send>(priced_.steps[flow.step]).price;
+      index = index_of(std::tuple(index, flow.leaving_delay, flow.entering_delay), delayed, priced_.prices, [&] {
+        Price price = priced_.prices[index];
+        price.leaving_delay = flow.leaving_delay;
+        price.entering_delay = flow.entering_delay;
+        return price;
+      });
+    }
   }
 
   int pipe(int from, int to) {
     if (from == to || std::min(from, to) < 0 || std::max(from, to) >= std::ssize(pipes_to_)) {
       throw Error(fmt::format("a schedule of {} ranks has a message from {} to {}", pipes_to_.size(), from, to));
     }
-    const auto [known, fresh] = pipes_to_[to].try_emplace(from, static_cast<int>(priced_.pipes.size()));
-    if (fresh) priced_.pipes.push_back({from, to});
-    return known->second;
+    std::vector<Inlet>& inlets = pipes_to_[to];
+    const auto found = std::ranges::lower_bound(inlets, from, {}, &Inlet::from);
+    if (found != inlets.end() && found->from == from) return found->pipe;
+    priced_.pipes.push_back({from, to});
+    return inlets.insert(found, {from, static_cast<int>(priced_.pipes.size()) - 1})->pipe;
   }
+
+  struct Inlet {
+    int from;
+    int pipe;
+  };
 
   Pricer& pricer_;
   PricedSchedule priced_;
-  std::vector<std::map<int, int>> pipes_to_;
+  std::vector<std::vector<Inlet>> pipes_to_;
+  std::vector<Flow> flows_;
   std::map<op::Group, int> groups_;
-  std::map<std::tuple<int, op::Collective::Kind, std::int64_t>, std::pair<Mechanism, double>> collectives_;
+  std::map<std::tuple<int, op::Collective::Kind, std::int64_t>, int> collectives_;
+  std::map<std::tuple<std::int64_t, Mechanism, bool>, int> prices_;
 
   // Of the rank in hand:
   int rank_ = 0;
+  int round_ = 0;
   std::uint64_t times_ = 1;
-  std::vector<Step> steps_;
   std::vector<Unpriced> unpriced_;
   std::vector<int> sources_;
+  double overlapping_share_ = 1;
+  double put_off_seconds_ = 0;
 };
 
 }  // namespace

@@ -5,7 +5,7 @@
 #include <variant>
 #include <vector>
 
-#include "pricer.hpp"
+#include "collective_cost.hpp"
 
 namespace halocline::detail {
 
@@ -16,8 +16,7 @@ struct Compute {
 };
 struct Send {
   int pipe;  // one for each sender and receiver
-  Mechanism mechanism;
-  Price price;
+  int price;
 };
 struct Receive {
   int pipe;
@@ -25,8 +24,7 @@ struct Receive {
 struct Wait {};
 struct Collective {
   int group;
-  Mechanism mechanism;
-  double seconds;
+  int cost;
 };
 struct Begin {
   std::int64_t count;  // at least 1
@@ -46,7 +44,12 @@ struct PricedSchedule {
     int to;
   };
 
-  std::vector<std::vector<Step>> steps;  ///< By rank.
+  [[nodiscard]] std::size_t ranks() const { return first_step.size() - 1; }
+
+  std::vector<Step> steps;                 ///< One rank's after another's.
+  std::vector<std::size_t> first_step{0};  ///< Of each rank, and then the end.
+  std::vector<Price> prices;
+  std::vector<CollectiveCost> collective_costs;
   std::vector<Pipe> pipes;
   std::vector<op::Group> groups;
   Traffic traffic;

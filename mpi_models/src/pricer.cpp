@@ -1,6 +1,6 @@
 #include "pricer.hpp"
 
-#include <numeric>
+#include <cmath>
 
 #include <fmt/format.h>
 
@@ -22,59 +22,25 @@ namespace {
       name, where, otherwise));
 }
 
+/// The repeats' noise, and what the fit misses.
+double noise_of(const Link& link) {
+  const auto of = [](const Curve& curve) { return std::hypot(curve.noise, mean_error(curve, curve.samples)); };
+  return std::max(of(link.one_way), link.exchange ? of(*link.exchange) : 0);
+}
+
 }  // namespace
 
 Pricer::Pricer(const Schedule& schedule, const Placement& placement, const Machine& machine,
                const PredictionOptions& options)
     : placement_(placement),
       machine_(machine),
-      options_(options),
-      total_work_(schedule.total_work),
-      busy_cores_(node_count(placement)) {
-  if (std::ssize(placement) != schedule.ranks) {
-    throw InputError(fmt::format("the schedule has {} ranks and the placement {}", schedule.ranks, placement.size()));
-  }
-  for (const Seat& seat : placement) busy_cores_[seat.node] += seat.threads;
-  if (const int most = std::ranges::max(busy_cores_); machine.cores_per_node > 0 && most > machine.cores_per_node) {
-    assumptions_.insert(
-        fmt::format("a node has {} cores, though the machine file says {}", most, machine.cores_per_node));
-  }
-
-  // Emulated nodes share one host's caches and memory, as long as it has the cores for all of them.
-  const auto network = machine.links.find(Mechanism::network);
-  const auto all_busy = std::reduce(busy_cores_.begin(), busy_cores_.end(), std::int64_t{0});
-  if (network != machine.links.end() && !network->second.emulated.empty() && all_busy <= machine.cores_per_node) {
-    std::ranges::fill(busy_cores_, static_cast<int>(all_busy));
-  }
-}
-
-double Pricer::compute(int rank, const op::Compute& compute) {
-  const Seat& seat = placement_[rank];
-  if (options_.work_seconds && compute.work > 0) {
-    return *options_.work_seconds * compute.work / total_work_ / seat.threads;
-  }
-  const auto samples = machine_.compute_samples(compute.kind);
-  if (samples.empty() && compute.work > 0) {
-    throw InputError(fmt::format(
-        "the machine file has no compute cost for '{}': run 'halocline probe --append -o FILE' on that machine, or "
-        "give the time on one core with --work-seconds",
-        compute.kind.substr(0, compute.kind.find('/'))));
-  }
-  if (samples.empty()) {
-    assumptions_.insert(fmt::format("'{}' takes no time: the machine file has no cost for it", compute.kind));
-    return 0;
-  }
-  const int busy = busy_cores_[seat.node];
-  if (const int measured = std::ranges::max(samples, {}, &ComputeSample::busy_cores).busy_cores; busy > measured) {
-    assumptions_.insert(fmt::format("a core is no slower beyond {} busy on its node, the most measured", measured));
-  }
-  return compute.units * seconds_per_unit(samples, busy, compute.working_set_bytes / seat.threads);
-}
+      homogeneous_(options.homogeneous),
+      computer_(schedule, placement, machine, options.work_seconds, assumptions_) {}
 
 Mechanism Pricer::mechanism(int from, const op::Send& send) const {
   const Seat& a = placement_[from];
   const Seat& b = placement_[send.peer];
-  if (options_.homogeneous || a.node != b.node) return Mechanism::network;
+  if (homogeneous_ || a.node != b.node) return Mechanism::network;
   if (send.transport != Transport::automatic) return mechanism_between(a, b, send.transport);
   const TransportChoice choice = choose_transport(machine_, a, b, std::max(send.bytes, send.reply_bytes));
   // With neither link, the user should hear of the one that benchmark logs can give too.
@@ -90,9 +56,12 @@ const Link& Pricer::link(Mechanism mechanism) {
     assumptions_.insert(fmt::format("'{}' costs the same as '{}'", name_of(mechanism), name_of(other)));
   }
   if (mechanism == Mechanism::network) {
-    assumptions_.insert("the ranks of a node do not compete for its network link");
-    if (!found->overhead) assumptions_.insert("network messages take no processor time");
+    if (!found->node_link && !homogeneous_ && node_count(placement_) < std::ssize(placement_))
+      assume("the ranks of a node do not compete for its network link");
+    if (!found->overhead) assume("network messages take no processor time");
   }
+  if (mechanism != Mechanism::window && !found->eager_bytes)
+    assume(fmt::format("on '{}', no message waits for its receive", name_of(mechanism)));
   links_[mechanism] = found;
   return *found;
 }
@@ -101,42 +70,48 @@ Price Pricer::message(Mechanism mechanism, std::int64_t bytes, bool two_way) {
   const Link& costs = link(mechanism);
   lacked_exchange_[mechanism] |= two_way && !costs.exchange;
   const Curve& curve = two_way && costs.exchange ? *costs.exchange : costs.one_way;
-  Price price{.seconds = curve.seconds(bytes),
+  Price price{.mechanism = mechanism,
+              .rendezvous = costs.eager_bytes && bytes > *costs.eager_bytes,
+              .seconds = curve.seconds(bytes),
               .wire_seconds = static_cast<double>(bytes) * curve.segment_for(bytes).tau};
-  if (mechanism == Mechanism::network && costs.overhead) {
-    price.busy_seconds = std::min(costs.overhead->seconds(bytes) / (two_way ? 1 : 2), price.seconds);
+  if (mechanism != Mechanism::network) return price;
+  if (costs.node_link) price.node_seconds = costs.node_link->seconds(bytes);
+  if (costs.overhead) {
+    // In an exchange, each rank pays for the message that it receives with the one that it sends.
+    price.sender_seconds = std::min(costs.overhead->seconds(bytes) / (two_way ? 1 : 2), price.seconds);
+    price.receiver_seconds = two_way ? 0 : price.sender_seconds;
   }
   return price;
 }
 
-std::pair<Mechanism, double> Pricer::collective(const op::Collective& collective) {
-  const op::Group& group = collective.group;
-  Mechanism slowest = Mechanism::shared;
-  for (int member = 1; member < group.count; ++member) {
-    slowest = std::max(slowest, mechanism(group.first, {.peer = group.first + member * group.stride}));
-  }
-  assumptions_.insert("a collective takes log2(ranks) rounds on the slowest link of its group");
-  using enum op::Collective::Kind;
-  const bool two_way = collective.kind == barrier || collective.kind == all_reduce;
-  double seconds = 0;
-  for (std::int64_t reached = 1; reached < group.count; reached *= 2) {
-    const std::int64_t parts = collective.kind == gather ? std::min(reached, group.count - reached) : 1;
-    seconds += message(slowest, collective.bytes * parts, two_way).seconds;
-  }
-  return {slowest, seconds};
+double Pricer::unattended_share(Mechanism mechanism, std::int64_t bytes) {
+  const Link& costs = link(mechanism);
+  if (mechanism != Mechanism::network || bytes <= costs.eager_bytes.value_or(bytes)) return 1;
+  if (!costs.unattended_overlap) assume("a long network message moves only while its ranks call MPI");
+  return costs.unattended_overlap.value_or(0);
 }
 
-void Pricer::add_remarks(Prediction& prediction) const {
+void Pricer::complete(Prediction& prediction) const {
+  computer_.explain(prediction);
   prediction.assumptions.assign(assumptions_.begin(), assumptions_.end());
+  double most_noise = computer_.noise();
+  double margin = most_noise * prediction.split.compute;
   for (const Mechanism mechanism : all_mechanisms) {
+    if (links_[mechanism] == nullptr) continue;
+    const Link& used = *links_[mechanism];
     if (lacked_exchange_[mechanism]) {
       prediction.assumptions.push_back(
           fmt::format("on '{}', two messages that cross take as long as one", name_of(mechanism)));
     }
-    if (links_[mechanism] != nullptr && !links_[mechanism]->emulated.empty()) {
-      prediction.emulated.push_back(fmt::format("{}: {}", name_of(mechanism), links_[mechanism]->emulated));
-    }
+    if (!used.emulated.empty()) prediction.emulated.push_back(fmt::format("{}: {}", name_of(mechanism), used.emulated));
+    margin += noise_of(used) * prediction.split.transfer[mechanism];
+    most_noise = std::max(most_noise, noise_of(used));
   }
+  if (computer_.noise() == 0 && prediction.split.compute > 0)
+    prediction.assumptions.emplace_back("the range leaves out computation, whose noise was not measured");
+  margin += most_noise * prediction.split.waiting;  // a rank may wait for any of them
+  prediction.high_seconds = prediction.seconds + margin;
+  prediction.low_seconds = margin > 0 ? prediction.seconds / (1 + margin / prediction.seconds) : prediction.seconds;
 }
 
 }  // namespace halocline::detail

@@ -1,16 +1,24 @@
 #pragma once
 
-#include <set>
-#include <string>
-
-#include <halocline/mpi_models/simulator.hpp>
+#include "compute_pricer.hpp"
 
 namespace halocline::detail {
 
+/// What one message costs.
 struct Price {
-  double seconds = 0;
-  double wire_seconds = 0;  ///< The part that grows with size, which two messages on one link cannot share.
-  double busy_seconds = 0;  ///< What the sender's core spends on it meanwhile.
+  Mechanism mechanism = Mechanism::shared;
+  bool rendezvous = false;
+  double seconds = 0;       ///< If it travels alone.
+  double wire_seconds = 0;  ///< The part that grows with size, which two messages of one rank cannot share.
+  double node_seconds = 0;  ///< How long it keeps the other ranks of a node off the link.
+  // What the cores at each end spend on it meanwhile:
+  double sender_seconds = 0;
+  double receiver_seconds = 0;
+  // What other messages add to it at each end:
+  double leaving_delay = 0;
+  double entering_delay = 0;
+
+  [[nodiscard]] double delayed_seconds() const { return seconds + std::max(leaving_delay, entering_delay); }
 };
 
 /// Turns single operations into seconds, and remembers what it had to assume.
@@ -19,28 +27,38 @@ class Pricer {
   Pricer(const Schedule& schedule, const Placement& placement, const Machine& machine,
          const PredictionOptions& options);
 
-  double compute(int rank, const op::Compute& compute);
+  double compute(int rank, const op::Compute& compute, double times = 1) {
+    return computer_.seconds(rank, compute, times);
+  }
 
   [[nodiscard]] Mechanism mechanism(int from, const op::Send& send) const;
   /// `two_way` says that a message travels the other way at the same time.
   Price message(Mechanism mechanism, std::int64_t bytes, bool two_way);
+  /// The share of a computation, which does not call MPI, during which the message travels.
+  double unattended_share(Mechanism mechanism, std::int64_t bytes);
 
-  /// The slowest mechanism among the group's ranks, and the collective's time on it.
-  std::pair<Mechanism, double> collective(const op::Collective& collective);
+  /// Throws InputError if the machine has none.
+  const Link& link(Mechanism mechanism);
+  /// Ranks with the same number share a network link.
+  [[nodiscard]] int node_of(int rank) const { return homogeneous_ ? rank : placement_[rank].node; }
+  void assume(std::string assumption) { assumptions_.insert(std::move(assumption)); }
 
-  void add_remarks(Prediction& prediction) const;
+  /// Adds the range, the explanations and the assumptions to a prediction's time and split.
+  void complete(Prediction& prediction) const;
 
  private:
-  const Link& link(Mechanism mechanism);
-
   const Placement& placement_;
   const Machine& machine_;
-  PredictionOptions options_;
-  double total_work_;
-  std::vector<int> busy_cores_;  // by node
+  bool homogeneous_;
+  Assumptions assumptions_;
+  ComputePricer computer_;
   PerMechanism<const Link*> links_;
   PerMechanism<bool> lacked_exchange_;
-  std::set<std::string> assumptions_;
 };
+
+/// What a message costs in a schedule.
+inline std::int64_t priced_bytes(const op::Send& send, Mechanism mechanism) {
+  return send.in_place && mechanism == Mechanism::window ? 0 : send.bytes;
+}
 
 }  // namespace halocline::detail

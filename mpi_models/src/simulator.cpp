@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <limits>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -7,6 +8,7 @@
 #include <halocline/mpi_models/simulator.hpp>
 
 #include "period_finder.hpp"
+#include "pipes.hpp"
 #include "priced_schedule.hpp"
 #include "timeline.hpp"
 
@@ -23,10 +25,12 @@ class Simulation {
       : schedule_(schedule),
         extrapolate_(extrapolate),
         periods_(schedule),
-        ranks_(schedule.steps.size()),
+        ranks_(schedule.ranks()),
         timelines_(ranks_.size()),
         pipes_(schedule.pipes.size()),
-        meetings_(schedule.groups.size()) {}
+        meetings_(schedule.groups.size()) {
+    for (std::size_t rank = 0; rank < ranks_.size(); ++rank) ranks_[rank].next = schedule.first_step[rank];
+  }
 
   std::vector<Timeline> run() {
     while (resume_paused()) {
@@ -54,13 +58,9 @@ class Simulation {
     std::size_t next = 0;
     std::vector<std::int64_t> iterations_left;  // of each open repeat, outermost first
     std::vector<Arrival> arrivals;
-    int missing = 0;
-  };
-
-  struct Pipe {
-    std::vector<Arrival> early;  // sent before the receive was posted
-    std::size_t taken = 0;
-    int posted = 0;
+    int missing = 0;        // receives and rendezvous sends whose other end has yet to be posted
+    int long_sends = 0;     // rendezvous sends since the last wait
+    Arrival last_to_leave;  // of those
   };
 
   struct Meeting {
@@ -82,9 +82,8 @@ class Simulation {
 
   void advance(int rank) {
     Rank& self = ranks_[rank];
-    const std::vector<Step>& steps = schedule_.steps[rank];
-    while (self.state == State::running && self.next < steps.size()) {
-      std::visit([&](const auto& step) { perform(rank, step); }, steps[self.next++]);
+    while (self.state == State::running && self.next < schedule_.first_step[rank + 1]) {
+      std::visit([&](const auto& step) { perform(rank, step); }, schedule_.steps[self.next++]);
     }
     if (self.state == State::running) self.state = State::done;
   }
@@ -92,34 +91,43 @@ class Simulation {
   void perform(int rank, const step::Compute& compute) { timelines_[rank].compute(compute.seconds); }
 
   void perform(int rank, const step::Send& send) {
-    const Arrival arrival = timelines_[rank].send(send.mechanism, send.price);
-    Pipe& pipe = pipes_[send.pipe];
+    const Arrival message = timelines_[rank].send(schedule_.prices[send.price]);
     ++unmatched_;
-    if (pipe.posted == 0) return pipe.early.push_back(arrival);
-    --pipe.posted;
-    const int to = schedule_.pipes[send.pipe].to;
-    Rank& receiver = ranks_[to];
-    receiver.arrivals.push_back(arrival);
-    if (--receiver.missing == 0 && receiver.state == State::blocked &&
-        std::holds_alternative<step::Wait>(schedule_.steps[to][receiver.next - 1])) {
-      --receiver.next;
-      wake(to);
+    if (message.price->rendezvous) {
+      ++ranks_[rank].missing;
+      ++ranks_[rank].long_sends;
+      ++unfinished_sends_;
     }
+    if (const auto receive = pipes_.match(send.pipe, message)) deliver(send.pipe, message, receive->sent);
   }
 
   void perform(int rank, const step::Receive& receive) {
-    Pipe& pipe = pipes_[receive.pipe];
+    const double now = timelines_[rank].now;
     ++unmatched_;
-    if (pipe.early.empty()) {
-      ++pipe.posted;
-      ++ranks_[rank].missing;
-      return;
+    ++ranks_[rank].missing;
+    if (const auto message = pipes_.match(receive.pipe, {now})) deliver(receive.pipe, *message, now);
+  }
+
+  void deliver(int pipe, Arrival message, double receive_posted) {
+    const auto [from, to] = schedule_.pipes[pipe];
+    if (message.price->rendezvous) {
+      message.sent = std::max(message.sent, receive_posted);
+      Arrival& last = ranks_[from].last_to_leave;
+      if (last.price == nullptr || gone_at(message) > gone_at(last)) last = message;
+      found_match(from);
     }
-    ranks_[rank].arrivals.push_back(pipe.early[pipe.taken++]);
-    if (pipe.taken == pipe.early.size()) {
-      pipe.early.clear();
-      pipe.taken = 0;
-    }
+    ranks_[to].arrivals.push_back(message);
+    found_match(to);
+  }
+
+  static double gone_at(const Arrival& message) { return message.sent + message.price->delayed_seconds(); }
+
+  void found_match(int rank) {
+    Rank& self = ranks_[rank];
+    if (--self.missing > 0 || self.state != State::blocked) return;
+    if (!std::holds_alternative<step::Wait>(schedule_.steps[self.next - 1])) return;
+    --self.next;
+    wake(rank);
   }
 
   void perform(int rank, const step::Wait&) {
@@ -131,6 +139,9 @@ class Simulation {
     timelines_[rank].receive(self.arrivals);
     unmatched_ -= 2 * std::ssize(self.arrivals);
     self.arrivals.clear();
+    unfinished_sends_ -= std::exchange(self.long_sends, 0);
+    if (const Arrival last = std::exchange(self.last_to_leave, {}); last.price != nullptr)
+      timelines_[rank].transfer(last.price->mechanism, last.sent, gone_at(last));
   }
 
   void perform(int rank, const step::Collective& collective) {
@@ -141,9 +152,10 @@ class Simulation {
       ranks_[rank].state = State::blocked;
       return;
     }
+    const auto [mechanism, seconds] = schedule_.collective_costs[collective.cost];
     for (int i = 0; i < group.count; ++i) {
       const int member = group.first + i * group.stride;
-      timelines_[member].transfer(collective.mechanism, meeting.latest, meeting.latest + collective.seconds);
+      timelines_[member].transfer(mechanism, meeting.latest, meeting.latest + seconds);
       if (member != rank) wake(member);
     }
     meeting = {};
@@ -164,15 +176,19 @@ class Simulation {
   }
 
   void skip_periods() {
-    if (unmatched_ > 0 || std::ranges::count(ranks_, State::blocked, &Rank::state) > 0) return periods_.forget();
+    if (std::ranges::count(ranks_, State::blocked, &Rank::state) > 0) return periods_.forget();
     std::int64_t most = std::numeric_limits<std::int64_t>::max();
     for (const Rank& rank : ranks_) {
       if (rank.state == State::paused) most = std::min(most, rank.iterations_left.front() - 1);
     }
     if (most == std::numeric_limits<std::int64_t>::max()) return;
-    const std::int64_t skipped = periods_.skip(timelines_, most);
+    const auto [iterations, seconds] = periods_.skip(timelines_, most, unmatched_ + unfinished_sends_);
+    if (iterations == 0) return;
+    pipes_.put_forward(seconds);
     for (Rank& rank : ranks_) {
-      if (rank.state == State::paused) rank.iterations_left.front() -= skipped;
+      if (rank.state == State::paused) rank.iterations_left.front() -= iterations;
+      for (Arrival& arrival : rank.arrivals) arrival.sent += seconds;
+      rank.last_to_leave.sent += seconds;
     }
   }
 
@@ -181,10 +197,11 @@ class Simulation {
   PeriodFinder periods_;
   std::vector<Rank> ranks_;
   std::vector<Timeline> timelines_;
-  std::vector<Pipe> pipes_;
+  Pipes pipes_;
   std::vector<Meeting> meetings_;
   std::vector<int> ready_;
-  std::int64_t unmatched_ = 0;  // sends and receives that no wait has completed
+  std::int64_t unmatched_ = 0;         // sends and receives that no wait has completed
+  std::int64_t unfinished_sends_ = 0;  // rendezvous sends that their senders have yet to wait for
 };
 
 }  // namespace
@@ -202,7 +219,7 @@ Prediction simulate(const Schedule& schedule, const Placement& placement, const 
     return std::pair(timeline.now < end * (1 - 1e-12), timeline.split.waiting);
   });
   Prediction prediction{.seconds = slowest.now, .split = slowest.split, .traffic = priced.traffic};
-  pricer.add_remarks(prediction);
+  pricer.complete(prediction);
   if (simulation.approximated())
     prediction.assumptions.emplace_back("the later iterations keep the pace of the earlier");
   return prediction;

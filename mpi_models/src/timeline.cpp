@@ -24,31 +24,36 @@ void Timeline::transfer(Mechanism mechanism, double sent, double done) {
   now = done;
 }
 
-Arrival Timeline::send(Mechanism mechanism, const Price& price) {
-  const Arrival arrival{now, mechanism, price};
-  transfer(mechanism, now, now + price.busy_seconds);
+Arrival Timeline::send(const Price& price) {
+  const Arrival arrival{now, &price};
+  transfer(price.mechanism, now, now + price.sender_seconds);
   return arrival;
 }
 
 void Timeline::receive(std::span<Arrival> arrivals) {
   // Inside a node the receiving core does the copying, one message after another, and computation hides none of it.
   // The network delivers meanwhile, but the messages queue for the rank's link.
-  const auto remote = [](const Arrival& arrival) { return arrival.mechanism == Mechanism::network; };
+  const auto remote = [](const Arrival& arrival) { return arrival.price->mechanism == Mechanism::network; };
   std::ranges::sort(arrivals, {}, [&](const Arrival& arrival) {
-    const double latency = remote(arrival) ? arrival.price.seconds - arrival.price.wire_seconds : 0;
+    const double latency = remote(arrival) ? arrival.price->seconds - arrival.price->wire_seconds : 0;
     return std::pair(remote(arrival), arrival.sent + latency);
   });
-  double link_free = 0;
   for (const Arrival& arrival : arrivals) {
-    const auto& [sent, mechanism, price] = arrival;
-    if (remote(arrival)) link_free = std::max(sent + price.seconds, link_free + price.wire_seconds);
-    transfer(mechanism, sent, remote(arrival) ? link_free : std::max(now, sent) + price.seconds);
+    const auto& [sent, price] = arrival;
+    if (!remote(arrival)) {
+      transfer(price->mechanism, sent, std::max(now, sent) + price->seconds);
+      continue;
+    }
+    link_free = std::max(sent + price->seconds + price->entering_delay, link_free + price->wire_seconds);
+    transfer(price->mechanism, sent,
+             std::max({link_free, sent + price->delayed_seconds(), now + price->receiver_seconds}));
   }
 }
 
 void Timeline::repeat_since(const Timeline& earlier, double times) {
   const auto extend = [times](double& value, double before) { value += times * (value - before); };
   extend(now, earlier.now);
+  extend(link_free, earlier.link_free);
   extend(split.compute, earlier.split.compute);
   extend(split.waiting, earlier.split.waiting);
   for (const Mechanism mechanism : all_mechanisms) extend(split.transfer[mechanism], earlier.split.transfer[mechanism]);

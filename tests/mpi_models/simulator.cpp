@@ -70,7 +70,7 @@ TEST(Simulator, MessagesQueueForTheReceiversLink) {
 TEST(Simulator, ACollectiveWaitsForItsGroupAlone) {
   const op::Collective even{op::Collective::Kind::all_reduce, {.first = 0, .count = 3, .stride = 2}, 10};
   const Prediction prediction = predict({{even}, {work(46)}, {work(7), even}, {}, {even}, {}}, 2);
-  EXPECT_EQ(prediction.seconds, 7 + 2 * 20);
+  EXPECT_EQ(prediction.seconds, 7 + 3 * 20);  // the third rank hands in its part, two swap, and it gets the sum
   EXPECT_EQ(prediction.traffic, Traffic{});
 }
 

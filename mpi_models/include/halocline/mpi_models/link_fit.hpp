@@ -23,6 +23,7 @@ struct Segment {
 struct Curve {
   std::vector<Segment> segments;  ///< By rising `from_bytes`, the first from 0.
   std::vector<Sample> samples;    ///< The median at each size, by rising size; empty if typed by hand.
+  double noise = 0;               ///< How far repeats of one size strayed from their median, as a fraction of it.
 
   [[nodiscard]] const Segment& segment_for(std::int64_t bytes) const;
   [[nodiscard]] double seconds(std::int64_t bytes) const;

@@ -22,6 +22,17 @@ struct Link {
       overhead;          ///< The part of an exchange that occupies the core, and so cannot hide behind computation.
   std::string emulated;  ///< How the link was emulated; empty for a real one.
   Notes notes;
+
+  /// A longer message waits for its receive to be posted, and holds up its sender until it has gone.
+  std::optional<std::int64_t> eager_bytes{};
+  /// The share of such a message that travels while neither rank calls MPI.
+  std::optional<double> unattended_overlap{};
+  /// How long a message occupies its node's link, when many ranks of the node send at once.
+  std::optional<Curve> node_link{};
+  // MPI's collectives between two ranks, by the bytes of one:
+  std::optional<Curve> all_reduce{};
+  std::optional<Curve> broadcast{};
+  std::optional<Curve> gather{};
 };
 
 /// What one unit of some computation took on one core.
@@ -29,6 +40,7 @@ struct ComputeSample {
   int busy_cores = 1;            ///< The node's cores that were doing the same.
   double working_set_bytes = 0;  ///< Of each core.
   double seconds_per_unit = 0;
+  double noise = 0;  ///< How far repeats strayed from it, as a fraction.
 };
 
 /// What a cluster's links and cores cost.
@@ -39,6 +51,7 @@ struct Machine {
   std::map<Mechanism, Link> links;
   std::map<std::string, std::vector<ComputeSample>, std::less<>> compute;  ///< By kind, such as heat/2d/16.
   Notes notes;
+  double memory_bytes_per_node = 0;  ///< 0 if unknown.
 
   /// Null if there is none. `shared` and `cross-socket` stand in for each other.
   [[nodiscard]] const Link* link_for(Mechanism mechanism) const;

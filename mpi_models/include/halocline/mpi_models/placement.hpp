@@ -17,6 +17,7 @@ struct Layout {
   int threads = 1;
 
   [[nodiscard]] int ranks() const { return nodes * ranks_per_node; }
+  [[nodiscard]] std::int64_t cores() const { return std::int64_t{ranks()} * threads; }
   friend bool operator==(const Layout&, const Layout&) = default;
 };
 

@@ -19,7 +19,9 @@ struct Compute {
   std::string kind;              ///< The name of its cost in a machine file.
   double units = 0;              ///< Of the rank's busiest thread.
   double working_set_bytes = 0;  ///< Of the whole rank.
-  double work = 0;  ///< The rank's share of `Schedule::total_work`. Overheads have none, and may lack a cost.
+  double work = 0;        ///< The rank's share of `Schedule::total_work`. Overheads have none, and may lack a cost.
+  double dispatches = 1;  ///< How often it sets the rank's threads to work.
+  double thread_imbalance = 1;  ///< The busiest thread's share of `work`, over an even share.
 };
 
 /// Does not block. Messages between two ranks are received in the order in which they were sent.
@@ -28,6 +30,8 @@ struct Send {
   std::int64_t bytes = 0;
   Transport transport = Transport::message;
   std::int64_t reply_bytes = 0;  ///< What the peer sends meanwhile, which Transport::automatic also weighs.
+  bool in_place = false;  ///< Through the window, where the peer reads the bytes as they lie. Only a flag travels.
+  bool polled = true;     ///< The computation before the next wait calls MPI now and then.
 };
 
 /// Does not block.
@@ -35,7 +39,7 @@ struct Receive {
   int peer = 0;
 };
 
-/// Waits for every receive so far.
+/// Waits for every receive so far, and for every send that is past its link's eager limit.
 struct Wait {};
 
 /// The ranks first, first + stride, ...
@@ -76,6 +80,10 @@ struct Schedule {
 
 /// The kind of computation that moves one byte within a rank.
 inline constexpr std::string_view copy_kind = "copy";
+/// The kind whose unit is to start and join a rank's threads. Its samples' busy cores are those threads.
+inline constexpr std::string_view dispatch_kind = "dispatch";
+/// The kind whose unit is a second, on any machine.
+inline constexpr std::string_view seconds_kind = "seconds";
 
 /// Appends what starting `phase` does on `rank`: its receives, its sends and its copies to itself.
 void append_halo_start(const HaloPhase& phase, int rank, std::int64_t cell_bytes, Transport transport,

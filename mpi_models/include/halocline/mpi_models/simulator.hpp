@@ -13,7 +13,7 @@ namespace halocline {
 struct PredictionOptions {
   /// The schedule's whole work on one core, in place of the machine's compute costs.
   std::optional<double> work_seconds;
-  /// Price every link as `network`.
+  /// Price every link as `network`, as if each rank had a node and its link to itself.
   bool homogeneous = false;
   /// Skip ahead in a repeat once it is periodic, which changes nothing but rounding. A job too large to follow that far
   /// continues at the pace that it has reached, and the prediction's assumptions say so.
@@ -35,6 +35,14 @@ struct Prediction {
   Traffic traffic;
   std::vector<std::string> assumptions;  ///< What the machine did not say, and what stood in for it.
   std::vector<std::string> emulated;     ///< The links used whose costs come from an emulation.
+
+  /// `seconds` with each cost at either end of the noise that it was measured with.
+  double low_seconds = 0;
+  double high_seconds = 0;
+  double imbalance = 0;  ///< By what fraction the busiest core's work exceeds the mean.
+  // Parts of `split.compute`:
+  double dispatch_seconds = 0;  ///< Starting and joining threads.
+  double crowding_seconds = 0;  ///< What cores lose because others of their node are busy.
 };
 
 /// Follows every rank through the schedule. Throws InputError if the machine lacks a cost that the schedule needs,

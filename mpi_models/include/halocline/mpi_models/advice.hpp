@@ -1,0 +1,77 @@
+#pragma once
+
+// Which nodes x ranks x threads to ask for.
+
+#include <functional>
+#include <limits>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include <halocline/mpi_models/simulator.hpp>
+
+namespace halocline {
+
+/// What a job may ask for.
+struct Allowance {
+  static constexpr int any = std::numeric_limits<int>::max();
+
+  int cores = 1;
+  int max_nodes = any;
+  int cores_per_node = any;
+  int max_threads = any;
+  double memory_bytes_per_node = 0;  ///< 0 for any.
+};
+
+/// Every layout that uses exactly the cores, by rising nodes and then rising threads.
+std::vector<Layout> layouts_for(const Allowance& allowance);
+
+/// Among layouts of equally many cores: those on the fewest nodes, those on the most, and those between.
+enum class LayoutClass : std::uint8_t { coupled, combined, scattered };
+
+std::string_view name_of(LayoutClass layout_class);
+LayoutClass classify(const Layout& layout, std::span<const Layout> all);
+
+/// The largest loss: `imbalance`, a mechanism, `waiting`, `threads` or `crowding`. If none takes a twentieth of the
+/// time, `compute`.
+std::string_view limit_of(const Prediction& prediction);
+
+/// A workload in one layout.
+struct Job {
+  Schedule schedule;
+  std::function<double(int rank)> memory_bytes;
+};
+
+/// The most that the ranks of any one node take.
+double memory_per_node(const Job& job, const Placement& placement);
+
+struct Candidate {
+  Layout layout;
+  Prediction prediction;
+  double memory_bytes_per_node = 0;
+  LayoutClass layout_class = LayoutClass::coupled;
+  bool tied = false;  ///< With the best: its time lies within the best one's range.
+};
+
+struct Advice {
+  struct LeftOut {
+    Layout layout;
+    std::string reason;
+  };
+
+  std::vector<Candidate> ranked;  ///< Best first. Of equally fast ones, that on fewer nodes comes first.
+  std::vector<LeftOut> left_out;
+  /// By rising cores, which double from 1 to four times the allowance's. At each, the better of two layouts: that on
+  /// the fewest nodes, and that which is most like the best.
+  std::vector<Candidate> scaling;
+  /// The last of those to be reached by a step that pays: one that gains at least a third of what it ideally would.
+  std::size_t last_paying = 0;
+};
+
+/// `job_in` throws InputError for a layout that it cannot take. Such layouts, those that do not fit the memory and
+/// those whose costs the machine lacks are left out. Throws InputError if none remains.
+Advice advise(const std::function<Job(const Layout&, const Placement&)>& job_in, const Machine& machine,
+              const Allowance& allowance, const PredictionOptions& options = {});
+
+}  // namespace halocline

@@ -1,0 +1,188 @@
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <tuple>
+
+#include <fmt/format.h>
+
+#include <halocline/mpi_models/advice.hpp>
+#include <halocline/mpi_models/detail/quantities.hpp>
+#include <halocline/mpi_models/error.hpp>
+
+namespace halocline {
+namespace {
+
+constexpr int max_scaling_ranks = 1 << 17;  // beyond the cores that were asked for
+
+std::vector<int> divisors_of(int number) {
+  std::vector<int> divisors;
+  for (int divisor = 1; divisor <= number / divisor; ++divisor) {
+    if (number % divisor != 0) continue;
+    divisors.push_back(divisor);
+    if (divisor != number / divisor) divisors.push_back(number / divisor);
+  }
+  std::ranges::sort(divisors);
+  return divisors;
+}
+
+/// Times that differ only by rounding count as equal.
+auto merit(const Candidate& candidate) {
+  const Layout& layout = candidate.layout;
+  return std::tuple(static_cast<float>(candidate.prediction.seconds), layout.nodes, layout.threads);
+}
+
+class Adviser {
+ public:
+  using JobIn = std::function<Job(const Layout&, const Placement&)>;
+
+  Adviser(const JobIn& job_in, const Machine& machine, const Allowance& allowance, const PredictionOptions& options)
+      : job_in_(job_in), machine_(machine), allowance_(allowance), options_(options) {}
+
+  /// Those of the layouts that can be predicted, best first.
+  std::vector<Candidate> rank(std::span<const Layout> layouts, std::vector<Advice::LeftOut>& left_out) const {
+    std::vector<Candidate> candidates;
+    for (const Layout& layout : layouts) {
+      try {
+        candidates.push_back(judge(layout));
+      } catch (const InputError& error) {
+        left_out.push_back({layout, error.what()});
+      }
+    }
+    std::ranges::sort(candidates, {}, merit);
+    return candidates;
+  }
+
+  [[nodiscard]] std::vector<Candidate> scale(const Candidate& best) const {
+    std::vector<Candidate> steps{best};
+    const auto add = [&](int cores) {
+      std::vector<Advice::LeftOut> ignored;
+      const std::vector<Candidate> ranked = rank(layouts_like(best.layout, cores), ignored);
+      if (!ranked.empty()) steps.push_back(ranked.front());
+    };
+    for (int cores = allowance_.cores; cores > 1;) add(cores = (cores + 1) / 2);
+    std::ranges::reverse(steps);
+    for (const int factor : {2, 4}) {
+      if (best.layout.ranks() <= max_scaling_ranks / factor && allowance_.cores <= Allowance::any / factor)
+        add(factor * allowance_.cores);
+    }
+    return steps;
+  }
+
+ private:
+  [[nodiscard]] Candidate judge(const Layout& layout) const {
+    const Placement placement = place(layout, machine_.sockets_per_node);
+    const Job job = job_in_(layout, placement);
+    const double bytes = memory_per_node(job, placement);
+    if (const double present = allowance_.memory_bytes_per_node; present > 0 && bytes > present) {
+      throw InputError(fmt::format("it needs {} of memory on a node, which has {}", detail::format_bytes(bytes),
+                                   detail::format_bytes(present)));
+    }
+    return {layout, simulate(job.schedule, placement, machine_, options_), bytes};
+  }
+
+  [[nodiscard]] std::vector<Layout> layouts_like(const Layout& model, int cores) const {
+    Allowance allowance = allowance_;
+    allowance.cores = cores;
+    const std::vector<Layout> all = layouts_for(allowance);
+    if (all.empty()) return {};
+    const auto apart = [](int a, int b) { return std::abs(std::log(static_cast<double>(a) / b)); };
+    const auto threads_apart = [&](const Layout& layout) { return apart(layout.threads, model.threads); };
+    const Layout fullest =
+        std::ranges::min(all, {}, [&](const Layout& layout) { return std::pair(layout.nodes, threads_apart(layout)); });
+    const Layout nearest = std::ranges::min(all, {}, [&](const Layout& layout) {
+      return threads_apart(layout) +
+             apart(layout.ranks_per_node * layout.threads, model.ranks_per_node * model.threads);
+    });
+    return fullest == nearest ? std::vector{fullest} : std::vector{fullest, nearest};
+  }
+
+  const JobIn& job_in_;
+  const Machine& machine_;
+  Allowance allowance_;
+  PredictionOptions options_;
+};
+
+std::size_t last_paying(std::span<const Candidate> steps) {
+  std::size_t last = 0;
+  for (std::size_t i = 1; i < steps.size(); ++i) {
+    const double ideal =
+        static_cast<double>(steps[i].layout.cores()) / static_cast<double>(steps[i - 1].layout.cores());
+    const double before = std::min(steps[i - 1].prediction.seconds, steps[last].prediction.seconds);
+    if (before > steps[i].prediction.seconds * (1 + (ideal - 1) / 3)) last = i;
+  }
+  return last;
+}
+
+}  // namespace
+
+std::vector<Layout> layouts_for(const Allowance& allowance) {
+  std::vector<Layout> layouts;
+  for (const int nodes : divisors_of(allowance.cores)) {
+    const int cores = allowance.cores / nodes;
+    if (nodes > allowance.max_nodes || cores > allowance.cores_per_node) continue;
+    for (const int threads : divisors_of(cores)) {
+      if (threads <= allowance.max_threads) layouts.push_back({nodes, cores / threads, threads});
+    }
+  }
+  return layouts;
+}
+
+std::string_view name_of(LayoutClass layout_class) {
+  constexpr std::array names{"coupled", "combined", "scattered"};
+  return names[static_cast<std::size_t>(layout_class)];
+}
+
+LayoutClass classify(const Layout& layout, std::span<const Layout> all) {
+  if (std::ranges::none_of(all, [&](const Layout& other) { return other.nodes < layout.nodes; }))
+    return LayoutClass::coupled;
+  const bool more = std::ranges::any_of(all, [&](const Layout& other) { return other.nodes > layout.nodes; });
+  return more ? LayoutClass::combined : LayoutClass::scattered;
+}
+
+std::string_view limit_of(const Prediction& prediction) {
+  const TimeSplit& split = prediction.split;
+  std::vector<std::pair<double, std::string_view>> losses{
+      {prediction.seconds / 20, "compute"},
+      {split.compute * prediction.imbalance / (1 + prediction.imbalance), "imbalance"},
+      {split.waiting, "waiting"},
+      {prediction.dispatch_seconds, "threads"},
+      {prediction.crowding_seconds, "crowding"}};
+  for (const Mechanism mechanism : all_mechanisms) losses.emplace_back(split.transfer[mechanism], name_of(mechanism));
+  return std::ranges::max(losses, {}, [](const auto& loss) { return loss.first; }).second;
+}
+
+double memory_per_node(const Job& job, const Placement& placement) {
+  if (!job.memory_bytes || placement.empty()) return 0;
+  std::vector<double> bytes(node_count(placement));
+  for (int rank = 0; rank < std::ssize(placement); ++rank) bytes[placement[rank].node] += job.memory_bytes(rank);
+  return std::ranges::max(bytes);
+}
+
+Advice advise(const std::function<Job(const Layout&, const Placement&)>& job_in, const Machine& machine,
+              const Allowance& allowance, const PredictionOptions& options) {
+  const std::vector<Layout> layouts = layouts_for(allowance);
+  if (layouts.empty()) {
+    throw InputError(fmt::format("{} cores cannot be dealt evenly to at most {} node(s) of at most {}", allowance.cores,
+                                 allowance.max_nodes, allowance.cores_per_node));
+  }
+  const Adviser adviser(job_in, machine, allowance, options);
+  Advice advice;
+  advice.ranked = adviser.rank(layouts, advice.left_out);
+  if (advice.ranked.empty()) {
+    const auto& [layout, reason] = advice.left_out.back();
+    throw InputError(
+        fmt::format("no layout of {} core(s) will do; for {}, {}", allowance.cores, to_string(layout), reason));
+  }
+
+  std::vector<Layout> feasible;
+  for (const Candidate& candidate : advice.ranked) feasible.push_back(candidate.layout);
+  for (Candidate& candidate : advice.ranked) {
+    candidate.layout_class = classify(candidate.layout, feasible);
+    candidate.tied = candidate.prediction.seconds <= advice.ranked.front().prediction.high_seconds * (1 + 1e-6);
+  }
+  advice.scaling = adviser.scale(advice.ranked.front());
+  advice.last_paying = last_paying(advice.scaling);
+  return advice;
+}
+
+}  // namespace halocline
