@@ -4,6 +4,7 @@ halocline_add_layer(comm
   src/detail/directory.cpp
   src/detail/failure.cpp
   src/detail/field_checks.cpp
+  src/detail/panel_store.cpp
   src/detail/region.cpp
   src/detail/routes.cpp
   src/detail/window_heap.cpp
@@ -13,7 +14,10 @@ halocline_add_layer(comm
   src/hardware.cpp
   src/index_map.cpp
   src/link_probe.cpp
+  src/master_worker.cpp
   src/output.cpp
+  src/pipeline.cpp
+  src/protocol_probe.cpp
   src/runtime.cpp
   src/timers.cpp
   src/topology.cpp)

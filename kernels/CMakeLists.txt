@@ -8,11 +8,13 @@ target_link_libraries(halocline_kernels
   PRIVATE fmt::fmt)
 if(KokkosKernels_FOUND)
   if(TARGET Kokkos::kokkoskernels)
-    target_link_libraries(halocline_kernels PRIVATE Kokkos::kokkoskernels)
+    set(kokkos_kernels Kokkos::kokkoskernels)
   else() # its name inside Trilinos
-    target_link_libraries(halocline_kernels PRIVATE KokkosKernels::all_libs)
+    set(kokkos_kernels KokkosKernels::all_libs)
   endif()
+  target_link_libraries(halocline_kernels PRIVATE ${kokkos_kernels})
   set_source_files_properties(src/scaled_copy.cpp PROPERTIES COMPILE_DEFINITIONS HALOCLINE_HAS_KOKKOS_KERNELS)
+  add_subdirectory(product)
 endif()
 
 if(Random123_FOUND)

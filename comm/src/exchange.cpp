@@ -15,14 +15,6 @@ namespace {
 using detail::Direction;
 using detail::Peer;
 
-bool is_crowded(const Communicator& communicator) {
-  const Topology& topology = communicator.topology();
-  const Node& own = topology.nodes[topology.placement[communicator.rank()].node];
-  // Emulated nodes each believe that they have the host's cores to themselves.
-  if (!topology.emulated.empty() && communicator.size() > own.cores) return true;
-  return std::ranges::any_of(check_bindings({own}), &BindingWarning::oversubscribed);
-}
-
 bool can_reverse(const Channel& channel) {
   return (channel.receive_bytes == 0 || channel.pack) && (channel.send_bytes == 0 || channel.unpack);
 }
@@ -32,7 +24,7 @@ bool can_reverse(const Channel& channel) {
 class Exchange::Engine {
  public:
   Engine(const Communicator& communicator, std::vector<Channel> channels, ExchangeOptions options)
-      : routes_(communicator, std::move(channels), std::move(options)), crowded_(is_crowded(communicator)) {
+      : routes_(communicator, std::move(channels), std::move(options)), crowded_(detail::is_crowded(communicator)) {
     sort_peers();
   }
 

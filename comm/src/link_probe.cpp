@@ -5,9 +5,8 @@
 
 #include <halocline/comm/exchange.hpp>
 #include <halocline/comm/link_probe.hpp>
-#include <halocline/mpi_models/detail/statistics.hpp>
 
-#include "detail/communicator_state.hpp"
+#include "detail/probing.hpp"
 #include "detail/region.hpp"
 
 namespace halocline {
@@ -16,7 +15,6 @@ namespace {
 constexpr std::int64_t max_bytes = 16 << 20;
 constexpr int max_rounds = 25;
 constexpr double poll_seconds = 50e-6;
-constexpr double sample_seconds = 0.5e-3;     // long beside the clock's resolution, short beside a time slice
 constexpr double max_overhead_seconds = 0.2;  // the overhead of longer exchanges is left to extrapolation
 constexpr double max_sample_seconds = 4.0;    // a link too slow for this is not probed at the larger sizes
 
@@ -66,26 +64,26 @@ class Pair {
   double ping_pong(std::int64_t bytes, int repeats) {
     if (!window_) {
       const std::span data = std::span(data_).first(bytes);
-      return timed(repeats,
-                   [&] {
-                     if (leads()) comm_.send(data, peer());
-                     comm_.receive(data, peer());
-                     if (!leads()) comm_.send(data, peer());
-                   }) /
+      return detail::timed(comm_, repeats,
+                           [&] {
+                             if (leads()) comm_.send(data, peer());
+                             comm_.receive(data, peer());
+                             if (!leads()) comm_.send(data, peer());
+                           }) /
              2;
     }
     connect(bytes);
-    return timed(repeats,
-                 [&] {
-                   run(leads(), !leads());
-                   run(!leads(), leads());
-                 }) /
+    return detail::timed(comm_, repeats,
+                         [&] {
+                           run(leads(), !leads());
+                           run(!leads(), leads());
+                         }) /
            2;
   }
 
   double exchange(std::int64_t bytes, int repeats) {
     connect(bytes);
-    return timed(repeats, [&] { run(true, true); });
+    return detail::timed(comm_, repeats, [&] { run(true, true); });
   }
 
   [[nodiscard]] bool crosses_nodes() const { return crosses_nodes_; }
@@ -130,18 +128,6 @@ class Pair {
     engine_.set_channels({{peer(), copy.bytes(), copy.bytes(), pack, unpack}});
   }
 
-  /// Warms up, unless a single repeat is all that there is time for.
-  template <class Step>
-  double timed(int repeats, const Step& step) {
-    comm_.barrier();
-    for (int i = 0; i < std::min(repeats - 1, 2); ++i) step();
-    const detail::Stopwatch watch;
-    for (int i = 0; i < repeats; ++i) step();
-    std::array seconds{watch.seconds() / repeats};
-    comm_.all_reduce(seconds, Reduction::max);
-    return seconds[0];
-  }
-
   detail::mpi::Comm comm_;
   bool window_;
   bool crosses_nodes_;
@@ -161,8 +147,7 @@ LinkSamples sample(Pair& pair, double seconds) {
   LinkSamples samples;
   double spent = 0;
   const auto measure = [&](Size& size, double expected_seconds) {
-    const int least = expected_seconds < 0.01 ? 3 : 1;
-    const int repeats = std::max(least, static_cast<int>(std::min(sample_seconds / expected_seconds, 1e4)));
+    const int repeats = detail::repeats_for(expected_seconds);
     const double one_way = pair.ping_pong(size.bytes, repeats);
     size.last_seconds = pair.exchange(size.bytes, repeats);
     samples.ping_pong.push_back({size.bytes, one_way});
@@ -181,7 +166,7 @@ LinkSamples sample(Pair& pair, double seconds) {
   std::mt19937 random(1);  // both ranks must draw the same
   std::vector<Size> sizes;
   for (const std::int64_t bytes : probe_sizes(random)) {
-    const double expected = sizes.empty() ? sample_seconds : 2 * sizes.back().last_seconds;
+    const double expected = sizes.empty() ? detail::sample_seconds : 2 * sizes.back().last_seconds;
     if (expected > max_sample_seconds) break;
     measure(sizes.emplace_back(Size{bytes}), expected);
   }
@@ -196,28 +181,18 @@ LinkSamples sample(Pair& pair, double seconds) {
   return samples;
 }
 
-std::vector<Sample> broadcast(const Communicator& communicator, const std::vector<Sample>& samples, int root) {
-  const std::string bytes =
-      communicator.broadcast({reinterpret_cast<const char*>(samples.data()), samples.size() * sizeof(Sample)}, root);
-  std::vector<Sample> received(bytes.size() / sizeof(Sample));
-  std::ranges::copy(bytes, reinterpret_cast<char*>(received.data()));
-  return received;
-}
-
 }  // namespace
 
 std::optional<LinkSamples> probe_link(const Communicator& communicator, std::pair<int, int> ranks, Transport transport,
                                       double seconds) {
-  const bool involved = communicator.rank() == ranks.first || communicator.rank() == ranks.second;
-  const Communicator group = communicator.split(involved ? 0 : 1);
   LinkSamples samples;
-  if (involved) {
+  const bool involved = communicator.rank() == ranks.first || communicator.rank() == ranks.second;
+  detail::among(communicator, involved, [&](const Communicator& group) {
     Pair pair(group, transport);
     if (transport == Transport::message || pair.has_window()) samples = sample(pair, seconds);
-  }
-  communicator.sleeping_barrier();
+  });
   for (auto* series : {&samples.ping_pong, &samples.exchange, &samples.overhead})
-    *series = broadcast(communicator, *series, ranks.first);
+    detail::share(communicator, *series, ranks.first);
   if (samples.exchange.empty()) return std::nullopt;
   return samples;
 }

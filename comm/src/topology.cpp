@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <array>
 #include <cstdlib>
 #include <fstream>
@@ -94,6 +95,14 @@ std::string describe_emulation(const std::vector<Report>& reports) {
 }
 
 }  // namespace
+
+bool is_crowded(const Communicator& communicator) {
+  const Topology& topology = communicator.topology();
+  const Node& own = topology.nodes[topology.placement[communicator.rank()].node];
+  // Emulated nodes each believe that they have the host's cores to themselves.
+  if (!topology.emulated.empty() && communicator.size() > own.cores) return true;
+  return std::ranges::any_of(check_bindings({own}), &BindingWarning::oversubscribed);
+}
 
 Communicator survey(mpi::Comm all, int threads, int emulated_node) {
   mpi::Comm node = all.split_shared().split(emulated_node);

@@ -43,6 +43,9 @@ struct CommunicatorState {
 /// Whether the job runs on nodes that are namespaces of one host.
 inline bool on_virtual_cluster() { return std::getenv("VCLUSTER_STAGE") != nullptr; }
 
+/// Whether threads of this node take turns on a core.
+bool is_crowded(const Communicator& communicator);
+
 /// Collective. Finds where the ranks of `all` run; those that differ in `emulated_node` count as on different nodes.
 Communicator survey(mpi::Comm all, int threads, int emulated_node = 0);
 

@@ -45,6 +45,8 @@ class Comm {
   /// A barrier whose early ranks sleep.
   void sleeping_barrier() const;
   void broadcast(Bytes data, int root) const;
+  /// `all` matters only on the root.
+  void gather(ConstBytes mine, Bytes all, int root) const;
   [[nodiscard]] std::vector<std::string> all_gather(const std::string& mine) const;
   void all_reduce(std::span<double> values, Reduction reduction) const;
   void all_reduce(std::span<std::int64_t> values, Reduction reduction) const;

@@ -113,6 +113,11 @@ void Comm::broadcast(Bytes data, int root) const {
   });
 }
 
+void Comm::gather(ConstBytes mine, Bytes all, int root) const {
+  const auto bytes = static_cast<int>(mine.size());
+  check(MPI_Gather(mine.data(), bytes, MPI_BYTE, all.data(), bytes, MPI_BYTE, root, handle_->comm), "MPI_Gather");
+}
+
 std::vector<std::string> Comm::all_gather(const std::string& mine) const {
   const int length = static_cast<int>(mine.size());
   std::vector<int> lengths(size_);

@@ -69,6 +69,7 @@ Comm Comm::split(int /*colour*/) const { return duplicate(); }
 void Comm::barrier() const {}
 void Comm::sleeping_barrier() const {}
 void Comm::broadcast(Bytes /*data*/, int /*root*/) const {}
+void Comm::gather(ConstBytes mine, Bytes all, int /*root*/) const { std::ranges::copy(mine, all.begin()); }
 std::vector<std::string> Comm::all_gather(const std::string& mine) const { return {mine}; }
 void Comm::all_reduce(std::span<double> /*values*/, Reduction /*reduction*/) const {}
 void Comm::all_reduce(std::span<std::int64_t> /*values*/, Reduction /*reduction*/) const {}

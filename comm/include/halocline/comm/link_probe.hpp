@@ -22,6 +22,22 @@ struct LinkSamples {
 std::optional<LinkSamples> probe_link(const Communicator& communicator, std::pair<int, int> ranks, Transport transport,
                                       double seconds);
 
+/// What a ping-pong does not show of a link's messages. The members are those of Link.
+struct ProtocolSamples {
+  std::int64_t eager_bytes = 0;
+  double unattended_overlap = 0;
+  std::vector<Sample> all_reduce;
+  std::vector<Sample> broadcast;
+  std::vector<Sample> gather;
+};
+
+/// Collective, like `probe_link`.
+ProtocolSamples probe_protocol(const Communicator& communicator, std::pair<int, int> ranks, double seconds);
+
+/// How long a message occupies a node's link, while each rank of the first node streams to one of the second.
+/// Collective. Empty unless those nodes have at least two ranks each: one pair may not fill the link.
+std::vector<Sample> probe_node_link(const Communicator& communicator, double seconds);
+
 /// A rough cost of exchanging messages with `peers`, from a trial of a few latencies' length. Each peer must name this
 /// rank too. Collective; every rank gets the slowest rank's line.
 Segment try_links(const Communicator& communicator, const std::vector<int>& peers);
