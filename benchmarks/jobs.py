@@ -11,11 +11,11 @@ from typing import Any
 BUILD = Path(__file__).resolve().parents[1] / "build/release"
 
 
-def launcher(layout: str) -> list[str]:
-    """Several nodes are virtual ones at 1 Gbit/s, each pinned to a core."""
+def launcher(layout: str, rate: str = "1gbit") -> list[str]:
+    """Several nodes are virtual ones, each pinned to a core. Without a rate, their links are unlimited."""
     nodes, ranks, threads = layout.split("x")
     if nodes != "1":
-        return [str(BUILD / "libexec/halocline/vcluster"), "--rate", "1gbit", "--pin", nodes, ranks, "--"]
+        return [str(BUILD / "libexec/halocline/vcluster"), "--rate", rate, "--pin", nodes, ranks, "--"]
     fits = int(ranks) * int(threads) <= len(os.sched_getaffinity(0))
     binding = f"--map-by slot:PE={threads} --bind-to core" if fits else "--oversubscribe --bind-to none"
     return ["mpirun", "-np", ranks, *binding.split(), *(["--allow-run-as-root"] if os.geteuid() == 0 else [])]
@@ -32,7 +32,7 @@ def output_of(command: Sequence[str | Path], threads: str = "1") -> Any:
     return json.loads(done.stdout[done.stdout.rfind("\n{") + 1:])
 
 
-def run(layout: str, line: str, wrapper: str = "") -> Any:
+def run(layout: str, line: str, wrapper: str = "", rate: str = "1gbit") -> Any:
     """The JSON that `halocline LINE` prints."""
-    command = [*launcher(layout), *shlex.split(wrapper), str(BUILD / "bin/halocline"), *shlex.split(line), "--json"]
-    return output_of(command, threads=layout.split("x")[2])
+    program = [*shlex.split(wrapper), str(BUILD / "bin/halocline"), *shlex.split(line), "--json"]
+    return output_of(launcher(layout, rate) + program, threads=layout.split("x")[2])

@@ -1,84 +1,82 @@
 #!/usr/bin/env python3
-"""Probes this machine, then compares `run heat` with its prediction, on shared memory and on a virtual network."""
+"""Probes this machine and virtual networks of three rates, runs `halocline validate` on each, and pools the cases."""
 
 import argparse
-import math
+import shutil
 import statistics
 import tempfile
-from dataclasses import dataclass, field
+from collections import defaultdict
+from pathlib import Path
 from typing import Any
 
-from jobs import run
+from jobs import BUILD, output_of, run
 
-SIZES = ["280x280", "800x800", "2200x2200", "5600x5600", "86x86x86", "170x170x170"]
-UPDATES = 4e8  # of a run with deep halos; a run that exchanges at every step does a quarter as many
-SETTINGS = {
-    "shared memory": [("1x1x1", ""), ("1x1x2", ""), ("1x2x1", ""), ("1x2x1", "--depth 1 --transport message")],
-    "1 Gbit virtual network": [("2x1x1", ""), ("2x1x1", "--depth 1"), ("2x1x1", "--depth 1 --exchange phased")],
-}
+RATES = {"unlimited": "", "1 Gbit": "1gbit", "100 Mbit": "100mbit"}
+Case = dict[str, Any]
 
 
-@dataclass
-class Case:
-    group: str
-    layout: str
-    options: str
-    predicted: float = 0
-    times: list[float] = field(default_factory=list)
-
-    def error(self) -> float:
-        return self.predicted / statistics.median(self.times) - 1
-
-    def spread(self) -> float:
-        return statistics.median(abs(time / statistics.median(self.times) - 1) for time in self.times)
-
-
-def cells_of(size: str) -> int:
-    return math.prod(map(int, size.split("x")))
-
-
-def check_distance(machine: Any) -> None:
-    """No size, whole or halved between two cores, may be within 1.5x of one that the probe timed."""
-    for sample in machine["compute"]["heat/2d/1"]:
-        for size in SIZES:
-            for cells in cells_of(size), cells_of(size) / 2:
-                if abs(math.log(16 * cells / sample["working_set_bytes"])) < math.log(1.5):
-                    raise SystemExit(f"{size} is too close to a size that the probe timed")
-
-
-def make_cases() -> list[Case]:
+def measure(folder: Path, repeats: int) -> list[Case]:
+    """The layouts of one node run once, beside the only network that can compete with them."""
+    node = folder / "node.json"
+    run("1x2x1", f"probe -o {node}")
+    run("1x1x2", f"probe -o {node} --append")
     cases = []
-    for group, settings in SETTINGS.items():
-        for size in SIZES:
-            for layout, options in settings:
-                steps = max(round(UPDATES / cells_of(size) / (4 if options else 1)), 8)
-                cases.append(Case(group, layout, f"--size {size} --steps {steps} {options}".strip()))
+    for name, rate in RATES.items():
+        machine = shutil.copy(node, folder / f"{rate or name}.json")
+        run("2x1x1", f"probe -o {machine} --append", rate=rate)
+        layouts = "2x1x1" if rate else "1x1x1,1x1x2,1x2x1,2x1x1"
+        report = output_of([BUILD / "bin/halocline", "validate", "--machine", machine, "--layouts", layouts,
+                            "--repeats", str(repeats), "--json"])
+        for skipped in report["skipped"]:
+            print("not run:", skipped)
+        cases += [case | {"where": case["layout"] + (f" {name}" if "emulated" in case else "")}
+                  for case in report["cases"]]
     return cases
+
+
+def summarize(name: str, cases: list[Case]) -> None:
+    errors = [abs(case["error"]) for case in cases]
+    inside = sum(case["range_seconds"][0] <= case["seconds"] <= case["range_seconds"][1] for case in cases)
+    print(f"| {name} | {len(cases)} | {statistics.median(errors):.1%} | {sum(error <= 0.2 for error in errors)} "
+          f"| {max(errors):.0%} | {inside} | {statistics.median(case['spread'] for case in cases):.1%} "
+          f"| {statistics.median(abs(case['homogeneous_error']) for case in cases):.1%} |".replace("%", " %"))
+
+
+def report(cases: list[Case]) -> None:
+    by_name, by_place = defaultdict(list), defaultdict(list)
+    for case in cases:
+        by_name[case["case"]].append(case)
+        by_place[case["where"]].append(case)
+
+    print("| Case | Layout | Measured, ms | Spread, % | Error, % | Homogeneous, % | Communication, % |")
+    for name, runs in by_name.items():
+        for case in runs:
+            print(f"| {f'`{name}`' if case is runs[0] else ''} | {case['where']} | {1e3 * case['seconds']:.4g} "
+                  f"| {100 * case['spread']:.1f} | {100 * case['error']:+.1f} | {100 * case['homogeneous_error']:+.1f} "
+                  f"| {100 * case['communication_share']:.0f} |")
+
+    print("\n| | Cases | Median error | Within 20 % | Worst | Within their range | Median spread | Homogeneous |")
+    for place, runs in by_place.items():
+        summarize(place, runs)
+    summarize("mostly communication", [case for case in cases if case["communication_share"] > 0.5])
+    summarize("all", cases)
+
+    print("\nOf the layouts of two cores:")
+    for name, runs in by_name.items():
+        choices = [case for case in runs if case["layout"] != "1x1x1"]
+        advised = min(choices, key=lambda case: case["predicted_seconds"])
+        best = min(choices, key=lambda case: case["seconds"])
+        print(f"{advised['seconds'] / best['seconds'] - 1:6.1%} lost by {advised['where']} "
+              f"against {best['where']} in {name}")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--repeats", type=int, default=5)
-    repeats = parser.parse_args().repeats
-    cases = make_cases()
+    parser.add_argument("--repeats", type=int, default=7)
+    parser.add_argument("--keep", type=Path, help="a folder for the machine files")
+    arguments = parser.parse_args()
     with tempfile.TemporaryDirectory(dir=".") as folder:
-        run("1x2x1", f"probe -o {folder}/m.json")
-        check_distance(run("2x1x1", f"probe -o {folder}/m.json --append"))
-        for _ in range(repeats):
-            for case in cases:
-                result = run(case.layout, f"run heat {case.options} --machine {folder}/m.json")
-                case.predicted = result["predicted_seconds"]
-                case.times.append(result["seconds"])
-
-    for group in SETTINGS:
-        own = [case for case in cases if case.group == group]
-        print(f"\n{group:72} measured predicted   error  spread")
-        for case in own:
-            print(f"{case.layout} {case.options:66} {statistics.median(case.times):8.4f} {case.predicted:9.4f} "
-                  f"{case.error():+7.1%} {case.spread():7.1%}")
-        print(f"median error {statistics.median(abs(case.error()) for case in own):.1%}, "
-              f"worst {max(abs(case.error()) for case in own):.1%}; "
-              f"median spread of the repeats {statistics.median(case.spread() for case in own):.1%}")
+        report(measure(arguments.keep or Path(folder), arguments.repeats))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 add_library(halocline_drivers STATIC
   app.cpp
   command_line.cpp
+  commands/advise.cpp
   commands/compute_probe.cpp
   commands/fit.cpp
   commands/predict.cpp
@@ -9,10 +10,13 @@ add_library(halocline_drivers STATIC
   commands/show.cpp
   commands/topology.cpp
   commands/tour.cpp
+  commands/validate.cpp
+  commands/validation.cpp
   formats/benchmark_log.cpp
   formats/column_names.cpp
   formats/frame.cpp
   formats/look_alikes.cpp
+  formats/message_rate.cpp
   formats/netpipe.cpp
   formats/npy_columns.cpp
   formats/npy_data.cpp
@@ -26,27 +30,39 @@ add_library(halocline_drivers STATIC
   formats/units.cpp
   launch/launcher.cpp
   launch/process.cpp
+  launch/venue.cpp
   support/context.cpp
   support/machine_report.cpp
   support/memory.cpp
   support/options.cpp
+  support/predicting.cpp
   support/report.cpp)
 halocline_compile(halocline_drivers)
+find_package(Threads REQUIRED)
 target_include_directories(halocline_drivers PUBLIC .)
 target_link_libraries(halocline_drivers
   PUBLIC halocline::comm halocline::kernels fmt::fmt nlohmann_json::nlohmann_json
-  PRIVATE CLI11::CLI11)
+  PRIVATE CLI11::CLI11 Threads::Threads)
 set_source_files_properties(command_line.cpp PROPERTIES COMPILE_DEFINITIONS "HALOCLINE_VERSION=\"${PROJECT_VERSION}\"")
 set_source_files_properties(launch/launcher.cpp PROPERTIES COMPILE_DEFINITIONS
   "HALOCLINE_MPIEXEC=\"${MPIEXEC_EXECUTABLE}\";HALOCLINE_VCLUSTER=\"../libexec/halocline/vcluster\"")
 
 include(Workloads)
-halocline_add_workloads(heat mlfit rlnc)
+if(tomlplusplus_FOUND)
+  target_sources(halocline_drivers PRIVATE formats/toml_entry.cpp)
+  target_link_libraries(halocline_drivers PRIVATE tomlplusplus::tomlplusplus)
+endif()
+if(KokkosKernels_FOUND) # what matmul and matvec share
+  target_sources(halocline_drivers PRIVATE products/costs.cpp products/matrices.cpp products/operands.cpp)
+  target_link_libraries(halocline_drivers PRIVATE halocline_product)
+endif()
+halocline_add_workloads(heat matmul matvec mlfit rlnc app)
 
-# The tour looks for the virtual cluster beside the program, in the build tree as in an installation.
+# The tour looks for the virtual cluster and a machine file beside the program, in the build tree as in an installation.
 configure_file(launch/vcluster "${PROJECT_BINARY_DIR}/libexec/halocline/vcluster" COPYONLY)
+configure_file(../examples/machines/csd3-2020.json "${PROJECT_BINARY_DIR}/share/halocline/machines/csd3-2020.json" COPYONLY)
 install(PROGRAMS launch/vcluster DESTINATION libexec/halocline)
-install(DIRECTORY ../examples/machines ../examples/mlfit DESTINATION share/halocline)
+install(DIRECTORY ../examples/apps ../examples/machines ../examples/mlfit DESTINATION share/halocline)
 
 function(halocline_add_program name backend)
   add_executable(${name} main.cpp)

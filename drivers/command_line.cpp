@@ -42,6 +42,9 @@ void require_choice(CLI::App& app, std::string_view noun) {
     throw InputError(
         fmt::format("this build has no {}, because {} was not found; run ci/setup and build again", given[0], package));
   }
+  const auto described = [&](const auto& workload) { return workload->name() == given[0] && !workload->can_run(); };
+  if (misspelt && noun == "workload" && std::ranges::any_of(make_workloads(), described))
+    throw InputError(fmt::format("'{}' only describes a program; give it to predict or advise", given[0]));
   throw InputError(
       fmt::format("{}; the {}s are: {}",
                   misspelt ? fmt::format("'{}' is not a {}", given[0], noun) : fmt::format("name a {}", noun), noun,
@@ -49,6 +52,13 @@ void require_choice(CLI::App& app, std::string_view noun) {
 }
 
 }  // namespace
+
+void parse_options(const std::function<void(Options&)>& add_options, const Arguments& arguments) {
+  CLI::App app;
+  Cli11Options options(app);
+  add_options(options);
+  app.parse(Arguments(arguments.rbegin(), arguments.rend()));
+}
 
 CommandLine::CommandLine(int argc, char** argv) {
   CLI::App app("Measures a cluster's links, runs workloads on it, and predicts how long they take.", "halocline");
@@ -74,7 +84,7 @@ CommandLine::CommandLine(int argc, char** argv) {
       add_leaf(parent, entry.make());
       continue;
     }
-    for (auto& workload : make_workloads()) {
+    for (auto& workload : entry.runs_it ? make_runnable_workloads() : make_workloads()) {
       CLI::App& leaf = *parent.add_subcommand(workload->name(), workload->summary());
       add_leaf(leaf, entry.make_for(std::move(workload)));
     }

@@ -30,4 +30,7 @@ class CommandLine {
   std::string emulated_nodes_;
 };
 
+/// Gives `arguments` to the options that `add_options` declares. They come from the program, not from a user.
+void parse_options(const std::function<void(Options&)>& add_options, const Arguments& arguments);
+
 }  // namespace halocline::drivers

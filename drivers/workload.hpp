@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include <halocline/mpi_models/simulator.hpp>
+#include <halocline/mpi_models/advice.hpp>
 
 #include "command.hpp"
 #include "support/context.hpp"
@@ -19,6 +19,9 @@ namespace halocline::drivers {
 struct Plan {
   Json settings;  ///< The problem and the choices, under the names of their options.
   Schedule schedule;
+  std::function<double(int rank)> memory_bytes;
+
+  [[nodiscard]] Job job() const { return {schedule, memory_bytes}; }
 };
 
 struct Outcome {
@@ -46,9 +49,10 @@ struct CommandEntry {
   std::string summary;
   std::unique_ptr<Command> (*make)() = nullptr;
   std::unique_ptr<Command> (*make_for)(std::unique_ptr<Workload>) = nullptr;
+  bool runs_it = false;  ///< So it takes only those that can run.
 };
 
-/// All that `run`, `predict`, `probe` and `tour` know of a workload.
+/// All that the commands know of a workload.
 class Workload {
  public:
   virtual ~Workload() = default;
@@ -62,20 +66,35 @@ class Workload {
   /// Runs no kernel and does not communicate.
   [[nodiscard]] virtual Plan plan(const Machine& machine, const Placement& placement,
                                   const PredictionOptions& options) const = 0;
-  /// Collective. With a machine, it makes the same choices as `plan`.
-  [[nodiscard]] virtual Outcome run(const Context& context, const Machine* machine) const = 0;
+  /// Whether a rank can use more than one core.
+  [[nodiscard]] virtual bool threaded() const { return true; }
 
+  /// False for one that only describes the user's program. It then needs none of the next four.
+  [[nodiscard]] virtual bool can_run() const { return true; }
+  /// Collective. With a machine, it makes the same choices as `plan`.
+  [[nodiscard]] virtual Outcome run(const Context&, const Machine*) const { throw Error(name() + " cannot run"); }
   /// For the compute costs that `plan` names, at each of these working sets of a core.
-  [[nodiscard]] virtual Calibration calibration(Backend backend,
-                                                const std::vector<double>& working_set_bytes) const = 0;
-  /// The arguments of runs that take a second or two on one core.
-  [[nodiscard]] virtual std::vector<std::vector<std::string>> tour_cases() const = 0;
+  [[nodiscard]] virtual Calibration calibration(Backend, const std::vector<double>& /*working_set_bytes*/) const {
+    return {};
+  }
+  /// Runs that take a second or two on one core.
+  [[nodiscard]] virtual std::vector<Arguments> tour_cases() const { return {}; }
+  /// Runs of a few tenths of a second, at sizes that the calibration does not time; some mostly communicate.
+  [[nodiscard]] virtual std::vector<Arguments> validation_cases() const { return {}; }
+
+  /// What a launcher is to start, if that is not `halocline run`.
+  [[nodiscard]] virtual std::string program() const { return ""; }
   /// Any that it adds to the program.
   [[nodiscard]] virtual std::vector<CommandEntry> commands() const { return {}; }
 };
 
 /// A fresh one of each.
 std::vector<std::unique_ptr<Workload>> make_workloads();
+inline std::vector<std::unique_ptr<Workload>> make_runnable_workloads() {
+  auto workloads = make_workloads();
+  std::erase_if(workloads, [](const auto& workload) { return !workload->can_run(); });
+  return workloads;
+}
 /// The package for lack of which this build has no workload of that name; empty for any other name.
 std::string_view package_lacked_by(std::string_view workload);
 

@@ -13,6 +13,9 @@ function(halocline_add_test_program name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES;RANKS;ARGUMENTS")
   add_executable(test-${name} ${arg_SOURCES})
   halocline_compile(test-${name})
+  if(NOT name STREQUAL kernels) # which tests inline functions as the program has them
+    target_compile_options(test-${name} PRIVATE $<$<CONFIG:Release>:-O1>) # to build sooner
+  endif()
   target_link_libraries(test-${name} PRIVATE halocline_test_support ${arg_LIBRARIES})
   foreach(ranks IN LISTS arg_RANKS)
     halocline_add_mpi_test(${name} ${ranks} $<TARGET_FILE:test-${name}> ${arg_ARGUMENTS})

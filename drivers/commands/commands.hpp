@@ -16,6 +16,8 @@ std::unique_ptr<Command> make_fit();
 std::unique_ptr<Command> make_show();
 std::unique_ptr<Command> make_run(std::unique_ptr<Workload> workload);
 std::unique_ptr<Command> make_predict(std::unique_ptr<Workload> workload);
+std::unique_ptr<Command> make_advise(std::unique_ptr<Workload> workload);
+std::unique_ptr<Command> make_validate();
 std::unique_ptr<Command> make_tour();
 
 inline std::vector<CommandEntry> command_list() {
@@ -27,10 +29,16 @@ inline std::vector<CommandEntry> command_list() {
       {.name = "probe", .summary = "Measure the links that the ranks span, and the compute costs", .make = make_probe},
       {.name = "fit", .summary = "Fit beta + n tau to ping-pong times that you have", .make = make_fit},
       {.name = "show", .summary = "Print a machine file", .make = make_show},
-      {.name = "run", .summary = "Run a workload", .make_for = make_run},
+      {.name = "run", .summary = "Run a workload", .make_for = make_run, .runs_it = true},
       {.name = "predict",
        .summary = "Say how long a workload would take, without running it",
        .make_for = make_predict},
+      {.name = "advise",
+       .summary = "Rank the nodes x ranks x threads in which a workload could run",
+       .make_for = make_advise},
+      {.name = "validate",
+       .summary = "Run a set of cases here, and show how far the predictions hold",
+       .make = make_validate},
   };
   for (const auto& workload : make_workloads()) std::ranges::copy(workload->commands(), std::back_inserter(list));
   return list;

@@ -86,7 +86,7 @@ std::vector<Crew> form_crews(const Context& context, const Machine& machine) {
   std::vector<Crew> crews;
   for (const auto& [busy_cores, ranks] : ranks_at) {
     const bool has_copy = has_level(machine, copy_kind, busy_cores);
-    auto lacking = make_workloads();
+    auto lacking = make_runnable_workloads();
     std::erase_if(lacking, [&, cores = busy_cores](const auto& one) { return has_level(machine, one->name(), cores); });
     if (has_copy && lacking.empty()) continue;
     const bool works = std::ranges::count(std::span(local).first(ranks), world.rank()) > 0;
@@ -101,8 +101,33 @@ std::vector<Crew> form_crews(const Context& context, const Machine& machine) {
   return crews;
 }
 
-/// The slowest rank sets the pace of a run, so its time is the one that counts.
-void take_round(Crew& crew) {
+/// What it takes to start and join rank 0's threads, if it has several and the cores for them. Collective.
+double probe_dispatch(const Context& context, Machine& machine) {
+  const Topology& topology = context.world->topology();
+  const int threads = topology.placement[0].threads;
+  if (threads == 1 || threads > topology.nodes[0].cores || context.backend == Backend::serial) return 0;
+  constexpr int dispatches = 200;
+  std::vector<double> times(25);
+  for (double& seconds : context.speaks() ? std::span(times) : std::span<double>()) {
+    with_space(context.backend, [&](auto space) {
+      const detail::Stopwatch watch;
+      for (int i = 0; i < dispatches; ++i)
+        Kokkos::parallel_for("halocline::probe::dispatch", Kokkos::RangePolicy<decltype(space)>(space, 0, threads),
+                             [](int) {});
+      seconds = watch.seconds() / dispatches;
+    });
+  }
+  context.world->sleeping_barrier();
+  if (!context.speaks()) return 0;
+  std::vector<ComputeSample>& samples = machine.compute[std::string(dispatch_kind)];
+  std::erase_if(samples, [&](const ComputeSample& old) { return old.busy_cores == threads; });
+  return samples.emplace_back(ComputeSample{threads, 0, detail::median(times), detail::relative_noise(times)})
+      .seconds_per_unit;
+}
+
+/// The slowest rank sets the pace of a run, so its time is the one that counts. A prediction adds the threads' own
+/// cost, so it is taken off here.
+void take_round(Crew& crew, double dispatch_seconds) {
   const auto time = [&](int repeats, const std::function<void()>& run) {
     crew.ranks.barrier();
     const detail::Stopwatch watch;
@@ -113,7 +138,7 @@ void take_round(Crew& crew) {
     calibration([&](const std::string& kind, double bytes, double units, const std::function<void()>& run) {
       double seconds = time(1, run);  // which warms the caches, unless the data is too large for them
       if (seconds < 5 * sample_seconds) seconds = time(1 + static_cast<int>(sample_seconds / seconds), run);
-      crew.costs[{kind, bytes}].push_back(seconds / units);
+      crew.costs[{kind, bytes}].push_back(std::max(seconds - dispatch_seconds, seconds / 4) / units);
     });
   }
 }
@@ -121,6 +146,7 @@ void take_round(Crew& crew) {
 }  // namespace
 
 void probe_compute(const Context& context, double seconds, Machine& machine) {
+  const double dispatch_seconds = probe_dispatch(context, machine);
   std::vector<Crew> crews = form_crews(context, machine);
   if (crews.empty()) return;
   context.note("measuring compute costs");
@@ -129,7 +155,7 @@ void probe_compute(const Context& context, double seconds, Machine& machine) {
   const detail::Stopwatch watch;
   for (int round = 1; round <= max_rounds; ++round) {
     for (Crew& crew : crews) {
-      take_round(crew);
+      take_round(crew, crew.busy_cores > 1 ? dispatch_seconds : 0);
       context.world->sleeping_barrier();
     }
     if (context.world->all_reduce(watch.seconds(), Reduction::max) * (round + 0.5) / round > seconds) break;
@@ -141,7 +167,8 @@ void probe_compute(const Context& context, double seconds, Machine& machine) {
                     [&](const ComputeSample& old) { return old.busy_cores == crew.busy_cores; });
     }
     for (const auto& [key, costs] : crew.costs)
-      machine.compute[key.first].push_back({crew.busy_cores, key.second, detail::median(costs)});
+      machine.compute[key.first].push_back(
+          {crew.busy_cores, key.second, detail::median(costs), detail::relative_noise(costs)});
   }
 }
 

@@ -4,25 +4,43 @@
 #include <fmt/ranges.h>
 
 #include <halocline/mpi_models/detail/files.hpp>
+#include <halocline/mpi_models/detail/link_curves.hpp>
 #include <halocline/mpi_models/detail/text.hpp>
 
 #include "commands/commands.hpp"
 #include "commands/machine_output.hpp"
+#include "formats/message_rate.hpp"
 #include "formats/ping_pong.hpp"
 
 namespace halocline::drivers {
 namespace {
 
-/// The samples of one mechanism, from all its files.
-struct Pool {
-  std::vector<Sample> one_way;
-  std::vector<Sample> exchange;
-  std::vector<Sample> overhead;
-  std::string emulated;
-};
+/// Adds the samples of `more` to those of `pool`, which is yet to be fitted.
+void pour(const Curve& more, Curve& pool) {
+  pool.samples.insert(pool.samples.end(), more.samples.begin(), more.samples.end());
+  pool.noise = std::max(pool.noise, more.noise);
+}
 
-void append(const std::vector<Sample>& more, std::vector<Sample>& samples) {
-  samples.insert(samples.end(), more.begin(), more.end());
+void pour(const Link& more, Link& pool) {
+  pour(more.one_way, pool.one_way);
+  for (const auto& [key, member] : detail::link_curves) {
+    const std::optional<Curve>& curve = more.*member;
+    std::optional<Curve>& pooled = pool.*member;
+    if (curve && !curve->samples.empty()) pour(*curve, pooled ? *pooled : pooled.emplace());
+  }
+  if (more.eager_bytes) pool.eager_bytes = more.eager_bytes;
+  if (more.unattended_overlap) pool.unattended_overlap = more.unattended_overlap;
+  if (!more.emulated.empty()) pool.emulated = more.emulated;
+}
+
+void fit(Curve& pool, const std::vector<std::int64_t>& breaks, const std::string& source) {
+  try {
+    const double known_noise = pool.noise;
+    pool = breaks.empty() ? fit_curve(pool.samples) : fit_curve(pool.samples, breaks);
+    pool.noise = std::max(pool.noise, known_noise);
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: {}", source, error.what()));
+  }
 }
 
 class FitCommand final : public Command {
@@ -33,7 +51,6 @@ class FitCommand final : public Command {
                              .help =
                                  "Output of osu_latency, IMB PingPong or NetPIPE, a size,time table, or a probed "
                                  "machine file. Files of one mechanism are pooled",
-                             .required = true,
                              .repeatable = true};
     options.value(link, [this, link](const std::string& given) {
       const auto equals = given.find('=');
@@ -41,6 +58,11 @@ class FitCommand final : public Command {
         Options::refuse(link, given, "MECHANISM=FILE, as in network=osu.log");
       files_[parse_mechanism(given.substr(0, equals))].push_back(given.substr(equals + 1));
     });
+    options.value({.names = "--node-link",
+                   .placeholder = "FILE",
+                   .help = "Output of osu_mbw_mr between two nodes, for the link that a node's ranks share",
+                   .repeatable = true},
+                  [this](const std::string& given) { rate_files_.push_back(given); });
     const Options::Spec breaks{"--breaks", "BYTES,...", "Start new segments at these sizes, and nowhere else"};
     options.value(breaks, [this, breaks](const std::string& given) {
       for (const std::string_view piece : detail::split(given, ',')) {
@@ -56,47 +78,63 @@ class FitCommand final : public Command {
   }
 
   Report execute(const Context& context) override {
+    refuse_if(files_.empty() && rate_files_.empty(), "--link is required; see --help");
     Machine machine = output_.open(context);
     for (const auto& [mechanism, paths] : files_) {
-      Pool pool;
-      for (const std::string& path : paths) read(context, mechanism, path, pool);
+      Link link;
+      for (const std::string& path : paths) pour(read(context, mechanism, path), link);
       const std::string source = fmt::format("{}", fmt::join(paths, ", "));
-      Link link{
-          .one_way = fit(pool.one_way, source), .emulated = pool.emulated, .notes = {{"source", as_note(source)}}};
-      if (!pool.exchange.empty()) link.exchange = fit(pool.exchange, source);
-      if (!pool.overhead.empty()) link.overhead = fit(pool.overhead, source);
+      link.notes = {{"source", as_note(source)}};
+      fit(link.one_way, breaks_, source);
+      for (const auto& [key, member] : detail::link_curves) {
+        const bool every_size =
+            member == &Link::exchange || member == &Link::overhead;  // the others have too few for breaks
+        if (auto& curve = link.*member) fit(*curve, every_size ? breaks_ : std::vector<std::int64_t>(), source);
+      }
       machine.links[mechanism] = link;
     }
+    if (!rate_files_.empty()) add_node_link(context, machine);
     return output_.close(context, machine);
   }
 
  private:
-  void read(const Context& context, Mechanism mechanism, const std::string& path, Pool& pool) const {
+  [[nodiscard]] Link read(const Context& context, Mechanism mechanism, const std::string& path) const {
     const std::string text = detail::read_text(path);
     if (detail::trim(text).starts_with('{') && text.find("halocline-machine/") != std::string::npos) {
       Link link = parse_machine(text, path).links[mechanism];
       if (link.one_way.samples.empty())
         throw InputError(fmt::format("{}: has no samples of '{}'", path, name_of(mechanism)));
-      append(link.one_way.samples, pool.one_way);
-      if (link.exchange) append(link.exchange->samples, pool.exchange);
-      if (link.overhead) append(link.overhead->samples, pool.overhead);
-      if (!link.emulated.empty()) pool.emulated = link.emulated;
-      return;
+      return link;
     }
     const PingPongData data = read_ping_pong(text, path, units_);
     for (const std::string& warning : data.warnings) context.warn(warning);
     context.note(fmt::format("{}: {}", path, data.summary));
-    append(data.samples, pool.one_way);
+    return {.one_way = {.samples = data.samples}};
   }
 
-  [[nodiscard]] Curve fit(const std::vector<Sample>& samples, const std::string& source) const {
-    try {
-      return breaks_.empty() ? fit_curve(samples) : fit_curve(samples, breaks_);
-    } catch (const InputError& error) {
-      throw InputError(fmt::format("{}: {}", source, error.what()));
+  /// The runs with the most pairs come nearest to filling the link.
+  void add_node_link(const Context& context, Machine& machine) const {
+    const auto network = machine.links.find(Mechanism::network);
+    refuse_if(network == machine.links.end(),
+              "--node-link refines the network link; give --link network=FILE too, or --append to a file that has one");
+    std::map<std::int64_t, Curve> by_pairs;
+    for (const std::string& path : rate_files_) {
+      const MessageRates rates = read_message_rates(detail::read_text(path), path);
+      for (const std::string& warning : rates.warnings) context.warn(warning);
+      for (const auto& [pairs, samples] : rates.by_pairs) {
+        context.note(fmt::format("{}: {} samples from osu_mbw_mr with {} pair(s)", path, samples.size(), pairs));
+        pour({.samples = samples}, by_pairs[pairs]);
+      }
     }
+    auto& [pairs, curve] = *by_pairs.rbegin();
+    if (pairs == 1) context.warn("one pair may not fill a node's link; run osu_mbw_mr on all cores of two nodes");
+    const std::string source = fmt::format("{}", fmt::join(rate_files_, ", "));
+    fit(curve, {}, source);
+    network->second.node_link = curve;
+    network->second.notes["node_link_source"] = as_note(fmt::format("{} pair(s) in {}", pairs, source));
   }
 
+  std::vector<std::string> rate_files_;
   std::map<Mechanism, std::vector<std::string>> files_;
   std::vector<std::int64_t> breaks_;
   TableUnits units_;

@@ -61,7 +61,8 @@ class ProbeCommand final : public Command {
       if (pair && (mechanism == Mechanism::loopback) == loopback_) spanned.emplace_back(mechanism, *pair);
     }
     if (spanned.empty() && loopback_) throw InputError("--loopback needs two ranks on one node, as in 'mpirun -np 2'");
-    if (spanned.empty()) context.warn("one rank spans no link; launch two or more to measure them");
+    if (spanned.empty() && machine.links.empty())
+      context.warn("one rank spans no link; launch two or more to measure them");
     for (const auto& entry : spanned) {
       const auto old = machine.links.find(entry.first);
       if (old == machine.links.end() || !old->second.emulated.empty() ||
@@ -94,14 +95,26 @@ class ProbeCommand final : public Command {
     const Transport transport = mechanism == Mechanism::window ? Transport::window : Transport::message;
     const auto samples = probe_link(*context.world, pair, transport, seconds);
     if (!samples) return context.warn("these ranks have no shared window, so that link is left out");
+    const auto protocol = transport == Transport::message
+                              ? std::optional(probe_protocol(*context.world, pair, seconds / 4))
+                              : std::nullopt;
+    const auto node_link =
+        mechanism == Mechanism::network ? probe_node_link(*context.world, seconds / 2) : std::vector<Sample>();
     if (!context.speaks()) return;
-    machine.links[mechanism] = {
+    Link& link = machine.links[mechanism] = {
         .one_way = fit_curve(samples->ping_pong),
         .exchange = fit_curve(samples->exchange),
         .overhead = samples->overhead.empty() ? std::nullopt : std::optional(fit_curve(samples->overhead)),
         .emulated = emulation_of(mechanism, topology),
         .notes = {{"source", as_note(fmt::format("probe of {}, with {}", between, mpi_library_name()))},
                   {"measured", as_note(time_now())}}};
+    if (!node_link.empty()) link.node_link = fit_curve(node_link);
+    if (!protocol) return;
+    link.eager_bytes = protocol->eager_bytes;
+    if (mechanism == Mechanism::network) link.unattended_overlap = protocol->unattended_overlap;
+    link.all_reduce = fit_curve(protocol->all_reduce);
+    link.broadcast = fit_curve(protocol->broadcast);
+    link.gather = fit_curve(protocol->gather);
   }
 
   static void describe_node(const Topology& topology, Machine& machine) {
@@ -110,6 +123,7 @@ class ProbeCommand final : public Command {
     if (machine.name.empty()) machine.name = node.host;
     machine.cores_per_node = node.cores;
     machine.sockets_per_node = node.sockets;
+    machine.memory_bytes_per_node = static_cast<double>(local_hardware().memory_bytes);
     machine.notes.try_emplace("measured", as_note(time_now()));
     if (const std::string name = local_hardware().processor; !name.empty())
       machine.notes.try_emplace("processor", as_note(name));

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "commands/commands.hpp"
+#include "support/predicting.hpp"
 
 namespace halocline::drivers {
 namespace {
@@ -33,7 +34,8 @@ class RunCommand final : public Command {
       prediction = simulate(workload_->plan(*machine, topology.placement, {}).schedule, topology.placement, *machine);
     });
 
-    const Outcome outcome = workload_->run({context.backend, context.world, show_plan_}, machine ? &*machine : nullptr);
+    const Outcome outcome = workload_->run(
+        {.backend = context.backend, .world = context.world, .shows_plans = show_plan_}, machine ? &*machine : nullptr);
     context.warn_if_oversubscribed();
     const double seconds = world.all_reduce(outcome.seconds, Reduction::max);
     const Traffic traffic = world.total(outcome.traffic);
@@ -59,7 +61,10 @@ class RunCommand final : public Command {
     if (prediction) {
       table.add({"predicted", fmt::format("{} ({})", format_seconds(prediction->seconds),
                                           format_error(prediction->seconds, seconds))});
-      json.update({{"predicted_seconds", prediction->seconds}, {"assumptions", prediction->assumptions}});
+      if (const std::string range = format_range(*prediction); !range.empty()) table.add({"range", range});
+      json.update({{"predicted_seconds", prediction->seconds},
+                   {"range_seconds", range_json(*prediction)},
+                   {"assumptions", prediction->assumptions}});
       if (!prediction->emulated.empty()) json["emulated_links"] = prediction->emulated;
       remarks = bullet_list("The prediction uses emulated links:", prediction->emulated);
     }

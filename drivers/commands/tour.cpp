@@ -10,7 +10,7 @@
 #include <halocline/mpi_models/detail/statistics.hpp>
 
 #include "commands/commands.hpp"
-#include "launch/launcher.hpp"
+#include "launch/venue.hpp"
 #include "support/machine_report.hpp"
 
 namespace halocline::drivers {
@@ -20,17 +20,6 @@ constexpr double step_limit_seconds = 100;
 constexpr int max_repeats = 5;
 constexpr std::string_view virtual_rate = "1gbit";
 
-/// A layout, and how to start it.
-struct Venue {
-  Launcher launcher;
-  Layout layout;
-
-  [[nodiscard]] bool emulated() const { return launcher.kind == Launcher::Kind::virtual_cluster; }
-  [[nodiscard]] Invocation command(const std::vector<std::string>& arguments) const {
-    return launcher.command(layout).with(arguments);
-  }
-};
-
 /// One case of a workload in one venue.
 struct Stop {
   Venue venue;
@@ -39,23 +28,25 @@ struct Stop {
   std::vector<double> seconds;
 };
 
-std::string must_run(const Invocation& invocation) {
-  Finished finished = run_process(invocation, step_limit_seconds);
-  if (!finished.succeeded) throw Error(fmt::format("'{}' failed:\n{}", invocation.str(), finished.errors));
-  return std::move(finished.output);
-}
+std::string run_step(const Invocation& invocation) { return must_run(invocation, step_limit_seconds); }
 
-/// One core; then all cores as threads, as a rank a socket and as ranks; then all nodes.
-std::vector<Venue> real_venues(const Launcher& launcher, const Allocation& allocation, Backend backend) {
-  const auto [nodes, cores, sockets, whole_nodes] = allocation;
-  std::vector<Venue> venues;
-  for (const Layout& layout : {Layout{1, 1, 1}, Layout{1, 1, cores}, Layout{1, sockets, std::max(cores / sockets, 1)},
-                               Layout{1, cores, 1}, Layout{nodes, cores, 1}}) {
-    const bool possible =
-        (layout.threads == 1 || backend != Backend::serial) && (layout.ranks() == 1 || built_with_mpi());
-    if (possible && std::ranges::count(venues, layout, &Venue::layout) == 0) venues.push_back({launcher, layout});
-  }
-  return venues;
+/// Advice for a cluster that the user is not on. Its file has no compute costs, so its cores are taken to be ours.
+Report advice_elsewhere(const std::string& own_machine) {
+  const std::string cluster =
+      (own_program().parent_path() / "../share/halocline/machines/csd3-2020.json").lexically_normal();
+  if (!std::filesystem::exists(cluster)) return {};
+  const Invocation halocline{{own_program()}};
+  const Arguments job{"heat", "--size", "1000x1000x1000", "--steps", "1000"};
+  const Json alone = Json::parse(
+      run_step(halocline.with({"predict"}).with(job).with({"--machine", own_machine, "--layout", "1x1x1", "--json"})));
+  const Invocation advise = halocline.with({"advise"})
+                                .with(job)
+                                .with({"--machine", cluster, "--cores", "448", "--max-nodes", "32", "--work-seconds",
+                                       fmt::format("{:.0f}", alone.at("predicted_seconds").get<double>())});
+  return {.json = Json::parse(run_step(advise.with({"--json"}))),
+          .text = fmt::format(
+              "\nAdvice for a real cluster, if each of its cores were as fast as one of these alone:\n  {}\n\n{}",
+              advise.str(), run_step(advise.with({"--top", "6"})))};
 }
 
 class TourCommand final : public Command {
@@ -112,10 +103,13 @@ class TourCommand final : public Command {
     const Launcher& launcher = venues.front().launcher;
     context.note("measuring links and compute costs");
     if (!built_with_mpi()) {
-      must_run(venues.back().command(arguments));
+      run_step(venues.back().command(arguments));
       return;
     }
-    must_run(Venue{launcher, {std::min(allocation.nodes, 2), allocation.cores, 1}}.command(arguments));
+    run_step(Venue{launcher, {std::min(allocation.nodes, 2), allocation.cores, 1}}.command(arguments));
+    if (allocation.cores > 1 && context.backend != Backend::serial)
+      run_step(
+          Venue{launcher, {1, 1, allocation.cores}}.command(arguments).with({"--append"}));  // for the threads' cost
     if (allocation.cores > 1) {
       context.note("measuring loopback");
       const Invocation loopback = Venue{launcher, {1, 2, 1}}.command(arguments).with({"--append", "--loopback"});
@@ -124,7 +118,7 @@ class TourCommand final : public Command {
     }
     if (venues.back().emulated()) {
       context.note(fmt::format("measuring the network between two emulated nodes, at {}", virtual_rate));
-      must_run(venues.back().command(arguments).with({"--append"}));
+      run_step(venues.back().command(arguments).with({"--append"}));
     }
   }
 
@@ -134,7 +128,7 @@ class TourCommand final : public Command {
     for (int round = 1; round <= max_repeats; ++round) {
       context.note(fmt::format("running {} cases, round {}", stops.size(), round));
       for (Stop& stop : stops) {
-        stop.run = Json::parse(must_run(
+        stop.run = Json::parse(run_step(
             stop.venue.command({"run"}).with(stop.arguments).with({"--machine", path("machine.json"), "--json"})));
         stop.seconds.push_back(stop.run.at("seconds"));
       }
@@ -166,10 +160,12 @@ class TourCommand final : public Command {
           {{"layout", to_string(stop.venue.layout)}, {"seconds", measured}, {"all_seconds", stop.seconds}});
     }
 
+    const Report advice = advice_elsewhere(path("machine.json"));
     const Json json{{"format", "halocline-tour/1"},
                     {"machine_file", path("machine.json")},
                     {"median_error", detail::median(errors)},
-                    {"runs", runs}};
+                    {"runs", runs},
+                    {"advice", advice.json}};
     detail::write_text(path("tour.json"), json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n');
     const int cores = current_allocation().cores;
     const std::string text = fmt::format(
@@ -178,7 +174,7 @@ class TourCommand final : public Command {
         link_overview(machine), table.str(), stops[0].seconds.size(), 100 * detail::median(errors),
         path("machine.json"), own_program().string(), fmt::join(stops[0].arguments, " "), path("machine.json"),
         to_string(built_with_mpi() ? Layout{1, cores, 1} : Layout{1, 1, cores}));
-    return {.json = json, .text = text};
+    return {.json = json, .text = text + advice.text};
   }
 
   std::string folder_ = "halocline-tour";

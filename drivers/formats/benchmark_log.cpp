@@ -23,20 +23,6 @@ using Words = std::vector<std::string_view>;
 
 constexpr std::size_t min_netpipe_rows = 3;
 
-/// Removes what launchers and loggers put before a line: "0: ", "[0] ", "[1,0]<stdout>:", "2024-05-01T12:00:00Z ".
-std::string_view without_label(std::string_view line) {
-  line = detail::trim(line);
-  if (const auto tag = line.find("<stdout>:"); line.starts_with('[') && tag != std::string_view::npos)
-    return line.substr(tag + 9);
-  const std::string_view first = line.substr(0, line.find_first_of(" \t"));
-  const bool rank = first.ends_with(':') && detail::parse_integer(first.substr(0, first.size() - 1));
-  const bool stamp = first.size() >= 19 && first[4] == '-' && first[10] == 'T' && first[13] == ':';
-  if (rank || stamp) return line.substr(first.size());
-  if (const auto close = line.find(']'); line.starts_with('[') && close != std::string_view::npos)
-    return line.substr(close + 1);
-  return line;
-}
-
 std::size_t decimals(std::string_view number) {
   return number.size() - std::min(number.find_first_of(".,"), number.size());
 }
@@ -83,9 +69,10 @@ class LogReader {
     if (data_.samples.empty() && (!first_title_ || (first_title_->ping_pong && passed_.empty() && !table_)))
       return std::nullopt;
     if (data_.samples.empty()) {
-      throw InputError(fmt::format("{}:{}: '{}' {}; fit takes osu_latency, IMB PingPong, NetPIPE or a size,time table",
-                                   file_name_, first_title_->line, first_title_->name,
-                                   first_title_->ping_pong ? "has no rows" : "is not a ping-pong"));
+      throw InputError(fmt::format(
+          "{}:{}: '{}' {}; fit takes osu_latency, IMB PingPong, NetPIPE or a size,time table{}", file_name_,
+          first_title_->line, first_title_->name, first_title_->ping_pong ? "has no rows" : "is not a ping-pong",
+          first_title_->name.ends_with("Message Rate") ? ", and this one as --node-link" : ""));
     }
     data_.summary = fmt::format("{} samples from {}", data_.samples.size(), list(taken_));
     if (!passed_.empty()) data_.summary += "; passed over " + list(passed_);
@@ -251,6 +238,19 @@ class LogReader {
 };
 
 }  // namespace
+
+std::string_view without_label(std::string_view line) {
+  line = detail::trim(line);
+  if (const auto tag = line.find("<stdout>:"); line.starts_with('[') && tag != std::string_view::npos)
+    return line.substr(tag + 9);
+  const std::string_view first = line.substr(0, line.find_first_of(" \t"));
+  const bool rank = first.ends_with(':') && detail::parse_integer(first.substr(0, first.size() - 1));
+  const bool stamp = first.size() >= 19 && first[4] == '-' && first[10] == 'T' && first[13] == ':';
+  if (rank || stamp) return line.substr(first.size());
+  if (const auto close = line.find(']'); line.starts_with('[') && close != std::string_view::npos)
+    return line.substr(close + 1);
+  return line;
+}
 
 std::optional<PingPongData> read_benchmark_log(std::string_view text, const std::string& file_name) {
   LogReader reader(file_name);

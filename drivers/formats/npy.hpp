@@ -53,8 +53,8 @@ std::string format_npy_header(const std::vector<Index>& shape);
 
 /// Reads the header, and checks that the file is as long as that says.
 NpyHeader inspect_npy(const Context& context, const std::string& path, NpyTypes types);
-/// The same for an array of floats, but collective.
-NpyHeader read_npy_header(const Context& context, const std::string& path);
+/// The same, but collective.
+NpyHeader read_npy_header(const Context& context, const std::string& path, NpyTypes types = NpyTypes::floats);
 
 /// The cells of a global array that one rank holds.
 struct ArrayPart {

@@ -164,9 +164,9 @@ NpyHeader inspect_npy(const Context& context, const std::string& path, NpyTypes 
   return header;
 }
 
-NpyHeader read_npy_header(const Context& context, const std::string& path) {
-  const auto read = [&] { return detail::read_bytes(path, inspect_npy(context, path, NpyTypes::floats).data_offset); };
-  return parse_npy_header(context.on_root(read), path);
+NpyHeader read_npy_header(const Context& context, const std::string& path, NpyTypes types) {
+  const auto read = [&] { return detail::read_bytes(path, inspect_npy(context, path, types).data_offset); };
+  return parse_npy_header(context.on_root(read), path, types);
 }
 
 bool is_npy(const std::string& path) {

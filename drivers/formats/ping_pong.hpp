@@ -21,6 +21,9 @@ struct PingPongData {
   std::vector<std::string> warnings;
 };
 
+/// Removes what launchers and loggers put before a line: "0: ", "[0] ", "[1,0]<stdout>:", "2024-05-01T12:00:00Z ".
+std::string_view without_label(std::string_view line);
+
 /// Whether a title or a label names a benchmark whose table looks like a ping-pong's, and does not name ping-pong too.
 bool names_look_alike(std::string_view text);
 

@@ -52,7 +52,7 @@ class RankProgram {
     for (const auto& [steps, share] : {std::pair(fewer, weight), std::pair(2 * fewer, 1 - weight)}) {
       if (share > 0)
         program.emplace_back(
-            op::Compute{compute_kind(dimensions_, steps), share * units, working_set_bytes_, share * work});
+            op::Compute{compute_kind(dimensions_, steps), share * units, working_set_bytes_, share * work, share});
     }
   }
 

@@ -6,9 +6,9 @@
 #include <fmt/ranges.h>
 
 #include <halocline/mpi_models/detail/statistics.hpp>
-#include <halocline/mpi_models/detail/text.hpp>
 
 #include "heat/calibration.hpp"
+#include "heat/rounds.hpp"
 #include "heat/run.hpp"
 #include "heat/schedule.hpp"
 #include "heat/tuning.hpp"
@@ -35,18 +35,12 @@ class Heat final : public Workload {
                          rate_);
     options.flag("--periodic", problem_.periodic, "Wrap round at the edges; otherwise cells outside are 0");
     options.extents({"--grid", "PxQ[xR]", "Blocks along each axis, one a rank (default: the least surface)"}, blocks_);
-    options.choice({"--transport", "auto|window|message", "Between ranks of a node"}, transport_);
+    options.transport(problem_.transport);
     options.choice(
         {"--exchange", "overlap|phased", "All at once, during computation (default); or one shift after another"},
         exchange_);
-    const Options::Spec depth{"--depth", "auto|K", "Steps between exchanges, and so the width of the halo"};
-    options.value(depth, [this, depth](const std::string& given) {
-      if (given == "auto") return;
-      const Index number = detail::parse_integer(given).value_or(0);
-      if (number < 1 || number > max_depth)
-        Options::refuse(depth, given, fmt::format("auto or a whole number from 1 to {}", max_depth));
-      problem_.depth = static_cast<int>(number);
-    });
+    options.integer_or_auto({"--depth", "auto|K", "Steps between exchanges, and so the width of the halo"}, depth_, 1,
+                            max_depth);
   }
 
   void load(const Context& context) override {
@@ -63,7 +57,7 @@ class Heat final : public Workload {
     }
     for (int axis = 0; axis < std::ssize(blocks_); ++axis) problem_.blocks[axis] = blocks_[axis];
     problem_.phased = exchange_ == "phased";
-    if (transport_ != "auto") problem_.transport = transport_ == "window" ? Transport::window : Transport::message;
+    if (depth_) problem_.depth = static_cast<int>(*depth_);
   }
 
   [[nodiscard]] Plan plan(const Machine& machine, const Placement& placement,
@@ -71,7 +65,8 @@ class Heat final : public Workload {
     const Decomposition decomposition = problem_.decompose(placement);
     const Tuning tuning = choose_tuning(problem_, decomposition, machine, placement, options);
     Plan plan{.settings = settings(decomposition, tuning),
-              .schedule = make_schedule(problem_, decomposition, tuning, placement[0].threads)};
+              .schedule = make_schedule(problem_, decomposition, tuning, placement[0].threads),
+              .memory_bytes = [=](int rank) { return memory_bytes(decomposition, rank, tuning.depth); }};
     plan.settings["transport"] = name_of(predict_transport(problem_, decomposition, tuning, placement));
     return plan;
   }
@@ -95,8 +90,16 @@ class Heat final : public Workload {
     return make_calibration(backend, working_set_bytes);
   }
 
-  [[nodiscard]] std::vector<std::vector<std::string>> tour_cases() const override {
+  [[nodiscard]] std::vector<Arguments> tour_cases() const override {
     return {{"--size", "2048x2048", "--steps", "400"}, {"--size", "160x160x160", "--steps", "160"}};
+  }
+
+  [[nodiscard]] std::vector<Arguments> validation_cases() const override {
+    return {{"--size", "800x800", "--steps", "900"},
+            {"--size", "2200x2200", "--steps", "160"},
+            {"--size", "86x86x86", "--steps", "200"},
+            {"--size", "280x280", "--steps", "1500", "--depth", "1"},
+            {"--size", "40x40x40", "--steps", "400", "--depth", "1", "--exchange", "phased", "--transport", "message"}};
   }
 
  private:
@@ -134,7 +137,7 @@ class Heat final : public Workload {
   // As given, until `load` has checked them:
   std::optional<double> rate_;
   std::vector<Index> blocks_;
-  std::string transport_ = "auto";
+  std::optional<Index> depth_;
   std::string exchange_ = "overlap";
 };
 

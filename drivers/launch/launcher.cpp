@@ -45,23 +45,27 @@ std::optional<std::string> try_out(const Launcher& launcher, const Layout& layou
 
 }  // namespace
 
-Invocation Launcher::command(const Layout& layout) const {
+Invocation Launcher::prefix(const Layout& layout) const {
   const auto [nodes, ranks, threads] = layout;
+  const int on_socket = binds && sockets > 1 && ranks % sockets == 0 ? ranks / sockets : 0;
   std::string flags;
   switch (kind) {
     case Kind::open_mpi:
-      flags = fmt::format("-np {} -x OMP_NUM_THREADS --oversubscribe --map-by ppr:{}:node{}", layout.ranks(), ranks,
-                          binds ? fmt::format(":PE={} --bind-to core", threads) : " --bind-to none");
-      if (binds) flags += " -x OMP_PROC_BIND -x OMP_PLACES";
-      if (geteuid() == 0) flags += " --allow-run-as-root";
+      flags = fmt::format("-np {} --map-by ppr:{}:{}", layout.ranks(), on_socket > 0 ? on_socket : ranks,
+                          on_socket > 0 ? "socket" : "node");
+      flags += binds ? fmt::format(":PE={} --bind-to core -x OMP_PROC_BIND -x OMP_PLACES", threads) : " --bind-to none";
+      flags += " -x OMP_NUM_THREADS";
       break;
     case Kind::hydra:
-      flags = fmt::format("-np {} -ppn {}{}", layout.ranks(), ranks,
-                          binds ? fmt::format(" -bind-to core:{}", threads) : "");
+      flags = fmt::format("-np {} -ppn {}", layout.ranks(), ranks);
+      if (binds) flags += fmt::format(" -bind-to core:{}", threads);
+      if (on_socket > 0 && cores / ranks > threads) flags += fmt::format(" -map-by core:{}", cores / ranks);
       break;
     case Kind::slurm:
-      flags = fmt::format("--nodes={} --ntasks={} --ntasks-per-node={} --cpus-per-task={} {}", nodes, layout.ranks(),
-                          ranks, threads, binds ? "--hint=nomultithread" : "--cpu-bind=none");
+      flags = fmt::format(
+          "--nodes={} --ntasks={} --ntasks-per-node={} --cpus-per-task={} {}", nodes, layout.ranks(), ranks, threads,
+          binds ? "--threads-per-core=1 --cpu-bind=cores --distribution=block:block" : "--cpu-bind=none");
+      if (on_socket > 0) flags += fmt::format(" --ntasks-per-socket={}", on_socket);
       break;
     case Kind::virtual_cluster:
       flags = fmt::format("{} {} --", nodes, ranks);
@@ -74,7 +78,19 @@ Invocation Launcher::command(const Layout& layout) const {
   invocation.environment.push_back(fmt::format("OMP_NUM_THREADS={}", threads));
   invocation.environment.emplace_back(binds ? "OMP_PROC_BIND=close" : "OMP_PROC_BIND=false");
   if (binds) invocation.environment.emplace_back("OMP_PLACES=cores");
+  return invocation;
+}
+
+Invocation Launcher::command(const Layout& layout) const {
+  Invocation invocation = prefix(layout);
+  if (kind == Kind::open_mpi) invocation.arguments.emplace_back("--oversubscribe");
+  if (kind == Kind::open_mpi && geteuid() == 0) invocation.arguments.emplace_back("--allow-run-as-root");
   return invocation.with({own_program()});
+}
+
+Launcher usual_launcher() {
+  const bool open_mpi = mpi_library_name().starts_with("Open MPI") || !built_with_mpi();
+  return {.kind = open_mpi ? Launcher::Kind::open_mpi : Launcher::Kind::hydra, .program = {{"mpirun"}}};
 }
 
 Allocation current_allocation() {
@@ -102,7 +118,11 @@ Launcher find_launcher(const std::string& wanted, const Allocation& allocation) 
     // Launchers bind by the whole node's numbering, and some containers forbid binding.
     for (const bool binds : {true, false}) {
       if (binds && !allocation.whole_nodes) continue;
-      Launcher launcher{.kind = kind_of(*path), .program = {{*path}}, .binds = binds};
+      Launcher launcher{.kind = kind_of(*path),
+                        .program = {{*path}},
+                        .binds = binds,
+                        .sockets = allocation.sockets,
+                        .cores = allocation.cores};
       const auto trouble = try_out(launcher, {std::min(allocation.nodes, 2), std::min(allocation.cores, 2), 1});
       if (!trouble) return launcher;
       if (first_trouble.empty()) first_trouble = *trouble;
@@ -115,7 +135,7 @@ Launcher find_launcher(const std::string& wanted, const Allocation& allocation) 
 
 std::optional<Launcher> find_virtual_cluster(const std::string& rate) {
   const auto script = (own_program().parent_path() / HALOCLINE_VCLUSTER).lexically_normal();
-  const std::string mpi = mpi_library_name().starts_with("Open MPI") ? "openmpi" : "mpich";
+  const std::string mpi = usual_launcher().kind == Launcher::Kind::open_mpi ? "openmpi" : "mpich";
   Launcher launcher{.kind = Launcher::Kind::virtual_cluster,
                     .program = {{script, "--mpi", mpi, "--rate", rate, "--pin"}},
                     .binds = false};

@@ -17,8 +17,13 @@ struct Launcher {
   Kind kind = Kind::open_mpi;
   Invocation program;
   bool binds = true;  ///< Whether it gives each rank cores of its own.
+  // Of a node; it deals the ranks evenly to the sockets, as `place` does:
+  int sockets = 1;
+  int cores = 0;  ///< 0 if unknown.
 
-  /// What to put before the program's own arguments to run it in `layout`.
+  /// What a user puts before a program to run it in `layout`.
+  [[nodiscard]] Invocation prefix(const Layout& layout) const;
+  /// What to put before this program's own arguments to run it there, whoever the user is.
   [[nodiscard]] Invocation command(const Layout& layout) const;
 };
 
@@ -36,7 +41,11 @@ Allocation current_allocation();
 /// A build without MPI needs none.
 Launcher find_launcher(const std::string& wanted, const Allocation& allocation);
 
-/// A launcher for nodes made of namespaces, with links limited to `rate`; nothing where it cannot run.
+/// The launcher of the MPI that this program was built with, by its usual name.
+Launcher usual_launcher();
+
+/// A launcher for nodes made of namespaces, with links limited to `rate` if that is not empty; nothing where it cannot
+/// run.
 std::optional<Launcher> find_virtual_cluster(const std::string& rate);
 
 }  // namespace halocline::drivers

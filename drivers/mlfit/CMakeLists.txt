@@ -7,4 +7,4 @@ halocline_workload(
   SOURCES "${CMAKE_CURRENT_BINARY_DIR}/benchmark_model.cpp" fit.cpp formula.cpp minuit.cpp model_file.cpp objective.cpp
           projections.cpp report.cpp run.cpp sample.cpp save_events.cpp schedule.cpp workload.cpp
   NEEDS Minuit2 tomlplusplus Random123
-  LIBRARIES halocline_likelihood Minuit2::Minuit2 tomlplusplus::tomlplusplus)
+  LIBRARIES halocline_likelihood Minuit2::Minuit2)

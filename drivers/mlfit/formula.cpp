@@ -123,17 +123,6 @@ class Parser {
 
 }  // namespace
 
-void Place::fail(std::string_view complaint) const {
-  throw InputError(fmt::format("{}:{}: {}", file, line, complaint));
-}
-
-int Place::look_up(std::string_view word, std::string_view kind, const std::vector<std::string>& known) const {
-  if (const auto found = std::ranges::find(known, word); found != known.end())
-    return static_cast<int>(found - known.begin());
-  fail(fmt::format("'{:.60}' is not {}{}", word, kind,
-                   known.empty() ? "" : fmt::format("; did you mean '{}'?", detail::nearest_word(word, known))));
-}
-
 Density parse_density(std::string_view text, const std::vector<std::string>& parameters, const Place& place) {
   return Parser(text, parameters, place).whole();
 }

@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include <fmt/format.h>
-#include <toml++/toml.h>
 
 #include <halocline/mpi_models/detail/text.hpp>
 
+#include "formats/toml_entry.hpp"
 #include "mlfit/formula.hpp"
 
 namespace halocline::drivers::mlfit {
@@ -15,62 +15,27 @@ namespace {
 constexpr std::string_view format_name = "halocline-model/1";
 constexpr std::size_t max_parameters = 500;
 
-/// A key and its value.
-struct Entry {
-  std::string key;
-  const toml::node* node;
-  Place place;
+std::array<double, 2> two_numbers(const TomlEntry& entry, std::string_view wanted) {
+  const toml::array* const array = entry.node->as_array();
+  if (array == nullptr || array->size() != 2 || !array->front().is_number() || !array->back().is_number())
+    entry.refuse(wanted);
+  return {array->front().value_or(std::nan("")), array->back().value_or(std::nan(""))};
+}
 
-  [[noreturn]] void refuse(std::string_view wanted) const { place.fail(fmt::format("'{}' must be {}", key, wanted)); }
+Range read_range(const TomlEntry& entry) {
+  const auto [low, high] = two_numbers(entry, "two numbers, [low, high]");
+  if (!(low < high)) entry.refuse(fmt::format("[low, high] with low below high, not [{}, {}]", low, high));
+  return {low, high};
+}
 
-  /// In the file's order.
-  [[nodiscard]] std::vector<Entry> members(std::string_view wanted) const {
-    if (!node->is_table()) refuse(wanted);
-    std::vector<Entry> entries;
-    for (const auto& [name, value] : *node->as_table())
-      entries.push_back({std::string(name.str()), &value, {place.file, value.source().begin.line}});
-    std::ranges::sort(entries,
-                      [](const Entry& a, const Entry& b) { return a.node->source().begin < b.node->source().begin; });
-    return entries;
-  }
+Constraint read_constraint(const TomlEntry& entry) {
+  const auto [mean, sigma] = two_numbers(entry, "two numbers, [mean, sigma]");
+  if (!std::isfinite(mean) || !std::isnormal(sigma) || sigma < 0)
+    entry.refuse("[mean, sigma], finite, with sigma above 0");
+  return {mean, sigma};
+}
 
-  [[nodiscard]] double number() const {
-    const double value = node->is_number() ? node->value_or(HUGE_VAL) : HUGE_VAL;
-    if (!std::isfinite(value)) refuse("a finite number, without quotes");
-    return value;
-  }
-
-  [[nodiscard]] bool flag() const {
-    if (!node->is_boolean()) refuse("true or false");
-    return node->value_or(false);
-  }
-
-  [[nodiscard]] std::array<double, 2> two_numbers(std::string_view wanted) const {
-    const toml::array* const array = node->as_array();
-    if (array == nullptr || array->size() != 2 || !array->front().is_number() || !array->back().is_number())
-      refuse(wanted);
-    return {array->front().value_or(std::nan("")), array->back().value_or(std::nan(""))};
-  }
-
-  [[nodiscard]] Range range() const {
-    const auto [low, high] = two_numbers("two numbers, [low, high]");
-    if (!(low < high)) refuse(fmt::format("[low, high] with low below high, not [{}, {}]", low, high));
-    return {low, high};
-  }
-
-  [[nodiscard]] Constraint constraint() const {
-    const auto [mean, sigma] = two_numbers("two numbers, [mean, sigma]");
-    if (!std::isfinite(mean) || !std::isnormal(sigma) || sigma < 0) refuse("[mean, sigma], finite, with sigma above 0");
-    return {mean, sigma};
-  }
-
-  /// Fails unless the key is one of these.
-  void among(std::string_view kind, const std::vector<std::string>& keys) const {
-    static_cast<void>(place.look_up(key, kind, keys));
-  }
-};
-
-Parameter read_parameter(const Entry& entry) {
+Parameter read_parameter(const TomlEntry& entry) {
   const std::string& name = entry.key;
   if (name.empty() || detail::parse_finite(name) || name.find_first_of("(), \t\r\n") != std::string::npos)
     entry.place.fail(fmt::format("'{}' cannot name a parameter: a formula could not use it", name));
@@ -81,12 +46,12 @@ Parameter read_parameter(const Entry& entry) {
     return parameter;
   }
   std::optional<double> start;
-  for (const Entry& member : entry.members("a number, or a table such as { start = 1, limits = [0, 2] }")) {
+  for (const TomlEntry& member : entry.members("a number, or a table such as { start = 1, limits = [0, 2] }")) {
     member.among("a key of a parameter", {"start", "truth", "limits", "constraint", "per_event", "fixed"});
     if (member.key == "start") start = member.number();
     if (member.key == "truth") parameter.truth = member.number();
-    if (member.key == "limits") parameter.limits = member.range();
-    if (member.key == "constraint") parameter.constraint = member.constraint();
+    if (member.key == "limits") parameter.limits = read_range(member);
+    if (member.key == "constraint") parameter.constraint = read_constraint(member);
     if (member.key == "per_event") parameter.per_event = member.flag();
     if (member.key == "fixed") parameter.fixed = member.flag();
   }
@@ -99,15 +64,15 @@ Parameter read_parameter(const Entry& entry) {
   return parameter;
 }
 
-void read_observable(const Entry& entry, ModelFile& file) {
-  const Range range = entry.range();
+void read_observable(const TomlEntry& entry, ModelFile& file) {
+  const Range range = read_range(entry);
   if (!std::isfinite(range.high - range.low)) entry.refuse("a finite range");
   if (entry.key == "yield") entry.place.fail("an observable cannot be named 'yield'");
   file.observables.push_back(entry.key);
   file.model.ranges.push_back(range);
 }
 
-void read_species(const Entry& entry, ModelFile& file) {
+void read_species(const TomlEntry& entry, ModelFile& file) {
   std::vector<std::string> names;
   for (const Parameter& parameter : file.parameters) names.push_back(parameter.name);
   std::vector<std::string> keys = file.observables;
@@ -115,7 +80,8 @@ void read_species(const Entry& entry, ModelFile& file) {
 
   likelihood::Species species{.densities = std::vector<likelihood::Density>(file.observables.size())};
   std::vector<std::size_t> lines(keys.size());
-  for (const Entry& member : entry.members("a table, [species.NAME], with a yield and a shape for each observable")) {
+  for (const TomlEntry& member :
+       entry.members("a table, [species.NAME], with a yield and a shape for each observable")) {
     const int index = member.place.look_up(member.key, "'yield' or an observable", keys);
     lines[index] = member.place.line;
     const auto text = member.node->value_exact<std::string>();
@@ -142,40 +108,30 @@ void read_species(const Entry& entry, ModelFile& file) {
   file.lines.push_back(std::move(lines));
 }
 
-toml::table parse_toml(std::string_view text, const std::string& path) {
-  try {
-    return toml::parse(text);
-  } catch (const toml::parse_error& error) {
-    Place{path, error.source().begin.line}.fail(
-        fmt::format("column {}: this is not valid TOML: {}", error.source().begin.column, error.description()));
-  }
-}
-
 }  // namespace
 
 ModelFile parse_model(std::string_view text, const std::string& path) {
   const toml::table document = parse_toml(text, path);
-  const std::vector<Entry> sections = Entry{"", &document, {path}}.members("");
-  for (const Entry& section : sections) {
+  const std::vector<TomlEntry> sections = TomlEntry{"", &document, {path}}.members("");
+  for (const TomlEntry& section : sections) {
     section.among("a part of a model", {"format", "observables", "parameters", "species"});
-    if (section.key == "format" && section.node->value<std::string_view>() != format_name)
-      section.refuse(fmt::format("\"{}\", the only one that this release reads", format_name));
+    section.check_format(format_name);
   }
   const auto entries_of = [&](std::string_view name) {
-    const auto found = std::ranges::find(sections, name, &Entry::key);
-    return found == sections.end() ? std::vector<Entry>{} : found->members(fmt::format("a table, [{}]", name));
+    const auto found = std::ranges::find(sections, name, &TomlEntry::key);
+    return found == sections.end() ? std::vector<TomlEntry>{} : found->members(fmt::format("a table, [{}]", name));
   };
 
   ModelFile file{.path = path};
-  for (const Entry& entry : entries_of("observables")) read_observable(entry, file);
+  for (const TomlEntry& entry : entries_of("observables")) read_observable(entry, file);
   if (file.observables.empty()) Place{path}.fail("the model has no [observables], with lines such as x = [0, 1]");
-  for (const Entry& entry : entries_of("parameters")) {
+  for (const TomlEntry& entry : entries_of("parameters")) {
     if (file.parameters.size() == max_parameters)
       entry.place.fail(fmt::format("a model may have at most {} parameters", max_parameters));
     file.parameters.push_back(read_parameter(entry));
   }
   file.model.parameters = static_cast<int>(file.parameters.size());
-  for (const Entry& entry : entries_of("species")) read_species(entry, file);
+  for (const TomlEntry& entry : entries_of("species")) read_species(entry, file);
   if (file.species.empty()) Place{path}.fail("the model has no [species.NAME]");
   return file;
 }

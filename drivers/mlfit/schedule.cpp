@@ -67,7 +67,9 @@ Schedule make_schedule(const Problem& problem, Index events, const Placement& pl
     for (const auto& [kind, cost, count, sums] : steps) {
       Program pass;
       const auto all = static_cast<double>(own);
-      if (own > 0) pass.emplace_back(op::Compute{kind, cost * busiest, bytes * all, cost * all});
+      if (own > 0)
+        pass.emplace_back(
+            op::Compute{kind, cost * busiest, bytes * all, cost * all, 1, busiest * placement[rank].threads / all});
       if (ranks > 1 && sums > 0)
         pass.emplace_back(
             op::Collective{op::Collective::Kind::all_reduce, {.count = ranks}, sums * Index{sizeof(ExactSum)}});
@@ -76,6 +78,12 @@ Schedule make_schedule(const Problem& problem, Index events, const Placement& pl
     return program;
   };
   return schedule;
+}
+
+std::function<double(int rank)> memory_of_ranks(const Problem& problem, Index events, int ranks) {
+  return [=, bytes = event_bytes(problem.file.free_model())](int rank) {
+    return bytes * static_cast<double>(likelihood::Deal{rank, ranks}.share(events));
+  };
 }
 
 Calibration make_calibration(Backend backend, const std::vector<double>& working_set_bytes) {

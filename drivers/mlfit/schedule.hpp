@@ -21,6 +21,8 @@ Passes expected_passes(const Problem& problem);
 Schedule make_schedule(const Problem& problem, Index events, const Placement& placement);
 
 /// Times the benchmark model. Another model's cost follows from its count of operations.
+std::function<double(int rank)> memory_of_ranks(const Problem& problem, Index events, int ranks);
+
 Calibration make_calibration(Backend backend, const std::vector<double>& working_set_bytes);
 
 }  // namespace halocline::drivers::mlfit

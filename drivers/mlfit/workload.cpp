@@ -69,7 +69,9 @@ class MLfit final : public Workload {
     const Source& source = problem_.source;
     if (!events_) events_ = source.path.empty() ? source.events : count_events(problem_.file, source).events;
     const Passes passes = expected_passes(problem_);
-    Plan plan{.settings = settings(), .schedule = make_schedule(problem_, *events_, placement)};
+    Plan plan{.settings = settings(),
+              .schedule = make_schedule(problem_, *events_, placement),
+              .memory_bytes = memory_of_ranks(problem_, *events_, static_cast<int>(placement.size()))};
     plan.settings.update(
         {{"events", *events_}, {"assumed_passes", passes.values + passes.scores + passes.gradients + passes.hessians}});
     return plan;
@@ -85,7 +87,13 @@ class MLfit final : public Workload {
     return make_calibration(backend, working_set_bytes);
   }
 
-  [[nodiscard]] std::vector<std::vector<std::string>> tour_cases() const override { return {{"--events", "1000000"}}; }
+  [[nodiscard]] std::vector<Arguments> tour_cases() const override { return {{"--events", "1000000"}}; }
+
+  [[nodiscard]] std::vector<Arguments> validation_cases() const override {
+    return {{"--events", "600000"},
+            {"--events", "250000", "--evaluations", "100"},
+            {"--events", "5000", "--evaluations", "3000"}};
+  }
 
  private:
   void check_options() const {

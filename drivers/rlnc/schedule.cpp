@@ -45,8 +45,10 @@ Program rank_program(const Problem& problem, const Decomposition& ring, int rank
   const double bytes = working_set_bytes(problem) * threads;
   const auto compute = [&](const Stage& stage, Program& program) {
     if (own == 0 || stage.operations == 0) return;
-    program.emplace_back(op::Compute{stage.kind, stage.operations * static_cast<double>(divide_up(own, threads)), bytes,
-                                     stage.operations * static_cast<double>(own)});
+    const auto all = static_cast<double>(own);
+    const auto busiest = static_cast<double>(divide_up(own, threads));
+    program.emplace_back(
+        op::Compute{stage.kind, stage.operations * busiest, bytes, stage.operations * all, 1, busiest * threads / all});
   };
   Program alone;
   compute(adjusting(problem), alone);
@@ -77,6 +79,18 @@ Program rank_program(const Problem& problem, const Decomposition& ring, int rank
   program.emplace_back(op::Repeat{problem.epochs / problem.score_every, scored_after(problem.score_every)});
   if (rest > 0) program.emplace_back(op::Repeat{1, scored_after(rest)});
   return program;
+}
+
+double rank_bytes(const Problem& problem, Index own_learners, int threads) {
+  const auto real = static_cast<double>(problem.real_bytes());
+  const auto own = static_cast<double>(own_learners);
+  const double columns = problem.shape.inputs + 16;
+  const double table =
+      static_cast<double>(problem.train_rows + problem.test_rows) * columns * (sizeof(double) + 2 * real);
+  const double by_row = own * (real + sizeof(std::uint32_t)) + 6.0 * static_cast<double>(problem.order) * real +
+                        threads * (real + sizeof(std::uint64_t));
+  const double by_unit = own * columns * (real + sizeof(double)) + threads * static_cast<double>(problem.batch) * real;
+  return table + by_row * static_cast<double>(problem.train_rows) + by_unit * problem.shape.hidden;
 }
 
 template <class Real, class Space>
@@ -120,16 +134,9 @@ Schedule make_schedule(const Problem& problem, const Placement& placement) {
           }};
 }
 
-double rank_bytes(const Problem& problem, Index own_learners, int threads) {
-  const auto real = static_cast<double>(problem.real_bytes());
-  const auto own = static_cast<double>(own_learners);
-  const double columns = problem.shape.inputs + 16;
-  const double table =
-      static_cast<double>(problem.train_rows + problem.test_rows) * columns * (sizeof(double) + 2 * real);
-  const double by_row = own * (real + sizeof(std::uint32_t)) + 6.0 * static_cast<double>(problem.order) * real +
-                        threads * (real + sizeof(std::uint64_t));
-  const double by_unit = own * columns * (real + sizeof(double)) + threads * static_cast<double>(problem.batch) * real;
-  return table + by_row * static_cast<double>(problem.train_rows) + by_unit * problem.shape.hidden;
+std::function<double(int rank)> memory_of_ranks(const Problem& problem, const Decomposition& ring,
+                                                const Placement& placement) {
+  return [=](int rank) { return rank_bytes(problem, ring.block_of(rank).extent(0), placement[rank].threads); };
 }
 
 Calibration make_calibration(Backend backend, const std::vector<double>& working_set_bytes) {

@@ -2,6 +2,8 @@
 
 #include <vector>
 
+#include <halocline/mpi_models/decomposition.hpp>
+
 #include "../workload.hpp"
 #include "rlnc/problem.hpp"
 
@@ -10,7 +12,8 @@ namespace halocline::drivers::rlnc {
 Schedule make_schedule(const Problem& problem, const Placement& placement);
 
 /// About how much memory a rank takes.
-double rank_bytes(const Problem& problem, Index own_learners, int threads);
+std::function<double(int rank)> memory_of_ranks(const Problem& problem, const Decomposition& ring,
+                                                const Placement& placement);
 
 /// Times the default network. Another's cost follows from its count of operations.
 Calibration make_calibration(Backend backend, const std::vector<double>& working_set_bytes);

@@ -91,7 +91,10 @@ class RLNC final : public Workload {
   }
 
   [[nodiscard]] Plan plan(const Machine&, const Placement& placement, const PredictionOptions&) const override {
-    return {.settings = settings(), .schedule = make_schedule(problem_, placement)};
+    const Decomposition ring = deal_learners(problem_.learners, placement);
+    return {.settings = settings(),
+            .schedule = make_schedule(problem_, placement),
+            .memory_bytes = memory_of_ranks(problem_, ring, placement)};
   }
 
   [[nodiscard]] Outcome run(const Context& context, const Machine* machine) const override {
@@ -99,9 +102,8 @@ class RLNC final : public Workload {
     if (!save_path_.empty()) context.check_writable(save_path_);
     const Placement& placement = world.topology().placement;
     const Decomposition ring = deal_learners(problem_.learners, placement);
-    check_memory(
-        world, fmt::format("with {} rows and {} learners", problem_.train_rows, problem_.learners),
-        [&](int rank) { return rank_bytes(problem_, ring.block_of(rank).extent(0), placement[rank].threads); });
+    check_memory(world, fmt::format("with {} rows and {} learners", problem_.train_rows, problem_.learners),
+                 memory_of_ranks(problem_, ring, placement));
     if (source_.path.empty()) {
       dataset_ = make_friedman(problem_.train_rows, problem_.test_rows, problem_.seed);
     } else {
@@ -125,7 +127,13 @@ class RLNC final : public Workload {
     return make_calibration(backend, working_set_bytes);
   }
 
-  [[nodiscard]] std::vector<std::vector<std::string>> tour_cases() const override { return {{"--friedman", "10000"}}; }
+  [[nodiscard]] std::vector<Arguments> tour_cases() const override { return {{"--friedman", "10000"}}; }
+
+  [[nodiscard]] std::vector<Arguments> validation_cases() const override {
+    return {{"--friedman", "6000", "--epochs", "30"},
+            {"--friedman", "1000", "--hidden", "24", "--precision", "double", "--epochs", "40"},
+            {"--friedman", "6000", "--learners", "4", "--hidden", "4", "--epochs", "100"}};
+  }
 
   [[nodiscard]] std::vector<CommandEntry> commands() const override {
     return {{.name = "apply", .summary = "Predict for a table's rows with a stored ensemble", .make = make_apply}};

@@ -15,7 +15,7 @@
 namespace halocline::drivers {
 
 void Context::note(std::string_view text) const {
-  if (speaks()) print_error_line(std::string(text));
+  if (speaks() && !quiet) print_error_line(std::string(text));
 }
 
 void Context::warn(std::string_view text) const { note(fmt::format("halocline: warning: {}", text)); }

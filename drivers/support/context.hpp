@@ -19,6 +19,7 @@ struct Context {
   Backend backend = Backend::serial;
   const Communicator* world = nullptr;  ///< Null in a command that is not parallel.
   bool shows_plans = false;
+  bool quiet = false;  ///< It makes no notes and gives no warnings.
 
   [[nodiscard]] bool speaks() const { return world == nullptr || world->rank() == 0; }
 

@@ -14,8 +14,6 @@ std::string label(Mechanism mechanism, const Link& link) {
   return fmt::format("{}{}", name_of(mechanism), link.emulated.empty() ? "" : " (emulated)");
 }
 
-std::string percentage(double fraction) { return fmt::format("{:.1f} %", 100 * fraction); }
-
 void add_segments(const std::string& name, const Curve& curve, TextTable& table) {
   for (std::size_t i = 0; i < curve.segments.size(); ++i) {
     const Segment& segment = curve.segments[i];
@@ -25,11 +23,11 @@ void add_segments(const std::string& name, const Curve& curve, TextTable& table)
     table.add({i == 0 ? name : "", std::to_string(segment.from_bytes), last, fmt::format("{:.4f}", segment.beta * 1e6),
                fmt::format("{:.5f}", segment.tau * 1e9), format_bandwidth(1 / segment.tau),
                inside.empty() ? "" : std::to_string(inside.size()),
-               inside.empty() ? "" : percentage(mean_error(curve, inside))});
+               inside.empty() ? "" : format_percentage(mean_error(curve, inside))});
   }
   if (curve.samples.empty()) return;
-  table.add(
-      {"", "", "all", "", "", "", std::to_string(curve.samples.size()), percentage(mean_error(curve, curve.samples))});
+  table.add({"", "", "all", "", "", "", std::to_string(curve.samples.size()),
+             format_percentage(mean_error(curve, curve.samples))});
 }
 
 std::string link_table(const Machine& machine) {
@@ -38,6 +36,24 @@ std::string link_table(const Machine& machine) {
   table.add({"link", "from bytes", "to bytes", "beta (us)", "tau (ns/B)", "1/tau", "sizes", "mean error"});
   for (const auto& [mechanism, link] : machine.links) add_segments(label(mechanism, link), link.one_way, table);
   return table.str();
+}
+
+/// What a ping-pong does not show.
+std::string protocol_table(const Machine& machine) {
+  constexpr std::int64_t long_bytes = 1 << 20;
+  TextTable table("lrrrrr");
+  table.add({"link", "noise", "eager up to", "unattended overlap", "allreduce of 8 B", "a node's link at 1 MiB"});
+  bool any = false;
+  for (const auto& [mechanism, link] : machine.links) {
+    if (!link.eager_bytes && !link.unattended_overlap && !link.all_reduce && !link.node_link) continue;
+    any = true;
+    table.add({label(mechanism, link), link.one_way.noise > 0 ? format_percentage(link.one_way.noise) : "-",
+               link.eager_bytes ? fmt::format("{} B", *link.eager_bytes) : "-",
+               link.unattended_overlap ? format_percentage(*link.unattended_overlap) : "-",
+               link.all_reduce ? format_seconds(link.all_reduce->seconds(8)) : "-",
+               link.node_link ? format_bandwidth(long_bytes / link.node_link->seconds(long_bytes)) : "-"});
+  }
+  return any ? '\n' + table.str() : "";
 }
 
 /// The span of each kind's costs, with one core busy and with the most.
@@ -77,10 +93,12 @@ Report describe_machine(const Machine& machine) {
   if (machine.cores_per_node > 0) {
     about.add({"node", fmt::format("{} core(s) in {} socket(s)", machine.cores_per_node, machine.sockets_per_node)});
   }
+  if (machine.memory_bytes_per_node > 0) about.add({"memory", format_bytes(machine.memory_bytes_per_node) + " a node"});
   for (const auto& [key, value] : machine.notes) add_members({{key, Json::parse(value)}}, about);
   std::string text = about.str();
   if (!text.empty()) text += '\n';
-  text += link_table(machine) + compute_table(machine) + bullet_list("Emulated:", emulations(machine));
+  text += link_table(machine) + protocol_table(machine) + compute_table(machine) +
+          bullet_list("Emulated:", emulations(machine));
   return {.json = Json::parse(format_machine(machine)), .text = text};
 }
 
@@ -93,7 +111,7 @@ std::string link_overview(const Machine& machine) {
     std::vector row{label(mechanism, link)};
     for (const int bytes : {8, 1 << 10, 64 << 10, 1 << 20}) row.push_back(format_seconds(curve.seconds(bytes)));
     row.push_back(format_bandwidth((16 << 20) / curve.seconds(16 << 20)));
-    row.push_back(percentage(mean_error(curve, curve.samples)));
+    row.push_back(format_percentage(mean_error(curve, curve.samples)));
     table.add(row);
   }
   return table.str() + bullet_list("Emulated:", emulations(machine));

@@ -9,9 +9,14 @@
 #include <halocline/mpi_models/error.hpp>
 
 namespace halocline::drivers {
+namespace {
+
+std::string long_name(const std::string& names) { return std::string(detail::split(names, ',').back()); }
+
+}  // namespace
 
 void Options::refuse(const Spec& spec, const std::string& given, const std::string& wanted) {
-  throw InputError(fmt::format("{} takes {}, not '{}'", detail::split(spec.names, ',').back(), wanted, given));
+  throw InputError(fmt::format("{} takes {}, not '{}'", long_name(spec.names), wanted, given));
 }
 
 void Options::text(const Spec& spec, std::string& variable) {
@@ -27,6 +32,15 @@ void Options::integer(const Spec& spec, std::int64_t& variable, std::int64_t lea
     if (!number || *number < least || *number > most)
       refuse(spec, given, fmt::format("a whole number from {} to {}", least, most));
     variable = *number;
+  });
+}
+
+void Options::integer_or_auto(const Spec& spec, std::optional<std::int64_t>& variable, std::int64_t least,
+                              std::int64_t most) {
+  value(spec, [=, &variable](const std::string& given) {
+    variable = detail::parse_integer(given);
+    if (given != "auto" && (!variable || *variable < least || *variable > most))
+      refuse(spec, given, fmt::format("auto or a whole number from {} to {}", least, most));
   });
 }
 
@@ -52,12 +66,55 @@ void Options::extents(const Spec& spec, std::vector<std::int64_t>& variable) {
   });
 }
 
+void Options::transport(Transport& variable) {
+  const Spec spec{"--transport", "auto|window|message", "Between ranks of a node"};
+  value(spec, [spec, &variable](const std::string& given) {
+    if (given != "auto" && given != "window" && given != "message") refuse(spec, given, spec.placeholder);
+    variable = given == "auto" ? Transport::automatic : given == "window" ? Transport::window : Transport::message;
+  });
+}
+
 void Options::decimal_mark(std::optional<char>& variable) {
   const Spec spec{"--decimal", "point|comma", "A table's decimal mark, if its numbers do not show it"};
   value(spec, [spec, &variable](const std::string& given) {
     if (given != "point" && given != "comma") refuse(spec, given, spec.placeholder);
     variable = given == "point" ? '.' : ',';
   });
+}
+
+class RecordedOptions::Relay final : public Options {
+ public:
+  Relay(RecordedOptions& record, Options& options) : record_(record), options_(options) {}
+
+  void flag(const std::string& names, bool& value, const std::string& help) override {
+    record_.flags_.emplace_back(long_name(names), &value);
+    options_.flag(names, value, help);
+  }
+
+  void value(const Spec& spec, std::function<void(const std::string&)> take) override {
+    options_.value(spec, [&values = record_.values_, name = long_name(spec.names), take](const std::string& given) {
+      take(given);
+      if (name.starts_with('-')) values.push_back(name);
+      values.push_back(given);
+    });
+  }
+
+ private:
+  RecordedOptions& record_;
+  Options& options_;
+};
+
+void RecordedOptions::declare(Options& options, const std::function<void(Options&)>& add_options) {
+  Relay relay(*this, options);
+  add_options(relay);
+}
+
+Arguments RecordedOptions::arguments() const {
+  Arguments all = values_;
+  for (const auto& [name, given] : flags_) {
+    if (*given) all.push_back(name);
+  }
+  return all;
 }
 
 void refuse_if(bool wrong, const std::string& complaint) {

@@ -6,7 +6,11 @@
 #include <string>
 #include <vector>
 
+#include <halocline/mpi_models/mechanism.hpp>
+
 namespace halocline::drivers {
+
+using Arguments = std::vector<std::string>;
 
 /// Where a command or a workload declares its options. The variables must outlive the parsing.
 /// It keeps CLI11, which is slow to compile, in one file.
@@ -28,15 +32,34 @@ class Options {
 
   void text(const Spec& spec, std::string& variable);
   void integer(const Spec& spec, std::int64_t& variable, std::int64_t least, std::int64_t most);
+  /// `variable` stays empty for auto.
+  void integer_or_auto(const Spec& spec, std::optional<std::int64_t>& variable, std::int64_t least, std::int64_t most);
   void non_negative(const Spec& spec, std::optional<double>& variable);
   /// The spec's placeholder lists the choices, with | between.
   void choice(const Spec& spec, std::string& variable);
   /// Positive integers joined by x.
   void extents(const Spec& spec, std::vector<std::int64_t>& variable);
+  /// Adds --transport.
+  void transport(Transport& variable);
   /// Adds --decimal, for tables.
   void decimal_mark(std::optional<char>& variable);
 
   [[noreturn]] static void refuse(const Spec& spec, const std::string& given, const std::string& wanted);
+};
+
+/// Passes declarations on, and remembers what is given for them.
+class RecordedOptions {
+ public:
+  /// The recorder must outlive the parsing.
+  void declare(Options& options, const std::function<void(Options&)>& add_options);
+  /// Arguments that give the same again.
+  [[nodiscard]] Arguments arguments() const;
+
+ private:
+  class Relay;
+
+  Arguments values_;
+  std::vector<std::pair<std::string, const bool*>> flags_;
 };
 
 // For options that are each right, and wrong together. They throw InputError.

@@ -28,6 +28,8 @@ void add_members(const Json& object, TextTable& table) {
   }
 }
 
+std::string format_percentage(double fraction) { return fmt::format("{:.1f} %", 100 * fraction); }
+
 std::string format_error(double predicted, double measured) {
   return fmt::format("{:+.1f} %", 100 * (predicted - measured) / measured);
 }

@@ -29,6 +29,7 @@ using detail::TextTable;
 /// A row of name and value for each member of a JSON object.
 void add_members(const Json& object, TextTable& table);
 
+std::string format_percentage(double fraction);
 /// How far `predicted` is from `measured`, as a signed percentage.
 std::string format_error(double predicted, double measured);
 

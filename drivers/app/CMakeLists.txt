@@ -1,0 +1,1 @@
+halocline_workload(SOURCES description.cpp schedule.cpp workload.cpp NEEDS tomlplusplus)

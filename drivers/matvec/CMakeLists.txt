@@ -1,0 +1,1 @@
+halocline_workload(SOURCES workload.cpp NEEDS KokkosKernels)
