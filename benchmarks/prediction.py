@@ -18,12 +18,12 @@ Case = dict[str, Any]
 def measure(folder: Path, repeats: int) -> list[Case]:
     """The layouts of one node run once, beside the only network that can compete with them."""
     node = folder / "node.json"
-    run("1x2x1", f"probe -o {node}")
+    run("1x2x1", f"probe -o {node} --seconds 90")  # long enough to outlast a shared host's slow spells
     run("1x1x2", f"probe -o {node} --append")
     cases = []
     for name, rate in RATES.items():
         machine = shutil.copy(node, folder / f"{rate or name}.json")
-        run("2x1x1", f"probe -o {machine} --append", rate=rate)
+        run("2x1x1", f"probe -o {machine} --append --seconds 60", rate=rate)
         layouts = "2x1x1" if rate else "1x1x1,1x1x2,1x2x1,2x1x1"
         report = output_of([BUILD / "bin/halocline", "validate", "--machine", machine, "--layouts", layouts,
                             "--repeats", str(repeats), "--json"])

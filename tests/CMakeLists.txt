@@ -25,9 +25,18 @@ function(halocline_add_test_program name)
   endif()
 endfunction()
 
+# Lets a test program see what MPI's profiling interface does.
+function(halocline_count_messages name)
+  if(HALOCLINE_MPI)
+    target_sources(test-${name} PRIVATE support/pmpi.cpp)
+    target_link_libraries(test-${name} PRIVATE MPI::MPI_C)
+  endif()
+endfunction()
+
 halocline_add_test_program(mpi_models
-  SOURCES mpi_models/bindings.cpp mpi_models/block_placement.cpp mpi_models/exact_sum.cpp mpi_models/geometry.cpp
-          mpi_models/link_fit.cpp mpi_models/machine_file.cpp mpi_models/simulator.cpp mpi_models/transport_choice.cpp
+  SOURCES mpi_models/advice.cpp mpi_models/bindings.cpp mpi_models/block_placement.cpp mpi_models/exact_sum.cpp
+          mpi_models/geometry.cpp mpi_models/link_fit.cpp mpi_models/machine_file.cpp mpi_models/refinements.cpp
+          mpi_models/simulator.cpp mpi_models/transport_choice.cpp
   LIBRARIES halocline::mpi_models GTest::gtest_main)
 
 halocline_add_test_program(kernels
@@ -41,10 +50,11 @@ endif()
 
 halocline_add_test_program(comm
   SOURCES comm/array_file.cpp comm/exchange.cpp comm/halo.cpp comm/halo_properties.cpp comm/index_map.cpp
-          comm/services.cpp comm/topology.cpp support/allocations.cpp
+          comm/patterns.cpp comm/services.cpp comm/topology.cpp support/allocations.cpp
   LIBRARIES halocline_mpi_test_main
   RANKS 1 2 3 4 6 1+1 2+2 3+1 1+2+3)
 target_include_directories(test-comm PRIVATE "${PROJECT_SOURCE_DIR}/comm/src")
+halocline_count_messages(comm)
 
 halocline_add_test_program(endurance
   SOURCES comm/endurance.cpp
@@ -78,10 +88,7 @@ halocline_add_test_program(heat
   SOURCES drivers/heat.cpp
   LIBRARIES halocline_drivers halocline_mpi_test_main
   RANKS 1 2 3 4 5 6 2+2 3+1)
-if(HALOCLINE_MPI)
-  target_sources(test-heat PRIVATE support/pmpi.cpp)
-  target_link_libraries(test-heat PRIVATE MPI::MPI_C)
-endif()
+halocline_count_messages(heat)
 
 get_property(workloads TARGET halocline_drivers PROPERTY workloads)
 if(mlfit IN_LIST workloads)
@@ -102,10 +109,14 @@ if(rlnc IN_LIST workloads)
     SOURCES drivers/rlnc.cpp
     LIBRARIES halocline_drivers halocline_perceptron halocline_mpi_test_main
     RANKS 1 2 5 2+2 3+1)
-  if(HALOCLINE_MPI)
-    target_sources(test-rlnc PRIVATE support/pmpi.cpp)
-    target_link_libraries(test-rlnc PRIVATE MPI::MPI_C)
-  endif()
+  halocline_count_messages(rlnc)
+endif()
+
+if(matmul IN_LIST workloads)
+  halocline_add_test_program(products
+    SOURCES drivers/products.cpp
+    LIBRARIES halocline_drivers halocline_product halocline_mpi_test_main
+    RANKS 1 3)
 endif()
 
 # Each public header compiles alone.
@@ -139,10 +150,13 @@ if(NOT halocline_python)
 endif()
 list(JOIN halocline_vcluster " " vcluster)
 foreach(name IN ITEMS heat heat_errors heat_cluster topology probe probe_cluster fit fit_reference predict tour setup
-                      failures package mlfit mlfit_errors mlfit_reference rlnc rlnc_errors rlnc_reference)
+                      failures package mlfit mlfit_errors mlfit_reference rlnc rlnc_errors rlnc_reference
+                      products advise app validate)
   halocline_add_test(program/${name}
     COMMAND ${halocline_python} -B "${CMAKE_CURRENT_SOURCE_DIR}/program/test_${name}.py"
     ENVIRONMENT "HALOCLINE_BIN=${PROJECT_BINARY_DIR}/bin" "HALOCLINE_MPIEXEC=${MPIEXEC_EXECUTABLE}"
                 "HALOCLINE_VCLUSTER=${vcluster}" "HALOCLINE_MPI=$<BOOL:${HALOCLINE_MPI}>"
     TIMEOUT 400)
 endforeach()
+
+add_subdirectory(simgrid)

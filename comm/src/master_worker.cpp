@@ -6,6 +6,12 @@
 
 namespace halocline {
 
+namespace {
+
+enum Tag : int { broadcast_tag, scatter_tag, gather_tag };
+
+}  // namespace
+
 class MasterWorker::Engine : public detail::Courier {
  public:
   using Courier::Courier;
@@ -26,7 +32,9 @@ class MasterWorker::Engine : public detail::Courier {
       trade(data.subspan(shares.first(worker) * shares.item_bytes, shares.bytes(worker)), worker);
   }
 
-  void transfer(bool sends, std::span<std::byte> data, int peer) { sends ? send(data, peer) : receive(data, peer); }
+  void transfer(bool sends, std::span<std::byte> data, int peer, Tag tag) {
+    sends ? send(data, peer, tag) : receive(data, peer, tag);
+  }
 };
 
 MasterWorker::MasterWorker(const Communicator& communicator) : engine_(std::make_unique<Engine>(communicator)) {}
@@ -35,16 +43,18 @@ MasterWorker& MasterWorker::operator=(MasterWorker&&) noexcept = default;
 MasterWorker::~MasterWorker() = default;
 
 void MasterWorker::start_broadcast(std::span<std::byte> data) {
-  if (engine_->rank() != 0) return engine_->receive(data, 0);
-  for (int worker = 1; worker < engine_->communicator().size(); ++worker) engine_->send(data, worker);
+  if (engine_->rank() != 0) return engine_->receive(data, 0, broadcast_tag);
+  for (int worker = 1; worker < engine_->communicator().size(); ++worker) engine_->send(data, worker, broadcast_tag);
 }
 
 void MasterWorker::start_scatter(const Shares& shares, std::span<std::byte> data) {
-  engine_->for_each_share(shares, data, [&](auto bytes, int peer) { engine_->transfer(peer != 0, bytes, peer); });
+  engine_->for_each_share(shares, data,
+                          [&](auto bytes, int peer) { engine_->transfer(peer != 0, bytes, peer, scatter_tag); });
 }
 
 void MasterWorker::start_gather(const Shares& shares, std::span<std::byte> data) {
-  engine_->for_each_share(shares, data, [&](auto bytes, int peer) { engine_->transfer(peer == 0, bytes, peer); });
+  engine_->for_each_share(shares, data,
+                          [&](auto bytes, int peer) { engine_->transfer(peer == 0, bytes, peer, gather_tag); });
 }
 
 bool MasterWorker::progress() { return engine_->test(); }

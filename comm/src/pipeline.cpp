@@ -62,14 +62,19 @@ class Pipeline::Engine {
       await_followers(index + 1 - Chain::slots);
       courier_.receive(store_.panel(index), upstream);
     };
-    fetch(0);
+    const auto forward = [&](Index index) {
+      if (downstream != Chain::nobody && index < stream_.panels()) courier_.send(store_.panel(index), downstream);
+    };
+    // Rank 0 keeps a panel ahead, so that the first leaves undisturbed: the rest of the chain is idle until it has it.
+    const Index ahead = upstream == Chain::nobody ? 1 : 0;
+    ahead > 0 ? forward(0) : fetch(0);
     for (Index index = 0; index < stream_.panels(); ++index) {
       courier_.wait();  // until this panel is here, and the one before has gone
       const std::span<const std::byte> bytes = store_.panel(index);
       announce(index + 1);
       for (std::size_t follower = 1; follower < station_.size(); ++follower)
         courier_.count(Mechanism::window, bytes.size());
-      if (downstream != Chain::nobody) courier_.send(bytes, downstream);
+      forward(index + ahead);
       fetch(index + 1);
       consume({index * stream_.panel_bytes, bytes});
     }

@@ -62,7 +62,12 @@ Json statistics_of(const Json& cases) {
     return static_cast<double>(std::ranges::count_if(cases, holds)) / static_cast<double>(cases.size());
   };
   const std::vector<double> homogeneous = magnitudes("homogeneous_error");
-  return {{"median_error", detail::median(magnitudes("error"))},
+  std::vector<double> alone;
+  for (const Json& one : cases) {
+    if (one["layout"] == to_string(Layout{})) alone.push_back(one["error"]);
+  }
+  return {{"one_core_error", alone.empty() ? Json() : Json(detail::median(alone))},
+          {"median_error", detail::median(magnitudes("error"))},
           {"worst_error", std::ranges::max(magnitudes("error"))},
           {"within_20_percent", share([](const Json& one) { return std::abs(one["error"].get<double>()) <= 0.2; })},
           {"within_range", share([](const Json& one) {
@@ -122,6 +127,13 @@ std::string summary_text(const Json& json) {
   table.add({"median spread of the repeats", format_percentage(json["median_spread"])});
   if (const Json& error = json["homogeneous_median_error"]; !error.is_null())
     table.add({"homogeneous model's median error", format_percentage(error)});
+  if (const Json& drift = json["one_core_error"]; !drift.is_null()) {
+    table.add({"median signed error on one core",
+               fmt::format("{:+.1f} %{}", 100 * drift.get<double>(),
+                           std::abs(drift.get<double>()) > 0.1
+                               ? ": the cores' speed differs from the file's; probe again, for longer"
+                               : "")});
+  }
   if (const Json& advice = json["advice"]; !advice.empty()) {
     const Json worst = *std::ranges::max_element(advice, {}, [](const Json& one) { return one["loss"].get<double>(); });
     const auto good = std::ranges::count_if(advice, [](const Json& one) { return one["loss"] <= 0.1; });

@@ -29,6 +29,7 @@ class RankProgram {
   [[nodiscard]] Program of(const Round& round) const {
     Program program;
     if (round.stages.empty()) return program;
+    program.reserve(24);  // for six neighbours
     for (const HaloPhase& phase : phases_) {
       append_halo_start(phase, rank_, sizeof(double), transport_, working_set_bytes_, program);
       append_pass(round.interior, round.stages.front(), program);  // empty if there are several phases

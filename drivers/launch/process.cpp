@@ -1,6 +1,7 @@
 #include "launch/process.hpp"
 
 #include <algorithm>
+#include <cctype>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
@@ -42,6 +43,14 @@ class Capture {
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
 };
 
+std::string for_shell(const std::string& word) {
+  const auto plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 || std::string_view("%+,-./:=@_").find(static_cast<char>(c)) != std::string_view::npos;
+  };
+  if (!word.empty() && std::ranges::all_of(word, plain)) return word;
+  return fmt::format("'{}'", fmt::join(detail::split(word, '\''), R"('\'')"));
+}
+
 /// The wait status, if the child ends in time.
 std::optional<int> wait_for(pid_t child, double seconds) {
   for (const detail::Stopwatch watch; watch.seconds() < seconds;) {
@@ -60,7 +69,9 @@ Invocation Invocation::with(const std::vector<std::string>& more_arguments) cons
 }
 
 std::string Invocation::str() const {
-  return std::string(detail::trim(fmt::format("{} {}", fmt::join(environment, " "), fmt::join(arguments, " "))));
+  std::vector<std::string> words = environment;
+  std::ranges::transform(arguments, std::back_inserter(words), for_shell);
+  return fmt::format("{}", fmt::join(words, " "));
 }
 
 Finished run_process(const Invocation& invocation, double limit_seconds) {

@@ -28,6 +28,13 @@ double event_bytes(const likelihood::Model& model) {
 /// The operations that binning an event in one observable is worth.
 constexpr double binning_cost = 20;
 
+/// Before each pass, one thread of each rank checks and normalises every density. The unit is a density.
+constexpr const char* normalising_kind = "mlfit/normalise";
+
+double densities_of(const likelihood::Model& model) {
+  return static_cast<double>(model.species.size() * model.ranges.size());
+}
+
 }  // namespace
 
 Passes expected_passes(const Problem& problem) {
@@ -58,7 +65,8 @@ Schedule make_schedule(const Problem& problem, Index events, const Placement& pl
 
   Schedule schedule{.ranks = static_cast<int>(placement.size())};
   for (const Step& step : steps) schedule.total_work += step.cost * static_cast<double>(step.count * events);
-  schedule.program_of = [steps, events, placement, bytes = event_bytes(model)](int rank) {
+  schedule.program_of = [steps, events, placement, bytes = event_bytes(model),
+                         densities = densities_of(model)](int rank) {
     const auto ranks = static_cast<int>(placement.size());
     const Index own = likelihood::Deal{rank, ranks}.share(events);
     const auto busiest = static_cast<double>(
@@ -66,6 +74,7 @@ Schedule make_schedule(const Problem& problem, Index events, const Placement& pl
     Program program;
     for (const auto& [kind, cost, count, sums] : steps) {
       Program pass;
+      pass.emplace_back(op::Compute{.kind = normalising_kind, .units = densities, .dispatches = 0});
       const auto all = static_cast<double>(own);
       if (own > 0)
         pass.emplace_back(
@@ -98,7 +107,13 @@ Calibration make_calibration(Backend backend, const std::vector<double>& working
     const Index each = divide_up(static_cast<Index>(bytes / event_bytes(model)) + 1, block_events) * block_events;
     const likelihood::Events events(each * space.concurrency(), static_cast<int>(model.ranges.size()), false);
     generate(space, model, truth, 0, {}, events);
+    const auto idle = std::make_shared<likelihood::Likelihood>(
+        space, model, likelihood::Events(0, static_cast<int>(model.ranges.size()), false));
     return [=, kernel = std::make_shared<likelihood::Likelihood>(space, model, events)](const CostTimer& time) {
+      time(normalising_kind, bytes, densities_of(model), [&] {
+        if (!find_undefined(model, truth) && !integral_signs(model, truth).empty())
+          idle->evaluate(space, truth, {}, [](std::span<ExactSum>) {});
+      });
       for (const PassKind& kind : pass_kinds) {
         time(kind.name, bytes, pass_cost(model, kind.request) * static_cast<double>(each),
              [&] { kernel->evaluate(space, truth, kind.request, [](std::span<ExactSum>) {}); });

@@ -84,8 +84,11 @@ void append_gemm(const std::string& parent, const ProductShape& shape, int threa
 Calibration calibrate_gemv(const std::string& kind, Backend backend, const std::vector<double>& working_set_bytes) {
   return calibrate(backend, [&](int threads) {
     std::vector<Trial> trials;
-    for (const double bytes : working_set_bytes) {
-      const auto side = static_cast<Index>(std::sqrt(bytes * threads / sizeof(double))) / 8 * 8 + 8;
+    // It goes at the speed of whichever cache holds the matrix, so it needs finer steps than other kernels.
+    for (auto bytes = static_cast<Index>(working_set_bytes.back());
+         bytes >= static_cast<Index>(working_set_bytes.front()); bytes = bytes * 2 / 5) {
+      const auto side =
+          static_cast<Index>(std::sqrt(static_cast<double>(bytes * threads) / sizeof(double))) / 8 * 8 + 8;
       trials.push_back({kind, {side, side, 1}});
     }
     return trials;

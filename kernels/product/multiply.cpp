@@ -11,7 +11,9 @@ namespace halocline::product {
 namespace {
 
 constexpr Index gemv_cells_between_polls = 1 << 15;
-constexpr Index gemm_depth_between_polls = 256;  // BLAS libraries cut the inner dimension about so themselves
+// BLAS libraries cut a product about so themselves:
+constexpr Index gemm_rows_between_polls = 192;
+constexpr Index gemm_depth_between_polls = 256;
 
 /// Kokkos Kernels 3 takes the execution space from a View's type, and hands only LayoutLeft rightly to gemv.
 template <class Data, class ExecutionSpace>
@@ -51,11 +53,21 @@ void multiply(const ExecutionSpace& space, const Lines& rows, const Lines& colum
                        Vector(columns.data(), depth), 0.0, Vector(c.data() + range.first, count));
     });
   }
-  between_polls(depth, gemm_depth_between_polls, poll, [&](std::pair<Index, Index> range) {
-    KokkosBlas::gemm("T", "N", 1.0, Kokkos::subview(as_columns<ExecutionSpace>(rows), range, Kokkos::ALL),
-                     Kokkos::subview(as_columns<ExecutionSpace>(columns), range, Kokkos::ALL),
-                     range.first == 0 ? 0.0 : 1.0, as_columns<ExecutionSpace>(c));
-  });
+  using Range = std::pair<Index, Index>;
+  const auto count = static_cast<Index>(rows.extent(0));
+  const auto gemm = [&](Range of_rows, Range of_depth) {
+    KokkosBlas::gemm("T", "N", 1.0, Kokkos::subview(as_columns<ExecutionSpace>(rows), of_depth, of_rows),
+                     Kokkos::subview(as_columns<ExecutionSpace>(columns), of_depth, Kokkos::ALL),
+                     of_depth.first == 0 ? 0.0 : 1.0,
+                     Kokkos::subview(as_columns<ExecutionSpace>(c), of_rows, Kokkos::ALL));
+  };
+  // Whichever way gives more pieces.
+  if (const Index piece = gemm_rows_between_polls * space.concurrency();
+      count / piece > depth / gemm_depth_between_polls) {
+    between_polls(count, piece, poll, [&](Range range) { gemm(range, {0, depth}); });
+  } else {
+    between_polls(depth, gemm_depth_between_polls, poll, [&](Range range) { gemm({0, count}, range); });
+  }
 }
 
 template <class ExecutionSpace>

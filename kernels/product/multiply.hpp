@@ -8,7 +8,7 @@ namespace halocline::product {
 
 /// c(j, i) = the inner product of rows(i) and columns(j), by Kokkos Kernels: gemv for one column, and else gemm.
 ///
-/// Until `poll` returns true it is called now and then, between pieces of the product that cost no extra work.
+/// Until `poll` returns true it is called now and then, between pieces of the product that cost little extra work.
 template <class ExecutionSpace>
 void multiply(const ExecutionSpace& space, const Lines& rows, const Lines& columns, const Lines& c,
               const std::function<bool()>& poll = {});

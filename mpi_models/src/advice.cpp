@@ -12,6 +12,7 @@
 namespace halocline {
 namespace {
 
+constexpr double least_noise = 0.02;        // of any real run, whatever the machine file knows
 constexpr int max_scaling_ranks = 1 << 17;  // beyond the cores that were asked for
 
 std::vector<int> divisors_of(int number) {
@@ -174,11 +175,13 @@ Advice advise(const std::function<Job(const Layout&, const Placement&)>& job_in,
         fmt::format("no layout of {} core(s) will do; for {}, {}", allowance.cores, to_string(layout), reason));
   }
 
+  const Prediction& best = advice.ranked.front().prediction;
+  const double tied_seconds = std::max(best.high_seconds, best.seconds * (1 + least_noise));
   std::vector<Layout> feasible;
   for (const Candidate& candidate : advice.ranked) feasible.push_back(candidate.layout);
   for (Candidate& candidate : advice.ranked) {
     candidate.layout_class = classify(candidate.layout, feasible);
-    candidate.tied = candidate.prediction.seconds <= advice.ranked.front().prediction.high_seconds * (1 + 1e-6);
+    candidate.tied = candidate.prediction.seconds <= tied_seconds;
   }
   advice.scaling = adviser.scale(advice.ranked.front());
   advice.last_paying = last_paying(advice.scaling);

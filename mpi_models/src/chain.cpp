@@ -38,12 +38,17 @@ void append_pipeline(const Chain& chain, int rank, const PanelStream& stream,
   const Station& station = chain.station_of(rank);
   const int upstream = chain.upstream_of(rank);
   const int downstream = chain.downstream_of(rank);
+  const Index ahead = rank == 0 ? 1 : 0;
+  const auto forward = [&](Index panel, Program& steps) {
+    if (downstream != Chain::nobody && panel < stream.panels())
+      steps.emplace_back(op::Send{downstream, stream.bytes_of(panel)});
+  };
   const auto turn = [&](Index panel) {
     const Index bytes = stream.bytes_of(panel);
     Program steps;
     if (!chain.leads(rank)) steps.emplace_back(op::Receive{station.front()});
     steps.emplace_back(op::Wait{});
-    if (downstream != Chain::nobody) steps.emplace_back(op::Send{downstream, bytes});
+    forward(panel + ahead, steps);
     for (const int follower : std::span(station).subspan(chain.leads(rank) ? 1 : station.size()))
       steps.emplace_back(op::Send{.peer = follower, .bytes = bytes, .transport = Transport::window, .in_place = true});
     if (upstream != Chain::nobody && panel + 1 < stream.panels()) steps.emplace_back(op::Receive{upstream});
@@ -51,8 +56,11 @@ void append_pipeline(const Chain& chain, int rank, const PanelStream& stream,
     return steps;
   };
   if (upstream != Chain::nobody) program.emplace_back(op::Receive{upstream});
-  if (stream.panels() > 1) program.emplace_back(op::Repeat{stream.panels() - 1, turn(0)});
-  std::ranges::move(turn(stream.panels() - 1), std::back_inserter(program));
+  if (ahead > 0) forward(0, program);
+  const Index alike = std::max<Index>(stream.panels() - 2, 0);  // the last two turns may handle a shorter panel
+  if (alike > 0) program.emplace_back(op::Repeat{alike, turn(0)});
+  for (Index panel = alike; panel < stream.panels(); ++panel)
+    std::ranges::move(turn(panel), std::back_inserter(program));
   program.emplace_back(op::Wait{});
 }
 

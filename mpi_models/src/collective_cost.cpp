@@ -42,8 +42,12 @@ class Rounds {
       const Price& price = price_of(part, mechanism, bytes);
       const double shared = price.node_seconds * std::max(leaving_[nodes_[from]], entering_[nodes_[to]]);
       const double delay = std::max(shared - std::max(price.wire_seconds, price.node_seconds), 0.0);
-      const double done = std::max(clocks_[from], clocks_[to]) + price.seconds + delay;
-      for (const int member : {from, to}) next_[member] = std::max(next_[member], done);
+      const bool travels_alone = mechanism == Mechanism::network && !price.rendezvous;
+      const double start = travels_alone ? clocks_[from] : std::max(clocks_[from], clocks_[to]);
+      const double done = start + price.seconds + delay;
+      next_[to] = std::max(next_[to], done);
+      next_[from] =
+          std::max(next_[from], price.rendezvous ? done : std::min(done, clocks_[from] + price.wire_seconds + delay));
     }
     clocks_ = next_;
     moves_.clear();

@@ -40,6 +40,11 @@ ComputePricer::ComputePricer(const Schedule& schedule, const Placement& placemen
     assumptions_.insert(
         fmt::format("a node has {} cores, though the machine file says {}", most, machine.cores_per_node));
   }
+  const auto spans_sockets = [&](const Seat& seat) {
+    return machine.cores_per_node > 0 && seat.threads > machine.cores_per_node / machine.sockets_per_node;
+  };
+  if (machine.sockets_per_node > 1 && std::ranges::any_of(placement, spans_sockets))
+    assumptions_.insert("threads that span sockets lose nothing by it");
 
   // Emulated nodes share one host's caches and memory, as long as it has the cores for all of them.
   const auto network = machine.links.find(Mechanism::network);

@@ -45,7 +45,7 @@ class MirroredRank {
     const detail::Timeline before = timeline_;
     run(repeat.body);
     timeline_.repeat_since(before, static_cast<double>(repeat.count - 1));
-    timeline_.link_free = 0;  // one iteration does not show its pace
+    timeline_.link = {};  // one iteration does not show its pace
   }
 
   detail::Pricer& pricer_;

@@ -60,10 +60,11 @@ class Axis {
  private:
   [[nodiscard]] Index count() const { return decomposition_.blocks()[axis_]; }
   [[nodiscard]] Index period() const { return decomposition_.domain().extent(axis_); }
-  [[nodiscard]] Index wrap(Index block) const { return (block % count() + count()) % count(); }
-  [[nodiscard]] bool exists(Index block) const { return decomposition_.periodic(axis_) || block == wrap(block); }
+  [[nodiscard]] bool real(Index block) const { return block >= 0 && block < count(); }
+  [[nodiscard]] Index wrap(Index block) const { return real(block) ? block : (block % count() + count()) % count(); }
+  [[nodiscard]] bool exists(Index block) const { return decomposition_.periodic(axis_) || real(block); }
   [[nodiscard]] Index start(Index block) const {
-    return (block - wrap(block)) / count() * period() + decomposition_.cut(axis_, wrap(block));
+    return (real(block) ? 0 : (block - wrap(block)) / count() * period()) + decomposition_.cut(axis_, wrap(block));
   }
 
   const Decomposition& decomposition_;
@@ -77,6 +78,7 @@ class Axis {
 template <class OverlapsAlong>
 HaloPhase combine(const Decomposition& decomposition, bool corners, OverlapsAlong overlaps_along) {
   HaloPhase phase;
+  phase.reserve(std::size_t{2} * max_dimensions);
   const auto neighbour = [&](int rank) -> Neighbour& {
     const auto found = std::ranges::find(phase, rank, &Neighbour::rank);
     return found != phase.end() ? *found : phase.emplace_back(Neighbour{.rank = rank});
@@ -125,7 +127,8 @@ std::vector<HaloPhase> halo_phases(const Decomposition& decomposition, int rank,
   const int dimensions = decomposition.dimensions();
   check_shape(decomposition, shape);
   const bool idle = decomposition.block_of(rank).empty();
-  const auto view = [&](int axis) { return Axis(decomposition, axis, decomposition.position_of(rank)[axis], shape); };
+  const Point position = decomposition.position_of(rank);
+  const auto view = [&](int axis) { return Axis(decomposition, axis, position[axis], shape); };
   std::vector<HaloPhase> phases;
   const auto add_phase = [&](auto overlaps_along) {
     phases.push_back(idle ? HaloPhase{} : combine(decomposition, shape.corners, overlaps_along));
@@ -133,7 +136,9 @@ std::vector<HaloPhase> halo_phases(const Decomposition& decomposition, int rank,
 
   if (order == HaloOrder::together) {
     add_phase([&](int axis, Role role) {
-      Overlaps overlaps{view(axis).level(false)};
+      Overlaps overlaps;
+      overlaps.reserve(3);
+      overlaps.push_back(view(axis).level(false));
       for (const int side : {+1, -1}) view(axis).add_side(side, role, overlaps);
       return overlaps;
     });

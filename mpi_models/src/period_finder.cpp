@@ -38,8 +38,10 @@ bool PeriodFinder::shifted(const std::vector<Timeline>& after) const {
   for (std::size_t rank = 0; rank < leader_.size(); ++rank) {
     const double rounding = 1e-11 * advance(rank) + 1e-15 * after[rank].now;
     if (std::abs(advance(rank) - advance(leader_[rank])) > rounding) return false;
-    const double link_advance = after[rank].link_free - landmark_[rank].link_free;
-    if (link_advance != 0 && std::abs(link_advance - advance(rank)) > rounding) return false;
+    for (std::size_t clock = 0; clock < after[rank].link.size(); ++clock) {
+      const double link_advance = after[rank].link[clock] - landmark_[rank].link[clock];
+      if (link_advance != 0 && std::abs(link_advance - advance(rank)) > rounding) return false;
+    }
   }
   return true;
 }
@@ -50,9 +52,9 @@ double PeriodFinder::continue_pace(std::vector<Timeline>& timelines, double time
   for (std::size_t rank = 0; rank < timelines.size(); ++rank) {
     Timeline& timeline = timelines[rank];
     const double target = timeline.now + advance;
-    const double link_free = timeline.link_free + advance;
+    const std::array link = timeline.link;
     timeline.repeat_since(landmark_[rank], times);
-    timeline.link_free = link_free;
+    std::ranges::transform(link, timeline.link.begin(), [&](double clock) { return clock + advance; });
     timeline.split.waiting = std::max(timeline.split.waiting + target - timeline.now, 0.0);
     timeline.now = target;
   }

@@ -25,7 +25,11 @@ void Timeline::transfer(Mechanism mechanism, double sent, double done) {
 }
 
 Arrival Timeline::send(const Price& price) {
-  const Arrival arrival{now, &price};
+  Arrival arrival{now, &price};
+  if (price.mechanism == Mechanism::network && !price.rendezvous) {  // the rank may run ahead of these
+    arrival.sent = std::max(now, link[out_free]);
+    link[out_free_next] = std::max(link[out_free_next], arrival.sent + price.wire_seconds + price.leaving_delay);
+  }
   transfer(price.mechanism, now, now + price.sender_seconds);
   return arrival;
 }
@@ -38,22 +42,25 @@ void Timeline::receive(std::span<Arrival> arrivals) {
     const double latency = remote(arrival) ? arrival.price->seconds - arrival.price->wire_seconds : 0;
     return std::pair(remote(arrival), arrival.sent + latency);
   });
+  link[out_free] = link[out_free_next];
+  const double free_before = link[in_free];
   for (const Arrival& arrival : arrivals) {
     const auto& [sent, price] = arrival;
     if (!remote(arrival)) {
       transfer(price->mechanism, sent, std::max(now, sent) + price->seconds);
       continue;
     }
-    link_free = std::max(sent + price->seconds + price->entering_delay, link_free + price->wire_seconds);
+    const double first_in = std::max(sent + price->seconds, free_before + price->wire_seconds) + price->entering_delay;
+    link[in_free] = std::max(first_in, link[in_free] + price->wire_seconds);
     transfer(price->mechanism, sent,
-             std::max({link_free, sent + price->delayed_seconds(), now + price->receiver_seconds}));
+             std::max({link[in_free], sent + price->delayed_seconds(), now + price->receiver_seconds}));
   }
 }
 
 void Timeline::repeat_since(const Timeline& earlier, double times) {
   const auto extend = [times](double& value, double before) { value += times * (value - before); };
   extend(now, earlier.now);
-  extend(link_free, earlier.link_free);
+  for (std::size_t clock = 0; clock < link.size(); ++clock) extend(link[clock], earlier.link[clock]);
   extend(split.compute, earlier.split.compute);
   extend(split.waiting, earlier.split.waiting);
   for (const Mechanism mechanism : all_mechanisms) extend(split.transfer[mechanism], earlier.split.transfer[mechanism]);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <span>
 
 #include "pricer.hpp"
@@ -15,7 +16,9 @@ struct Arrival {
 /// One rank's clock, and what it was spent on.
 struct Timeline {
   double now = 0;
-  double link_free = 0;  ///< When its last network message had come in.
+  /// When its network link is free: of what has come in, of what it sent before its last wait, and of all that it sent.
+  enum LinkClock : std::uint8_t { in_free, out_free, out_free_next };
+  std::array<double, 3> link{};
   TimeSplit split;
 
   void compute(double seconds);

@@ -1,29 +1,12 @@
 #include <halocline/mpi_models/simulator.hpp>
 
-#include "support/helpers.hpp"
+#include "support/round_machine.hpp"
 
 namespace halocline::test {
 namespace {
 
 using testing::Contains;
 using testing::HasSubstr;
-
-/// Round numbers: a unit of work takes 1 s, and 10 bytes take 2 s on a node and 20 s between nodes.
-Machine round_machine() {
-  Machine machine{.compute = {{"work", {{.seconds_per_unit = 1}}}}};
-  machine.links[Mechanism::shared].one_way.segments = {{0, 1, 0.1}};
-  machine.links[Mechanism::network].one_way.segments = {{0, 10, 1}};
-  return machine;
-}
-
-op::Compute work(double units) { return {.kind = "work", .units = units, .work = units}; }
-
-Prediction predict(const std::vector<Program>& programs, int ranks_per_node, const PredictionOptions& options = {},
-                   const Machine& machine = round_machine()) {
-  const int ranks = static_cast<int>(programs.size());
-  return simulate({ranks, 100, [&](int rank) { return programs[rank]; }},
-                  place({ranks / ranks_per_node, ranks_per_node, 1}), machine, options);
-}
 
 std::vector<Program> exchange_during(double units) {
   const auto with = [&](int peer) { return Program{op::Receive{peer}, op::Send{peer, 10}, work(units), op::Wait{}}; };
@@ -120,8 +103,11 @@ TEST(Simulator, ExtrapolationEqualsFullUnrolling) {
     const int ranks_per_node = 1 + dice.below(3);
     const int ranks = ranks_per_node * (1 + dice.below(4));
     const auto programs = random_chain(dice, ranks, dice.between(1, 700));
-    const Prediction fast = predict(programs, ranks_per_node);
-    const Prediction full = predict(programs, ranks_per_node, {.extrapolate = false});
+    Machine machine = round_machine();
+    if (dice.coin()) machine.links[Mechanism::network].node_link = Curve{.segments = {{0, 0, 2 * dice.unit()}}};
+    if (dice.coin()) machine.links[Mechanism::network].eager_bytes = dice.between(0, 30);
+    const Prediction fast = predict(programs, ranks_per_node, {}, machine);
+    const Prediction full = predict(programs, ranks_per_node, {.extrapolate = false}, machine);
     ASSERT_NEAR(fast.seconds, full.seconds, 1e-9 * full.seconds) << "seed " << seed;
     ASSERT_NEAR(fast.split.total(), fast.seconds, 1e-9 * full.seconds) << "seed " << seed;
     ASSERT_EQ(fast.traffic, full.traffic);

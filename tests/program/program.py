@@ -18,6 +18,7 @@ BUILD = BIN.parent
 VCLUSTER = shlex.split(os.environ["HALOCLINE_VCLUSTER"])
 HAS_MPI = os.environ["HALOCLINE_MPI"] == "1"
 PAPER_MACHINE = ROOT / "examples/machines/cat-2007.json"
+MODERN_MACHINE = ROOT / "examples/machines/csd3-2020.json"
 
 
 def cached(name):
@@ -48,7 +49,7 @@ def skip_all(reason):
 
 
 def has_workload(name):
-    listing = subprocess.run([BIN / "halocline", "run", "--help"], capture_output=True, text=True, check=True).stdout
+    listing = subprocess.check_output([BIN / "halocline", "predict", "--help"], text=True)
     return re.search(rf"^ +{name} ", listing, re.MULTILINE) is not None
 
 

@@ -36,6 +36,22 @@ class Fit(ProgramTest):
         self.assertEqual(machine, self.json("show m.json", ranks=2))
         self.assertRegex(self.text("show m.json"), r"1024 +4194304 +35\.3630 +1\.70000")
 
+    def test_takes_a_nodes_link_from_the_run_with_the_most_pairs(self):
+        def log(pairs, rate):
+            rows = [f"0: {size} {rate / 1e6:.2f} {rate / size:.2f}" for size in (1024, 4096, 16384, 65536)]
+            return "\n".join(["# OSU MPI Multiple Bandwidth / Message Rate Test v7.0",
+                              f"# [ pairs: {pairs} ] [ window size: 64 ]", "# Size MB/s Messages/s", *rows, ""])
+        (self.folder / "t.csv").write_text(table(1), encoding="utf-8")
+        (self.folder / "rates").write_text(log(2, 1e9) + log(8, 4e9) + "131072 3999\n" + log(1, 5e8))
+        self.refuses("fit --node-link rates", "--link network")
+        self.refuses("fit --link network=rates", "--node-link")
+        self.refuses("fit --link network=t.csv --node-link t.csv", "t.csv", "osu_mbw_mr")
+        self.json("fit --link network=t.csv -o m.json")
+        self.assertIn("rates:15", self.launch("fit --node-link rates --append -o m.json").stderr)
+        network = self.json("show m.json")["links"]["network"]
+        self.assert_papers_network(network)
+        self.assertAlmostEqual(network["node_link"]["segments"][-1]["tau"] * 4e9, 1, places=4)
+
     def test_bad_input_leaves_the_earlier_file(self):
         (self.folder / "m.json").write_text("earlier")
         (self.folder / "t.csv").write_text("size,time_us\n1,2\n2,3\n")

@@ -5,7 +5,7 @@ import statistics
 import unittest
 from collections import defaultdict
 
-from program import ROOT, ProgramTest, skip_all
+from program import MODERN_MACHINE, ROOT, ProgramTest, skip_all
 
 LINKS = ROOT.parent / "shared/data/links"
 
@@ -33,6 +33,17 @@ class ReferenceLogs(ProgramTest):
                     self.refuses(f"fit --link network={path}", "not a ping-pong")
                 else:
                     self.check_fit(path)
+
+    def test_the_shipped_cluster_is_what_its_logs_give(self):
+        fitted = self.json(f"fit --link network={LINKS}/imb2019u6_csd3_ib_startup-warning.out "
+                           f"--link shared={LINKS}/osu562_latency_summit_1node.txt --node-link "
+                           f"{LINKS}/osu563_mbw_mr_csd3_ib_56pairs.out {LINKS}/osu563_mbw_mr_csd3_ib_1pair.out")["links"]
+        shipped = self.json(f"show {MODERN_MACHINE}")["links"]
+        self.assertAlmostEqual(1 / shipped["network"]["node_link"]["segments"][-1]["tau"] / 12297e6, 1, delta=0.005)
+        for ours, theirs in [*((shipped[name], fitted[name]) for name in fitted),
+                             (shipped["network"]["node_link"], fitted["network"]["node_link"])]:
+            self.assertEqual(ours["segments"], [{key: float(f"{segment[key]:.4g}") for key in ("beta", "tau")}
+                                                | {"from_bytes": segment["from_bytes"]} for segment in theirs["segments"]])
 
     def check_fit(self, path):
         segments = self.json(f"fit --link network={path}")["links"]["network"]["segments"]

@@ -1,10 +1,11 @@
 import json
 import unittest
 
-from program import PAPER_MACHINE, ProgramTest
+from program import PAPER_MACHINE, ProgramTest, has_workload
 
 PAPER_JOB = "predict heat --size 480x480 --steps 100 --exchange phased --depth 1 --transport message"
 PAPER_SECONDS = {2: 0.949, 4: 0.480, 8: 0.246, 16: 0.128, 24: 0.091, 32: 0.070}
+PIPELINE_SECONDS = {2: 43.394, 4: 19.174, 8: 8.419, 16: 4.170, 24: 2.753, 32: 2.162}
 
 
 class Predict(ProgramTest):
@@ -20,6 +21,15 @@ class Predict(ProgramTest):
             self.assertAlmostEqual(prediction["predicted_seconds"] / seconds, 1, delta=0.05)
             self.assertAlmostEqual(sum(prediction["split"].values()), prediction["predicted_seconds"])
 
+    @unittest.skipUnless(has_workload("matmul"), "needs matmul")
+    def test_gives_the_papers_pipeline_table(self):
+        for ranks, seconds in PIPELINE_SECONDS.items():
+            job = f"predict matmul --panel 1 --machine {PAPER_MACHINE} --layout {max(ranks // 4, 1)}x{min(ranks, 4)}x1"
+            ours, level = self.json(job), self.json(f"{job} --work-seconds {2 * PIPELINE_SECONDS[2]}")
+            print(f"{ranks} ranks: {ours['predicted_seconds']:.3f} s predicted, {ours['homogeneous_seconds']:.3f} s "
+                  f"homogeneous, {level['predicted_seconds']:.3f} s with one compute cost, {seconds} s in the paper")
+            self.assertAlmostEqual(ours["predicted_seconds"] / seconds, 1, delta=0.05)
+
     def test_equals_the_sum_by_hand(self):
         prediction = self.paper(8)
         self.assertEqual(prediction["links"], {"shared": {"messages": 1200, "bytes": 1200 * 3840},
@@ -27,6 +37,7 @@ class Predict(ProgramTest):
         network = 200 * (35.363e-6 + 3840 * 1.7e-9)
         self.assertAlmostEqual(prediction["predicted_seconds"], 1.894 / 8 + network)
         self.assertAlmostEqual(self.paper(2, "--homogeneous")["predicted_seconds"], 1.894 / 2 + network)
+        self.assertAlmostEqual(self.paper(2)["homogeneous_seconds"], 1.894 / 2 + network)
 
     def test_needs_only_the_links_that_it_uses(self):
         segments = [{"from_bytes": 0, "beta": 1e-5, "tau": 1e-9}]

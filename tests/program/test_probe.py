@@ -25,8 +25,16 @@ class Probe(ProgramTest):
         prediction = self.json(f"predict {job} --layout 1x2x1")
         for key in "predicted_seconds", "links", "depth", "transport":
             self.assertEqual(run[key], prediction[key])
-        refit = self.json("fit --link window=m.json")["links"]["window"]
-        self.assertEqual(refit["segments"], first["links"]["window"]["segments"])
+        refit = self.json("fit --link shared=m.json")["links"]["shared"]
+        for key in "segments", "exchange", "eager_bytes", "relative_noise", "mpi_allreduce", "mpi_bcast", "mpi_gather":
+            self.assertEqual(refit.get(key), first["links"]["shared"].get(key))
+        self.assertLessEqual({"eager_bytes", "mpi_allreduce", "mpi_bcast", "mpi_gather"}, set(refit))
+
+    def test_finds_the_eager_limit_that_open_mpi_is_given(self):
+        links = self.json(PROBE + " --loopback", ranks=2, OMPI_MCA_btl_tcp_eager_limit=20000)["links"]
+        if "Open MPI" not in links["loopback"]["source"]:
+            self.skipTest("needs Open MPI")
+        self.assertAlmostEqual(links["loopback"]["eager_bytes"], 20000, delta=100)  # less its header
 
     def test_one_rank_measures_only_computation(self):
         machine = self.json(PROBE)

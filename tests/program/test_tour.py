@@ -17,6 +17,8 @@ class Tour(ProgramTest):
             self.assertEqual((run["nodes"], run["ranks"], run["threads"]), (nodes, nodes * ranks, threads))
             self.assertEqual("emulated" in run, nodes > 1 and "SLURM_JOB_ID" not in os.environ)
             self.assertGreater(run["predicted_seconds"], 0)
+        self.assertEqual(tour["advice"]["cores"], 448)
+        self.assertEqual("dispatch" in machine["compute"], any(run["threads"] > 1 for run in tour["runs"]))
         layouts = {run["layout"] for run in tour["runs"]}
         self.assertIn("1x1x1", layouts)
         if HAS_MPI and len(self.json("topology")["nodes"][0]["bindings"][0]["cores"]) > 1:

@@ -14,15 +14,15 @@ class Courier {
   [[nodiscard]] int rank() const { return comm_.rank(); }
 
   /// Nothing travels for no bytes.
-  void send(mpi::ConstBytes data, int peer) {
+  void send(mpi::ConstBytes data, int peer, int tag = 0) {
     if (data.empty()) return;
     const Placement& placement = communicator_.topology().placement;
     count(mechanism_between(placement[rank()], placement[peer], Transport::message), data.size());
-    requests_.send(comm_, data, peer, payload_tag);
+    requests_.send(comm_, data, peer, tag);
   }
 
-  void receive(mpi::Bytes data, int peer) {
-    if (!data.empty()) requests_.receive(comm_, data, peer, payload_tag);
+  void receive(mpi::Bytes data, int peer, int tag = 0) {
+    if (!data.empty()) requests_.receive(comm_, data, peer, tag);
   }
 
   bool test() { return requests_.test(); }
@@ -38,7 +38,7 @@ class Courier {
   [[nodiscard]] const Traffic& traffic() const { return traffic_; }
 
  private:
-  enum Tag : int { payload_tag = 1, unused_tag };
+  static constexpr int unused_tag = 32767;
 
   Communicator communicator_;
   mpi::Comm comm_;

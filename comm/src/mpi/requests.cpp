@@ -14,7 +14,7 @@ struct Detached {
 /// MPI_Finalize first deletes the attributes of MPI_COMM_SELF, whoever calls it, and so waits for all on this list.
 std::vector<Detached>& detached() {
   static std::vector<Detached>* const list = [] {
-    const auto at_end = [](MPI_Comm, int, void* attribute, void*) {
+    const auto at_end = [](MPI_Comm, int, void* attribute, void*) -> int {
       for (Detached& one : std::exchange(*static_cast<std::vector<Detached>*>(attribute), {})) {
         MPI_Waitall(static_cast<int>(one.requests.size()), one.requests.data(), MPI_STATUSES_IGNORE);
       }

@@ -1,0 +1,18 @@
+# The library's communication patterns for smpirun, which loads a copy of them for each rank. ci/matrix runs them.
+find_path(halocline_smpi_headers smpi/smpi.h)
+find_library(halocline_simgrid simgrid)
+if(NOT HALOCLINE_MPI OR BUILD_SHARED_LIBS OR NOT halocline_smpi_headers OR NOT halocline_simgrid)
+  return()
+endif()
+
+# comm's calls to MPI are compiled again, against SimGrid's; the rest is taken as it is.
+file(GLOB mpi_calls "${PROJECT_SOURCE_DIR}/comm/src/mpi/*.cpp")
+add_library(simgrid-patterns MODULE EXCLUDE_FROM_ALL patterns.cpp ${mpi_calls})
+halocline_compile(simgrid-patterns)
+add_dependencies(simgrid-patterns halocline_comm)
+target_compile_definitions(simgrid-patterns PRIVATE SMPI_NO_OVERRIDE_MALLOC)
+target_include_directories(simgrid-patterns PRIVATE "${PROJECT_SOURCE_DIR}/comm/include")
+target_include_directories(simgrid-patterns SYSTEM PRIVATE "${halocline_smpi_headers}/smpi")
+target_link_libraries(simgrid-patterns PRIVATE
+  $<TARGET_FILE:halocline_comm> halocline::mpi_models Kokkos::kokkos hwloc::hwloc fmt::fmt ${halocline_simgrid})
+target_link_options(simgrid-patterns PRIVATE LINKER:-Bsymbolic)
