@@ -39,6 +39,7 @@ if(HALOCLINE_MPI)
   cmake_pop_check_state()
 endif()
 
+halocline_require(Threads)
 halocline_require(hwloc)
 halocline_require(fmt 8)
 halocline_require(nlohmann_json 3.10)

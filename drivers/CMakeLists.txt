@@ -38,7 +38,6 @@ add_library(halocline_drivers STATIC
   support/predicting.cpp
   support/report.cpp)
 halocline_compile(halocline_drivers)
-find_package(Threads REQUIRED)
 target_include_directories(halocline_drivers PUBLIC .)
 target_link_libraries(halocline_drivers
   PUBLIC halocline::comm halocline::kernels fmt::fmt nlohmann_json::nlohmann_json

@@ -63,7 +63,7 @@ class Workload {
 
   /// Checks the options, and reads what it needs of the input to know the problem's size. Called before the next two.
   virtual void load(const Context& context) = 0;
-  /// Runs no kernel and does not communicate.
+  /// Runs no kernel and does not communicate. Several threads may call it at once.
   [[nodiscard]] virtual Plan plan(const Machine& machine, const Placement& placement,
                                   const PredictionOptions& options) const = 0;
   /// Whether a rank can use more than one core.

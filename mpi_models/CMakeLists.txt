@@ -11,6 +11,7 @@ halocline_add_layer(mpi_models
   src/estimate.cpp
   src/exact_sum.cpp
   src/files.cpp
+  src/flow_network.cpp
   src/halo_geometry.cpp
   src/json_input.cpp
   src/line_fit.cpp
@@ -27,9 +28,10 @@ halocline_add_layer(mpi_models
   src/quantities.cpp
   src/schedule.cpp
   src/shares.cpp
+  src/simulation.cpp
   src/simulator.cpp
   src/text.cpp
   src/text_table.cpp
   src/timeline.cpp
   src/transport_choice.cpp)
-target_link_libraries(halocline_mpi_models PRIVATE fmt::fmt $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+target_link_libraries(halocline_mpi_models PRIVATE fmt::fmt Threads::Threads $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)

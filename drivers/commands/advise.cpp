@@ -1,5 +1,7 @@
 #include <map>
+#include <mutex>
 #include <set>
+#include <thread>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -12,6 +14,7 @@ namespace halocline::drivers {
 namespace {
 
 constexpr std::int64_t max_cores = 1 << 22;
+constexpr unsigned max_workers = 4;  // login nodes are shared
 
 Json layout_json(const Candidate& candidate) {
   const auto [nodes, ranks, threads] = candidate.layout;
@@ -85,12 +88,15 @@ class AdviseCommand final : public Command {
   Report execute(const Context& context) override {
     workload_->load(context);
     machine_ = context.read_machine(machine_path_);
+    std::mutex guard;
     const auto job_in = [&](const Layout& layout, const Placement& placement) {
       const Plan plan = workload_->plan(machine_, placement, options_);
+      const std::scoped_lock lock(guard);
       settings_[to_string(layout)] = plan.settings;
       return plan.job();
     };
-    const Advice advice = advise(job_in, machine_, allowance(), options_);
+    const auto workers = static_cast<int>(std::min(std::thread::hardware_concurrency(), max_workers));
+    const Advice advice = advise(job_in, machine_, allowance(), options_, workers);
 
     std::set<std::string> assumptions;
     std::set<std::string> emulated;

@@ -1,6 +1,7 @@
 #include "mlfit/workload.hpp"
 
 #include <limits>
+#include <mutex>
 
 #include <fmt/format.h>
 
@@ -67,7 +68,8 @@ class MLfit final : public Workload {
 
   [[nodiscard]] Plan plan(const Machine&, const Placement& placement, const PredictionOptions&) const override {
     const Source& source = problem_.source;
-    if (!events_) events_ = source.path.empty() ? source.events : count_events(problem_.file, source).events;
+    if (const std::scoped_lock lock(counting_); !events_)
+      events_ = source.path.empty() ? source.events : count_events(problem_.file, source).events;
     const Passes passes = expected_passes(problem_);
     Plan plan{.settings = settings(),
               .schedule = make_schedule(problem_, *events_, placement),
@@ -139,6 +141,7 @@ class MLfit final : public Workload {
 
   Problem problem_;
   mutable std::optional<Index> events_;  // counting those of a file takes a pass over it, which only a plan needs
+  mutable std::mutex counting_;
   // As given, until `load` has checked them:
   std::string model_path_;
   std::string gradient_ = "analytic";

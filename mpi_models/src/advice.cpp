@@ -1,6 +1,9 @@
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cmath>
+#include <future>
+#include <map>
 #include <tuple>
 
 #include <fmt/format.h>
@@ -36,17 +39,35 @@ class Adviser {
  public:
   using JobIn = std::function<Job(const Layout&, const Placement&)>;
 
-  Adviser(const JobIn& job_in, const Machine& machine, const Allowance& allowance, const PredictionOptions& options)
-      : job_in_(job_in), machine_(machine), allowance_(allowance), options_(options) {}
+  Adviser(const JobIn& job_in, const Machine& machine, const Allowance& allowance, const PredictionOptions& options,
+          int workers)
+      : job_in_(job_in), machine_(machine), allowance_(allowance), options_(options), workers_(workers) {}
 
   /// Those of the layouts that can be predicted, best first.
   std::vector<Candidate> rank(std::span<const Layout> layouts, std::vector<Advice::LeftOut>& left_out) const {
+    std::vector<Candidate> judged(layouts.size());
+    std::vector<std::string> reasons(layouts.size());
+    std::atomic<std::size_t> next = 0;
+    const auto work = [&] {
+      for (std::size_t i = next++; i < layouts.size(); i = next++) {
+        try {
+          judged[i] = judge(layouts[i]);
+        } catch (const InputError& error) {
+          reasons[i] = error.what();
+        }
+      }
+    };
+    std::vector<std::future<void>> helpers;
+    for (int helper = 1; helper < workers_; ++helper) helpers.push_back(std::async(work));
+    work();
+    for (auto& helper : helpers) helper.get();
+
     std::vector<Candidate> candidates;
-    for (const Layout& layout : layouts) {
-      try {
-        candidates.push_back(judge(layout));
-      } catch (const InputError& error) {
-        left_out.push_back({layout, error.what()});
+    for (std::size_t i = 0; i < layouts.size(); ++i) {
+      if (reasons[i].empty()) {
+        candidates.push_back(std::move(judged[i]));
+      } else {
+        left_out.push_back({layouts[i], reasons[i]});
       }
     }
     std::ranges::sort(candidates, {}, merit);
@@ -54,18 +75,21 @@ class Adviser {
   }
 
   [[nodiscard]] std::vector<Candidate> scale(const Candidate& best) const {
-    std::vector<Candidate> steps{best};
+    std::vector<Layout> layouts;
     const auto add = [&](int cores) {
-      std::vector<Advice::LeftOut> ignored;
-      const std::vector<Candidate> ranked = rank(layouts_like(best.layout, cores), ignored);
-      if (!ranked.empty()) steps.push_back(ranked.front());
+      std::ranges::copy(layouts_like(best.layout, cores), std::back_inserter(layouts));
     };
-    for (int cores = allowance_.cores; cores > 1;) add(cores = (cores + 1) / 2);
-    std::ranges::reverse(steps);
-    for (const int factor : {2, 4}) {
+    for (const int factor : {4, 2}) {
       if (best.layout.ranks() <= max_scaling_ranks / factor && allowance_.cores <= Allowance::any / factor)
         add(factor * allowance_.cores);
     }
+    for (int cores = allowance_.cores; cores > 1;) add(cores = (cores + 1) / 2);
+
+    std::vector<Advice::LeftOut> ignored;
+    std::map<std::int64_t, Candidate> by_cores{{best.layout.cores(), best}};
+    for (const Candidate& candidate : rank(layouts, ignored)) by_cores.try_emplace(candidate.layout.cores(), candidate);
+    std::vector<Candidate> steps;
+    for (const auto& entry : by_cores) steps.push_back(entry.second);
     return steps;
   }
 
@@ -101,6 +125,7 @@ class Adviser {
   const Machine& machine_;
   Allowance allowance_;
   PredictionOptions options_;
+  int workers_;
 };
 
 std::size_t last_paying(std::span<const Candidate> steps) {
@@ -160,13 +185,13 @@ double memory_per_node(const Job& job, const Placement& placement) {
 }
 
 Advice advise(const std::function<Job(const Layout&, const Placement&)>& job_in, const Machine& machine,
-              const Allowance& allowance, const PredictionOptions& options) {
+              const Allowance& allowance, const PredictionOptions& options, int workers) {
   const std::vector<Layout> layouts = layouts_for(allowance);
   if (layouts.empty()) {
     throw InputError(fmt::format("{} cores cannot be dealt evenly to at most {} node(s) of at most {}", allowance.cores,
                                  allowance.max_nodes, allowance.cores_per_node));
   }
-  const Adviser adviser(job_in, machine, allowance, options);
+  const Adviser adviser(job_in, machine, allowance, options, workers);
   Advice advice;
   advice.ranked = adviser.rank(layouts, advice.left_out);
   if (advice.ranked.empty()) {

@@ -41,7 +41,7 @@ class Rounds {
       slowest_ = std::max(slowest_, mechanism);
       const Price& price = price_of(part, mechanism, bytes);
       const double shared = price.node_seconds * std::max(leaving_[nodes_[from]], entering_[nodes_[to]]);
-      const double delay = std::max(shared - std::max(price.wire_seconds, price.node_seconds), 0.0);
+      const double delay = std::max(shared - price.link_seconds(), 0.0);
       const bool travels_alone = mechanism == Mechanism::network && !price.rendezvous;
       const double start = travels_alone ? clocks_[from] : std::max(clocks_[from], clocks_[to]);
       const double done = start + price.seconds + delay;
@@ -149,8 +149,15 @@ CollectiveCost price_collective(const op::Collective& collective, Pricer& pricer
     Rounds rounds(collective.group, pricer);
     if (collective.kind == Kind::gather) {
       gather(rounds, collective.bytes);
+    } else if (collective.kind == Kind::broadcast) {
+      broadcast(rounds, collective.bytes, in_pieces);
     } else {
-      (collective.kind == Kind::broadcast ? broadcast : all_reduce)(rounds, collective.bytes, in_pieces);
+      all_reduce(rounds, collective.bytes, in_pieces);
+      if (std::has_single_bit(static_cast<unsigned>(rounds.members()))) return rounds.cost();
+      // Some members leave early, and so reach the next sooner. What counts in a loop is the time from one to the next.
+      const double first = rounds.cost().seconds;
+      all_reduce(rounds, collective.bytes, in_pieces);
+      return CollectiveCost{rounds.cost().mechanism, rounds.cost().seconds - first};
     }
     return rounds.cost();
   };

@@ -4,7 +4,7 @@
 //
 // Which messages those are is read from the schedule, not from the clocks: a round is all that a rank sends between two
 // waits, and ranks are taken to send their n-th rounds together. That holds where they run the same program in step,
-// and it keeps a message's price the same in every iteration.
+// and it keeps a message's price the same in every iteration. FlowNetwork shows what ranks that are out of step add.
 
 #include <vector>
 
@@ -20,6 +20,7 @@ struct Flow {
   double wire_seconds = 0;
   double node_seconds = 0;
   double late_seconds = 0;  ///< How long after its round's first message it is sent.
+  bool repeated = false;
   double leaving_delay = 0;
   double entering_delay = 0;  ///< Only what other ranks' messages add; the receiver queues its own as they come.
 };

@@ -42,6 +42,7 @@ class Builder {
     int peer;
     Mechanism mechanism;
     std::int64_t bytes;
+    std::uint64_t times;
   };
 
   void add(const Program& program) {
@@ -76,7 +77,7 @@ class Builder {
     priced_.traffic[mechanism] += {.messages = times_, .bytes = times_ * static_cast<std::uint64_t>(send.bytes)};
     if (!send.polled)
       overlapping_share_ = std::min(overlapping_share_, pricer_.unattended_share(mechanism, send.bytes));
-    unpriced_.push_back({priced_.steps.size(), send.peer, mechanism, priced_bytes(send, mechanism)});
+    unpriced_.push_back({priced_.steps.size(), send.peer, mechanism, priced_bytes(send, mechanism), times_});
     priced_.steps.emplace_back(step::Send{.pipe = index, .price = 0});
   }
 
@@ -129,8 +130,9 @@ class Builder {
       if (send.mechanism != Mechanism::network) continue;
       const Price& price = priced_.prices[index];
       flows_.push_back({rank_, send.peer, round_, static_cast<std::uint32_t>(send.step), price.wire_seconds,
-                        price.node_seconds, late_seconds});
+                        price.node_seconds, late_seconds, send.times > 1});
       late_seconds += price.sender_seconds;
+      priced_.link_seconds += static_cast<double>(send.times) * price.link_seconds();
     }
     unpriced_.clear();
     sources_.clear();
@@ -143,6 +145,10 @@ class Builder {
     std::map<std::tuple<int, double, double>, int> delayed;
     for (const Flow& flow : flows_) {
       if (flow.leaving_delay == 0 && flow.entering_delay == 0) continue;
+      const double delay = std::max(flow.leaving_delay, flow.entering_delay);
+      const double sharers =
+          flow.node_seconds > 0 ? std::min(1 + delay / flow.node_seconds, static_cast<double>(flows_.size())) : 0;
+      (flow.repeated ? priced_.repeated_sharing : priced_.single_sharing) += sharers;
       int& index = std::get<step::Send>(priced_.steps[flow.step]).price;
       index = index_of(std::tuple(index, flow.leaving_delay, flow.entering_delay), delayed, priced_.prices, [&] {
         Price price = priced_.prices[index];

@@ -53,6 +53,10 @@ struct PricedSchedule {
   std::vector<Pipe> pipes;
   std::vector<op::Group> groups;
   Traffic traffic;
+  double link_seconds = 0;  ///< For which all network messages together occupy links.
+  // About how many pairs of messages share a node's link, outside repeats and in one iteration of each:
+  double single_sharing = 0;
+  double repeated_sharing = 0;
 };
 
 PricedSchedule price_schedule(const Schedule& schedule, Pricer& pricer);

@@ -18,6 +18,7 @@ struct Price {
   double leaving_delay = 0;
   double entering_delay = 0;
 
+  [[nodiscard]] double link_seconds() const { return std::max(wire_seconds, node_seconds); }
   [[nodiscard]] double delayed_seconds() const { return seconds + std::max(leaving_delay, entering_delay); }
 };
 

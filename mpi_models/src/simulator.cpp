@@ -1,208 +1,50 @@
 #include <algorithm>
-#include <limits>
-#include <utility>
-
-#include <fmt/format.h>
+#include <cmath>
 
 #include <halocline/mpi_models/error.hpp>
 #include <halocline/mpi_models/simulator.hpp>
 
-#include "period_finder.hpp"
-#include "pipes.hpp"
-#include "priced_schedule.hpp"
-#include "timeline.hpp"
+#include "simulation.hpp"
 
 namespace halocline {
 namespace {
 
 using namespace detail;  // NOLINT(google-build-using-namespace)
 
-/// Runs each rank until it blocks, and wakes it when what it waits for exists. A rank also pauses after each iteration
-/// of an outermost repeat, so that the whole job can be compared with earlier iterations.
-class Simulation {
- public:
-  Simulation(const PricedSchedule& schedule, bool extrapolate)
-      : schedule_(schedule),
-        extrapolate_(extrapolate),
-        periods_(schedule),
-        ranks_(schedule.ranks()),
-        timelines_(ranks_.size()),
-        pipes_(schedule.pipes.size()),
-        meetings_(schedule.groups.size()) {
-    for (std::size_t rank = 0; rank < ranks_.size(); ++rank) ranks_[rank].next = schedule.first_step[rank];
+// Following flows gets a few tenths of a second, if that is enough for ranks to fall out of step.
+constexpr double affordable_pairs = 1.5e5;
+constexpr double affordable_steps = 2e6;
+constexpr std::int64_t min_followed = 8;
+constexpr std::int64_t max_followed = 32;
+
+/// A schedule's prices take ranks to be in step. Those that are not leave links idle at times, and at others get in
+/// each other's way. This follows the first iterations flow by flow, and takes the rest to differ from their prices as
+/// much.
+double seconds_out_of_step(const PricedSchedule& schedule, Pricer& pricer) {
+  if (schedule.single_sharing + schedule.repeated_sharing == 0) return 0;
+  const double affordable = std::min((affordable_pairs - schedule.single_sharing) / (schedule.repeated_sharing + 1),
+                                     affordable_steps / static_cast<double>(schedule.steps.size()));
+  const char* const unfollowed =
+      "ranks that share a link keep in step; if links are the limit, the job may take longer";
+  if (affordable < min_followed) {
+    pricer.assume(unfollowed);
+    return 0;
   }
-
-  std::vector<Timeline> run() {
-    while (resume_paused()) {
-      while (!ready_.empty()) {
-        const int rank = ready_.back();
-        ready_.pop_back();
-        advance(rank);
-      }
-      if (extrapolate_) skip_periods();
-    }
-    if (const auto stuck = std::ranges::find(ranks_, State::blocked, &Rank::state); stuck != ranks_.end()) {
-      throw Error(fmt::format("the schedule deadlocks: rank {} waits for ever", stuck - ranks_.begin()));
-    }
-    if (unmatched_ > 0) throw Error("the schedule ends with messages that no rank has waited for");
-    return std::move(timelines_);
+  const std::int64_t iterations = std::min(static_cast<std::int64_t>(affordable), max_followed);
+  std::vector<int> nodes(schedule.ranks());
+  for (int rank = 0; rank < std::ssize(nodes); ++rank) nodes[rank] = pricer.node_of(rank);
+  FlowNetwork network(nodes);
+  try {
+    const double priced = run_simulation(schedule, {.max_iterations = iterations}).slowest.now;
+    const Simulated followed = run_simulation(schedule, {.max_iterations = iterations, .network = &network});
+    const double difference = followed.slowest.now - priced;
+    if (std::abs(difference) <= 0.01 * priced) return 0;  // the flows are no more exact than that
+    return difference * schedule.link_seconds / followed.link_seconds;
+  } catch (const Error&) {  // the ranks group the same messages into different repeats, which cannot be cut short
+    pricer.assume(unfollowed);
+    return 0;
   }
-
-  [[nodiscard]] bool approximated() const { return periods_.approximated(); }
-
- private:
-  enum class State : std::uint8_t { running, blocked, paused, done };
-
-  struct Rank {
-    State state = State::paused;
-    std::size_t next = 0;
-    std::vector<std::int64_t> iterations_left;  // of each open repeat, outermost first
-    std::vector<Arrival> arrivals;
-    int missing = 0;        // receives and rendezvous sends whose other end has yet to be posted
-    int long_sends = 0;     // rendezvous sends since the last wait
-    Arrival last_to_leave;  // of those
-  };
-
-  struct Meeting {
-    int present = 0;
-    double latest = 0;
-  };
-
-  void wake(int rank) {
-    ranks_[rank].state = State::running;
-    ready_.push_back(rank);
-  }
-
-  bool resume_paused() {
-    for (int rank = static_cast<int>(ranks_.size()) - 1; rank >= 0; --rank) {
-      if (ranks_[rank].state == State::paused) wake(rank);
-    }
-    return !ready_.empty();
-  }
-
-  void advance(int rank) {
-    Rank& self = ranks_[rank];
-    while (self.state == State::running && self.next < schedule_.first_step[rank + 1]) {
-      std::visit([&](const auto& step) { perform(rank, step); }, schedule_.steps[self.next++]);
-    }
-    if (self.state == State::running) self.state = State::done;
-  }
-
-  void perform(int rank, const step::Compute& compute) { timelines_[rank].compute(compute.seconds); }
-
-  void perform(int rank, const step::Send& send) {
-    const Arrival message = timelines_[rank].send(schedule_.prices[send.price]);
-    ++unmatched_;
-    if (message.price->rendezvous) {
-      ++ranks_[rank].missing;
-      ++ranks_[rank].long_sends;
-      ++unfinished_sends_;
-    }
-    if (const auto receive = pipes_.match(send.pipe, message)) deliver(send.pipe, message, receive->sent);
-  }
-
-  void perform(int rank, const step::Receive& receive) {
-    const double now = timelines_[rank].now;
-    ++unmatched_;
-    ++ranks_[rank].missing;
-    if (const auto message = pipes_.match(receive.pipe, {now})) deliver(receive.pipe, *message, now);
-  }
-
-  void deliver(int pipe, Arrival message, double receive_posted) {
-    const auto [from, to] = schedule_.pipes[pipe];
-    if (message.price->rendezvous) {
-      message.sent = std::max(message.sent, receive_posted);
-      Arrival& last = ranks_[from].last_to_leave;
-      if (last.price == nullptr || gone_at(message) > gone_at(last)) last = message;
-      found_match(from);
-    }
-    ranks_[to].arrivals.push_back(message);
-    found_match(to);
-  }
-
-  static double gone_at(const Arrival& message) { return message.sent + message.price->delayed_seconds(); }
-
-  void found_match(int rank) {
-    Rank& self = ranks_[rank];
-    if (--self.missing > 0 || self.state != State::blocked) return;
-    if (!std::holds_alternative<step::Wait>(schedule_.steps[self.next - 1])) return;
-    --self.next;
-    wake(rank);
-  }
-
-  void perform(int rank, const step::Wait&) {
-    Rank& self = ranks_[rank];
-    if (self.missing > 0) {
-      self.state = State::blocked;
-      return;
-    }
-    timelines_[rank].receive(self.arrivals);
-    unmatched_ -= 2 * std::ssize(self.arrivals);
-    self.arrivals.clear();
-    unfinished_sends_ -= std::exchange(self.long_sends, 0);
-    if (const Arrival last = std::exchange(self.last_to_leave, {}); last.price != nullptr)
-      timelines_[rank].transfer(last.price->mechanism, last.sent, gone_at(last));
-  }
-
-  void perform(int rank, const step::Collective& collective) {
-    const op::Group& group = schedule_.groups[collective.group];
-    Meeting& meeting = meetings_[collective.group];
-    meeting.latest = std::max(meeting.latest, timelines_[rank].now);
-    if (++meeting.present < group.count) {
-      ranks_[rank].state = State::blocked;
-      return;
-    }
-    const auto [mechanism, seconds] = schedule_.collective_costs[collective.cost];
-    for (int i = 0; i < group.count; ++i) {
-      const int member = group.first + i * group.stride;
-      timelines_[member].transfer(mechanism, meeting.latest, meeting.latest + seconds);
-      if (member != rank) wake(member);
-    }
-    meeting = {};
-  }
-
-  void perform(int rank, const step::Begin& begin) { ranks_[rank].iterations_left.push_back(begin.count); }
-
-  void perform(int rank, const step::End& end) {
-    Rank& self = ranks_[rank];
-    const bool outermost = self.iterations_left.size() == 1;
-    if (--self.iterations_left.back() > 0) {
-      self.next = end.body;
-      if (outermost) self.state = State::paused;
-    } else {
-      self.iterations_left.pop_back();
-      if (outermost) periods_.forget();
-    }
-  }
-
-  void skip_periods() {
-    if (std::ranges::count(ranks_, State::blocked, &Rank::state) > 0) return periods_.forget();
-    std::int64_t most = std::numeric_limits<std::int64_t>::max();
-    for (const Rank& rank : ranks_) {
-      if (rank.state == State::paused) most = std::min(most, rank.iterations_left.front() - 1);
-    }
-    if (most == std::numeric_limits<std::int64_t>::max()) return;
-    const auto [iterations, seconds] = periods_.skip(timelines_, most, unmatched_ + unfinished_sends_);
-    if (iterations == 0) return;
-    pipes_.put_forward(seconds);
-    for (Rank& rank : ranks_) {
-      if (rank.state == State::paused) rank.iterations_left.front() -= iterations;
-      for (Arrival& arrival : rank.arrivals) arrival.sent += seconds;
-      rank.last_to_leave.sent += seconds;
-    }
-  }
-
-  const PricedSchedule& schedule_;
-  bool extrapolate_;
-  PeriodFinder periods_;
-  std::vector<Rank> ranks_;
-  std::vector<Timeline> timelines_;
-  Pipes pipes_;
-  std::vector<Meeting> meetings_;
-  std::vector<int> ready_;
-  std::int64_t unmatched_ = 0;         // sends and receives that no wait has completed
-  std::int64_t unfinished_sends_ = 0;  // rendezvous sends that their senders have yet to wait for
-};
+}
 
 }  // namespace
 
@@ -210,18 +52,18 @@ Prediction simulate(const Schedule& schedule, const Placement& placement, const 
                     const PredictionOptions& options) {
   Pricer pricer(schedule, placement, machine, options);
   const PricedSchedule priced = price_schedule(schedule, pricer);
-  Simulation simulation(priced, options.extrapolate);
-  const std::vector<Timeline> timelines = simulation.run();
+  const Simulated simulated = run_simulation(priced, {.extrapolate = options.extrapolate});
+  if (simulated.approximated) pricer.assume("the later iterations keep the pace of the earlier");
 
-  // Several ranks often end together; the one that waits least is the one that holds up the others.
-  const double end = std::ranges::max(timelines, {}, &Timeline::now).now;
-  const Timeline slowest = std::ranges::min(timelines, {}, [&](const Timeline& timeline) {
-    return std::pair(timeline.now < end * (1 - 1e-12), timeline.split.waiting);
-  });
-  Prediction prediction{.seconds = slowest.now, .split = slowest.split, .traffic = priced.traffic};
+  Prediction prediction{.seconds = simulated.slowest.now, .split = simulated.slowest.split, .traffic = priced.traffic};
+  double more = options.homogeneous ? 0 : seconds_out_of_step(priced, pricer);
+  for (double* part : {&prediction.split.transfer[Mechanism::network], &prediction.split.waiting}) {
+    const double taken = std::max(more, -*part);
+    *part += taken;
+    prediction.seconds += taken;
+    more -= taken;
+  }
   pricer.complete(prediction);
-  if (simulation.approximated())
-    prediction.assumptions.emplace_back("the later iterations keep the pace of the earlier");
   return prediction;
 }
 

@@ -45,7 +45,11 @@ void Timeline::receive(std::span<Arrival> arrivals) {
   link[out_free] = link[out_free_next];
   const double free_before = link[in_free];
   for (const Arrival& arrival : arrivals) {
-    const auto& [sent, price] = arrival;
+    const auto& [sent, price, flow, flow_end] = arrival;
+    if (flow != Arrival::no_flow) {
+      transfer(price->mechanism, sent, std::max(flow_end, now + price->receiver_seconds));
+      continue;
+    }
     if (!remote(arrival)) {
       transfer(price->mechanism, sent, std::max(now, sent) + price->seconds);
       continue;
@@ -53,7 +57,7 @@ void Timeline::receive(std::span<Arrival> arrivals) {
     const double first_in = std::max(sent + price->seconds, free_before + price->wire_seconds) + price->entering_delay;
     link[in_free] = std::max(first_in, link[in_free] + price->wire_seconds);
     transfer(price->mechanism, sent,
-             std::max({link[in_free], sent + price->delayed_seconds(), now + price->receiver_seconds}));
+             std::max({link[in_free], arrival.end_if_unqueued(), now + price->receiver_seconds}));
   }
 }
 

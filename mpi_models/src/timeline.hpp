@@ -11,6 +11,11 @@ namespace halocline::detail {
 struct Arrival {
   double sent = 0;
   const Price* price = nullptr;
+  int flow = no_flow;  ///< Its number in a FlowNetwork, if that carries it.
+  double flow_end = 0;
+
+  static constexpr int no_flow = -1;
+  [[nodiscard]] double end_if_unqueued() const { return flow == no_flow ? sent + price->delayed_seconds() : flow_end; }
 };
 
 /// One rank's clock, and what it was spent on.

@@ -74,6 +74,26 @@ TEST(NodeLink, AStreamGoesNoFasterThanTheWire) {
   EXPECT_EQ(predict(two, 2, {}, with_node_link(1)).seconds, 10 + 50 * 20);
 }
 
+TEST(NodeLink, IsNotSharedByRanksThatSendAtDifferentTimes) {
+  std::vector<Program> programs = pairs(2);
+  programs[1].insert(programs[1].begin(), work(15));
+  EXPECT_NEAR(predict(programs, 2, {}, with_node_link(1)).seconds, 15 + 20, 0.1);
+  programs[1][0] = work(4);  // the first has 6 bytes left when the second begins, which has 4 left when that ends
+  EXPECT_NEAR(predict(programs, 2, {}, with_node_link(1)).seconds, 10 + 4 + 2 * 6 + 4, 0.1);
+}
+
+TEST(NodeLink, AFlowThatIsHeldBackAtOneEndLeavesItsShareOfTheOther) {
+  // Three flows enter node 1, at a third each. Node 0 sends one of them, so its other flow gets two thirds.
+  std::vector<Program> programs(8);
+  for (const auto& [from, to] : {std::pair(0, 2), {4, 2}, {5, 3}, {1, 6}}) {
+    programs[from].emplace_back(op::Send{to, 60});
+    programs[to].emplace_back(op::Receive{from});
+  }
+  for (Program& program : programs) program.emplace_back(op::Wait{});
+  programs[6].emplace_back(work(200));
+  EXPECT_NEAR(predict(programs, 2, {}, with_node_link(1)).seconds, 10 + 90 + 200, 0.2);
+}
+
 TEST(Rendezvous, ALongMessageWaitsForItsReceiveAndHoldsUpItsSender) {
   const std::vector<Program> late{{op::Send{1, 10}, op::Wait{}, work(40)}, {work(30), op::Receive{0}, op::Wait{}}};
   EXPECT_EQ(predict(late, 1, {}, with_eager_limit(10)).seconds, 40);

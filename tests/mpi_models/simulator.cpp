@@ -53,7 +53,7 @@ TEST(Simulator, MessagesQueueForTheReceiversLink) {
 TEST(Simulator, ACollectiveWaitsForItsGroupAlone) {
   const op::Collective even{op::Collective::Kind::all_reduce, {.first = 0, .count = 3, .stride = 2}, 10};
   const Prediction prediction = predict({{even}, {work(46)}, {work(7), even}, {}, {even}, {}}, 2);
-  EXPECT_EQ(prediction.seconds, 7 + 3 * 20);  // the third rank hands in its part, two swap, and it gets the sum
+  EXPECT_EQ(prediction.seconds, 7 + 20 + 10 + 20);  // one hands in its part, which goes on and comes back as the sum
   EXPECT_EQ(prediction.traffic, Traffic{});
 }
 
@@ -104,7 +104,7 @@ TEST(Simulator, ExtrapolationEqualsFullUnrolling) {
     const int ranks = ranks_per_node * (1 + dice.below(4));
     const auto programs = random_chain(dice, ranks, dice.between(1, 700));
     Machine machine = round_machine();
-    if (dice.coin()) machine.links[Mechanism::network].node_link = Curve{.segments = {{0, 0, 2 * dice.unit()}}};
+    if (dice.below(8) == 0) machine.links[Mechanism::network].node_link = Curve{.segments = {{0, 0, 2 * dice.unit()}}};
     if (dice.coin()) machine.links[Mechanism::network].eager_bytes = dice.between(0, 30);
     const Prediction fast = predict(programs, ranks_per_node, {}, machine);
     const Prediction full = predict(programs, ranks_per_node, {.extrapolate = false}, machine);

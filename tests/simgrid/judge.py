@@ -26,7 +26,6 @@ SETTINGS = [
     # Plain latency + size / bandwidth, with links shared fairly.
     "smpi/bw-factor:0:1", "smpi/lat-factor:0:1", "network/crosstraffic:0", "network/weight-S:0", "network/TCP-gamma:0",
     "smpi/allgather:bruck", "smpi/allgatherv:ring", "smpi/barrier:ompi_bruck",  # of the set-up; the defaults are slow
-    "smpi/test:1e-8", "smpi/iprobe:1e-8",  # a poll must take some time, or none would pass
 ]
 
 
@@ -38,6 +37,7 @@ class Case:
     seconds_a_rank: float
     all_reduce: str = "rdb"  # SimGrid's algorithm
     eager_bytes: int = 4095
+    poll_seconds: float = 1e-8  # a poll must take some time, or none would pass
     judged: bool = True
 
     def machine(self):
@@ -50,7 +50,8 @@ class Case:
 
     def settings(self):
         limits = [f"smpi/{name}-thresh:{self.eager_bytes + 1}" for name in ("async-small", "send-is-detached")]
-        return [f"--cfg={setting}" for setting in [*SETTINGS, *limits, f"smpi/allreduce:{self.all_reduce}"]]
+        polls = [f"smpi/{call}:{self.poll_seconds}" for call in ("test", "iprobe")]
+        return [f"--cfg={setting}" for setting in [*SETTINGS, *limits, *polls, f"smpi/allreduce:{self.all_reduce}"]]
 
 
 def cases(ranks, folder):
@@ -69,15 +70,17 @@ def cases(ranks, folder):
     return [
         overlapped,
         Case("heat, phased", f"halo {small} 20 1 1 1 1 0 0", heat(small, "--exchange phased --periodic"), 6e-3),
-        Case("heat, short messages", f"halo {tiny} 20 1 1 1 0 1 0", heat(tiny, "--periodic"), 2e-4),
+        Case("heat, short messages", f"halo {tiny} 20 1 1 1 0 1 0", heat(tiny, "--periodic"), 2e-4,
+             poll_seconds=1e-9),
         Case("wide halos and a sum", f"halo {large} 10 4 1 0 0 0 8", app(large, 4, 8), 2e-2),
         Case("short sums", f"halo {tiny} 10 0 1 0 0 0 1024", app(tiny, 0, 1024), 3e-4),
         Case("long sums", f"halo {tiny} 10 0 1 0 0 0 1048576", app(tiny, 0, 1048576), 5e-2, all_reduce="rab_rdb"),
         Case("matvec", "matvec 2000", "matvec --size 2000", 5e-2),
         Case("matmul, panels", "matmul 1000 24", "matmul --size 1000 --panel 24 --transport message", 3e-2),
         columns,
-        # A known limit, which docs/model.md explains: eager messages that fill the links.
-        *(replace(case, name=f"{case.name}, eager", eager_bytes=65535, judged=False) for case in (overlapped, columns)),
+        replace(overlapped, name="heat, long eager", eager_bytes=65535),
+        # SimGrid lets eager messages between two ranks share the link and end together. A connection keeps their order.
+        replace(columns, name="matmul, eager columns", eager_bytes=65535, judged=False),
     ]
 
 

@@ -51,7 +51,7 @@ struct Candidate {
   Prediction prediction;
   double memory_bytes_per_node = 0;
   LayoutClass layout_class = LayoutClass::coupled;
-  bool tied = false;  ///< With the best: its time lies within the best one's range.
+  bool tied = false;  ///< With the best: within the best one's range, or within 2 % of it.
 };
 
 struct Advice {
@@ -71,7 +71,8 @@ struct Advice {
 
 /// `job_in` throws InputError for a layout that it cannot take. Such layouts, those that do not fit the memory and
 /// those whose costs the machine lacks are left out. Throws InputError if none remains.
+/// With several `workers`, so many threads call `job_in` at once.
 Advice advise(const std::function<Job(const Layout&, const Placement&)>& job_in, const Machine& machine,
-              const Allowance& allowance, const PredictionOptions& options = {});
+              const Allowance& allowance, const PredictionOptions& options = {}, int workers = 1);
 
 }  // namespace halocline

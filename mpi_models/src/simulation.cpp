@@ -1,0 +1,254 @@
+#include "simulation.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include <halocline/mpi_models/error.hpp>
+
+#include "period_finder.hpp"
+#include "pipes.hpp"
+
+namespace halocline::detail {
+namespace {
+
+/// Runs each rank until it blocks, and wakes it when what it waits for exists. A rank also pauses after each iteration
+/// of an outermost repeat, so that the whole job can be compared with earlier iterations.
+///
+/// A FlowNetwork moves on only when every rank is blocked. No rank can then start a flow before the next one ends.
+class Simulation {
+ public:
+  Simulation(const PricedSchedule& schedule, const SimulationOptions& options)
+      : schedule_(schedule),
+        options_(options),
+        periods_(schedule),
+        ranks_(schedule.ranks()),
+        timelines_(ranks_.size()),
+        pipes_(schedule.pipes.size()),
+        meetings_(schedule.groups.size()) {
+    for (std::size_t rank = 0; rank < ranks_.size(); ++rank) ranks_[rank].next = schedule.first_step[rank];
+  }
+
+  Simulated run() {
+    while (resume_paused() || end_flows()) {
+      while (!ready_.empty()) {
+        const int rank = ready_.back();
+        ready_.pop_back();
+        advance(rank);
+      }
+      if (options_.extrapolate) skip_periods();
+    }
+    if (const auto stuck = std::ranges::find(ranks_, State::blocked, &Rank::state); stuck != ranks_.end()) {
+      throw Error(fmt::format("the schedule deadlocks: rank {} waits for ever", stuck - ranks_.begin()));
+    }
+    if (unmatched_ > 0) throw Error("the schedule ends with messages that no rank has waited for");
+
+    // Several ranks often end together; the one that waits least is the one that holds up the others.
+    const double end = std::ranges::max(timelines_, {}, &Timeline::now).now;
+    const Timeline slowest = std::ranges::min(timelines_, {}, [&](const Timeline& timeline) {
+      return std::pair(timeline.now < end * (1 - 1e-12), timeline.split.waiting);
+    });
+    return {slowest, periods_.approximated(), link_seconds_};
+  }
+
+ private:
+  enum class State : std::uint8_t { running, blocked, paused, done };
+
+  struct Rank {
+    State state = State::paused;
+    std::size_t next = 0;
+    std::vector<std::int64_t> iterations_left;  // of each open repeat, outermost first
+    std::vector<Arrival> arrivals;
+    int missing = 0;        // receives and rendezvous sends whose other end has yet to be posted
+    int long_sends = 0;     // rendezvous sends since the last wait
+    Arrival last_to_leave;  // of those
+  };
+
+  struct InFlow {
+    int pipe = 0;
+    std::optional<double> end;
+    std::optional<Arrival> matched;  // once it has met its receive
+  };
+
+  struct Meeting {
+    int present = 0;
+    double latest = 0;
+  };
+
+  void wake(int rank) {
+    ranks_[rank].state = State::running;
+    ready_.push_back(rank);
+  }
+
+  bool resume_paused() {
+    for (int rank = static_cast<int>(ranks_.size()) - 1; rank >= 0; --rank) {
+      if (ranks_[rank].state == State::paused) wake(rank);
+    }
+    return !ready_.empty();
+  }
+
+  void advance(int rank) {
+    Rank& self = ranks_[rank];
+    while (self.state == State::running && self.next < schedule_.first_step[rank + 1]) {
+      std::visit([&](const auto& step) { perform(rank, step); }, schedule_.steps[self.next++]);
+    }
+    if (self.state == State::running) self.state = State::done;
+  }
+
+  void perform(int rank, const step::Compute& compute) { timelines_[rank].compute(compute.seconds); }
+
+  void perform(int rank, const step::Send& send) {
+    const double now = timelines_[rank].now;
+    Arrival message = timelines_[rank].send(schedule_.prices[send.price]);
+    if (!message.price->rendezvous) start_flow(send.pipe, now, message);
+    ++unmatched_;
+    if (message.price->rendezvous) {
+      ++ranks_[rank].missing;
+      ++ranks_[rank].long_sends;
+      ++unfinished_sends_;
+    }
+    if (const auto receive = pipes_.match(send.pipe, message)) meet(send.pipe, message, receive->sent);
+  }
+
+  void perform(int rank, const step::Receive& receive) {
+    const double now = timelines_[rank].now;
+    ++unmatched_;
+    ++ranks_[rank].missing;
+    if (const auto message = pipes_.match(receive.pipe, {now})) meet(receive.pipe, *message, now);
+  }
+
+  void start_flow(int pipe, double start, Arrival& message) {
+    if (options_.network == nullptr || message.price->mechanism != Mechanism::network) return;
+    message.sent = start;
+    message.flow = options_.network->add(schedule_.pipes[pipe].from, schedule_.pipes[pipe].to, start, *message.price);
+    flows_.push_back({.pipe = pipe});
+    link_seconds_ += message.price->link_seconds();
+  }
+
+  /// Returns whether any was under way.
+  bool end_flows() {
+    if (options_.network == nullptr) return false;
+    const std::vector<int>& ended = options_.network->advance();
+    for (const int number : ended) {
+      InFlow& flow = flows_[number];
+      flow.end = options_.network->now();
+      if (flow.matched) deliver(flow.pipe, *flow.matched);
+    }
+    return !ended.empty();
+  }
+
+  void meet(int pipe, Arrival message, double receive_posted) {
+    if (message.price->rendezvous) {
+      message.sent = std::max(message.sent, receive_posted);
+      start_flow(pipe, message.sent, message);
+    }
+    if (message.flow == Arrival::no_flow || flows_[message.flow].end) return deliver(pipe, message);
+    flows_[message.flow].matched = message;
+  }
+
+  void deliver(int pipe, Arrival message) {
+    const auto [from, to] = schedule_.pipes[pipe];
+    if (message.flow != Arrival::no_flow) message.flow_end = flows_[message.flow].end.value_or(0);
+    if (message.price->rendezvous) {
+      Arrival& last = ranks_[from].last_to_leave;
+      if (last.price == nullptr || message.end_if_unqueued() > last.end_if_unqueued()) last = message;
+      found_match(from);
+    }
+    ranks_[to].arrivals.push_back(message);
+    found_match(to);
+  }
+
+  void found_match(int rank) {
+    Rank& self = ranks_[rank];
+    if (--self.missing > 0 || self.state != State::blocked) return;
+    if (!std::holds_alternative<step::Wait>(schedule_.steps[self.next - 1])) return;
+    --self.next;
+    wake(rank);
+  }
+
+  void perform(int rank, const step::Wait&) {
+    Rank& self = ranks_[rank];
+    if (self.missing > 0) {
+      self.state = State::blocked;
+      return;
+    }
+    timelines_[rank].receive(self.arrivals);
+    unmatched_ -= 2 * std::ssize(self.arrivals);
+    self.arrivals.clear();
+    unfinished_sends_ -= std::exchange(self.long_sends, 0);
+    if (const Arrival last = std::exchange(self.last_to_leave, {}); last.price != nullptr)
+      timelines_[rank].transfer(last.price->mechanism, last.sent, last.end_if_unqueued());
+  }
+
+  void perform(int rank, const step::Collective& collective) {
+    const op::Group& group = schedule_.groups[collective.group];
+    Meeting& meeting = meetings_[collective.group];
+    meeting.latest = std::max(meeting.latest, timelines_[rank].now);
+    if (++meeting.present < group.count) {
+      ranks_[rank].state = State::blocked;
+      return;
+    }
+    const auto [mechanism, seconds] = schedule_.collective_costs[collective.cost];
+    for (int i = 0; i < group.count; ++i) {
+      const int member = group.first + i * group.stride;
+      timelines_[member].transfer(mechanism, meeting.latest, meeting.latest + seconds);
+      if (member != rank) wake(member);
+    }
+    meeting = {};
+  }
+
+  void perform(int rank, const step::Begin& begin) {
+    ranks_[rank].iterations_left.push_back(std::min(begin.count, options_.max_iterations));
+  }
+
+  void perform(int rank, const step::End& end) {
+    Rank& self = ranks_[rank];
+    const bool outermost = self.iterations_left.size() == 1;
+    if (--self.iterations_left.back() > 0) {
+      self.next = end.body;
+      if (outermost && options_.network == nullptr) self.state = State::paused;
+    } else {
+      self.iterations_left.pop_back();
+      if (outermost) periods_.forget();
+    }
+  }
+
+  void skip_periods() {
+    if (std::ranges::count(ranks_, State::blocked, &Rank::state) > 0) return periods_.forget();
+    std::int64_t most = std::numeric_limits<std::int64_t>::max();
+    for (const Rank& rank : ranks_) {
+      if (rank.state == State::paused) most = std::min(most, rank.iterations_left.front() - 1);
+    }
+    if (most == std::numeric_limits<std::int64_t>::max()) return;
+    const auto [iterations, seconds] = periods_.skip(timelines_, most, unmatched_ + unfinished_sends_);
+    if (iterations == 0) return;
+    pipes_.put_forward(seconds);
+    for (Rank& rank : ranks_) {
+      if (rank.state == State::paused) rank.iterations_left.front() -= iterations;
+      for (Arrival& arrival : rank.arrivals) arrival.sent += seconds;
+      rank.last_to_leave.sent += seconds;
+    }
+  }
+
+  const PricedSchedule& schedule_;
+  SimulationOptions options_;
+  PeriodFinder periods_;
+  std::vector<Rank> ranks_;
+  std::vector<Timeline> timelines_;
+  Pipes pipes_;
+  std::vector<Meeting> meetings_;
+  std::vector<InFlow> flows_;
+  double link_seconds_ = 0;
+  std::vector<int> ready_;
+  std::int64_t unmatched_ = 0;         // sends and receives that no wait has completed
+  std::int64_t unfinished_sends_ = 0;  // rendezvous sends that their senders have yet to wait for
+};
+
+}  // namespace
+
+Simulated run_simulation(const PricedSchedule& schedule, const SimulationOptions& options) {
+  return Simulation(schedule, options).run();
+}
+
+}  // namespace halocline::detail
