@@ -79,7 +79,7 @@ class Workload {
   }
   /// Runs that take a second or two on one core.
   [[nodiscard]] virtual std::vector<Arguments> tour_cases() const { return {}; }
-  /// Runs of a few tenths of a second, at sizes that the calibration does not time; some mostly communicate.
+  /// Runs of at most a few tenths of a second, at sizes that the calibration does not time; some mostly communicate.
   [[nodiscard]] virtual std::vector<Arguments> validation_cases() const { return {}; }
 
   /// What a launcher is to start, if that is not `halocline run`.

@@ -58,13 +58,18 @@ Calibration calibrate(const Space& space, const Vector& storage, const std::vect
   const Diffusion<Space, Dim> diffusion(space, rate);
   return [=](const CostTimer& time) {
     const int threads = space.concurrency();
-    for (const double bytes : working_set_bytes) {
+    const auto time_passes = [&](double bytes, int most_steps) {
       const auto side = static_cast<Index>(std::pow(bytes * threads / 2 / sizeof(double), 1.0 / Dim));
       FieldPair<Dim> fields(storage, {side, side, Dim == 3 ? side : 1});
-      for (int steps = 1; steps <= max_pass_steps(Dim); steps *= 2) {
+      for (int steps = 1; steps <= most_steps; steps *= 2) {
         time(compute_kind(Dim, steps), bytes, fields.updates(steps, threads),
              [&] { fields.advance(space, diffusion, steps); });
       }
+    };
+    for (std::size_t i = 0; i < working_set_bytes.size(); ++i) {
+      // A single sweep goes at the speed of whichever cache holds the fields, so it is also timed half way between.
+      if (i > 0) time_passes(std::sqrt(working_set_bytes[i - 1] * working_set_bytes[i]), 1);
+      time_passes(working_set_bytes[i], max_pass_steps(Dim));
     }
   };
 }

@@ -48,6 +48,8 @@ std::optional<std::string> try_out(const Launcher& launcher, const Layout& layou
 Invocation Launcher::prefix(const Layout& layout) const {
   const auto [nodes, ranks, threads] = layout;
   const int on_socket = binds && sockets > 1 && ranks % sockets == 0 ? ranks / sockets : 0;
+  // Only Open MPI can leave cores free between the sockets' runs of ranks. The others take the sockets in turn.
+  const bool in_turn = on_socket > 0 && ranks * threads < cores;
   std::string flags;
   switch (kind) {
     case Kind::open_mpi:
@@ -59,13 +61,13 @@ Invocation Launcher::prefix(const Layout& layout) const {
     case Kind::hydra:
       flags = fmt::format("-np {} -ppn {}", layout.ranks(), ranks);
       if (binds) flags += fmt::format(" -bind-to core:{}", threads);
-      if (on_socket > 0 && cores / ranks > threads) flags += fmt::format(" -map-by core:{}", cores / ranks);
+      if (in_turn) flags += " -map-by socket";
       break;
     case Kind::slurm:
-      flags = fmt::format(
-          "--nodes={} --ntasks={} --ntasks-per-node={} --cpus-per-task={} {}", nodes, layout.ranks(), ranks, threads,
-          binds ? "--threads-per-core=1 --cpu-bind=cores --distribution=block:block" : "--cpu-bind=none");
-      if (on_socket > 0) flags += fmt::format(" --ntasks-per-socket={}", on_socket);
+      flags = fmt::format("--nodes={} --ntasks={} --ntasks-per-node={} --cpus-per-task={} {}", nodes, layout.ranks(),
+                          ranks, threads,
+                          binds ? "--threads-per-core=1 --cpu-bind=cores --distribution=block:" : "--cpu-bind=none");
+      if (binds) flags += in_turn ? "cyclic" : "block";
       break;
     case Kind::virtual_cluster:
       flags = fmt::format("{} {} --", nodes, ranks);

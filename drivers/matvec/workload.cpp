@@ -91,7 +91,7 @@ class Matvec final : public Workload {
 
   [[nodiscard]] std::vector<Arguments> tour_cases() const override { return {{"--size", "3000"}}; }
   [[nodiscard]] std::vector<Arguments> validation_cases() const override {
-    return {{"--size", "1100"}, {"--size", "5001x1500"}};
+    return {{"--size", "2300"}, {"--size", "5001x1500"}};
   }
 
  private:

@@ -23,8 +23,10 @@ Stage predicting(const Problem& problem, Index rows) {
           static_cast<double>(rows) * (hidden * (inputs + 15.0) + 10)};
 }
 
+/// Fewer than seven units are no faster to train: each step then waits for the one before.
 Stage adjusting(const Problem& problem) {
-  const auto [inputs, hidden] = problem.shape;
+  const int inputs = problem.shape.inputs;
+  const int hidden = std::max(problem.shape.hidden, 7);
   const auto batch = static_cast<double>(problem.batch);
   const auto length = static_cast<double>(perceptron::round_up(inputs + 1, 64 / problem.real_bytes()));
   const double padding = static_cast<double>(perceptron::round_up(problem.batch, 128 / problem.real_bytes())) / batch;

@@ -137,7 +137,7 @@ TEST(Collectives, EachRoundGoesByItsOwnLinks) {
 }
 
 TEST(Collectives, LongVectorsTravelInPieces) {
-  // Thakur, Rabenseifner and Gropp: 2 log p beta + 2 (p - 1) / p n tau.
+  // Halving and then doubling takes 2 log p beta + 2 (p - 1) / p n tau.
   EXPECT_EQ(collective_seconds(Kind::all_reduce, 8000, 8, 1), 6 * 10 + 14000);
   EXPECT_EQ(collective_seconds(Kind::broadcast, 8000, 8, 1), 6 * 10 + 14000);
 }
