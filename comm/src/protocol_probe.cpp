@@ -1,5 +1,7 @@
 #include <functional>
 
+#include <fmt/format.h>
+
 #include <halocline/comm/link_probe.hpp>
 
 #include "detail/probing.hpp"
@@ -142,12 +144,12 @@ ProtocolSamples probe_protocol(const Communicator& communicator, std::pair<int, 
   return samples;
 }
 
-std::vector<Sample> probe_node_link(const Communicator& communicator, double seconds) {
+std::vector<Sample> probe_streams(const Communicator& communicator, int pairs, double seconds) {
   const std::vector<Node>& nodes = communicator.topology().nodes;
-  const std::size_t pairs = nodes.size() < 2 ? 0 : std::min(nodes[0].ranks.size(), nodes[1].ranks.size());
-  if (pairs < 2) return {};
+  if (nodes.size() < 2 || pairs < 1 || pairs > std::min(std::ssize(nodes[0].ranks), std::ssize(nodes[1].ranks)))
+    throw InputError(fmt::format("the job's first two nodes do not hold {} pair(s) of ranks", pairs));
   const int node = communicator.topology().placement[communicator.rank()].node;
-  const std::size_t position =
+  const auto position =
       std::ranges::find(nodes[node].ranks, communicator.rank(), &Binding::rank) - nodes[node].ranks.begin();
 
   std::vector<Sample> samples;

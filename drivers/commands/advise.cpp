@@ -101,14 +101,21 @@ class AdviseCommand final : public Command {
     std::set<std::string> assumptions;
     std::set<std::string> emulated;
     if (allowance().cores_per_node == Allowance::any)
-      assumptions.emplace("a node has any number of cores; give --cores-per-node");
+      assumptions.emplace("no limit on a node's cores, which the file does not give; see --cores-per-node");
     if (allowance().memory_bytes_per_node == 0)
-      assumptions.emplace("every layout fits the memory; give --memory-per-node");
+      assumptions.emplace("no limit on a node's memory, which the file does not give; see --memory-per-node");
     Json layouts = Json::array();
-    for (const Candidate& candidate : advice.ranked) {
-      layouts.push_back(describe(candidate));
-      assumptions.insert(candidate.prediction.assumptions.begin(), candidate.prediction.assumptions.end());
-      emulated.insert(candidate.prediction.emulated.begin(), candidate.prediction.emulated.end());
+    for (const Candidate& candidate : advice.ranked) layouts.push_back(describe(candidate));
+    for (const auto* candidates : {&advice.ranked, &advice.scaling}) {
+      for (const Candidate& candidate : *candidates) {
+        assumptions.insert(candidate.prediction.assumptions.begin(), candidate.prediction.assumptions.end());
+        emulated.insert(candidate.prediction.emulated.begin(), candidate.prediction.emulated.end());
+      }
+    }
+    const int fewest_nodes = layouts_for(allowance()).front().nodes;
+    if (const Index enough = divide_up(cores_, allowance().cores_per_node); fewest_nodes >= 2 * enough) {
+      context.warn(fmt::format("{} cores divide evenly among no fewer than {} nodes; {} cores fit on {}", cores_,
+                               fewest_nodes, even_cores(allowance()), enough));
     }
     const Report scaling = scaling_report(advice);
     const Report left_out = left_out_report(advice);
@@ -144,10 +151,10 @@ class AdviseCommand final : public Command {
     launcher.cores = machine_.cores_per_node;
     const Invocation prefix = launcher.prefix(layout);
     if (!workload_->can_run()) return prefix.str() + ' ' + workload_->program();
-    return prefix.with({"halocline", "run", workload_->name()})
-        .with(given_.arguments())
-        .with({"--machine", machine_path_})
-        .str();
+    const Invocation run = prefix.with({"halocline", "run", workload_->name()}).with(given_.arguments());
+    // `run` needs all of its costs from the file.
+    const bool file_suffices = !options_.work_seconds && !options_.homogeneous;
+    return (file_suffices ? run.with({"--machine", machine_path_}) : run).str();
   }
 
   [[nodiscard]] Json describe(const Candidate& candidate) const {

@@ -91,6 +91,8 @@ class FitCommand final : public Command {
             member == &Link::exchange || member == &Link::overhead;  // the others have too few for breaks
         if (auto& curve = link.*member) fit(*curve, every_size ? breaks_ : std::vector<std::int64_t>(), source);
       }
+      if (machine.links[mechanism].node_link && !link.node_link && rate_files_.empty())
+        context.warn("the replaced link's node_link goes with it; give --node-link again");
       machine.links[mechanism] = link;
     }
     if (!rate_files_.empty()) add_node_link(context, machine);
@@ -130,6 +132,13 @@ class FitCommand final : public Command {
     if (pairs == 1) context.warn("one pair may not fill a node's link; run osu_mbw_mr on all cores of two nodes");
     const std::string source = fmt::format("{}", fmt::join(rate_files_, ", "));
     fit(curve, {}, source);
+    const std::int64_t longest = curve.samples.back().bytes;
+    if (const double ratio = network->second.one_way.seconds(longest) / curve.seconds(longest); ratio > 5) {
+      context.warn(
+          fmt::format("{}: a node carries {:.0f} times what the ping-pong does; was this run on the same network, "
+                      "and between just two nodes?",
+                      source, ratio));
+    }
     network->second.node_link = curve;
     network->second.notes["node_link_source"] = as_note(fmt::format("{} pair(s) in {}", pairs, source));
   }

@@ -98,8 +98,12 @@ class ProbeCommand final : public Command {
     const auto protocol = transport == Transport::message
                               ? std::optional(probe_protocol(*context.world, pair, seconds / 4))
                               : std::nullopt;
-    const auto node_link =
-        mechanism == Mechanism::network ? probe_node_link(*context.world, seconds / 2) : std::vector<Sample>();
+    // One pair may not fill a node's link, so only several tell its limit.
+    const bool network = mechanism == Mechanism::network;
+    const auto pairs =
+        network ? static_cast<int>(std::min(topology.nodes[0].ranks.size(), topology.nodes[1].ranks.size())) : 0;
+    const auto stream = pairs > 0 ? probe_streams(*context.world, 1, seconds / 4) : std::vector<Sample>();
+    const auto node_link = pairs > 1 ? probe_streams(*context.world, pairs, seconds / 4) : std::vector<Sample>();
     if (!context.speaks()) return;
     Link& link = machine.links[mechanism] = {
         .one_way = fit_curve(samples->ping_pong),
@@ -108,10 +112,11 @@ class ProbeCommand final : public Command {
         .emulated = emulation_of(mechanism, topology),
         .notes = {{"source", as_note(fmt::format("probe of {}, with {}", between, mpi_library_name()))},
                   {"measured", as_note(time_now())}}};
+    if (!stream.empty()) link.stream = fit_curve(stream);
     if (!node_link.empty()) link.node_link = fit_curve(node_link);
     if (!protocol) return;
     link.eager_bytes = protocol->eager_bytes;
-    if (mechanism == Mechanism::network) link.unattended_overlap = protocol->unattended_overlap;
+    if (network) link.unattended_overlap = protocol->unattended_overlap;
     link.all_reduce = fit_curve(protocol->all_reduce);
     link.broadcast = fit_curve(protocol->broadcast);
     link.gather = fit_curve(protocol->gather);

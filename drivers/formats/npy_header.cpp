@@ -88,8 +88,8 @@ void parse_type(const Dictionary& dictionary, const std::string& file_name, NpyT
   const std::string_view name = take_quoted(value).value_or("records");
   const auto scalar = parse_scalar(name);
   if (!scalar || !scalar->is_number() || (types == NpyTypes::floats && scalar->kind != 'f')) {
-    throw InputError(
-        fmt::format("{}: it holds '{:.20}', not float32 or float64; save it with astype('float64')", file_name, name));
+    throw InputError(fmt::format("{}: it holds '{:.20}', not {}float32 or float64; save it with astype('float64')",
+                                 file_name, name, types == NpyTypes::floats ? "" : "integers, "));
   }
   header.scalar = *scalar;
   header.element_bytes = scalar->bytes;

@@ -56,6 +56,11 @@ std::function<double(int rank)> memory_of_ranks(const Operands& operands, const 
 
 Index choose_panel(const Operands& operands, const Chain& chain, const Machine& machine, const Placement& placement,
                    const PredictionOptions& options) {
+  // Like a link, a kind of product can be chosen only if the machine has its cost.
+  if (!options.work_seconds && machine.compute_samples(std::string(gemm_kinds) + "/64").empty() &&
+      machine.compute.contains(gemv_kind))
+    return 1;
+
   PerMechanism<double> hops;
   for (const Station& station : std::span(chain.stations()).subspan(1)) {
     const Seat& from = placement[chain.upstream_of(station.front())];

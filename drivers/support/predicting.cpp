@@ -22,7 +22,7 @@ std::optional<double> homogeneous_seconds(const Schedule& schedule, const Placem
 }
 
 std::string format_range(const Prediction& prediction) {
-  if (prediction.low_seconds == prediction.high_seconds) return "";
+  if (format_seconds(prediction.low_seconds) == format_seconds(prediction.high_seconds)) return "";
   return fmt::format("{} to {}", format_seconds(prediction.low_seconds), format_seconds(prediction.high_seconds));
 }
 

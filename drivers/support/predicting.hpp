@@ -22,7 +22,7 @@ std::optional<double> homogeneous_seconds(const Schedule& schedule, const Placem
                                           PredictionOptions options);
 
 inline Json range_json(const Prediction& prediction) { return {prediction.low_seconds, prediction.high_seconds}; }
-/// Empty if no noise is known.
+/// Empty if its ends would read alike.
 std::string format_range(const Prediction& prediction);
 
 /// Compute, each mechanism in use, and waiting.

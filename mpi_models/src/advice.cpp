@@ -4,6 +4,7 @@
 #include <cmath>
 #include <future>
 #include <map>
+#include <ranges>
 #include <tuple>
 
 #include <fmt/format.h>
@@ -118,7 +119,10 @@ class Adviser {
       return threads_apart(layout) +
              apart(layout.ranks_per_node * layout.threads, model.ranks_per_node * model.threads);
     });
-    return fullest == nearest ? std::vector{fullest} : std::vector{fullest, nearest};
+    std::vector<Layout> layouts{fullest};
+    if (nearest != fullest) layouts.push_back(nearest);
+    if (cores < allowance_.cores && all.front() != fullest && all.front() != nearest) layouts.push_back(all.front());
+    return layouts;
   }
 
   const JobIn& job_in_;
@@ -131,10 +135,9 @@ class Adviser {
 std::size_t last_paying(std::span<const Candidate> steps) {
   std::size_t last = 0;
   for (std::size_t i = 1; i < steps.size(); ++i) {
-    const double ideal =
-        static_cast<double>(steps[i].layout.cores()) / static_cast<double>(steps[i - 1].layout.cores());
-    const double before = std::min(steps[i - 1].prediction.seconds, steps[last].prediction.seconds);
-    if (before > steps[i].prediction.seconds * (1 + (ideal - 1) / 3)) last = i;
+    const double doublings =
+        std::log2(static_cast<double>(steps[i].layout.cores()) / static_cast<double>(steps[last].layout.cores()));
+    if (steps[i].prediction.seconds < steps[last].prediction.seconds * std::pow(0.75, doublings)) last = i;
   }
   return last;
 }
@@ -153,6 +156,12 @@ std::vector<Layout> layouts_for(const Allowance& allowance) {
   return layouts;
 }
 
+int even_cores(const Allowance& allowance) {
+  const auto nodes =
+      static_cast<int>(std::min<Index>(divide_up(allowance.cores, allowance.cores_per_node), allowance.max_nodes));
+  return nodes * std::min(allowance.cores / nodes, allowance.cores_per_node);
+}
+
 std::string_view name_of(LayoutClass layout_class) {
   constexpr std::array names{"coupled", "combined", "scattered"};
   return names[static_cast<std::size_t>(layout_class)];
@@ -168,12 +177,19 @@ LayoutClass classify(const Layout& layout, std::span<const Layout> all) {
 std::string_view limit_of(const Prediction& prediction) {
   const TimeSplit& split = prediction.split;
   std::vector<std::pair<double, std::string_view>> losses{
-      {prediction.seconds / 20, "compute"},
       {split.compute * prediction.imbalance / (1 + prediction.imbalance), "imbalance"},
-      {split.waiting, "waiting"},
       {prediction.dispatch_seconds, "threads"},
       {prediction.crowding_seconds, "crowding"}};
-  for (const Mechanism mechanism : all_mechanisms) losses.emplace_back(split.transfer[mechanism], name_of(mechanism));
+  double waiting = split.waiting;
+  for (const Mechanism mechanism : all_mechanisms | std::views::reverse) {
+    const double waited_for = std::clamp(prediction.most_transfer[mechanism] - split.transfer[mechanism], 0.0, waiting);
+    losses.emplace_back(split.transfer[mechanism] + waited_for, name_of(mechanism));
+    waiting -= waited_for;
+  }
+  losses.emplace_back(waiting, "waiting");
+  double lost = 0;
+  for (const auto& loss : losses) lost += loss.first;
+  if (lost <= prediction.seconds / 20) return "compute";
   return std::ranges::max(losses, {}, [](const auto& loss) { return loss.first; }).second;
 }
 
@@ -188,8 +204,9 @@ Advice advise(const std::function<Job(const Layout&, const Placement&)>& job_in,
               const Allowance& allowance, const PredictionOptions& options, int workers) {
   const std::vector<Layout> layouts = layouts_for(allowance);
   if (layouts.empty()) {
-    throw InputError(fmt::format("{} cores cannot be dealt evenly to at most {} node(s) of at most {}", allowance.cores,
-                                 allowance.max_nodes, allowance.cores_per_node));
+    throw InputError(fmt::format("{} cores cannot be dealt evenly to at most {} node(s) of at most {}; {} can",
+                                 allowance.cores, allowance.max_nodes, allowance.cores_per_node,
+                                 even_cores(allowance)));
   }
   const Adviser adviser(job_in, machine, allowance, options, workers);
   Advice advice;

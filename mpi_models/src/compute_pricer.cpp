@@ -88,7 +88,7 @@ const ComputePricer::UnitCost& ComputePricer::unit_cost(const op::Compute& compu
   if (samples.empty() && needed) {
     throw InputError(fmt::format(
         "the machine file has no compute cost for '{}': run 'halocline probe --append -o FILE' on that machine, or "
-        "give the time on one core with --work-seconds",
+        "give predict or advise the time on one core with --work-seconds",
         compute.kind.substr(0, compute.kind.find('/'))));
   }
   UnitCost& cost = units_[{bytes, busy, needed, compute.kind}];

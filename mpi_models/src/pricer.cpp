@@ -75,8 +75,7 @@ Price Pricer::message(Mechanism mechanism, std::int64_t bytes, bool two_way) {
               .seconds = curve.seconds(bytes),
               .wire_seconds = static_cast<double>(bytes) * curve.segment_for(bytes).tau};
   if (mechanism != Mechanism::network) return price;
-  // A link that saves up its rate in pauses passes one short message faster than it does a stream of them.
-  price.wire_seconds = std::max(price.wire_seconds, static_cast<double>(bytes) * costs.one_way.segments.back().tau);
+  if (costs.stream) price.wire_seconds = std::max(price.wire_seconds, costs.stream->seconds(bytes));
   if (costs.node_link) price.node_seconds = costs.node_link->seconds(bytes);
   if (costs.overhead) {
     // In an exchange, each rank pays for the message that it receives with the one that it sends.

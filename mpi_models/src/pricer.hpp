@@ -9,7 +9,7 @@ struct Price {
   Mechanism mechanism = Mechanism::shared;
   bool rendezvous = false;
   double seconds = 0;       ///< If it travels alone.
-  double wire_seconds = 0;  ///< The part that grows with size, which two messages of one rank cannot share.
+  double wire_seconds = 0;  ///< The part that two messages of one rank cannot share.
   double node_seconds = 0;  ///< How long it keeps the other ranks of a node off the link.
   // What the cores at each end spend on it meanwhile:
   double sender_seconds = 0;

@@ -49,7 +49,13 @@ class Simulation {
     const Timeline slowest = std::ranges::min(timelines_, {}, [&](const Timeline& timeline) {
       return std::pair(timeline.now < end * (1 - 1e-12), timeline.split.waiting);
     });
-    return {slowest, periods_.approximated(), link_seconds_};
+    Simulated simulated{slowest, periods_.approximated(), link_seconds_};
+    for (const Timeline& timeline : timelines_) {
+      for (const Mechanism mechanism : all_mechanisms)
+        simulated.most_transfer[mechanism] =
+            std::max(simulated.most_transfer[mechanism], timeline.split.transfer[mechanism]);
+    }
+    return simulated;
   }
 
  private:

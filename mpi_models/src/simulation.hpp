@@ -18,6 +18,7 @@ struct Simulated {
   Timeline slowest;
   bool approximated = false;  ///< It continued a pace without having seen a period.
   double link_seconds = 0;    ///< Of the flows.
+  PerMechanism<double> most_transfer;
 };
 
 /// Follows every rank's clock. Throws Error if the schedule deadlocks or leaves messages behind.

@@ -55,7 +55,10 @@ Prediction simulate(const Schedule& schedule, const Placement& placement, const 
   const Simulated simulated = run_simulation(priced, {.extrapolate = options.extrapolate});
   if (simulated.approximated) pricer.assume("the later iterations keep the pace of the earlier");
 
-  Prediction prediction{.seconds = simulated.slowest.now, .split = simulated.slowest.split, .traffic = priced.traffic};
+  Prediction prediction{.seconds = simulated.slowest.now,
+                        .split = simulated.slowest.split,
+                        .traffic = priced.traffic,
+                        .most_transfer = simulated.most_transfer};
   double more = options.homogeneous ? 0 : seconds_out_of_step(priced, pricer);
   for (double* part : {&prediction.split.transfer[Mechanism::network], &prediction.split.waiting}) {
     const double taken = std::max(more, -*part);

@@ -69,6 +69,9 @@ TEST(NodeLink, AStreamGoesNoFasterThanTheWire) {
   const std::vector<Program> stream{{op::Repeat{50, {op::Send{1, 10}, op::Wait{}}}},
                                     {op::Repeat{50, {op::Receive{0}, op::Wait{}}}}};
   EXPECT_EQ(predict(stream, 1).seconds, 10 + 50 * 10);
+  Machine slower = round_machine();
+  slower.links[Mechanism::network].stream = Curve{.segments = {{0, 5, 1}}};
+  EXPECT_EQ(predict(stream, 1, {}, slower).seconds, 20 + 49 * 15);
   std::vector<Program> two;
   for (const Program& once : pairs(2)) two.push_back({op::Repeat{50, once}});
   EXPECT_EQ(predict(two, 2, {}, with_node_link(1)).seconds, 10 + 50 * 20);

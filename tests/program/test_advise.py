@@ -37,8 +37,8 @@ class Advise(ProgramTest):
         for rows, table in SPEED_UPS.items():
             work = rows * 50 * 100 * 2e-6
             for cores, measured in table.items():
-                advice = self.json(f"advise rlnc --friedman {rows} --precision double --score-every 100 --cores {cores} "
-                                   f"--machine {GIGABIT} --max-nodes 6 --work-seconds {work}")
+                advice = self.json(f"advise rlnc --friedman {rows} --precision double --score-every 100 "
+                                   f"--cores {cores} --machine {GIGABIT} --max-nodes 6 --work-seconds {work}")
                 ours = {entry["class"]: work / entry["predicted_seconds"]
                         for entry in advice["layouts"] if entry["threads"] == 1}
                 pairs = [(ours[name], theirs) for name, theirs in zip(CLASSES, measured) if theirs]
@@ -57,6 +57,7 @@ class Advise(ProgramTest):
         for before, after in zip(layouts, layouts[1:]):
             self.assertLessEqual(before["predicted_seconds"], after["predicted_seconds"] * (1 + 1e-6))
         self.assertIn("2x2x28", [layout_of(entry) for entry in layouts if entry["rank_a_socket"]])
+        self.assertNotIn("--machine", layouts[0]["srun"])  # `run` would miss its compute costs
         for entry in layouts[0], layouts[-1]:
             prediction = self.json(f"predict {HEAT} --machine {MODERN_MACHINE} --layout {layout_of(entry)}")
             for key in "predicted_seconds", "range_seconds", "split", "limit":
@@ -72,7 +73,8 @@ class Advise(ProgramTest):
 
     def test_names_what_stops_it(self):
         self.refuses(f"advise heat --machine {MODERN_MACHINE} --cores 8", "--work-seconds")
-        self.refuses(f"advise heat --machine {PAPER_MACHINE} --cores 7 --max-nodes 6", "7 cores")
+        self.refuses(f"advise heat --machine {PAPER_MACHINE} --cores 7 --max-nodes 6", "7 cores", "6 can")
+        self.assertIn("96 cores fit on 2", self.launch(f"advise {HEAT} --machine {MODERN_MACHINE} --cores 97").stderr)
         self.refuses(f"advise heat --machine {PAPER_MACHINE} --cores 0", "--cores")
 
     def test_its_line_starts_the_layout(self):
@@ -83,7 +85,8 @@ class Advise(ProgramTest):
         advice = self.json(f"advise heat --size 50x60 --periodic --machine \"it's a machine.json\" --cores {cores}")
         entry = next(entry for entry in advice["layouts"] if entry["nodes"] == 1 and entry["threads"] == 1)
         environment = {**os.environ, "PATH": f"{BIN}:{os.environ['PATH']}"}
-        output = subprocess.check_output(entry["mpirun"], shell=True, cwd=self.folder, env=environment, text=True, timeout=60)
+        output = subprocess.check_output(entry["mpirun"], shell=True, cwd=self.folder, env=environment, text=True,
+                                         timeout=60)
         self.assertRegex(output, rf"ranks +{cores}\nthreads +1\nsize +50x60\n(.|\n)*periodic +yes")
 
     def test_open_mpi_deals_the_ranks_to_sockets_as_the_model_does(self):
@@ -92,11 +95,12 @@ class Advise(ProgramTest):
         advice = self.json(f"advise {HEAT} --machine {MODERN_MACHINE} --cores 24 --max-nodes 1")
         words = shlex.split(next(entry for entry in advice["layouts"] if entry["threads"] == 6)["mpirun"])
         flags = words[words.index("mpirun"):words.index("halocline")]
-        shown = subprocess.run([*flags, "--display-map", "--do-not-launch", "--host", "localhost:56", "true"], text=True,
-                               env={**os.environ, "HWLOC_SYNTHETIC": "pack:2 core:28 pu:1"}, capture_output=True, timeout=60)
+        shown = subprocess.run([*flags, "--display-map", "--do-not-launch", "--host", "localhost:56", "true"],
+                               env={**os.environ, "HWLOC_SYNTHETIC": "pack:2 core:28 pu:1"}, text=True,
+                               capture_output=True, timeout=60)
         cores = [[int(core) for core in re.findall(r"core (\d+)", line)]
                  for line in shown.stdout.splitlines() if "Process rank" in line]
-        self.assertEqual(cores, [list(range(first, first + 6)) for first in (0, 6, 28, 34)], shown.stdout + shown.stderr)
+        self.assertEqual(cores, [list(range(first, first + 6)) for first in (0, 6, 28, 34)], shown.stderr)
 
 
 if __name__ == "__main__":

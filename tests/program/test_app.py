@@ -27,7 +27,8 @@ class App(ProgramTest):
 
     def test_the_papers_heat_described_gives_its_table(self):
         for layout, seconds in {"1x2x1": 0.949, "2x4x1": 0.246, "8x4x1": 0.070}.items():
-            self.assertAlmostEqual(self.predict(PAPER_HEAT, layout, PAPER_MACHINE)["predicted_seconds"] / seconds, 1, delta=0.05)
+            prediction = self.predict(PAPER_HEAT, layout, PAPER_MACHINE)
+            self.assertAlmostEqual(prediction["predicted_seconds"] / seconds, 1, delta=0.05)
 
     def test_every_key_counts(self):
         text = (ROOT / "tests/fixtures/app-1.toml").read_text()
@@ -61,7 +62,8 @@ class App(ProgramTest):
                                   ("halo_width = 1", "", "app.toml:7", "no halo_width"),
                                   ("halo_width = 1", "halo_width = 500", "wider"),
                                   ("seconds_per_cell = ", "seconds_per_cell = -", "app.toml:8"),
-                                  ('"shifts"', '"shift"', "app.toml:7", "'shifts'"), ("[480, 480]", "[480", "not valid TOML"),
+                                  ('"shifts"', '"shift"', "app.toml:7", "'shifts'"),
+                                  ("[480, 480]", "[480", "not valid TOML"),
                                   ("size = [480, 480]", "", "no size"), ("[0, 1]", "[3, 1]", "3")]:
             (self.folder / "app.toml").write_text(PAPER_HEAT.replace(old, new))
             self.refuses("predict app app.toml --machine m.json --layout 2x1x1", *causes)

@@ -35,15 +35,17 @@ class ReferenceLogs(ProgramTest):
                     self.check_fit(path)
 
     def test_the_shipped_cluster_is_what_its_logs_give(self):
+        rates = " ".join(map(str, LINKS.glob("osu563_mbw_mr_csd3_*")))
         fitted = self.json(f"fit --link network={LINKS}/imb2019u6_csd3_ib_startup-warning.out "
-                           f"--link shared={LINKS}/osu562_latency_summit_1node.txt --node-link "
-                           f"{LINKS}/osu563_mbw_mr_csd3_ib_56pairs.out {LINKS}/osu563_mbw_mr_csd3_ib_1pair.out")["links"]
+                           f"--link shared={LINKS}/osu562_latency_summit_1node.txt --node-link {rates}")["links"]
         shipped = self.json(f"show {MODERN_MACHINE}")["links"]
         self.assertAlmostEqual(1 / shipped["network"]["node_link"]["segments"][-1]["tau"] / 12297e6, 1, delta=0.005)
         for ours, theirs in [*((shipped[name], fitted[name]) for name in fitted),
                              (shipped["network"]["node_link"], fitted["network"]["node_link"])]:
-            self.assertEqual(ours["segments"], [{key: float(f"{segment[key]:.4g}") for key in ("beta", "tau")}
-                                                | {"from_bytes": segment["from_bytes"]} for segment in theirs["segments"]])
+            rounded = [{key: type(segment[key])(f"{segment[key]:{style}}")
+                        for key, style in [("from_bytes", "d"), ("beta", ".4g"), ("tau", ".4g")]}
+                       for segment in theirs["segments"]]
+            self.assertEqual(ours["segments"], rounded)
 
     def check_fit(self, path):
         segments = self.json(f"fit --link network={path}")["links"]["network"]["segments"]

@@ -1,7 +1,7 @@
 import json
 import unittest
 
-from program import PAPER_MACHINE, ProgramTest, has_workload
+from program import MODERN_MACHINE, PAPER_MACHINE, ProgramTest, has_workload
 
 PAPER_JOB = "predict heat --size 480x480 --steps 100 --exchange phased --depth 1 --transport message"
 PAPER_SECONDS = {2: 0.949, 4: 0.480, 8: 0.246, 16: 0.128, 24: 0.091, 32: 0.070}
@@ -29,6 +29,14 @@ class Predict(ProgramTest):
             print(f"{ranks} ranks: {ours['predicted_seconds']:.3f} s predicted, {ours['homogeneous_seconds']:.3f} s "
                   f"homogeneous, {level['predicted_seconds']:.3f} s with one compute cost, {seconds} s in the paper")
             self.assertAlmostEqual(ours["predicted_seconds"] / seconds, 1, delta=0.05)
+        self.assertEqual(self.json(job.replace("--panel 1", ""))["panel"], 1)  # the only width with a cost
+
+    @unittest.skipUnless(has_workload("matvec"), "needs matvec")
+    def test_a_master_that_waits_for_its_own_messages_is_limited_by_their_link(self):
+        job = "matvec --size 8000 --work-seconds 0.1 --layout 4x56x1"
+        prediction = self.json(f"predict {job} --machine {MODERN_MACHINE}")
+        self.assertAlmostEqual(prediction["predicted_seconds"] / (0.75 * 8 * 8000 ** 2 / 12.3e9), 1, delta=0.06)
+        self.assertEqual(prediction["limit"], "network")
 
     def test_equals_the_sum_by_hand(self):
         prediction = self.paper(8)

@@ -43,7 +43,8 @@ class Products(ProgramTest):
         (self.folder / "m.json").write_text(json.dumps({
             "format": "halocline-machine/1", "links": dict.fromkeys(["window", "shared", "network"], curve),
             "compute": {"matmul": 1e-10, "matvec": 1e-9}}))
-        for job in "matmul --size 301x200x150", "matmul --size 3x50x9 --panel 2 --transport message", "matvec --size 5x70":
+        for job in ("matmul --size 301x200x150", "matmul --size 3x50x9 --panel 2 --transport message",
+                    "matvec --size 5x70"):
             alone = self.json("run " + job, OMP_NUM_THREADS=2)
             self.assertNotEqual(alone["checksum"], self.json(f"run {job} --seed 1")["checksum"])
             run = self.json(f"run {job} --machine m.json --emulate-nodes 3", ranks=6)

@@ -23,8 +23,10 @@ class Validate(ProgramTest):
             for key in "predicted_seconds", "homogeneous_seconds":
                 self.assertEqual(case[key], prediction[key])
             self.assertEqual(len(case["all_seconds"]), 3)
-            self.assertAlmostEqual(case["error"], case["predicted_seconds"] / statistics.median(case["all_seconds"]) - 1)
-        self.assertAlmostEqual(report["median_error"], statistics.median(abs(case["error"]) for case in report["cases"]))
+            measured = statistics.median(case["all_seconds"])
+            self.assertAlmostEqual(case["error"], case["predicted_seconds"] / measured - 1)
+        errors = [abs(case["error"]) for case in report["cases"]]
+        self.assertAlmostEqual(report["median_error"], statistics.median(errors))
 
     def test_under_a_launcher_it_takes_that_layout(self):
         self.write_machine("shared", "network")

@@ -34,9 +34,9 @@ struct ProtocolSamples {
 /// Collective, like `probe_link`.
 ProtocolSamples probe_protocol(const Communicator& communicator, std::pair<int, int> ranks, double seconds);
 
-/// How long a message occupies a node's link, while each rank of the first node streams to one of the second.
-/// Collective. Empty unless those nodes have at least two ranks each: one pair may not fill the link.
-std::vector<Sample> probe_node_link(const Communicator& communicator, double seconds);
+/// The time from one message to the next, of all pairs together, while so many ranks of the first node each stream to
+/// one of the second. Collective. Throws InputError if those nodes have fewer ranks.
+std::vector<Sample> probe_streams(const Communicator& communicator, int pairs, double seconds);
 
 /// A rough cost of exchanging messages with `peers`, from a trial of a few latencies' length. Each peer must name this
 /// rank too. Collective; every rank gets the slowest rank's line.

@@ -27,14 +27,17 @@ struct Allowance {
 /// Every layout that uses exactly the cores, by rising nodes and then rising threads.
 std::vector<Layout> layouts_for(const Allowance& allowance);
 
+/// The most cores, up to those allowed, that divide evenly among the fewest nodes that can hold them.
+int even_cores(const Allowance& allowance);
+
 /// Among layouts of equally many cores: those on the fewest nodes, those on the most, and those between.
 enum class LayoutClass : std::uint8_t { coupled, combined, scattered };
 
 std::string_view name_of(LayoutClass layout_class);
 LayoutClass classify(const Layout& layout, std::span<const Layout> all);
 
-/// The largest loss: `imbalance`, a mechanism, `waiting`, `threads` or `crowding`. If none takes a twentieth of the
-/// time, `compute`.
+/// The largest loss: `imbalance`, a mechanism, `waiting`, `threads` or `crowding`. If together they take at most a
+/// twentieth of the time, `compute`. Waiting for another rank's messages counts for their mechanism.
 std::string_view limit_of(const Prediction& prediction);
 
 /// A workload in one layout.
@@ -62,10 +65,10 @@ struct Advice {
 
   std::vector<Candidate> ranked;  ///< Best first. Of equally fast ones, that on fewer nodes comes first.
   std::vector<LeftOut> left_out;
-  /// By rising cores, which double from 1 to four times the allowance's. At each, the better of two layouts: that on
-  /// the fewest nodes, and that which is most like the best.
+  /// By rising cores, which double from 1 to four times the allowance's. At each, the best of a few layouts: those
+  /// most like the best one, and some on the fewest nodes.
   std::vector<Candidate> scaling;
-  /// The last of those to be reached by a step that pays: one that gains at least a third of what it ideally would.
+  /// The last of those that pays: since the one before that did, each doubling has saved a quarter of the time.
   std::size_t last_paying = 0;
 };
 

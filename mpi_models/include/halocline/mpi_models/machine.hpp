@@ -27,6 +27,8 @@ struct Link {
   std::optional<std::int64_t> eager_bytes{};
   /// The share of such a message that travels while neither rank calls MPI.
   std::optional<double> unattended_overlap{};
+  /// From one message to the next, when a rank sends many to one peer.
+  std::optional<Curve> stream{};
   /// How long a message occupies its node's link, when many ranks of the node send at once.
   std::optional<Curve> node_link{};
   // MPI's collectives between two ranks, by the bytes of one:

@@ -39,7 +39,8 @@ struct Prediction {
   /// `seconds` with each cost at either end of the noise that it was measured with.
   double low_seconds = 0;
   double high_seconds = 0;
-  double imbalance = 0;  ///< By what fraction the busiest core's work exceeds the mean.
+  double imbalance = 0;                  ///< By what fraction the busiest core's work exceeds the mean.
+  PerMechanism<double> most_transfer{};  ///< Of any rank, which is often what the slowest waits for.
   // Parts of `split.compute`:
   double dispatch_seconds = 0;  ///< Starting and joining threads.
   double crowding_seconds = 0;  ///< What cores lose because others of their node are busy.
