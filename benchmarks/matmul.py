@@ -20,7 +20,7 @@ def peer(layout: str, *numbers: int) -> Any:
 def race(size: int, count: int, column_count: int) -> None:
     trials = {setting: statistics.median(peer("1x2x1", size, *setting)["seconds"] for _ in range(max(count // 5, 1)))
               for setting in SETTINGS}
-    block, grid_rows = min(trials, key=lambda setting: trials[setting])
+    block, grid_rows = min(trials, key=lambda setting: float(trials[setting]))
     contenders: dict[str, Callable[[], Any]] = {
         "ranks": partial(run, "1x2x1", f"run matmul --size {size}"),
         "dgemm": partial(peer, "1x1x2", size),

@@ -64,8 +64,8 @@ def report(cases: list[Case]) -> None:
     print("\nOf the layouts of two cores:")
     for name, runs in by_name.items():
         choices = [case for case in runs if case["layout"] != "1x1x1"]
-        advised = min(choices, key=lambda case: case["predicted_seconds"])
-        best = min(choices, key=lambda case: case["seconds"])
+        advised = min(choices, key=lambda case: float(case["predicted_seconds"]))
+        best = min(choices, key=lambda case: float(case["seconds"]))
         print(f"{advised['seconds'] / best['seconds'] - 1:6.1%} lost by {advised['where']} "
               f"against {best['where']} in {name}")
 

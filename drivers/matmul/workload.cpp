@@ -1,5 +1,7 @@
 #include "matmul/workload.hpp"
 
+#include <fmt/format.h>
+
 #include <halocline/comm/master_worker.hpp>
 #include <halocline/comm/pipeline.hpp>
 #include <halocline/mpi_models/detail/statistics.hpp>
@@ -26,6 +28,16 @@ Transport transport_of(const Chain& chain) {
   return shares ? Transport::window : Transport::message;
 }
 
+std::string describe_part(const Chain& chain, int rank, Index rows) {
+  std::string text = fmt::format("{} row(s) of A", rows);
+  if (!chain.leads(rank)) text += fmt::format("; reads rank {}'s panels in the window", chain.station_of(rank).front());
+  if (const int from = chain.upstream_of(rank); from != Chain::nobody)
+    text += fmt::format("; gets panels from rank {}", from);
+  if (const int to = chain.downstream_of(rank); to != Chain::nobody)
+    text += fmt::format("; sends panels to rank {}", to);
+  return text;
+}
+
 /// Deals out A, and then takes B as it streams by.
 template <class Space>
 Outcome multiply(const Space& space, const Context& context, const Operands& operands, const Tuning& tuning,
@@ -35,6 +47,7 @@ Outcome multiply(const Space& space, const Context& context, const Operands& ope
   const Index own = blocks.count(world.rank());
   MasterWorker dealer(world);
   Pipeline pipeline(world, tuning.stream(operands), tuning.transport);
+  if (context.shows_plans) context.show_plan(describe_part(pipeline.chain(), world.rank(), own));
   const products::Matrices matrices{
       .a = products::allocate(context, "a", operands.held_rows(world.rank(), world.size()), operands.depth),
       .b = columns_in(pipeline.source(), operands),

@@ -1,5 +1,7 @@
 #include "matvec/workload.hpp"
 
+#include <fmt/format.h>
+
 #include <halocline/comm/master_worker.hpp>
 #include <halocline/mpi_models/detail/statistics.hpp>
 
@@ -75,6 +77,8 @@ class Matvec final : public Workload {
     if (!operands_.output_path.empty()) context.check_writable(operands_.output_path);
     check_memory(world, "with all of A on rank 0", memory_of_ranks(world.size()));
     const Index held = operands_.held_rows(world.rank(), world.size());
+    if (context.shows_plans)
+      context.show_plan(fmt::format("{} row(s) of A, from rank 0", operands_.blocks(world.size()).count(world.rank())));
     products::Matrices matrices{products::allocate(context, "a", held, operands_.depth),
                                 products::allocate(context, "x", 1, operands_.depth),
                                 products::allocate(context, "y", 1, held)};

@@ -17,7 +17,7 @@ std::vector<double> fair_ends(const std::vector<Flow>& flows, double Flow::* sec
     double seconds;
   };
   // A counting sort by link leaves only short runs to compare.
-  std::vector<std::size_t> ends(link_of(std::ranges::max(flows, {}, link_of)) + 2);
+  std::vector<std::uint32_t> ends(link_of(std::ranges::max(flows, {}, link_of)) + 2);
   for (const Flow& flow : flows) ++ends[link_of(flow) + 1];
   std::partial_sum(ends.begin(), ends.end(), ends.begin());
   std::vector<Item> items(flows.size());

@@ -7,6 +7,7 @@
 
 #include <fmt/format.h>
 
+#include <halocline/mpi_models/detail/pages.hpp>
 #include <halocline/mpi_models/error.hpp>
 
 #include "link_sharing.hpp"
@@ -22,6 +23,17 @@ int index_of(const Key& key, std::map<Key, int>& known, std::vector<Value>& tabl
   return known[key] = static_cast<int>(table.size()) - 1;
 }
 
+constexpr int sampled_ranks = 4096;
+
+/// For what all ranks will add, if they are like the first. A large job would otherwise spend much of its time on
+/// moving its tables and on page faults.
+template <class T>
+void make_room(std::vector<T>& table, int ranks) {
+  constexpr std::size_t most_bytes = std::size_t{1} << 28;  // the first ranks may be unlike the rest
+  table.reserve(std::min(table.size() * (ranks / sampled_ranks + 1) * 3 / 2, most_bytes / sizeof(T)));
+  prefer_huge_pages(table.data(), table.capacity() * sizeof(T));
+}
+
 class Builder {
  public:
   Builder(const Schedule& schedule, Pricer& pricer) : pricer_(pricer), pipes_to_(schedule.ranks) {
@@ -30,6 +42,11 @@ class Builder {
       add(schedule.program_of(rank_));
       end_round();
       priced_.first_step.push_back(priced_.steps.size());
+      if (rank_ == sampled_ranks) {
+        make_room(priced_.steps, schedule.ranks);
+        make_room(priced_.pipes, schedule.ranks);
+        make_room(flows_, schedule.ranks);
+      }
     }
     add_delays();
   }

@@ -161,7 +161,9 @@ class Simulation {
       if (last.price == nullptr || message.end_if_unqueued() > last.end_if_unqueued()) last = message;
       found_match(from);
     }
-    ranks_[to].arrivals.push_back(message);
+    std::vector<Arrival>& arrivals = ranks_[to].arrivals;
+    if (arrivals.capacity() == 0) arrivals.reserve(6);  // the faces of a block
+    arrivals.push_back(message);
     found_match(to);
   }
 

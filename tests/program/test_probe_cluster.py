@@ -8,7 +8,7 @@ class ProbeOnVirtualNodes(ProgramTest):
         links = self.json("probe -o m.json --seconds 0", ranks=[2, 2])["links"]
         self.assertEqual(set(links), {"window", "shared", "network"})
         self.assertEqual([name for name in links if "emulated" in links[name]], ["network"])
-        self.assertLessEqual({"stream", "node_link", "unattended_overlap"}, set(links["network"]))
+        self.assertLessEqual({"message_stream", "node_link", "unattended_overlap"}, set(links["network"]))
         self.assertIn("network (emulated)", self.text("show m.json"))
         self.assertIn("Emulated", self.text("predict heat --machine m.json --layout 2x1x1"))
 

@@ -14,7 +14,7 @@ struct LinkCurve {
 /// The curves that a link may have beside its ping-pong.
 inline constexpr std::array<LinkCurve, 7> link_curves{{{"exchange", &Link::exchange},
                                                        {"overhead", &Link::overhead},
-                                                       {"stream", &Link::stream},
+                                                       {"message_stream", &Link::stream},
                                                        {"node_link", &Link::node_link},
                                                        {"mpi_allreduce", &Link::all_reduce},
                                                        {"mpi_bcast", &Link::broadcast},
