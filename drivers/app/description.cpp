@@ -55,13 +55,37 @@ void read_grid(const TomlEntry& section, Description& app) {
   }
 }
 
-Phase read_phase(const TomlEntry& section, std::size_t axes) {
+/// Returns whether the key is one that means nothing without a halo.
+bool read_exchange_key(const TomlEntry& entry, Phase& phase) {
+  if (entry.key == "fields") {
+    phase.fields = entry.whole(1, 1'000'000);
+  } else if (entry.key == "field_bytes") {
+    phase.field_bytes = entry.whole(1, 1'000'000);
+  } else if (entry.key == "corners") {
+    phase.halo.corners = entry.flag();
+  } else if (entry.key == "exchange") {
+    phase.order = choice(entry, {"together", "shifts"}) == 0 ? HaloOrder::together : HaloOrder::shifts;
+  } else if (entry.key == "overlap") {
+    phase.overlaps = entry.flag();
+  } else {
+    return false;
+  }
+  return true;
+}
+
+void read_collective_key(const TomlEntry& entry, Phase& phase) {
   using enum op::Collective::Kind;
-  Phase phase;
-  const auto add = [&](const TomlEntry& entry, op::Collective::Kind kind) {
+  if (entry.key == "barrier" && entry.flag()) phase.collectives.push_back({.kind = barrier});
+  for (const auto& [key, kind] : {std::pair("allreduce", all_reduce), {"broadcast", broadcast}, {"gather", gather}}) {
+    if (entry.key != key) continue;
     for (const TomlEntry& item : entry.items())
       phase.collectives.push_back({.kind = kind, .bytes = item.whole(0, max_collective_bytes)});
-  };
+  }
+}
+
+Phase read_phase(const TomlEntry& section, std::size_t axes) {
+  const auto width = [](const TomlEntry& item) { return item.whole(0, max_halo_width); };
+  Phase phase;
   const TomlEntry* about_halo = nullptr;
   const std::vector<TomlEntry> entries = section.members("a table, [[phase]]");
   for (const TomlEntry& entry : entries) {
@@ -71,25 +95,13 @@ Phase read_phase(const TomlEntry& section, std::size_t axes) {
     const std::string& key = entry.key;
     if (key == "repeat") phase.repeat = entry.whole(1, 1'000'000);
     if (key == "every") phase.every = entry.whole(1, max_steps);
-    if (key == "halo_width")
-      phase.halo.width =
-          per_axis<Index>(entry, axes, [](const TomlEntry& item) { return item.whole(0, max_halo_width); });
-    if (key == "fields") phase.fields = entry.whole(1, 1'000'000);
-    if (key == "field_bytes") phase.field_bytes = entry.whole(1, 1'000'000);
-    if (key == "corners") phase.halo.corners = entry.flag();
-    if (key == "exchange")
-      phase.order = choice(entry, {"together", "shifts"}) == 0 ? HaloOrder::together : HaloOrder::shifts;
-    if (key == "overlap") phase.overlaps = entry.flag();
+    if (key == "halo_width") phase.halo.width = per_axis<Index>(entry, axes, width);
     if (key == "polls") phase.polls = entry.flag();
-    if (key == "fields" || key == "field_bytes" || key == "corners" || key == "exchange" || key == "overlap")
-      about_halo = &entry;
     if (key == "seconds_per_cell") phase.seconds_per_cell = amount(entry, 1e6);
     if (key == "streamed_bytes_per_cell") phase.streamed_bytes_per_cell = amount(entry, 1e12);
     if (key == "serial_fraction") phase.serial_fraction = amount(entry, 1);
-    if (key == "allreduce") add(entry, all_reduce);
-    if (key == "broadcast") add(entry, broadcast);
-    if (key == "gather") add(entry, gather);
-    if (key == "barrier" && entry.flag()) phase.collectives.push_back({.kind = barrier});
+    if (read_exchange_key(entry, phase)) about_halo = &entry;
+    read_collective_key(entry, phase);
   }
   if (about_halo != nullptr && std::ranges::count(entries, "halo_width", &TomlEntry::key) == 0)
     about_halo->place.fail(
