@@ -18,7 +18,7 @@ constexpr std::string_view format_name = "halocline-machine/1";
 constexpr std::int64_t max_bytes = std::int64_t{1} << 53;
 constexpr std::int64_t max_cores = 1 << 20;
 
-Notes read_notes(const JsonValue& object, std::initializer_list<std::string_view> known) {
+Notes read_notes(const JsonValue& object, const std::vector<std::string_view>& known) {
   Notes notes;
   for (const std::string& key : object.keys()) {
     if (std::ranges::find(known, key) == known.end()) notes[key] = object.at(key).raw().dump();
@@ -54,13 +54,14 @@ Curve read_curve(const JsonValue& object) {
 }
 
 Link read_link(const JsonValue& object) {
-  Link link{.one_way = read_curve(object),
-            .notes = read_notes(object, {"segments", "error", "samples", "relative_noise", "emulated", "eager_bytes",
-                                         "unattended_overlap"})};
+  Link link{.one_way = read_curve(object)};
+  std::vector<std::string_view> known{"segments", "error",       "samples",           "relative_noise",
+                                      "emulated", "eager_bytes", "unattended_overlap"};
   for (const auto& [key, member] : detail::link_curves) {
     if (const auto curve = object.find(key)) link.*member = read_curve(*curve);
-    link.notes.erase(key);
+    known.emplace_back(key);
   }
+  link.notes = read_notes(object, known);
   if (const auto eager = object.find("eager_bytes")) link.eager_bytes = eager->whole(0, max_bytes);
   if (const auto overlap = object.find("unattended_overlap")) {
     link.unattended_overlap = overlap->non_negative();
