@@ -65,6 +65,7 @@ endif()
 find_package(Minuit2 CONFIG QUIET)
 find_package(tomlplusplus CONFIG QUIET)
 find_package(Random123 QUIET)
+find_package(OTF2 3 QUIET)
 set(halocline_optional_packages KokkosKernels Minuit2 tomlplusplus Random123)
 
 message(STATUS "Halocline: Kokkos ${Kokkos_VERSION}, back ends ${halocline_backends}, MPI ${HALOCLINE_MPI}, "

@@ -19,8 +19,12 @@ halocline_add_layer(comm
   src/pipeline.cpp
   src/protocol_probe.cpp
   src/runtime.cpp
+  src/task_farm.cpp
   src/timers.cpp
-  src/topology.cpp)
+  src/topology.cpp
+  src/trace.cpp
+  src/trace/log.cpp
+  src/trace/thread_clock.cpp)
 target_link_libraries(halocline_comm
   PUBLIC halocline::mpi_models Kokkos::kokkos
   PRIVATE hwloc::hwloc fmt::fmt)
@@ -30,6 +34,7 @@ if(HALOCLINE_MPI)
   target_sources(halocline_comm PRIVATE
     src/mpi/comm.cpp src/mpi/file.cpp src/mpi/from_mpi.cpp src/mpi/requests.cpp src/mpi/window.cpp)
   target_link_libraries(halocline_comm PRIVATE MPI::MPI_C)
+  add_subdirectory(recorder)
   add_subdirectory(shims)
 else()
   target_sources(halocline_comm PRIVATE src/no_mpi/comm.cpp src/no_mpi/file.cpp)

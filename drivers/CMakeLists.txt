@@ -2,10 +2,14 @@ add_library(halocline_drivers STATIC
   app.cpp
   command_line.cpp
   commands/advise.cpp
+  commands/analyze.cpp
   commands/compute_probe.cpp
+  commands/export.cpp
   commands/fit.cpp
+  commands/placement_advice.cpp
   commands/predict.cpp
   commands/probe.cpp
+  commands/record.cpp
   commands/run.cpp
   commands/show.cpp
   commands/topology.cpp
@@ -30,13 +34,21 @@ add_library(halocline_drivers STATIC
   formats/units.cpp
   launch/launcher.cpp
   launch/process.cpp
+  launch/rank_files.cpp
+  launch/stand_in.cpp
   launch/venue.cpp
   support/context.cpp
   support/machine_report.cpp
   support/memory.cpp
   support/options.cpp
   support/predicting.cpp
-  support/report.cpp)
+  support/report.cpp
+  trace/losses.cpp
+  trace/matching.cpp
+  trace/perfetto.cpp
+  trace/rank_file.cpp
+  trace/recording.cpp
+  trace/replay.cpp)
 halocline_compile(halocline_drivers)
 target_include_directories(halocline_drivers PUBLIC .)
 target_link_libraries(halocline_drivers
@@ -45,6 +57,14 @@ target_link_libraries(halocline_drivers
 set_source_files_properties(command_line.cpp PROPERTIES COMPILE_DEFINITIONS "HALOCLINE_VERSION=\"${PROJECT_VERSION}\"")
 set_source_files_properties(launch/launcher.cpp PROPERTIES COMPILE_DEFINITIONS
   "HALOCLINE_MPIEXEC=\"${MPIEXEC_EXECUTABLE}\";HALOCLINE_VCLUSTER=\"../libexec/halocline/vcluster\"")
+
+if(OTF2_FOUND)
+  target_sources(halocline_drivers PRIVATE trace/otf2.cpp)
+  target_link_libraries(halocline_drivers PRIVATE OTF2::OTF2)
+else()
+  target_sources(halocline_drivers PRIVATE trace/no_otf2.cpp)
+  message(STATUS "Halocline: OTF2 was not found, so traces are exported only for Perfetto")
+endif()
 
 include(Workloads)
 if(tomlplusplus_FOUND)
@@ -55,7 +75,7 @@ if(KokkosKernels_FOUND) # what matmul and matvec share
   target_sources(halocline_drivers PRIVATE products/costs.cpp products/matrices.cpp products/operands.cpp)
   target_link_libraries(halocline_drivers PRIVATE halocline_product)
 endif()
-halocline_add_workloads(heat matmul matvec mlfit rlnc app)
+halocline_add_workloads(heat matmul matvec mlfit rlnc farm app recording)
 
 # The tour looks for the virtual cluster and a machine file beside the program, in the build tree as in an installation.
 configure_file(launch/vcluster "${PROJECT_BINARY_DIR}/libexec/halocline/vcluster" COPYONLY)

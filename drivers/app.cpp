@@ -60,7 +60,8 @@ int run_app(int argc, char** argv, Backend backend) {
   const bool parallel = line.command() != nullptr && line.command()->parallel();
 
   // Login nodes may forbid MPI, so it starts only where it is needed.
-  if (!parallel && launched_ranks() == 1) return guarded(nullptr, [&] { run_alone(line, backend); });
+  const bool wraps = line.command() != nullptr && line.command()->wrapped_program() != nullptr;
+  if (wraps || (!parallel && launched_ranks() == 1)) return guarded(nullptr, [&] { run_alone(line, backend); });
 
   int status = 0;
   const int start_status = guarded(nullptr, [&] {

@@ -90,10 +90,21 @@ CommandLine::CommandLine(int argc, char** argv) {
     }
   }
 
-  std::vector<std::string> reversed;
-  for (int i = argc - 1; i > 0; --i) {
-    if (!std::string_view(argv[i]).starts_with("--kokkos-")) reversed.emplace_back(argv[i]);
+  Arguments words(argv + std::min(argc, 1), argv + argc);
+  const auto name = std::ranges::find_if(words, [](const std::string& word) { return !word.starts_with('-'); });
+  for (const auto& [leaf, command] : leaves) {
+    Arguments* const program = command->wrapped_program();
+    if (program == nullptr) continue;
+    leaf->footer(fmt::format(
+        "The program and its arguments follow --, as in:\n  mpirun -np 4 halocline {} ... -- ./solver input.txt",
+        leaf->get_name()));
+    if (name == words.end() || *name != leaf->get_name()) continue;
+    const auto dashes = std::ranges::find(name, words.end(), "--");
+    if (dashes != words.end()) program->assign(dashes + 1, words.end());
+    words.erase(dashes, words.end());
   }
+  std::erase_if(words, [](const std::string& word) { return word.starts_with("--kokkos-"); });
+  Arguments reversed(words.rbegin(), words.rend());
   const auto check_choices = [&] {
     require_choice(app, "command");
     if (CLI::App& chosen = *app.get_subcommands()[0]; !chosen.get_subcommands({}).empty())

@@ -20,6 +20,8 @@ struct Plan {
   Json settings;  ///< The problem and the choices, under the names of their options.
   Schedule schedule;
   std::function<double(int rank)> memory_bytes;
+  /// If the workload places its ranks. The schedule and the memory are then by seat.
+  std::vector<int> seat_of_rank{};
 
   [[nodiscard]] Job job() const { return {schedule, memory_bytes}; }
 };
@@ -66,6 +68,14 @@ class Workload {
   /// Runs no kernel and does not communicate. Several threads may call it at once.
   [[nodiscard]] virtual Plan plan(const Machine& machine, const Placement& placement,
                                   const PredictionOptions& options) const = 0;
+  /// The same for `advise`, which is also free to choose what a user has to arrange for a run.
+  [[nodiscard]] virtual Plan best_plan(const Machine& machine, const Placement& placement,
+                                       const PredictionOptions& options) const {
+    return plan(machine, placement, options);
+  }
+  /// Whether its ranks are given, as a recording's are, so that what is open is which of them share a node.
+  [[nodiscard]] virtual bool places_ranks() const { return false; }
+  [[nodiscard]] virtual int ranks() const { return Allowance::any; }
   /// Whether a rank can use more than one core.
   [[nodiscard]] virtual bool threaded() const { return true; }
 

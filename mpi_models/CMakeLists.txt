@@ -7,9 +7,11 @@ halocline_add_layer(mpi_models
   src/chain.cpp
   src/collective_cost.cpp
   src/compute_pricer.cpp
+  src/dealer.cpp
   src/decomposition.cpp
   src/estimate.cpp
   src/exact_sum.cpp
+  src/farm.cpp
   src/files.cpp
   src/flow_network.cpp
   src/halo_geometry.cpp
@@ -26,6 +28,7 @@ halocline_add_layer(mpi_models
   src/priced_schedule.cpp
   src/pricer.cpp
   src/quantities.cpp
+  src/rank_placement.cpp
   src/schedule.cpp
   src/shares.cpp
   src/simulation.cpp

@@ -24,6 +24,7 @@ survey(benchmark)
 survey(Minuit2 CONFIG)
 survey(tomlplusplus CONFIG)
 survey(Random123)
+survey(OTF2 3)
 survey(Kokkos CONFIG)
 cmake_path(IS_PREFIX halocline_cache "${Kokkos_DIR}" NORMALIZE kokkos_is_cached)
 # A distribution's Kokkos without threads is passed over; one that the user chose is not.

@@ -8,12 +8,14 @@
 
 #include "detail/backoff.hpp"
 #include "detail/routes.hpp"
+#include "detail/tracing.hpp"
 
 namespace halocline {
 namespace {
 
 using detail::Direction;
 using detail::Peer;
+namespace trace = detail::trace;
 
 bool can_reverse(const Channel& channel) {
   return (channel.receive_bytes == 0 || channel.pack) && (channel.send_bytes == 0 || channel.unpack);
@@ -49,6 +51,7 @@ class Exchange::Engine {
     if (direction == Direction::reverse && !reversible_) {
       throw Error("a reverse exchange needs both pack and unpack on every channel");
     }
+    const trace::Scope traced(trace::Activity::send, "Exchange::start");
     in_flight_ = true;
     direction_ = direction;
     // The slowest paths go first. Sends go before receives: if a peer learnt that it may stream a large message before
@@ -59,6 +62,7 @@ class Exchange::Engine {
       peer->pack(direction, peer->route.mailbox.payload());
       peer->route.mailbox.publish();
       count(*peer);
+      traced.add_window(routes_.comm(), trace::Kind::send, peer->rank, outgoing_bytes(*peer, direction));
     }
     if (self_ == nullptr) return;
     self_->pack(direction, self_->route.send_buffer.get());
@@ -69,6 +73,9 @@ class Exchange::Engine {
 
   void finish() {
     if (!in_flight_ || abandoned_) throw Error("an exchange was finished without a start");
+    const trace::Scope traced(trace::Activity::wait, "Exchange::finish");
+    for (const Peer* peer : by_window_)
+      traced.add_window(routes_.comm(), trace::Kind::receive, peer->rank, outgoing_bytes(*peer, opposite(direction_)));
     try {
       await_windows();
       await_messages();

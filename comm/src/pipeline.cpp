@@ -9,9 +9,12 @@
 #include "detail/courier.hpp"
 #include "detail/failure.hpp"
 #include "detail/panel_store.hpp"
+#include "detail/tracing.hpp"
 
 namespace halocline {
 namespace {
+
+namespace trace = detail::trace;
 
 const PanelStream& checked(const Communicator& communicator, const PanelStream& stream) {
   std::array most{stream.bytes, -stream.bytes, stream.panel_bytes, -stream.panel_bytes};
@@ -71,9 +74,7 @@ class Pipeline::Engine {
     for (Index index = 0; index < stream_.panels(); ++index) {
       courier_.wait();  // until this panel is here, and the one before has gone
       const std::span<const std::byte> bytes = store_.panel(index);
-      announce(index + 1);
-      for (std::size_t follower = 1; follower < station_.size(); ++follower)
-        courier_.count(Mechanism::window, bytes.size());
+      share(index);
       forward(index + ahead);
       fetch(index + 1);
       consume({index * stream_.panel_bytes, bytes});
@@ -90,9 +91,21 @@ class Pipeline::Engine {
     }
   }
 
+  void share(Index index) {
+    if (station_.size() == 1) return;
+    const trace::Scope traced(trace::Activity::send, "Pipeline::share");
+    announce(index + 1);
+    for (const int follower : std::span(station_).subspan(1)) {
+      courier_.count(Mechanism::window, stream_.bytes_of(index));
+      traced.add_window(courier_.comm(), trace::Kind::send, follower, stream_.bytes_of(index), true);
+    }
+  }
+
   void announce(Index panels) { store_.count_of(member_).store(earlier_panels_ + panels, std::memory_order_release); }
 
   void await(std::size_t member, Index panels) {
+    const trace::Scope traced(trace::Activity::wait, "Pipeline::await");
+    if (member == 0) traced.add_window(courier_.comm(), trace::Kind::receive, station_[0], 0, true);
     detail::Backoff backoff(crowded_);
     while (store_.count_of(member).load(std::memory_order_acquire) < earlier_panels_ + panels) {
       if (courier_.test() && !backoff.spinning()) courier_.nudge();

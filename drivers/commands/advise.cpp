@@ -7,6 +7,7 @@
 #include <fmt/ranges.h>
 
 #include "commands/commands.hpp"
+#include "commands/placement_advice.hpp"
 #include "launch/launcher.hpp"
 #include "support/predicting.hpp"
 
@@ -83,14 +84,21 @@ class AdviseCommand final : public Command {
                          memory_gibibytes_);
     add_prediction_options(options, options_);
     options.integer({"--top", "K", "Show only the best K in the table (default: all)"}, top_, 1, max_cores);
+    if (workload_->places_ranks()) placement_.emplace().add_options(options);
   }
 
   Report execute(const Context& context) override {
     workload_->load(context);
     machine_ = context.read_machine(machine_path_);
+    if (placement_) {
+      placement_->check(context);
+      refuse_if(
+          cores_ % workload_->ranks() != 0,
+          fmt::format("--cores must be a multiple of the program's {} rank(s), not {}", workload_->ranks(), cores_));
+    }
     std::mutex guard;
     const auto job_in = [&](const Layout& layout, const Placement& placement) {
-      const Plan plan = workload_->plan(machine_, placement, options_);
+      const Plan plan = workload_->best_plan(machine_, placement, options_);
       const std::scoped_lock lock(guard);
       settings_[to_string(layout)] = plan.settings;
       return plan.job();
@@ -124,12 +132,18 @@ class AdviseCommand final : public Command {
     json.update(scaling.json);
     json.update({{"left_out", left_out.json}, {"assumptions", assumptions}});
     if (!emulated.empty()) json["emulated_links"] = emulated;
+    std::string last_words =
+        fmt::format("\nTo run it as {}:\n  {}\n  {}\n", to_string(advice.ranked[0].layout),
+                    layouts[0]["mpirun"].get<std::string>(), layouts[0]["srun"].get<std::string>());
+    if (placement_) {
+      const Report placed = placement_->report(*workload_, machine_, advice.ranked[0], options_);
+      json["placement"] = placed.json;
+      last_words = placed.text;
+    }
     return {.json = json,
             .text = ranking_text(advice) + left_out.text + scaling.text +
                     bullet_list("Assumed:", {assumptions.begin(), assumptions.end()}) +
-                    bullet_list("Emulated:", {emulated.begin(), emulated.end()}) +
-                    fmt::format("\nTo run it as {}:\n  {}\n  {}\n", to_string(advice.ranked[0].layout),
-                                layouts[0]["mpirun"].get<std::string>(), layouts[0]["srun"].get<std::string>())};
+                    bullet_list("Emulated:", {emulated.begin(), emulated.end()}) + last_words};
   }
 
  private:
@@ -139,7 +153,8 @@ class AdviseCommand final : public Command {
             .max_nodes = or_any(max_nodes_),
             .cores_per_node = or_any(cores_per_node_ > 0 ? cores_per_node_ : machine_.cores_per_node),
             .max_threads = workload_->threaded() ? Allowance::any : 1,
-            .memory_bytes_per_node = memory_gibibytes_ ? *memory_gibibytes_ * 0x1p30 : machine_.memory_bytes_per_node};
+            .memory_bytes_per_node = memory_gibibytes_ ? *memory_gibibytes_ * 0x1p30 : machine_.memory_bytes_per_node,
+            .ranks = workload_->ranks()};
   }
 
   [[nodiscard]] bool has_rank_a_socket(const Layout& layout) const {
@@ -210,6 +225,7 @@ class AdviseCommand final : public Command {
   std::int64_t top_ = max_cores;
   std::optional<double> memory_gibibytes_;
   PredictionOptions options_;
+  std::optional<PlacementAdvice> placement_;
 
   Machine machine_;
   std::map<std::string, Json> settings_;  // by layout

@@ -19,6 +19,9 @@ std::unique_ptr<Command> make_predict(std::unique_ptr<Workload> workload);
 std::unique_ptr<Command> make_advise(std::unique_ptr<Workload> workload);
 std::unique_ptr<Command> make_validate();
 std::unique_ptr<Command> make_tour();
+std::unique_ptr<Command> make_record();
+std::unique_ptr<Command> make_analyze();
+std::unique_ptr<Command> make_export();
 
 inline std::vector<CommandEntry> command_list() {
   std::vector<CommandEntry> list{
@@ -39,6 +42,9 @@ inline std::vector<CommandEntry> command_list() {
       {.name = "validate",
        .summary = "Run a set of cases here, and show how far the predictions hold",
        .make = make_validate},
+      {.name = "record", .summary = "Trace an unmodified MPI or Kokkos program", .make = make_record},
+      {.name = "analyze", .summary = "Say where a traced run's time went", .make = make_analyze},
+      {.name = "export", .summary = "Write a trace for Perfetto, or as OTF2", .make = make_export},
   };
   for (const auto& workload : make_workloads()) std::ranges::copy(workload->commands(), std::back_inserter(list));
   return list;

@@ -16,6 +16,8 @@ class RunCommand final : public Command {
     workload_->add_options(options);
     options.text({"--machine", "FILE", "Tune by this machine file's costs, and predict the run"}, machine_path_);
     options.flag("--show-plan", show_plan_, "Say how each rank reaches each neighbour, and why");
+    options.text({"--trace", "DIR", "Keep a trace of the job there, for analyze, export and predict recording"},
+                 trace_folder_);
   }
 
   [[nodiscard]] bool parallel() const override { return true; }
@@ -34,8 +36,12 @@ class RunCommand final : public Command {
       prediction = simulate(workload_->plan(*machine, topology.placement, {}).schedule, topology.placement, *machine);
     });
 
-    const Outcome outcome = workload_->run(
-        {.backend = context.backend, .world = context.world, .shows_plans = show_plan_}, machine ? &*machine : nullptr);
+    const Outcome outcome = workload_->run({.backend = context.backend,
+                                            .world = context.world,
+                                            .shows_plans = show_plan_,
+                                            .trace_folder = trace_folder_,
+                                            .job_name = "halocline run " + workload_->name()},
+                                           machine ? &*machine : nullptr);
     context.warn_if_oversubscribed();
     const double seconds = world.all_reduce(outcome.seconds, Reduction::max);
     const Traffic traffic = world.total(outcome.traffic);
@@ -57,6 +63,10 @@ class RunCommand final : public Command {
     json.update(
         {{"seconds", seconds}, {"checksum", checksum}, {"links", links_json(traffic)}, {"result", outcome.result}});
     if (!outcome.timing.is_null()) json["timing"] = outcome.timing;
+    if (!trace_folder_.empty()) {
+      json["trace"] = trace_folder_;
+      table.add({"trace", fmt::format("{0}; see 'halocline analyze {0}'", trace_folder_)});
+    }
     std::string remarks;
     if (prediction) {
       table.add({"predicted", fmt::format("{} ({})", format_seconds(prediction->seconds),
@@ -78,6 +88,7 @@ class RunCommand final : public Command {
  private:
   std::unique_ptr<Workload> workload_;
   std::string machine_path_;
+  std::string trace_folder_;
   bool show_plan_ = false;
 };
 

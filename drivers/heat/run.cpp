@@ -3,10 +3,9 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <halocline/mpi_models/detail/statistics.hpp>
-
 #include "heat/solver.hpp"
 #include "support/execution.hpp"
+#include "support/job_clock.hpp"
 #include "support/memory.hpp"
 
 namespace halocline::drivers::heat {
@@ -62,10 +61,9 @@ Outcome run_in(const Space& space, const Context& context, const Problem& proble
       throw InputError(fmt::format("{}: the value at {} is infinite or not a number", problem.input_path, cell));
   }
 
-  world.barrier();
-  const detail::Stopwatch watch;
+  JobClock clock(context);
   solver.solve();
-  const double seconds = tuning_seconds + watch.seconds();
+  const double seconds = tuning_seconds + clock.stop();
 
   const BlockSummary summary = summarize_all(space, world, solver.block());
   if (const std::string cell = first_bad_cell(summary, solver.block()); !cell.empty()) {

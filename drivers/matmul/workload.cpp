@@ -10,6 +10,7 @@
 #include "product/multiply.hpp"
 #include "products/matrices.hpp"
 #include "support/execution.hpp"
+#include "support/job_clock.hpp"
 #include "support/memory.hpp"
 
 namespace halocline::drivers::matmul {
@@ -56,8 +57,7 @@ Outcome multiply(const Space& space, const Context& context, const Operands& ope
   fill(context, operands, matrices);
   product::warm_up(space, own, operands.depth, tuning.panel);
 
-  world.barrier();
-  const detail::Stopwatch watch;
+  JobClock clock(context);
   dealer.start_scatter(blocks, product::bytes_in(matrices.a));
   dealer.finish();
   pipeline.run([&](const Panel& panel) {
@@ -66,7 +66,7 @@ Outcome multiply(const Space& space, const Context& context, const Operands& ope
         product::some_of(matrices.c, panel.offset / operands.line_bytes(), static_cast<Index>(columns.extent(0)));
     product::multiply(space, product::some_of(matrices.a, 0, own), columns, c, [&] { return pipeline.progress(); });
   });
-  Outcome outcome{.seconds = tuning_seconds + watch.seconds(), .traffic = dealer.traffic()};
+  Outcome outcome{.seconds = tuning_seconds + clock.stop(), .traffic = dealer.traffic()};
   outcome.traffic += pipeline.traffic();
   outcome.settings = {{"transport", name_of(transport_of(pipeline.chain()))}};
   return conclude(context, operands, matrices, outcome);

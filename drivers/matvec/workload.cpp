@@ -3,12 +3,12 @@
 #include <fmt/format.h>
 
 #include <halocline/comm/master_worker.hpp>
-#include <halocline/mpi_models/detail/statistics.hpp>
 
 #include "product/multiply.hpp"
 #include "products/costs.hpp"
 #include "products/matrices.hpp"
 #include "support/execution.hpp"
+#include "support/job_clock.hpp"
 #include "support/memory.hpp"
 
 namespace halocline::drivers::matvec {
@@ -35,8 +35,9 @@ Program program_of(const Operands& operands, int rank, int ranks, int threads) {
 
 /// The same, for real.
 template <class Space>
-Outcome multiply(const Space& space, const Communicator& world, const Operands& operands,
+Outcome multiply(const Space& space, const Context& context, const Operands& operands,
                  const products::Matrices& matrices) {
+  const Communicator& world = *context.world;
   const auto& [a, x, y, first_row] = matrices;
   const bool master = world.rank() == 0;
   const Shares blocks = operands.blocks(world.size());
@@ -44,8 +45,7 @@ Outcome multiply(const Space& space, const Communicator& world, const Operands& 
   MasterWorker team(world);
   product::warm_up(space, own, operands.depth, 1);
 
-  world.barrier();
-  const detail::Stopwatch watch;
+  JobClock clock(context);
   team.start_broadcast(bytes_in(x));
   team.start_scatter(blocks, bytes_in(a));
   if (!master) team.finish();
@@ -53,7 +53,7 @@ Outcome multiply(const Space& space, const Communicator& world, const Operands& 
   if (master) team.finish();
   team.start_gather(operands.numbers(world.size()), bytes_in(y));
   team.finish();
-  return {.settings = operands.settings(), .seconds = watch.seconds(), .traffic = team.traffic()};
+  return {.settings = operands.settings(), .seconds = clock.stop(), .traffic = team.traffic()};
 }
 
 class Matvec final : public Workload {
@@ -84,7 +84,7 @@ class Matvec final : public Workload {
                                 products::allocate(context, "y", 1, held)};
     fill(context, operands_, matrices);
     const Outcome outcome =
-        with_space(context.backend, [&](auto space) { return multiply(space, world, operands_, matrices); });
+        with_space(context.backend, [&](auto space) { return multiply(space, context, operands_, matrices); });
     if (world.rank() != 0) matrices.c = Lines();  // what counts is what the master has gathered
     return conclude(context, operands_, matrices, outcome);
   }

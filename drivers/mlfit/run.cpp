@@ -7,6 +7,7 @@
 
 #include "mlfit/projections.hpp"
 #include "mlfit/report.hpp"
+#include "support/job_clock.hpp"
 #include "support/memory.hpp"
 
 namespace halocline::drivers::mlfit {
@@ -69,8 +70,8 @@ Outcome run_problem(const Context& context, const Problem& problem) {
   Objective objective(context, sample, timers);
   allocating.stop();
 
-  auto preparing = timers.time_synchronised("prepare");
-  const detail::Stopwatch watch;
+  JobClock clock(context);
+  auto preparing = timers.time("prepare");
   const Values start = objective.start();
   const Evaluation first = objective.evaluate(start, {});
   if (first.bad_events > 0) throw InputError(objective.explain(start, "at the start values"));
@@ -85,7 +86,7 @@ Outcome run_problem(const Context& context, const Problem& problem) {
   } else {
     add_fit(context, problem, objective, timers, checksum, outcome);
   }
-  outcome.seconds = watch.seconds();
+  outcome.seconds = clock.stop();
   outcome.checksum = checksum.bits ^ objective.path().bits;
   const auto [values, gradients, hessians] = objective.passes();
   outcome.result.update({{"valid", outcome.failure.empty()},

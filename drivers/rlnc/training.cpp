@@ -9,6 +9,7 @@
 
 #include "rlnc/ring.hpp"
 #include "support/execution.hpp"
+#include "support/job_clock.hpp"
 
 namespace halocline::drivers::rlnc {
 namespace {
@@ -132,8 +133,7 @@ Training train_on(const Space& space, const Context& context, const Problem& pro
   Arc<Space, Real> arc(space, *context.world, problem, dataset, train, test, machine);
   if (context.shows_plans) context.show_plan(arc.halo().describe());
 
-  context.world->barrier();
-  const detail::Stopwatch watch;
+  JobClock clock(context);
   arc.begin();
 
   Training training{.first = arc.first()};
@@ -154,7 +154,7 @@ Training train_on(const Space& space, const Context& context, const Problem& pro
   }
   for (Index own = 0; own < arc.learners().size(); ++own) training.weights.push_back(arc.learners()[own].weights());
   training.traffic = arc.halo().traffic();
-  training.seconds = layout_seconds + watch.seconds();
+  training.seconds = layout_seconds + clock.stop();
   return training;
 }
 

@@ -19,7 +19,9 @@ struct Context {
   Backend backend = Backend::serial;
   const Communicator* world = nullptr;  ///< Null in a command that is not parallel.
   bool shows_plans = false;
-  bool quiet = false;  ///< It makes no notes and gives no warnings.
+  bool quiet = false;          ///< It makes no notes and gives no warnings.
+  std::string trace_folder{};  ///< For a JobClock; empty for no trace.
+  std::string job_name{};      ///< In the trace.
 
   [[nodiscard]] bool speaks() const { return world == nullptr || world->rank() == 0; }
 

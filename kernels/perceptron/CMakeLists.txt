@@ -1,6 +1,7 @@
-# The kernels of the rlnc workload. They serve the program, and are not installed.
+# The kernels of the rlnc and farm workloads. They serve the program, and are not installed.
 add_library(halocline_perceptron STATIC EXCLUDE_FROM_ALL
   ensemble.cpp
+  fitting.cpp
   inputs.cpp
   perceptron.cpp
   random.cpp)

@@ -22,4 +22,11 @@ inline constexpr int friedman_inputs = 10;
 /// Gaussian noise of variance 1.
 std::array<double, friedman_inputs + 1> friedman_row(std::uint64_t seed, Index row);
 
+/// A sensor's drift at times 0, 1, ...: A (1 - exp(-t / T)) plus Gaussian noise of 0.002, with A uniform in (0.8, 1.2)
+/// and T in (1.5, 3.5).
+std::vector<double> saturating_drift(std::uint64_t seed, Index sensor, Index calibrations);
+
+/// From a standard normal distribution.
+double normal_draw(std::uint64_t seed, Index item);
+
 }  // namespace halocline::perceptron

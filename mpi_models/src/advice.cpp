@@ -150,7 +150,8 @@ std::vector<Layout> layouts_for(const Allowance& allowance) {
     const int cores = allowance.cores / nodes;
     if (nodes > allowance.max_nodes || cores > allowance.cores_per_node) continue;
     for (const int threads : divisors_of(cores)) {
-      if (threads <= allowance.max_threads) layouts.push_back({nodes, cores / threads, threads});
+      const bool fits = allowance.ranks == Allowance::any || allowance.ranks == allowance.cores / threads;
+      if (fits && threads <= allowance.max_threads) layouts.push_back({nodes, cores / threads, threads});
     }
   }
   return layouts;
@@ -225,7 +226,8 @@ Advice advise(const std::function<Job(const Layout&, const Placement&)>& job_in,
     candidate.layout_class = classify(candidate.layout, feasible);
     candidate.tied = candidate.prediction.seconds <= tied_seconds;
   }
-  advice.scaling = adviser.scale(advice.ranked.front());
+  const bool scales = allowance.ranks == Allowance::any;
+  advice.scaling = scales ? adviser.scale(advice.ranked.front()) : std::vector{advice.ranked.front()};
   advice.last_paying = last_paying(advice.scaling);
   return advice;
 }

@@ -62,7 +62,7 @@ class Rounds {
     std::int64_t bytes;
   };
 
-  [[nodiscard]] int rank_of(int member) const { return group_.first + member * group_.stride; }
+  [[nodiscard]] int rank_of(int member) const { return group_.rank_of(member); }
 
   const Price& price_of(Part part, Mechanism mechanism, std::int64_t bytes) {
     const auto [known, fresh] = prices_.try_emplace({part, mechanism, bytes});
@@ -142,6 +142,26 @@ void gather(Rounds& rounds, std::int64_t bytes) {
   }
 }
 
+/// Bruck's algorithms, in which the distance doubles. In each round a rank sends all that it has gathered so far or,
+/// with `to_all`, half of its pieces.
+void pass_on(Rounds& rounds, std::int64_t bytes, bool to_all) {
+  const int members = rounds.members();
+  for (int distance = 1; distance < members; distance *= 2) {
+    const int pieces = std::min(to_all ? members / 2 : distance, members - distance);
+    for (int from = 0; from < members; ++from) rounds.add(from, (from + distance) % members, bytes * pieces);
+    rounds.finish(Part::exchange);
+  }
+}
+
+/// Each rank sends to each other in turn, or with `ring` always to the next.
+void in_turn(Rounds& rounds, std::int64_t bytes, bool ring) {
+  const int members = rounds.members();
+  for (int turn = 1; turn < members; ++turn) {
+    for (int from = 0; from < members; ++from) rounds.add(from, (from + (ring ? 1 : turn)) % members, bytes);
+    rounds.finish(Part::exchange);
+  }
+}
+
 }  // namespace
 
 CollectiveCost price_collective(const op::Collective& collective, Pricer& pricer) {
@@ -149,6 +169,9 @@ CollectiveCost price_collective(const op::Collective& collective, Pricer& pricer
     Rounds rounds(collective.group, pricer);
     if (collective.kind == Kind::gather) {
       gather(rounds, collective.bytes);
+    } else if (collective.kind == Kind::all_gather || collective.kind == Kind::all_to_all) {
+      const bool to_all = collective.kind == Kind::all_to_all;
+      in_pieces ? in_turn(rounds, collective.bytes, !to_all) : pass_on(rounds, collective.bytes, to_all);
     } else if (collective.kind == Kind::broadcast) {
       broadcast(rounds, collective.bytes, in_pieces);
     } else {

@@ -28,7 +28,7 @@ PeriodFinder::PeriodFinder(const PricedSchedule& schedule)
   };
   for (const auto& [from, to] : schedule.pipes) join(from, to);
   for (const op::Group& group : schedule.groups) {
-    for (int member = 1; member < group.count; ++member) join(group.first, group.first + member * group.stride);
+    for (int member = 1; member < group.count; ++member) join(group.rank_of(0), group.rank_of(member));
   }
   for (int rank = 0; rank < std::ssize(leader_); ++rank) leader_[rank] = find(rank);
 }

@@ -88,8 +88,13 @@ class Builder {
 
   void catch_up() { append_compute(std::exchange(put_off_seconds_, 0)); }
 
+  void outlast(int waits) {
+    if (waits > 0) priced_.steps.emplace_back(step::Outlast{waits});
+  }
+
   void append(const op::Send& send) {
-    const int index = pipe(rank_, send.peer);
+    const int index = pipe(rank_, send.peer, send.tag);
+    outlast(send.outlasts);
     const Mechanism mechanism = pricer_.mechanism(rank_, send);
     priced_.traffic[mechanism] += {.messages = times_, .bytes = times_ * static_cast<std::uint64_t>(send.bytes)};
     if (!send.polled)
@@ -99,7 +104,8 @@ class Builder {
   }
 
   void append(const op::Receive& receive) {
-    priced_.steps.emplace_back(step::Receive{pipe(receive.peer, rank_)});
+    outlast(receive.outlasts);
+    priced_.steps.emplace_back(step::Receive{pipe(receive.peer, rank_, receive.tag)});
     sources_.push_back(receive.peer);
   }
 
@@ -109,15 +115,26 @@ class Builder {
     catch_up();
   }
 
+  [[nodiscard]] bool can_join(const op::Group& group) const {
+    const auto ranks = std::ssize(pipes_to_);
+    if (group.listed) {
+      const auto in_job = [&](int rank) { return rank >= 0 && rank < ranks; };
+      return std::ssize(*group.listed) == group.count && std::ranges::count(*group.listed, rank_) == 1 &&
+             std::ranges::all_of(*group.listed, in_job);
+    }
+    const std::int64_t last = group.first + std::int64_t{group.count - 1} * group.stride;
+    return group.stride >= 1 && group.first >= 0 && last < ranks && rank_ >= group.first && rank_ <= last &&
+           (rank_ - group.first) % group.stride == 0;
+  }
+
   void append(const op::Collective& collective) {
     const op::Group& group = collective.group;
-    const std::int64_t last = group.first + std::int64_t{group.count - 1} * group.stride;
-    if (group.stride < 1 || group.first < 0 || last >= std::ssize(pipes_to_) || rank_ < group.first || rank_ > last ||
-        (rank_ - group.first) % group.stride != 0) {
+    const int index = index_of(group, groups_, priced_.groups, [&] { return group; });
+    last_joiner_.resize(priced_.groups.size(), -1);
+    if (std::exchange(last_joiner_[index], rank_) != rank_ && !can_join(group)) {
       throw Error(fmt::format("rank {} cannot join a collective of {} ranks from {} in strides of {}", rank_,
                               group.count, group.first, group.stride));
     }
-    const int index = index_of(group, groups_, priced_.groups, [&] { return group; });
     const int cost = index_of(std::tuple(index, collective.kind, collective.bytes), collectives_,
                               priced_.collective_costs, [&] { return price_collective(collective, pricer_); });
     catch_up();
@@ -176,19 +193,20 @@ class Builder {
     }
   }
 
-  int pipe(int from, int to) {
+  int pipe(int from, int to, int tag) {
     if (from == to || std::min(from, to) < 0 || std::max(from, to) >= std::ssize(pipes_to_)) {
       throw Error(fmt::format("a schedule of {} ranks has a message from {} to {}", pipes_to_.size(), from, to));
     }
     std::vector<Inlet>& inlets = pipes_to_[to];
-    const auto found = std::ranges::lower_bound(inlets, from, {}, &Inlet::from);
-    if (found != inlets.end() && found->from == from) return found->pipe;
+    const std::pair source(from, tag);
+    const auto found = std::ranges::lower_bound(inlets, source, {}, &Inlet::source);
+    if (found != inlets.end() && found->source == source) return found->pipe;
     priced_.pipes.push_back({from, to});
-    return inlets.insert(found, {from, static_cast<int>(priced_.pipes.size()) - 1})->pipe;
+    return inlets.insert(found, {source, static_cast<int>(priced_.pipes.size()) - 1})->pipe;
   }
 
   struct Inlet {
-    int from;
+    std::pair<int, int> source;  // rank and tag
     int pipe;
   };
 
@@ -197,6 +215,7 @@ class Builder {
   std::vector<std::vector<Inlet>> pipes_to_;
   std::vector<Flow> flows_;
   std::map<op::Group, int> groups_;
+  std::vector<int> last_joiner_;  // by group
   std::map<std::tuple<int, op::Collective::Kind, std::int64_t>, int> collectives_;
   std::map<std::tuple<std::int64_t, Mechanism, bool>, int> prices_;
 

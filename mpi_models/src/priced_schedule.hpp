@@ -15,13 +15,16 @@ struct Compute {
   double seconds;
 };
 struct Send {
-  int pipe;  // one for each sender and receiver
+  int pipe;  // one for each sender, receiver and tag
   int price;
 };
 struct Receive {
   int pipe;
 };
 struct Wait {};
+struct Outlast {
+  int waits;  // for the next send or receive
+};
 struct Collective {
   int group;
   int cost;
@@ -35,8 +38,8 @@ struct End {
 
 }  // namespace step
 
-using Step =
-    std::variant<step::Compute, step::Send, step::Receive, step::Wait, step::Collective, step::Begin, step::End>;
+using Step = std::variant<step::Compute, step::Send, step::Receive, step::Wait, step::Outlast, step::Collective,
+                          step::Begin, step::End>;
 
 struct PricedSchedule {
   struct Pipe {

@@ -35,6 +35,7 @@ Pricer::Pricer(const Schedule& schedule, const Placement& placement, const Machi
     : placement_(placement),
       machine_(machine),
       homogeneous_(options.homogeneous),
+      assumptions_(schedule.assumptions.begin(), schedule.assumptions.end()),
       computer_(schedule, placement, machine, options.work_seconds, assumptions_) {}
 
 Mechanism Pricer::mechanism(int from, const op::Send& send) const {

@@ -1,6 +1,7 @@
 #include "simulation.hpp"
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
 #include <fmt/format.h>
@@ -61,14 +62,25 @@ class Simulation {
  private:
   enum class State : std::uint8_t { running, blocked, paused, done };
 
-  struct Rank {
-    State state = State::paused;
-    std::size_t next = 0;
-    std::vector<std::int64_t> iterations_left;  // of each open repeat, outermost first
+  /// What one wait completes.
+  struct Due {
     std::vector<Arrival> arrivals;
     int missing = 0;        // receives and rendezvous sends whose other end has yet to be posted
-    int long_sends = 0;     // rendezvous sends since the last wait
+    int long_sends = 0;     // rendezvous sends
     Arrival last_to_leave;  // of those
+
+    void put_forward(double seconds) {
+      for (Arrival& arrival : arrivals) arrival.sent += seconds;
+      last_to_leave.sent += seconds;
+    }
+  };
+
+  struct Rank {
+    State state = State::paused;
+    std::uint32_t waits = 0;  // that it has passed
+    std::size_t next = 0;
+    std::vector<std::int64_t> iterations_left;  // of each open repeat, outermost first
+    Due due;                                    // at its next wait
   };
 
   struct InFlow {
@@ -81,6 +93,13 @@ class Simulation {
     int present = 0;
     double latest = 0;
   };
+
+  Due& due_at(int rank, std::uint32_t wait) {
+    return wait == ranks_[rank].waits ? ranks_[rank].due : due_later_[{rank, wait}];
+  }
+
+  /// For the send or receive in hand.
+  std::uint32_t completing_wait(int rank) { return ranks_[rank].waits + std::exchange(outlasted_, 0); }
 
   void wake(int rank) {
     ranks_[rank].state = State::running;
@@ -104,24 +123,28 @@ class Simulation {
 
   void perform(int rank, const step::Compute& compute) { timelines_[rank].compute(compute.seconds); }
 
+  void perform(int, const step::Outlast& outlast) { outlasted_ = outlast.waits; }
+
   void perform(int rank, const step::Send& send) {
     const double now = timelines_[rank].now;
     Arrival message = timelines_[rank].send(schedule_.prices[send.price]);
+    message.senders_wait = completing_wait(rank);
     if (!message.price->rendezvous) start_flow(send.pipe, now, message);
     ++unmatched_;
     if (message.price->rendezvous) {
-      ++ranks_[rank].missing;
-      ++ranks_[rank].long_sends;
+      Due& due = due_at(rank, message.senders_wait);
+      ++due.missing;
+      ++due.long_sends;
       ++unfinished_sends_;
     }
-    if (const auto receive = pipes_.match(send.pipe, message)) meet(send.pipe, message, receive->sent);
+    if (const auto receive = pipes_.match(send.pipe, message)) meet(send.pipe, message, *receive);
   }
 
   void perform(int rank, const step::Receive& receive) {
-    const double now = timelines_[rank].now;
+    const Pipes::Posting posting{.sent = timelines_[rank].now, .receivers_wait = completing_wait(rank)};
     ++unmatched_;
-    ++ranks_[rank].missing;
-    if (const auto message = pipes_.match(receive.pipe, {now})) meet(receive.pipe, *message, now);
+    ++due_at(rank, posting.receivers_wait).missing;
+    if (const auto message = pipes_.match(receive.pipe, posting)) meet(receive.pipe, *message, posting);
   }
 
   void start_flow(int pipe, double start, Arrival& message) {
@@ -144,9 +167,10 @@ class Simulation {
     return !ended.empty();
   }
 
-  void meet(int pipe, Arrival message, double receive_posted) {
+  void meet(int pipe, Arrival message, const Pipes::Posting& receive) {
+    message.receivers_wait = receive.receivers_wait;
     if (message.price->rendezvous) {
-      message.sent = std::max(message.sent, receive_posted);
+      message.sent = std::max(message.sent, receive.sent);
       start_flow(pipe, message.sent, message);
     }
     if (message.flow == Arrival::no_flow || flows_[message.flow].end) return deliver(pipe, message);
@@ -157,19 +181,21 @@ class Simulation {
     const auto [from, to] = schedule_.pipes[pipe];
     if (message.flow != Arrival::no_flow) message.flow_end = flows_[message.flow].end.value_or(0);
     if (message.price->rendezvous) {
-      Arrival& last = ranks_[from].last_to_leave;
+      Due& due = due_at(from, message.senders_wait);
+      Arrival& last = due.last_to_leave;
       if (last.price == nullptr || message.end_if_unqueued() > last.end_if_unqueued()) last = message;
-      found_match(from);
+      found_match(from, due);
     }
-    std::vector<Arrival>& arrivals = ranks_[to].arrivals;
-    if (arrivals.capacity() == 0) arrivals.reserve(6);  // the faces of a block
-    arrivals.push_back(message);
-    found_match(to);
+    Due& due = due_at(to, message.receivers_wait);
+    if (due.arrivals.capacity() == 0) due.arrivals.reserve(6);  // the faces of a block
+    due.arrivals.push_back(message);
+    found_match(to, due);
   }
 
-  void found_match(int rank) {
+  void found_match(int rank, Due& due) {
     Rank& self = ranks_[rank];
-    if (--self.missing > 0 || self.state != State::blocked) return;
+    --due.missing;
+    if (self.due.missing > 0 || self.state != State::blocked) return;
     if (!std::holds_alternative<step::Wait>(schedule_.steps[self.next - 1])) return;
     --self.next;
     wake(rank);
@@ -177,16 +203,18 @@ class Simulation {
 
   void perform(int rank, const step::Wait&) {
     Rank& self = ranks_[rank];
-    if (self.missing > 0) {
+    Due& due = self.due;
+    if (due.missing > 0) {
       self.state = State::blocked;
       return;
     }
-    timelines_[rank].receive(self.arrivals);
-    unmatched_ -= 2 * std::ssize(self.arrivals);
-    self.arrivals.clear();
-    unfinished_sends_ -= std::exchange(self.long_sends, 0);
-    if (const Arrival last = std::exchange(self.last_to_leave, {}); last.price != nullptr)
+    timelines_[rank].receive(due.arrivals);
+    unmatched_ -= 2 * std::ssize(due.arrivals);
+    due.arrivals.clear();
+    unfinished_sends_ -= std::exchange(due.long_sends, 0);
+    if (const Arrival last = std::exchange(due.last_to_leave, {}); last.price != nullptr)
       timelines_[rank].transfer(last.price->mechanism, last.sent, last.end_if_unqueued());
+    if (auto later = due_later_.extract({rank, ++self.waits})) due = std::move(later.mapped());
   }
 
   void perform(int rank, const step::Collective& collective) {
@@ -199,7 +227,7 @@ class Simulation {
     }
     const auto [mechanism, seconds] = schedule_.collective_costs[collective.cost];
     for (int i = 0; i < group.count; ++i) {
-      const int member = group.first + i * group.stride;
+      const int member = group.rank_of(i);
       timelines_[member].transfer(mechanism, meeting.latest, meeting.latest + seconds);
       if (member != rank) wake(member);
     }
@@ -234,15 +262,17 @@ class Simulation {
     pipes_.put_forward(seconds);
     for (Rank& rank : ranks_) {
       if (rank.state == State::paused) rank.iterations_left.front() -= iterations;
-      for (Arrival& arrival : rank.arrivals) arrival.sent += seconds;
-      rank.last_to_leave.sent += seconds;
+      rank.due.put_forward(seconds);
     }
+    for (auto& later : due_later_) later.second.put_forward(seconds);
   }
 
   const PricedSchedule& schedule_;
   SimulationOptions options_;
   PeriodFinder periods_;
   std::vector<Rank> ranks_;
+  std::map<std::pair<int, std::uint32_t>, Due> due_later_;  // by rank and wait
+  int outlasted_ = 0;
   std::vector<Timeline> timelines_;
   Pipes pipes_;
   std::vector<Meeting> meetings_;

@@ -45,9 +45,10 @@ void Timeline::receive(std::span<Arrival> arrivals) {
   link[out_free] = link[out_free_next];
   const double free_before = link[in_free];
   for (const Arrival& arrival : arrivals) {
-    const auto& [sent, price, flow, flow_end] = arrival;
-    if (flow != Arrival::no_flow) {
-      transfer(price->mechanism, sent, std::max(flow_end, now + price->receiver_seconds));
+    const double sent = arrival.sent;
+    const Price* const price = arrival.price;
+    if (arrival.flow != Arrival::no_flow) {
+      transfer(price->mechanism, sent, std::max(arrival.flow_end, now + price->receiver_seconds));
       continue;
     }
     if (!remote(arrival)) {

@@ -12,6 +12,9 @@ struct Arrival {
   double sent = 0;
   const Price* price = nullptr;
   int flow = no_flow;  ///< Its number in a FlowNetwork, if that carries it.
+  // The number of the wait that completes it, at each end:
+  std::uint32_t senders_wait = 0;
+  std::uint32_t receivers_wait = 0;
   double flow_end = 0;
 
   static constexpr int no_flow = -1;

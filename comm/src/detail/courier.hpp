@@ -12,6 +12,7 @@ class Courier {
 
   [[nodiscard]] const Communicator& communicator() const { return communicator_; }
   [[nodiscard]] int rank() const { return comm_.rank(); }
+  [[nodiscard]] const mpi::Comm& comm() const { return comm_; }
 
   /// Nothing travels for no bytes.
   void send(mpi::ConstBytes data, int peer, int tag = 0) {
@@ -28,7 +29,7 @@ class Courier {
   bool test() { return requests_.test(); }
   void wait() { requests_.wait(); }
   /// Lets MPI move the program's other messages too.
-  void nudge() const { static_cast<void>(comm_.try_receive({}, unused_tag)); }
+  void nudge() const { static_cast<void>(comm_.probe(unused_tag)); }
   /// After a failure, so that MPI writes to no buffer that has gone.
   void withdraw() {
     if (mpi::running()) requests_.cancel();

@@ -29,6 +29,14 @@ void finish();
 [[noreturn]] void abort_job(int status);
 std::string library_name();
 
+/// MPI counts in int, so messages longer than this go in pieces.
+inline constexpr std::size_t max_piece_bytes = std::size_t{1} << 30;
+
+struct Envelope {
+  int sender = 0;
+  std::size_t bytes = 0;
+};
+
 /// Owns a communicator. All but rank, size and the point-to-point calls are collective.
 class Comm {
  public:
@@ -40,6 +48,10 @@ class Comm {
 
   [[nodiscard]] int rank() const { return rank_; }
   [[nodiscard]] int size() const { return size_; }
+  /// A number on which its ranks agree, and which tells it from their other communicators.
+  [[nodiscard]] std::uint64_t instance() const;
+  /// Where its ranks are in `job`; negative for those outside it. Not collective.
+  [[nodiscard]] std::vector<std::int32_t> ranks_in(const Comm& job) const;
 
   void barrier() const;
   /// A barrier whose early ranks sleep.
@@ -57,7 +69,9 @@ class Comm {
 
   void send(ConstBytes data, int peer) const;
   void receive(Bytes data, int peer) const;
-  /// Takes a short message if one has come, and names its sender. Either way, MPI moves whatever it has under way.
+  /// Says whether a message has come, and leaves it there. Either way, MPI moves whatever it has under way.
+  [[nodiscard]] std::optional<Envelope> probe(int tag) const;
+  /// The same, but it takes a short message, and names its sender.
   [[nodiscard]] std::optional<int> try_receive(Bytes data, int tag) const;
 
   struct Handle;

@@ -10,19 +10,32 @@
 #include <halocline/mpi_models/detail/text.hpp>
 #include <halocline/mpi_models/error.hpp>
 
+#include "../detail/tracing.hpp"
 #include "handle.hpp"
 
 namespace halocline::detail::mpi {
 namespace {
 
+using trace::Activity;
+using trace::CollectiveScope;
+using trace::Kind;
+using trace::Pattern;
+
 constexpr int blocking_tag = 0;
 
 template <class T>
-void reduce_in_place(MPI_Comm comm, std::span<T> values, MPI_Datatype type, Reduction reduction) {
+void reduce_in_place(const Comm& comm, std::span<T> values, MPI_Datatype type, Reduction reduction) {
+  const CollectiveScope traced("MPI_Allreduce", comm, Pattern::all_reduce, values.size_bytes());
   const std::array<MPI_Op, 3> operations{MPI_MIN, MPI_MAX, MPI_SUM};
   check(MPI_Allreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), type,
-                      operations[static_cast<std::size_t>(reduction)], comm),
+                      operations[static_cast<std::size_t>(reduction)], comm.handle().comm),
         "MPI_Allreduce");
+}
+
+template <class Create>
+Comm make_child(const char* call, const Comm& parent, Create create) {
+  const CollectiveScope traced(call, parent, Pattern::barrier);
+  return Comm(make_handle(call, parent.handle().next_instance(), create));
 }
 
 }  // namespace
@@ -78,28 +91,38 @@ Comm::Comm(std::shared_ptr<const Handle> handle) : handle_(std::move(handle)) {
   check(MPI_Comm_size(handle_->comm, &size_), "MPI_Comm_size");
 }
 
+std::uint64_t Comm::instance() const { return handle_->instance; }
+
+std::vector<std::int32_t> Comm::ranks_in(const Comm& job) const {
+  return mpi::ranks_in(job.handle_->comm, handle_->comm);
+}
+
 Comm Comm::duplicate_world() {
-  return Comm(make_handle("MPI_Comm_dup", [](MPI_Comm* comm) { return MPI_Comm_dup(MPI_COMM_WORLD, comm); }));
+  return Comm(make_handle("MPI_Comm_dup", 0, [](MPI_Comm* comm) { return MPI_Comm_dup(MPI_COMM_WORLD, comm); }));
 }
 
 Comm Comm::duplicate() const {
-  return Comm(make_handle("MPI_Comm_dup", [&](MPI_Comm* comm) { return MPI_Comm_dup(handle_->comm, comm); }));
+  return make_child("MPI_Comm_dup", *this, [&](MPI_Comm* comm) { return MPI_Comm_dup(handle_->comm, comm); });
 }
 
 Comm Comm::split_shared() const {
-  return Comm(make_handle("MPI_Comm_split_type", [&](MPI_Comm* comm) {
+  return make_child("MPI_Comm_split_type", *this, [&](MPI_Comm* comm) {
     return MPI_Comm_split_type(handle_->comm, MPI_COMM_TYPE_SHARED, rank_, MPI_INFO_NULL, comm);
-  }));
+  });
 }
 
 Comm Comm::split(int colour) const {
-  return Comm(make_handle("MPI_Comm_split",
-                          [&](MPI_Comm* comm) { return MPI_Comm_split(handle_->comm, colour, rank_, comm); }));
+  return make_child("MPI_Comm_split", *this,
+                    [&](MPI_Comm* comm) { return MPI_Comm_split(handle_->comm, colour, rank_, comm); });
 }
 
-void Comm::barrier() const { check(MPI_Barrier(handle_->comm), "MPI_Barrier"); }
+void Comm::barrier() const {
+  const CollectiveScope traced("MPI_Barrier", *this, Pattern::barrier);
+  check(MPI_Barrier(handle_->comm), "MPI_Barrier");
+}
 
 void Comm::sleeping_barrier() const {
+  const CollectiveScope traced("MPI_Ibarrier", *this, Pattern::barrier);
   MPI_Request request = MPI_REQUEST_NULL;
   check(MPI_Ibarrier(handle_->comm, &request), "MPI_Ibarrier");
   for (int done = 0; done == 0; std::this_thread::sleep_for(std::chrono::milliseconds(1))) {
@@ -108,17 +131,20 @@ void Comm::sleeping_barrier() const {
 }
 
 void Comm::broadcast(Bytes data, int root) const {
+  const CollectiveScope traced("MPI_Bcast", *this, Pattern::broadcast, data.size(), root);
   in_pieces(data, [&](std::byte* piece, int bytes) {
     check(MPI_Bcast(piece, bytes, MPI_BYTE, root, handle_->comm), "MPI_Bcast");
   });
 }
 
 void Comm::gather(ConstBytes mine, Bytes all, int root) const {
+  const CollectiveScope traced("MPI_Gather", *this, Pattern::gather, mine.size(), root);
   const auto bytes = static_cast<int>(mine.size());
   check(MPI_Gather(mine.data(), bytes, MPI_BYTE, all.data(), bytes, MPI_BYTE, root, handle_->comm), "MPI_Gather");
 }
 
 std::vector<std::string> Comm::all_gather(const std::string& mine) const {
+  const CollectiveScope traced("MPI_Allgatherv", *this, Pattern::all_gather, mine.size());
   const int length = static_cast<int>(mine.size());
   std::vector<int> lengths(size_);
   check(MPI_Allgather(&length, 1, MPI_INT, lengths.data(), 1, MPI_INT, handle_->comm), "MPI_Allgather");
@@ -134,50 +160,67 @@ std::vector<std::string> Comm::all_gather(const std::string& mine) const {
 }
 
 void Comm::all_reduce(std::span<double> values, Reduction reduction) const {
-  reduce_in_place(handle_->comm, values, MPI_DOUBLE, reduction);
+  reduce_in_place(*this, values, MPI_DOUBLE, reduction);
 }
 
 void Comm::all_reduce(std::span<std::int64_t> values, Reduction reduction) const {
-  reduce_in_place(handle_->comm, values, MPI_INT64_T, reduction);
+  reduce_in_place(*this, values, MPI_INT64_T, reduction);
 }
 
 void Comm::all_reduce(std::span<std::uint64_t> values, Reduction reduction) const {
-  if (reduction == Reduction::sum) return reduce_in_place(handle_->comm, values, MPI_UINT64_T, reduction);
+  if (reduction == Reduction::sum) return reduce_in_place(*this, values, MPI_UINT64_T, reduction);
   // MPICH 4.0 compares unsigned integers as if they were signed, so they travel as signed ones of the same order.
   const auto flip = [&] {
     for (std::uint64_t& value : values) value ^= std::uint64_t{1} << 63;
   };
   flip();
-  reduce_in_place(handle_->comm, values, MPI_INT64_T, reduction);
+  reduce_in_place(*this, values, MPI_INT64_T, reduction);
   flip();
 }
 
 void Comm::all_to_all(std::span<std::uint64_t> values) const {
+  const CollectiveScope traced("MPI_Alltoall", *this, Pattern::all_to_all, sizeof(std::uint64_t));
   const std::vector<std::uint64_t> ours(values.begin(), values.end());  // in place, it takes a round for each rank
   check(MPI_Alltoall(ours.data(), 1, MPI_UINT64_T, values.data(), 1, MPI_UINT64_T, handle_->comm), "MPI_Alltoall");
 }
 
 void Comm::send(ConstBytes data, int peer) const {
+  const trace::Scope traced(Activity::send, "MPI_Send");
+  traced.add(*this, {.kind = Kind::send, .peer = peer, .tag = blocking_tag, .bytes = std::ssize(data)});
   in_pieces(data, [&](const std::byte* piece, int bytes) {
     check(MPI_Send(piece, bytes, MPI_BYTE, peer, blocking_tag, handle_->comm), "MPI_Send");
   });
 }
 
 void Comm::receive(Bytes data, int peer) const {
+  const trace::Scope traced(Activity::receive, "MPI_Recv");
+  traced.add(*this, {.kind = Kind::receive, .peer = peer, .tag = blocking_tag});
   in_pieces(data, [&](std::byte* piece, int bytes) {
     check(MPI_Recv(piece, bytes, MPI_BYTE, peer, blocking_tag, handle_->comm, MPI_STATUS_IGNORE), "MPI_Recv");
   });
 }
 
-std::optional<int> Comm::try_receive(Bytes data, int tag) const {
+std::optional<Envelope> Comm::probe(int tag) const {
   int found = 0;
   MPI_Status status;
   check(MPI_Iprobe(MPI_ANY_SOURCE, tag, handle_->comm, &found, &status), "MPI_Iprobe");
   if (found == 0) return std::nullopt;
-  check(MPI_Recv(data.data(), static_cast<int>(data.size()), MPI_BYTE, status.MPI_SOURCE, tag, handle_->comm,
+  const trace::Scope traced(Activity::receive, "MPI_Iprobe");
+  traced.add(*this, {.kind = Kind::probe, .peer = status.MPI_SOURCE, .tag = tag});
+  int bytes = 0;
+  check(MPI_Get_count(&status, MPI_BYTE, &bytes), "MPI_Get_count");
+  return Envelope{status.MPI_SOURCE, static_cast<std::size_t>(bytes)};
+}
+
+std::optional<int> Comm::try_receive(Bytes data, int tag) const {
+  const std::optional<Envelope> found = probe(tag);
+  if (!found) return std::nullopt;
+  const trace::Scope traced(Activity::receive, "MPI_Recv");
+  traced.add(*this, {.kind = Kind::receive, .peer = found->sender, .tag = tag});
+  check(MPI_Recv(data.data(), static_cast<int>(data.size()), MPI_BYTE, found->sender, tag, handle_->comm,
                  MPI_STATUS_IGNORE),
         "MPI_Recv");
-  return status.MPI_SOURCE;
+  return found->sender;
 }
 
 }  // namespace halocline::detail::mpi

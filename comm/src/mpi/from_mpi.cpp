@@ -15,7 +15,9 @@ Communicator from_mpi(MPI_Comm comm) {
   int inter = 0;
   mpi::check(MPI_Comm_test_inter(comm, &inter), "MPI_Comm_test_inter");
   if (inter != 0) throw InputError("from_mpi was given an intercommunicator; merge it first");
-  mpi::Comm copy(mpi::make_handle("MPI_Comm_dup", [&](MPI_Comm* made) { return MPI_Comm_dup(comm, made); }));
+  const std::vector<std::int32_t> ranks = mpi::ranks_in(MPI_COMM_WORLD, comm);
+  const std::uint64_t instance = std::accumulate(ranks.begin(), ranks.end(), std::uint64_t{1}, mpi::child_instance);
+  mpi::Comm copy(mpi::make_handle("MPI_Comm_dup", instance, [&](MPI_Comm* made) { return MPI_Comm_dup(comm, made); }));
   return detail::survey(std::move(copy), Kokkos::DefaultHostExecutionSpace().concurrency());
 }
 

@@ -7,6 +7,7 @@
 #include <mpi.h>
 
 #include "../detail/mpi.hpp"
+#include "identity.hpp"
 
 namespace halocline::detail::mpi {
 
@@ -15,9 +16,6 @@ namespace halocline::detail::mpi {
 inline void check(int code, std::string_view call) {
   if (code != MPI_SUCCESS) fail(code, call);
 }
-
-/// MPI counts in int, so longer messages go in pieces.
-inline constexpr std::size_t max_piece_bytes = std::size_t{1} << 30;
 
 template <class Span, class Transfer>
 void in_pieces(Span data, Transfer transfer) {
@@ -46,13 +44,19 @@ struct Comm::Handle {
     if (comm != MPI_COMM_NULL && release.allowed()) MPI_Comm_free(&comm);
   }
 
+  /// For the next communicator that is made from it.
+  [[nodiscard]] std::uint64_t next_instance() const { return child_instance(instance, ++births); }
+
   MPI_Comm comm = MPI_COMM_NULL;
+  std::uint64_t instance = 0;
+  mutable std::uint64_t births = 0;
   Release release;
 };
 
 template <class Create>
-std::shared_ptr<const Comm::Handle> make_handle(std::string_view call, Create create) {
+std::shared_ptr<const Comm::Handle> make_handle(std::string_view call, std::uint64_t instance, Create create) {
   auto handle = std::make_shared<Comm::Handle>();
+  handle->instance = instance;
   check(create(&handle->comm), call);
   check(MPI_Comm_set_errhandler(handle->comm, MPI_ERRORS_RETURN), "MPI_Comm_set_errhandler");
   return handle;

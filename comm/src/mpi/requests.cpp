@@ -1,6 +1,7 @@
 #include <utility>
 #include <vector>
 
+#include "../detail/tracing.hpp"
 #include "handle.hpp"
 
 namespace halocline::detail::mpi {
@@ -43,12 +44,27 @@ bool test_all(std::vector<MPI_Request>& requests) {
 
 struct Requests::Handle {
   std::vector<MPI_Request> requests;
-  std::vector<bool> receives;  // which of them are
+  std::vector<bool> receives;         // which of them are
+  std::vector<std::uint64_t> traced;  // the numbers that a trace has given them
 
   MPI_Request* add(bool receive) {
     receives.resize(requests.size());
     receives.push_back(receive);
     return &requests.emplace_back();
+  }
+
+  void trace_post(const Comm& comm, trace::Kind kind, int peer, int tag, std::size_t bytes) {
+    if (trace::Tracer* const tracer = trace::Tracer::current())
+      traced.push_back(tracer->post(comm, {.kind = kind, .peer = peer, .tag = tag, .bytes = std::int64_t(bytes)}));
+  }
+
+  /// Only within a call that waits. A poll in the midst of computation holds nothing up, whatever it finds.
+  void trace_completion() {
+    trace::Tracer* const tracer = trace::Tracer::current();
+    if (tracer != nullptr && !tracer->log.in_call()) return;
+    for (const std::uint64_t request : tracer != nullptr ? std::span(traced) : std::span<std::uint64_t>())
+      tracer->log.add({.kind = trace::Kind::complete, .request = request});
+    traced.clear();
   }
 };
 
@@ -62,21 +78,31 @@ void Requests::reserve(std::size_t messages, std::size_t total_bytes) {
 }
 
 void Requests::send(const Comm& comm, ConstBytes data, int peer, int tag) {
+  const trace::Scope traced(trace::Activity::send, "MPI_Isend");
+  handle_->trace_post(comm, trace::Kind::send, peer, tag, data.size());
   in_pieces(data, [&](const std::byte* piece, int bytes) {
     check(MPI_Isend(piece, bytes, MPI_BYTE, peer, tag, comm.handle().comm, handle_->add(false)), "MPI_Isend");
   });
 }
 
 void Requests::receive(const Comm& comm, Bytes data, int peer, int tag) {
+  const trace::Scope traced(trace::Activity::receive, "MPI_Irecv");
+  handle_->trace_post(comm, trace::Kind::receive, peer, tag, data.size());
   in_pieces(data, [&](std::byte* piece, int bytes) {
     check(MPI_Irecv(piece, bytes, MPI_BYTE, peer, tag, comm.handle().comm, handle_->add(true)), "MPI_Irecv");
   });
 }
 
-bool Requests::test() { return test_all(handle_->requests); }
+bool Requests::test() {
+  const bool done = test_all(handle_->requests);
+  if (done && !handle_->traced.empty()) handle_->trace_completion();
+  return done;
+}
 
 void Requests::wait() {
-  if (handle_->requests.empty()) return;
+  if (handle_->requests.empty() && handle_->traced.empty()) return;
+  const trace::Scope traced(trace::Activity::wait, "MPI_Waitall");
+  handle_->trace_completion();
   check(MPI_Waitall(static_cast<int>(handle_->requests.size()), handle_->requests.data(), MPI_STATUSES_IGNORE),
         "MPI_Waitall");
   handle_->requests.clear();
@@ -92,6 +118,7 @@ void Requests::cancel() {
       check(MPI_Request_free(&request), "MPI_Request_free");
     }
   }
+  handle_->traced.clear();
   handle_->requests.clear();
 }
 

@@ -61,6 +61,8 @@ void abort_job(int status) {
 std::string library_name() { return "no MPI"; }
 
 Comm::Comm(std::shared_ptr<const Handle> handle) : handle_(std::move(handle)), size_(1) {}
+std::uint64_t Comm::instance() const { return 0; }
+std::vector<std::int32_t> Comm::ranks_in(const Comm& /*job*/) const { return {0}; }
 Comm Comm::duplicate_world() { return Comm(std::make_shared<const Handle>()); }
 Comm Comm::duplicate() const { return duplicate_world(); }
 Comm Comm::split_shared() const { return duplicate(); }
@@ -78,6 +80,11 @@ void Comm::all_to_all(std::span<std::uint64_t> /*values*/) const {}
 
 void Comm::send(ConstBytes data, int /*peer*/) const { handle_->post(data, blocking_tag); }
 void Comm::receive(Bytes data, int /*peer*/) const { handle_->must_take(data, blocking_tag); }
+
+std::optional<Envelope> Comm::probe(int tag) const {
+  const auto& queue = handle_->unread[tag];
+  return queue.empty() ? std::nullopt : std::optional(Envelope{0, queue.front().size()});
+}
 
 std::optional<int> Comm::try_receive(Bytes data, int tag) const {
   return handle_->take(data, tag) ? std::optional(0) : std::nullopt;

@@ -22,6 +22,7 @@ struct Allowance {
   int cores_per_node = any;
   int max_threads = any;
   double memory_bytes_per_node = 0;  ///< 0 for any.
+  int ranks = any;                   ///< In all, for a program that takes no other number.
 };
 
 /// Every layout that uses exactly the cores, by rising nodes and then rising threads.

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <string>
 #include <variant>
 #include <vector>
@@ -24,7 +25,7 @@ struct Compute {
   double thread_imbalance = 1;  ///< The busiest thread's share of `work`, over an even share.
 };
 
-/// Does not block. Messages between two ranks are received in the order in which they were sent.
+/// Does not block. Messages between two ranks that have the same tag are received in the order in which they were sent.
 struct Send {
   int peer = 0;
   std::int64_t bytes = 0;
@@ -32,11 +33,15 @@ struct Send {
   std::int64_t reply_bytes = 0;  ///< What the peer sends meanwhile, which Transport::automatic also weighs.
   bool in_place = false;  ///< Through the window, where the peer reads the bytes as they lie. Only a flag travels.
   bool polled = true;     ///< The computation before the next wait calls MPI now and then.
+  int tag = 0;
+  int outlasts = 0;  ///< So many waits pass it over, and the next completes it.
 };
 
 /// Does not block.
 struct Receive {
   int peer = 0;
+  int tag = 0;
+  int outlasts = 0;  ///< As for a Send.
 };
 
 /// Waits for every receive so far, and for every send that is past its link's eager limit.
@@ -47,17 +52,20 @@ struct Group {
   int first = 0;
   int count = 1;
   int stride = 1;
+  /// If not null, the `count` ranks are these. All of them must name the same list.
+  std::shared_ptr<const std::vector<int>> listed{};
 
+  [[nodiscard]] int rank_of(int member) const { return listed ? (*listed)[member] : first + member * stride; }
   friend auto operator<=>(const Group&, const Group&) = default;
 };
 
 /// A blocking collective, which every rank of the group lists in the same order.
 struct Collective {
-  enum class Kind : std::uint8_t { barrier, broadcast, all_reduce, gather };
+  enum class Kind : std::uint8_t { barrier, broadcast, all_reduce, gather, all_gather, all_to_all };
 
   Kind kind = Kind::barrier;
   Group group;
-  std::int64_t bytes = 0;  ///< Of one rank.
+  std::int64_t bytes = 0;  ///< Of one rank; in an all-to-all, for each other rank.
 };
 
 struct Repeat;
@@ -76,6 +84,7 @@ struct Schedule {
   int ranks = 1;
   double total_work = 0;  ///< The whole computation on one core, in any unit.
   std::function<Program(int rank)> program_of;
+  std::vector<std::string> assumptions{};  ///< What it takes for granted; a prediction lists them.
 };
 
 /// The kind of computation that moves one byte within a rank.

@@ -1,0 +1,19 @@
+# The library that `halocline record` preloads into other programs. It brings none of our dependencies into them, and
+# where it can it has its own copy of the C++ library, since theirs may be newer.
+add_library(halocline_recorder MODULE
+  collectives.cpp completions.cpp entries.cpp life.cpp messages.cpp recorder.cpp unmodelled.cpp
+  ../src/trace/log.cpp ../src/trace/thread_clock.cpp)
+halocline_compile(halocline_recorder)
+target_include_directories(halocline_recorder PRIVATE ../include)
+target_link_libraries(halocline_recorder PRIVATE MPI::MPI_C ${CMAKE_DL_LIBS})
+target_compile_options(halocline_recorder PRIVATE -fno-sanitize=all)
+target_link_options(halocline_recorder PRIVATE
+  -fno-sanitize=all LINKER:-z,nodelete "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
+include(CheckLinkerFlag)
+check_linker_flag(CXX -static-libstdc++ halocline_has_static_cxx)
+if(halocline_has_static_cxx)
+  target_link_options(halocline_recorder PRIVATE -static-libstdc++)
+endif()
+set_target_properties(halocline_recorder PROPERTIES
+  PREFIX "" OUTPUT_NAME recorder LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/libexec/halocline")
+install(TARGETS halocline_recorder DESTINATION libexec/halocline)

@@ -1,0 +1,111 @@
+#include <cstdlib>
+#include <random>
+#include <thread>
+
+#include <fmt/format.h>
+
+#include <halocline/comm/detail/recorder_protocol.hpp>
+#include <halocline/comm/runtime.hpp>
+#include <halocline/mpi_models/detail/files.hpp>
+
+#include "commands/commands.hpp"
+#include "launch/stand_in.hpp"
+
+namespace halocline::drivers {
+namespace {
+
+namespace fs = std::filesystem;
+namespace protocol = detail::recorder;
+
+std::string variable(const char* name) {
+  const char* const value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+fs::path find_recorder() {
+  refuse_if(!built_with_mpi(), "this build has no MPI, so it has no recorder");
+  const fs::path path = (own_program().parent_path() / "../libexec/halocline/recorder.so").lexically_normal();
+  if (!fs::exists(path)) throw Error(path.string() + ": the recorder is missing from this installation");
+  if (path.string().find_first_of(": ;") != std::string::npos)
+    throw Error(path.string() + ": a path with a space or a colon cannot be preloaded; install Halocline elsewhere");
+  return path;
+}
+
+class RecordCommand final : public Command {
+ public:
+  void add_options(Options& options) override {
+    options.text({.names = "-o,--output", .placeholder = "DIR", .help = "Where to keep the trace", .required = true},
+                 folder_);
+  }
+
+  [[nodiscard]] Arguments* wrapped_program() override { return &program_; }
+
+  /// Ends the process.
+  Report execute(const Context& context) override {
+    const Context own{.backend = context.backend, .quiet = protocol::launched_rank() != 0};
+    const Invocation invocation = prepare_or_yield(own);
+    const int status = stand_in_for(invocation);
+
+    std::error_code ignored;
+    const bool unfinished = fs::remove(scratch_, ignored);
+    const bool seen = fs::remove(scratch_ + protocol::seen_suffix, ignored);
+    if (fs::remove(scratch_ + protocol::foreign_suffix, ignored)) {
+      own.warn(fmt::format("nothing was intercepted: {} uses another MPI than {}, for which Halocline was built",
+                           program_[0], mpi_library_name()));
+    } else if (!seen) {
+      own.warn(fmt::format(
+          "nothing was intercepted: {} starts neither MPI nor Kokkos, or has them linked in statically", program_[0]));
+    } else if (unfinished) {
+      own.warn(fmt::format("nothing was recorded: {} ended without MPI_Finalize or Kokkos::finalize", program_[0]));
+    }
+    end_as(status);
+  }
+
+ private:
+  /// The ranks cannot agree without starting MPI, which is the program's to start. So if the first has the same
+  /// trouble, the launcher is given time to end the others before they repeat it.
+  Invocation prepare_or_yield(const Context& context) {
+    try {
+      return invocation(context);
+    } catch (const std::exception&) {
+      if (context.quiet) std::this_thread::sleep_for(std::chrono::seconds(5));
+      throw;
+    }
+  }
+
+  Invocation invocation(const Context& context) {
+    refuse_if(program_.empty(), "name the program, as in: mpirun -np 4 halocline record -o DIR -- PROGRAM ARGS");
+    const std::optional<fs::path> found = find_program(program_[0]);
+    refuse_if(!found || fs::is_directory(*found), fmt::format("cannot find a program '{}' to run", program_[0]));
+    const std::string library = find_recorder();
+    std::error_code problem;
+    if (fs::create_directories(folder_, problem); !fs::is_directory(folder_))
+      throw InputError(fmt::format("{}: cannot create this folder: {}", folder_, problem.message()));
+    const fs::path folder = fs::absolute(folder_);
+    detail::check_writable(folder / detail::trace::file_name(protocol::launched_rank()));
+    scratch_ = folder / fmt::format(".{}-{:08x}.part", protocol::launched_rank(), std::random_device{}());
+
+    const std::string preloaded = variable("LD_PRELOAD");
+    Invocation invocation{program_,
+                          {fmt::format("LD_PRELOAD={}{}{}", library, preloaded.empty() ? "" : ":", preloaded),
+                           fmt::format("{}={}", protocol::folder_variable, folder.string()),
+                           fmt::format("{}={}", protocol::scratch_variable, scratch_)}};
+    const auto& tools = protocol::kokkos_tool_variables;
+    if (std::ranges::all_of(tools, [](const char* name) { return variable(name).empty(); })) {
+      for (const char* name : tools) invocation.environment.push_back(fmt::format("{}={}", name, library));
+    } else {
+      context.warn("another Kokkos tool is set in the environment, so kernels will not be recorded");
+    }
+    return invocation;
+  }
+
+  std::string folder_;
+  Arguments program_;
+  std::string scratch_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_record() { return std::make_unique<RecordCommand>(); }
+
+}  // namespace halocline::drivers

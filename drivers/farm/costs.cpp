@@ -1,0 +1,72 @@
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/format.h>
+
+#include <halocline/mpi_models/detail/files.hpp>
+#include <halocline/mpi_models/detail/json_input.hpp>
+#include <halocline/mpi_models/detail/text.hpp>
+#include <halocline/mpi_models/error.hpp>
+
+#include "farm/problem.hpp"
+#include "formats/frame.hpp"
+
+namespace halocline::drivers::farm {
+namespace {
+
+/// Each level takes the epochs of the earlier one with the nearest SSE.
+void take_epochs(const detail::JsonFile& file, std::vector<Level>& levels) {
+  const std::vector<detail::JsonValue> earlier = detail::JsonValue(file).at("result").at("levels").items();
+  for (Level& level : levels) {
+    const auto distance = [&](const detail::JsonValue& other) {
+      const double sse = other.at("sse").non_negative();
+      return sse == level.sse ? 0 : std::abs(std::log(sse / level.sse));
+    };
+    const detail::JsonValue nearest = std::ranges::min(earlier, {}, distance);
+    for (const detail::JsonValue& task : nearest.at("tasks").items()) {
+      const std::optional<detail::JsonValue> epochs = task.find("epochs");  // one that failed has none
+      level.costs.push_back(epochs ? epochs->non_negative() : 0);
+    }
+    level.costs_are_epochs = distance(nearest) == 0;
+  }
+}
+
+/// A number on each line, or a table with a column `cost`.
+std::vector<double> read_list(const std::string& path, std::string_view text) {
+  std::vector<double> costs;
+  if (detail::lower_case(text).find("cost") != std::string::npos && !text.starts_with('#')) {
+    TableStream stream(path, {"cost"});
+    return read_frame(stream, {{.name = "cost", .index = stream.columns()[0]}}, {})[0].values;
+  }
+  for (int number = 1; const std::string_view line : detail::split(text, '\n')) {
+    const std::string_view cell = detail::trim(line.substr(0, line.find('#')));
+    const std::optional<double> cost = detail::parse_finite(cell);
+    if (!cell.empty() && !cost)
+      throw InputError(
+          fmt::format("{}:{}: '{:.40}' is not a number; give one on each line, or a table with a column 'cost'", path,
+                      number, cell));
+    if (cost) costs.push_back(*cost);
+    ++number;
+  }
+  return costs;
+}
+
+}  // namespace
+
+void read_costs(const std::string& path, Index tasks, std::vector<Level>& levels) {
+  const std::string text = detail::read_text(path);
+  if (detail::trim(text).starts_with('{')) {
+    take_epochs(detail::JsonFile(text, path), levels);
+  } else {
+    const std::vector<double> costs = read_list(path, text);
+    for (Level& level : levels) level.costs = costs;
+  }
+  for (const Level& level : levels) {
+    if (std::ssize(level.costs) != tasks)
+      throw InputError(fmt::format("{}: it has {} cost(s), and there are {} tasks", path, level.costs.size(), tasks));
+    if (const auto least = std::ranges::min_element(level.costs); *least < 0)
+      throw InputError(fmt::format("{}: the cost of task {} is negative", path, least - level.costs.begin()));
+  }
+}
+
+}  // namespace halocline::drivers::farm

@@ -1,0 +1,93 @@
+#include "farm/training.hpp"
+
+#include <cmath>
+
+#include <halocline/mpi_models/detail/statistics.hpp>
+
+#include "perceptron/random.hpp"
+
+namespace halocline::drivers::farm {
+namespace {
+
+constexpr double first_rate = 0.1;
+
+class Trainer {
+ public:
+  Trainer(const Problem& problem, double sse, Network network, TaskFarm& farm)
+      : sse_(sse),
+        farm_(farm),
+        lesson_(lesson_for(problem.drift, network.state.task)),
+        fitting_(shape_of(problem), lesson_.table, lesson_.targets,
+                 network.weights.empty() ? initial_weights(shape_of(problem), problem.seed, network.state.task)
+                                         : network.weights),
+        state_(network.state) {}
+
+  /// Returns the error.
+  double train_until(Index epochs) {
+    fitting_.train(sse_, epochs, state_.progress, [this] { farm_.progress(); });
+    return state_.progress.sse;
+  }
+
+  /// The error falls by about the same factor in each epoch, once its slowest part is all that is left.
+  void pilot(Index epochs, Index limit) {
+    const Index check = perceptron::epochs_between_checks;
+    const double earlier = train_until(epochs * 3 / 4 / check * check);
+    const Index since = state_.progress.epochs;
+    const double sse = train_until(epochs);
+    const double decay = std::log(earlier / sse) / static_cast<double>(state_.progress.epochs - since);
+    const auto left = static_cast<double>(limit - state_.progress.epochs);
+    state_.epochs_to_go = sse <= sse_ ? 0 : decay > 0 ? std::min(std::log(sse / sse_) / decay, left) : left;
+  }
+
+  Network finish() {
+    state_.prediction = lesson_.mean + lesson_.spread * fitting_.predict(lesson_.question);
+    if (!std::isfinite(state_.prediction + state_.progress.sse)) throw Error("its numbers overflowed");
+    return {state_, fitting_.weights()};
+  }
+
+ private:
+  double sse_;
+  TaskFarm& farm_;
+  Lesson lesson_;
+  perceptron::Fitting fitting_;
+  Network::State state_;
+};
+
+}  // namespace
+
+Harvest train_all(const Problem& problem, const Level& level, TaskFarm& farm) {
+  const detail::Stopwatch watch;
+  std::vector<Network> networks;
+  for (Index task = 0; task < problem.drift.tasks(); ++task) networks.push_back({{task, {.rate = first_rate}}});
+
+  Harvest harvest{.estimates = level.costs};
+  std::vector<TaskOutcome<Network>> pilots;
+  if (problem.needs_pilot(level)) {
+    const auto try_out = [&](const Network& network) {
+      Trainer trainer(problem, level.sse, network, farm);
+      trainer.pilot(std::min(problem.pilot_epochs, problem.epochs), problem.epochs);
+      return trainer.finish();
+    };
+    pilots = farm.run(networks, try_out, problem.options(FarmPolicy::dynamic));
+    for (std::size_t task = 0; task < pilots.size(); ++task) {
+      if (pilots[task].result) networks[task] = *pilots[task].result;
+      harvest.estimates.push_back(networks[task].state.epochs_to_go);
+    }
+    harvest.pilot_seconds = watch.seconds();
+  }
+
+  const auto train = [&](const Network& network) {
+    Trainer trainer(problem, level.sse, network, farm);
+    trainer.train_until(problem.epochs);
+    return trainer.finish();
+  };
+  harvest.tasks = farm.run(networks, train, problem.options(problem.policy, harvest.estimates));
+  for (std::size_t task = 0; task < pilots.size(); ++task) {
+    harvest.tasks[task].seconds += pilots[task].seconds;
+    harvest.tasks[task].processor_seconds += pilots[task].processor_seconds;
+  }
+  harvest.seconds = watch.seconds();
+  return harvest;
+}
+
+}  // namespace halocline::drivers::farm

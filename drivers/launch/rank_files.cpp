@@ -1,0 +1,98 @@
+#include "launch/rank_files.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include <fmt/format.h>
+
+#include <halocline/mpi_models/detail/files.hpp>
+#include <halocline/mpi_models/detail/text.hpp>
+#include <halocline/mpi_models/error.hpp>
+
+namespace halocline::drivers {
+namespace {
+
+constexpr std::int64_t max_ranks = 1 << 22;
+
+class HostsOfRanks {
+ public:
+  explicit HostsOfRanks(const std::string& path) : path_(path) {
+    const std::string text = detail::read_text(path);
+    for (std::string_view line : detail::split(text, '\n')) {
+      ++line_;
+      line = detail::trim(line.substr(0, line.find('#')));
+      if (line.empty()) continue;
+      if (detail::words(line)[0] == "rank" && line.size() > 4) {
+        add_rank(line.substr(4));
+        continue;
+      }
+      for (const std::string_view entry : detail::split(line, ',')) add_host(detail::trim(entry));
+    }
+  }
+
+  std::map<std::int64_t, std::string> hosts;
+
+ private:
+  [[noreturn]] void fail(std::string_view complaint) const {
+    throw InputError(fmt::format("{}:{}: {}", path_, line_, complaint));
+  }
+
+  void place(std::int64_t rank, std::string_view host) {
+    if (rank < 0 || rank >= max_ranks) fail(fmt::format("ranks go from 0 to {}", max_ranks - 1));
+    if (!hosts.emplace(rank, host).second) fail(fmt::format("rank {} is placed twice", rank));
+  }
+
+  /// 3=node1 slot=0
+  void add_rank(std::string_view rest) {
+    const std::vector<std::string_view> sides = detail::split(rest, '=');
+    const auto rank = detail::parse_integer(detail::trim(sides[0]));
+    if (!rank || sides.size() < 2 || detail::words(sides[1]).empty()) fail("expected 'rank N=HOST slot=...'");
+    place(*rank, detail::words(sides[1])[0]);
+  }
+
+  /// HOST, or several ranks of it as MPICH's HOST:N or Slurm's HOST*N.
+  void add_host(std::string_view entry) {
+    if (entry.empty()) return;
+    const std::size_t mark = std::min(entry.find_first_of(":*"), entry.size());
+    const auto count = mark < entry.size() ? detail::parse_integer(entry.substr(mark + 1)) : 1;
+    if (detail::words(entry).size() > 1 || !count || *count < 1)
+      fail(fmt::format("expected HOST, HOST:COUNT or 'rank N=HOST', not '{:.40}'", entry));
+    for (std::int64_t i = 0; i < *count; ++i) place(std::ssize(hosts), entry.substr(0, mark));
+  }
+
+  std::string path_;
+  std::size_t line_ = 0;
+};
+
+}  // namespace
+
+std::string rankfile_text(const Placement& placement, const std::vector<std::string>& hosts) {
+  const bool by_socket = std::ranges::any_of(placement, [](const Seat& seat) { return seat.socket > 0; });
+  std::map<std::pair<int, int>, int> cores_taken;  // by node and socket
+  std::string text;
+  for (int rank = 0; const auto& [node, socket, threads] : placement) {
+    const int end = cores_taken[{node, socket}] += threads;
+    text += fmt::format("rank {}={} slot={}{}{}\n", rank++, hosts.empty() ? fmt::format("+n{}", node) : hosts[node],
+                        by_socket ? fmt::format("{}:", socket) : "", end - threads,
+                        threads > 1 ? fmt::format("-{}", end - 1) : "");
+  }
+  return text;
+}
+
+std::string hostfile_text(const Placement& placement, const std::vector<std::string>& hosts) {
+  std::string text;
+  for (const Seat& seat : placement) text += hosts[seat.node] + '\n';
+  return text;
+}
+
+std::vector<int> read_nodes_of_ranks(const std::string& path) {
+  std::map<std::string, int> numbers;
+  std::vector<int> nodes;
+  for (const auto& [rank, host] : HostsOfRanks(path).hosts) {
+    if (rank != std::ssize(nodes)) throw InputError(fmt::format("{}: rank {} is not placed", path, nodes.size()));
+    nodes.push_back(numbers.try_emplace(host, numbers.size()).first->second);
+  }
+  return nodes;
+}
+
+}  // namespace halocline::drivers

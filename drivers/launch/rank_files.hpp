@@ -1,0 +1,21 @@
+#pragma once
+
+// The files that tell a launcher where each rank is to run. A Placement here may have its nodes in any order.
+
+#include <string>
+#include <vector>
+
+#include <halocline/mpi_models/placement.hpp>
+
+namespace halocline::drivers {
+
+/// Open MPI's, which gives cores too. Without `hosts` it counts the allocation's nodes.
+std::string rankfile_text(const Placement& placement, const std::vector<std::string>& hosts);
+
+/// Each rank's host on a line, as srun and MPICH take it.
+std::string hostfile_text(const Placement& placement, const std::vector<std::string>& hosts);
+
+/// From either kind. Nodes are numbered as the ranks first name them. Throws InputError.
+std::vector<int> read_nodes_of_ranks(const std::string& path);
+
+}  // namespace halocline::drivers

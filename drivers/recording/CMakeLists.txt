@@ -1,0 +1,1 @@
+halocline_workload(SOURCES schedule.cpp seating.cpp workload.cpp)

@@ -1,0 +1,34 @@
+#pragma once
+
+// Where the ranks' time went that was not work. docs/tracing.md gives the method.
+
+#include "trace/replay.hpp"
+
+namespace halocline::drivers::trace {
+
+struct Loss {
+  enum class Cause : std::uint8_t { imbalance, serial, stolen, communication };
+
+  Cause cause = Cause::imbalance;
+  double seconds = 0;  ///< Summed over the ranks.
+  Carrier carrier{};   ///< Of communication.
+  // What is most behind it, as far as one thing is:
+  int rank = -1;
+  int peer = -1;
+  Id span = none;  ///< Of that rank: a task, or one instance of a kernel or a call.
+
+  /// `imbalance`, `serial`, `stolen`, a mechanism, or `other` for calls without one.
+  [[nodiscard]] std::string_view name() const;
+};
+
+/// The work and the losses add up to the ranks times the wall time.
+struct Account {
+  double wall_seconds = 0;
+  double processor_seconds = 0;  ///< The run's length on that clock.
+  double work_seconds = 0;
+  std::vector<Loss> losses{};  ///< The largest first.
+};
+
+Account account_for(const Recording& recording);
+
+}  // namespace halocline::drivers::trace
