@@ -17,13 +17,14 @@ struct Scale {
   double operator()(double value) const { return (value - mean) / spread; }
 };
 
-/// To a mean of 0 and a variance of 1.
-Scale scale_of(const Drift& drift, const std::vector<Index>& sensors, Index calibration) {
+/// That gives value(sensor) a mean of 0 and a variance of 1.
+template <class Value>
+Scale scale_of(const std::vector<Index>& sensors, const Value& value) {
   const auto count = static_cast<double>(sensors.size());
   Scale scale{.spread = 0};
-  for (const Index sensor : sensors) scale.mean += drift.values[sensor][calibration] / count;
+  for (const Index sensor : sensors) scale.mean += value(sensor) / count;
   for (const Index sensor : sensors)
-    scale.spread = std::hypot(scale.spread, (drift.values[sensor][calibration] - scale.mean) / std::sqrt(count));
+    scale.spread = std::hypot(scale.spread, (value(sensor) - scale.mean) / std::sqrt(count));
   if (!std::isfinite(scale.spread)) throw Error("the values are too large to scale");
   if (scale.spread <= 1e-12 * std::abs(scale.mean)) scale.spread = scale.mean != 0 ? std::abs(scale.mean) : 1;
   return scale;
@@ -40,8 +41,12 @@ Lesson lesson_for(const Drift& drift, Index task) {
   std::vector<Index> others(drift.sensors.size());
   std::iota(others.begin(), others.end(), 0);
   std::erase(others, drift.sensor_of(task));
-  const Scale now = scale_of(drift, others, calibration);
-  const Scale before = scale_of(drift, others, calibration - 1);
+  const auto present = [&](Index sensor) { return drift.values[sensor][calibration]; };
+  const auto previous = [&](Index sensor) { return drift.values[sensor][calibration - 1]; };
+  const auto growth = [&](Index sensor) { return present(sensor) - previous(sensor); };
+  const Scale now = scale_of(others, present);
+  const Scale before = scale_of(others, previous);
+  const Scale step = scale_of(others, growth);
 
   const auto append_row = [&](Index target, std::vector<double>& table) {
     std::vector<std::pair<double, Index>> by_distance;
@@ -52,14 +57,13 @@ Lesson lesson_for(const Drift& drift, Index task) {
       if (other != target) by_distance.emplace_back(distance, other);
     }
     std::ranges::sort(by_distance);
-    for (std::size_t i = 0; i + 1 < others.size(); ++i)
-      table.push_back(now(drift.values[by_distance[i].second][calibration]));
-    table.push_back(before(drift.values[target][calibration - 1]));
+    for (std::size_t i = 0; i + 1 < others.size(); ++i) table.push_back(now(present(by_distance[i].second)));
+    table.push_back(before(previous(target)));
   };
-  Lesson lesson{.mean = now.mean, .spread = now.spread};
+  Lesson lesson{.offset = previous(drift.sensor_of(task)) + step.mean, .spread = step.spread};
   for (const Index target : others) {
     append_row(target, lesson.table);
-    lesson.targets.push_back(now(drift.values[target][calibration]));
+    lesson.targets.push_back(step(growth(target)));
   }
   append_row(drift.sensor_of(task), lesson.question);
   return lesson;

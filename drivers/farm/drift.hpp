@@ -36,8 +36,8 @@ struct Lesson {
   std::vector<double> table;
   std::vector<double> targets;
   std::vector<double> question;  ///< The row of the task's sensor.
-  // An output y stands for mean + y * spread:
-  double mean = 0;
+  // The targets are the growth since the calibration before. The answer y to the question means offset + y * spread:
+  double offset = 0;
   double spread = 1;
 };
 

@@ -17,7 +17,7 @@ struct Problem {
   Drift drift;
   std::vector<Level> levels;
   Index epochs = 1'000'000;
-  Index pilot_epochs = 2048;
+  Index pilot_epochs = 4096;
   Index hidden = 5;
   Index seed = 0;
   FarmPolicy policy = FarmPolicy::dynamic;

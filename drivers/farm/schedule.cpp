@@ -20,13 +20,13 @@ double units_per_epoch(perceptron::Shape shape) {
 
 /// Lognormal, as fitted to the generated drift with the default options.
 std::vector<double> assumed_epochs(const Problem& problem, const Level& level) {
-  constexpr double sigma = 1.0;
-  constexpr double median_per_decade = 1000;
-  const double decades = std::max(-std::log10(level.sse) - 1, 0.1);
+  constexpr double sigma = 1.1;
+  constexpr double mean_per_decade = 13500;
+  const double decades = std::max(-std::log10(level.sse) - 1.6, 0.05);
   std::vector<double> epochs;
   for (Index task = 0; task < problem.drift.tasks(); ++task) {
-    const double spread = std::exp(sigma * perceptron::normal_draw(problem.seed, task));
-    epochs.push_back(std::min(median_per_decade * decades * spread, static_cast<double>(problem.epochs)));
+    const double spread = std::exp(sigma * perceptron::normal_draw(problem.seed, task) - sigma * sigma / 2);
+    epochs.push_back(std::min(mean_per_decade * decades * spread, static_cast<double>(problem.epochs)));
   }
   return epochs;
 }

@@ -22,25 +22,17 @@ class Trainer {
                                          : network.weights),
         state_(network.state) {}
 
-  /// Returns the error.
-  double train_until(Index epochs) {
+  void train_until(Index epochs) {
     fitting_.train(sse_, epochs, state_.progress, [this] { farm_.progress(); });
-    return state_.progress.sse;
   }
 
-  /// The error falls by about the same factor in each epoch, once its slowest part is all that is left.
-  void pilot(Index epochs, Index limit) {
-    const Index check = perceptron::epochs_between_checks;
-    const double earlier = train_until(epochs * 3 / 4 / check * check);
-    const Index since = state_.progress.epochs;
-    const double sse = train_until(epochs);
-    const double decay = std::log(earlier / sse) / static_cast<double>(state_.progress.epochs - since);
-    const auto left = static_cast<double>(limit - state_.progress.epochs);
-    state_.epochs_to_go = sse <= sse_ ? 0 : decay > 0 ? std::min(std::log(sse / sse_) / decay, left) : left;
+  void estimate(Index limit) {
+    state_.epochs_to_go =
+        fitting_.epochs_to(sse_, state_.progress.rate, static_cast<double>(limit - state_.progress.epochs));
   }
 
   Network finish() {
-    state_.prediction = lesson_.mean + lesson_.spread * fitting_.predict(lesson_.question);
+    state_.prediction = lesson_.offset + lesson_.spread * fitting_.predict(lesson_.question);
     if (!std::isfinite(state_.prediction + state_.progress.sse)) throw Error("its numbers overflowed");
     return {state_, fitting_.weights()};
   }
@@ -65,7 +57,8 @@ Harvest train_all(const Problem& problem, const Level& level, TaskFarm& farm) {
   if (problem.needs_pilot(level)) {
     const auto try_out = [&](const Network& network) {
       Trainer trainer(problem, level.sse, network, farm);
-      trainer.pilot(std::min(problem.pilot_epochs, problem.epochs), problem.epochs);
+      trainer.train_until(std::min(problem.pilot_epochs, problem.epochs));
+      trainer.estimate(problem.epochs);
       return trainer.finish();
     };
     pilots = farm.run(networks, try_out, problem.options(FarmPolicy::dynamic));

@@ -71,7 +71,7 @@ class Farm final : public Workload {
     options.text(
         {"--costs", "FILE", "An earlier run's JSON, or a cost for each task; without it, longest-first runs a pilot"},
         costs_path_);
-    options.integer({"--pilot", "N", "The pilot's epochs, which are not lost (default 2048)"}, problem_.pilot_epochs, 1,
+    options.integer({"--pilot", "N", "The pilot's epochs, which are not lost (default 4096)"}, problem_.pilot_epochs, 1,
                     max_epochs);
     options.flag("--idle-master", problem_.master_idles, "Rank 0 only deals, as in the paper");
   }

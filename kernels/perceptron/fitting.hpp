@@ -30,12 +30,17 @@ class Fitting {
   /// of a millisecond.
   void train(double sse, Index epochs, Progress& progress, const std::function<void()>& pause);
 
+  /// How many more epochs `sse` would take at this rate, up to `limit`, if the outputs stayed linear in the weights.
+  /// Unlike the error's recent fall, this sees the slow modes that faster ones still hide.
+  [[nodiscard]] double epochs_to(double sse, double rate, double limit) const;
+
   [[nodiscard]] double predict(std::span<const double> row) const;
   [[nodiscard]] Weights weights() const { return network().weights(); }
 
  private:
   [[nodiscard]] Perceptron<double> network() const { return {shape_, storage_.data()}; }
   [[nodiscard]] double squared_error() const;
+  [[nodiscard]] std::vector<double> gradient(Index row) const;
   void try_epochs(Index count, Progress& progress) const;
 
   Shape shape_;
