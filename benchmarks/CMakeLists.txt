@@ -16,6 +16,9 @@ if(NOT HALOCLINE_MPI)
   return()
 endif()
 halocline_add_benchmark(halo 2 MPI::MPI_C)
+add_executable(bench-calls calls.cpp)
+halocline_compile(bench-calls)
+target_link_libraries(bench-calls PRIVATE MPI::MPI_C)
 
 # PETSc and ScaLAPACK must have been built with the same MPI.
 find_package(PkgConfig QUIET)
