@@ -44,7 +44,7 @@ Report describe(const Recording& recording, const Loss& loss, double share) {
   if (span.activity == Activity::task) {
     report.json["task"] = span.name;
   } else {
-    report.json[span.activity == Activity::kernel ? "kernel" : "call"] = recording.label(span);
+    report.json[is_call(span.activity) ? "call" : "kernel"] = recording.label(span);
   }
   report.text += ", in " + recording.label(span);
   return report;

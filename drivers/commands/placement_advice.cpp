@@ -48,6 +48,7 @@ Report PlacementAdvice::write_files(const Placement& seated, const Layout& layou
   if (!rankfile_.empty()) {
     detail::write_text(rankfile_, rankfile_text(seated, hosts_));
     add_line("mpirun", {{"mpirun", "-np", ranks, "--rankfile", rankfile_, "-x", "OMP_NUM_THREADS"}, {threads}});
+    if (hosts_.empty()) text += "  (in a scheduler's allocation; elsewhere the file needs the names from --hosts)\n";
   }
   if (!hostfile_.empty()) {
     detail::write_text(hostfile_, hostfile_text(seated, hosts_));

@@ -134,7 +134,9 @@ void add_stretch(const Track& track, int rank, Stretch stretch, const std::vecto
   idling.work_seconds += seconds;
   for (const Mark& mark : marks) {
     const Span& span = track.spans[mark.span];
-    const bool named = span.activity == Activity::task || (span.activity == Activity::kernel && !span.in_task);
+    const bool bare_region = span.activity == Activity::region && span.leave == span.enter + 1;  // as round a BLAS
+    const bool named =
+        span.activity == Activity::task || ((span.activity == Activity::kernel || bare_region) && !span.in_task);
     if (named && !mark.enters)
       blame.add_part(rank, mark.span, occupancy.between(times[span.enter], times[span.leave]).blame);
   }

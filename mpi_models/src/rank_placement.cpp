@@ -5,6 +5,7 @@
 #include <array>
 #include <map>
 #include <numeric>
+#include <random>
 #include <set>
 
 #include <fmt/format.h>
@@ -185,6 +186,21 @@ bool trade(const Graph& graph, std::vector<int>& order, std::span<const int> sea
   return gained;
 }
 
+/// Renumbers nodes of equal size in the order of their first ranks.
+std::vector<int> by_lowest_rank(std::vector<int> nodes, std::span<const int> seats) {
+  std::map<int, std::vector<int>> unused;  // by size
+  for (auto node = static_cast<int>(seats.size()); node-- > 0;) unused[seats[node]].push_back(node);
+  std::vector<int> renamed(seats.size(), -1);
+  for (int& node : nodes) {
+    if (renamed[node] < 0) {
+      renamed[node] = unused[seats[node]].back();
+      unused[seats[node]].pop_back();
+    }
+    node = renamed[node];
+  }
+  return nodes;
+}
+
 Graph graph_of(std::span<const PairTraffic> traffic, int ranks) {
   std::vector<std::map<int, double>> sums(ranks);
   for (const auto& [a, b, weight] : traffic) {
@@ -203,20 +219,24 @@ Graph graph_of(std::span<const PairTraffic> traffic, int ranks) {
 
 std::vector<int> place_by_traffic(std::span<const PairTraffic> traffic, std::span<const int> seats) {
   constexpr int most_rounds = 8;
+  constexpr std::size_t ranks_in_extra_starts = 512;
   if (seats.empty() || std::ranges::min(seats) < 1) throw InputError("each node must have a seat");
   std::vector<int> in_order(std::reduce(seats.begin(), seats.end()));
   std::iota(in_order.begin(), in_order.end(), 0);
   const Graph graph = graph_of(traffic, static_cast<int>(in_order.size()));
 
   std::vector<int> best = nodes_of(in_order, seats);
-  for (const bool bisected : {false, true}) {
-    std::vector<int> order = in_order;
-    if (bisected) bisect(graph, order, seats);
+  std::vector<int> order = in_order;
+  std::minstd_rand dice;
+  const std::size_t starts = 2 + std::min<std::size_t>(ranks_in_extra_starts / order.size(), 30);
+  for (std::size_t start = 0; start < starts; ++start) {
+    for (std::size_t i = 1; start > 1 && i < order.size(); ++i) std::swap(order[i], order[dice() % (i + 1)]);
+    if (start % 2 == 1) bisect(graph, order, seats);
     for (int round = 0; round < most_rounds && trade(graph, order, seats);) ++round;
     std::vector<int> nodes = nodes_of(order, seats);
     if (traffic_between_nodes(traffic, nodes) < traffic_between_nodes(traffic, best)) best = std::move(nodes);
   }
-  return best;
+  return by_lowest_rank(std::move(best), seats);
 }
 
 double traffic_between_nodes(std::span<const PairTraffic> traffic, std::span<const int> node_of_rank) {

@@ -30,6 +30,25 @@ TEST(Simulator, ComputationHidesTheNetworkButNotTheNodesOwnCopies) {
   EXPECT_EQ(predict(exchange_during(15), 2, {.homogeneous = true}).seconds, 20);
 }
 
+TEST(Simulator, TagsAndOutlastingLetMessagesOvertake) {
+  const Program sender{op::Send{.peer = 1, .bytes = 10, .tag = 2}, work(100), op::Wait{},
+                       op::Send{.peer = 1, .bytes = 10, .tag = 1}};
+  const auto seconds = [&](int outlasts) {
+    const op::Receive late{.peer = 0, .tag = 1, .outlasts = outlasts};
+    return predict({sender, {late, op::Receive{0, 2}, op::Wait{}, work(50), op::Wait{}}}, 1).seconds;
+  };
+  EXPECT_EQ(seconds(0), 170);
+  EXPECT_EQ(seconds(1), 120);
+}
+
+TEST(Simulator, AListedGroupMeetsOnlyItsOwnRanks) {
+  const op::Group group{.count = 2, .listed = std::make_shared<std::vector<int>>(std::vector{3, 0})};
+  for (const auto kind : {op::Collective::Kind::all_gather, op::Collective::Kind::all_to_all}) {
+    const op::Collective both{kind, group, 10};
+    EXPECT_EQ(predict({{both, work(1)}, {work(9)}, {}, {work(5), both}}, 2).seconds, 5 + 20 + 1);
+  }
+}
+
 TEST(Simulator, CrossingMessagesUseTheExchangeCurve) {
   EXPECT_THAT(predict(exchange_during(0), 1).assumptions, Contains(HasSubstr("two messages that cross")));
   Machine machine = round_machine();

@@ -1,0 +1,154 @@
+// A plain MPI program for `halocline record`, which knows nothing of Halocline. Its argument names what it does.
+
+#include <array>
+#include <csignal>
+#include <cstdio>
+#include <string>
+#include <vector>
+
+#include <Kokkos_Core.hpp>
+#include <mpi.h>
+
+namespace {
+
+int rank = 0;
+int size = 1;
+long digest = 0;  // of all that MPI has returned
+
+int after(int steps) { return (rank + size + steps) % size; }
+void note(long value) { digest = (digest * 31 + value) % 1'000'003; }
+
+/// Round the ring, in messages of 1, 2, 4, ... 128 ints.
+void point_to_point() {
+  const std::vector<int> out(128, rank + 1);
+  std::vector<int> in(128);
+  std::array<MPI_Request, 2> requests{};
+  MPI_Status status;
+  MPI_Comm world = MPI_COMM_WORLD;
+  const auto send = [&](int count) { MPI_Isend(out.data(), count, MPI_INT, after(1), count, world, &requests[1]); };
+  const auto finish = [&](int count) {
+    MPI_Waitall(2, requests.data(), MPI_STATUSES_IGNORE);
+    note(in[count - 1]);
+    MPI_Barrier(world);
+  };
+  requests[0] = requests[1] = MPI_REQUEST_NULL;
+  MPI_Sendrecv(out.data(), 1, MPI_INT, after(1), 1, in.data(), 128, MPI_INT, after(-1), 1, world, MPI_STATUS_IGNORE);
+  finish(1);
+
+  MPI_Irecv(in.data(), 128, MPI_INT, MPI_ANY_SOURCE, MPI_ANY_TAG, world, requests.data());
+  MPI_Ssend(out.data(), 2, MPI_INT, after(1), 2, world);
+  MPI_Wait(requests.data(), &status);
+  note(status.MPI_SOURCE + status.MPI_TAG);
+  finish(2);
+
+  send(4);
+  MPI_Probe(MPI_ANY_SOURCE, 4, world, &status);
+  MPI_Recv(in.data(), 4, MPI_INT, status.MPI_SOURCE, 4, world, MPI_STATUS_IGNORE);
+  finish(4);
+
+  send(8);
+  MPI_Message matched = MPI_MESSAGE_NULL;
+  MPI_Mprobe(after(-1), 8, world, &matched, MPI_STATUS_IGNORE);
+  MPI_Mrecv(in.data(), 8, MPI_INT, &matched, MPI_STATUS_IGNORE);
+  finish(8);
+
+  MPI_Irecv(in.data(), 16, MPI_INT, after(-1), 16, world, requests.data());
+  send(16);
+  for (int done = 0; done == 0;) MPI_Test(requests.data(), &done, MPI_STATUS_IGNORE);
+  finish(16);
+
+  MPI_Recv_init(in.data(), 32, MPI_INT, after(-1), 32, world, requests.data());
+  MPI_Send_init(out.data(), 32, MPI_INT, after(1), 32, world, &requests[1]);
+  for (int round = 0; round < 3; ++round) {
+    MPI_Startall(2, requests.data());
+    finish(32);
+  }
+  for (MPI_Request& request : requests) MPI_Request_free(&request);
+
+  MPI_Irecv(in.data(), 1, MPI_INT, after(-1), 99, world, requests.data());
+  MPI_Cancel(requests.data());
+  MPI_Send(out.data(), 64, MPI_INT, MPI_PROC_NULL, 0, world);
+  finish(1);
+}
+
+/// One message of 128 ints round each half, by the half's own numbers, and six collectives.
+void in_halves() {
+  MPI_Comm half = MPI_COMM_NULL;
+  MPI_Comm_split(MPI_COMM_WORLD, rank % 2, -rank, &half);
+  int member = 0;
+  int members = 0;
+  MPI_Comm_rank(half, &member);
+  MPI_Comm_size(half, &members);
+  std::vector<int> values(128, rank);
+  MPI_Sendrecv_replace(values.data(), 128, MPI_INT, (member + 1) % members, 0, MPI_ANY_SOURCE, 0, half,
+                       MPI_STATUS_IGNORE);
+  MPI_Allreduce(MPI_IN_PLACE, values.data(), 2, MPI_INT, MPI_SUM, half);
+  MPI_Bcast(&values[2], 1, MPI_INT, members - 1, half);
+  MPI_Allgather(&rank, 1, MPI_INT, &values[3], 1, MPI_INT, half);
+  MPI_Alltoall(&values[64], 1, MPI_INT, &values[96], 1, MPI_INT, half);
+  MPI_Gather(&rank, 1, MPI_INT, &values[32], 1, MPI_INT, 0, half);
+  MPI_Request request = MPI_REQUEST_NULL;
+  MPI_Iallreduce(&rank, &values[63], 1, MPI_INT, MPI_MAX, half, &request);
+  MPI_Wait(&request, MPI_STATUS_IGNORE);
+  for (const int value : values) note(value);
+  MPI_Comm_free(&half);
+}
+
+void one_sided() {
+  int* exposed = nullptr;
+  MPI_Win window = MPI_WIN_NULL;
+  MPI_Win_allocate(sizeof(int), sizeof(int), MPI_INFO_NULL, MPI_COMM_WORLD, &exposed, &window);
+  MPI_Win_fence(0, window);
+  MPI_Put(&rank, 1, MPI_INT, after(1), 0, 1, MPI_INT, window);
+  MPI_Win_fence(0, window);
+  note(*exposed);
+  MPI_Win_free(&window);
+}
+
+/// Each rank exchanges much with the one half a job away, and little with the next.
+void far_partners() {
+  std::vector<char> bytes(100'000);
+  for (const auto& [steps, count] : {std::pair(size / 2, 100'000), std::pair(1, 10)}) {
+    MPI_Sendrecv_replace(bytes.data(), count, MPI_CHAR, after(steps), 0, after(-steps), 0, MPI_COMM_WORLD,
+                         MPI_STATUS_IGNORE);
+  }
+}
+
+void kernels(int argc, char** argv) {
+  const Kokkos::ScopeGuard kokkos(argc, argv);
+  Kokkos::Profiling::pushRegion("solver");
+  for (int round = 0; round < 3; ++round) {
+    long sum = 0;
+    Kokkos::parallel_reduce("triangle \"sum\"", 100, [](int i, long& partial) { partial += i; }, sum);
+    note(sum);
+  }
+  Kokkos::Profiling::popRegion();
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  const std::string what = argc > 1 ? argv[1] : "";
+  if (what == "only-kokkos") {
+    kernels(argc, argv);
+    return 0;
+  }
+  MPI_Init(&argc, &argv);
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  MPI_Comm_size(MPI_COMM_WORLD, &size);
+  if (what == "calls") {
+    point_to_point();
+    in_halves();
+  }
+  if (what == "one-sided") one_sided();
+  if (what == "far") far_partners();
+  if (what == "kokkos") kernels(argc, argv);
+  if (what == "signal") std::raise(SIGKILL);
+  for (int call = 0; what == "many" && call < 100'000; ++call) MPI_Barrier(MPI_COMM_SELF);
+  std::array<char, MPI_MAX_PROCESSOR_NAME> host{};
+  int length = 0;
+  MPI_Get_processor_name(host.data(), &length);
+  std::printf("rank %d on %s has %ld\n", rank, host.data(), digest);
+  MPI_Finalize();
+  return what == "fail" ? 7 : 0;
+}
