@@ -78,7 +78,7 @@ def main() -> None:
     show_verdicts("planted imbalance", [analysis_of("1x2x1", "rlnc --learners 3 --friedman 50000") for _ in range(count)])
     for rate in "", "100mbit":
         show_verdicts(f"heat on a link of {rate or 'any rate'}",
-                      [analysis_of("2x1x1", "heat --size 1500x1500 --steps 200 --depth 1", rate) for _ in range(count)])
+                      [analysis_of("2x1x1", "heat --size 600x3000 --grid 2x1 --steps 200 --depth 1", rate) for _ in range(count)])
 
 
 if __name__ == "__main__":
