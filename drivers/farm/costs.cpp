@@ -9,6 +9,7 @@
 #include <halocline/mpi_models/error.hpp>
 
 #include "farm/problem.hpp"
+#include "formats/columns.hpp"
 #include "formats/frame.hpp"
 
 namespace halocline::drivers::farm {
@@ -31,16 +32,31 @@ void take_epochs(const detail::JsonFile& file, std::vector<Level>& levels) {
   }
 }
 
-/// A number on each line, or a table with a column `cost`.
+/// With a column `cost`, and perhaps one `task` that gives the order.
+std::vector<double> read_table(const std::string& path) {
+  TableStream stream(path, {"cost"});
+  Frame frame{{.name = "cost", .index = stream.columns()[0]}};
+  for (const std::size_t index : match_column(stream.table().header.cells, "task"))
+    frame.push_back({.name = "task", .index = index});
+  frame = read_frame(stream, frame, {});
+  if (frame.size() == 1) return frame[0].values;
+  std::map<double, double> by_task;
+  for (std::size_t row = 0; row < frame[0].values.size(); ++row) {
+    if (!by_task.emplace(frame[1].values[row], frame[0].values[row]).second)
+      throw InputError(fmt::format("{}: task {} has two costs", path, frame[1].values[row]));
+  }
+  std::vector<double> costs;
+  for (const auto& [task, cost] : by_task) costs.push_back(cost);
+  return costs;
+}
+
+/// A number on each line, or a table.
 std::vector<double> read_list(const std::string& path, std::string_view text) {
   std::vector<double> costs;
-  if (detail::lower_case(text).find("cost") != std::string::npos && !text.starts_with('#')) {
-    TableStream stream(path, {"cost"});
-    return read_frame(stream, {{.name = "cost", .index = stream.columns()[0]}}, {})[0].values;
-  }
   for (int number = 1; const std::string_view line : detail::split(text, '\n')) {
     const std::string_view cell = detail::trim(line.substr(0, line.find('#')));
     const std::optional<double> cost = detail::parse_finite(cell);
+    if (detail::lower_case(cell).find("cost") != std::string::npos) return read_table(path);
     if (!cell.empty() && !cost)
       throw InputError(
           fmt::format("{}:{}: '{:.40}' is not a number; give one on each line, or a table with a column 'cost'", path,

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <set>
+#include <span>
 
 #include <fmt/format.h>
 
@@ -47,28 +47,21 @@ bool heads_names(std::string_view cell) {
          (!numbered && (word.starts_with("sensor") || word.starts_with("channel") || word.starts_with("serial")));
 }
 
-/// The numbers of the cells from `first` on, if all are numbers and they rise.
-std::vector<double> rising_numbers(const TableRow& row, std::size_t first, char mark) {
-  std::vector<double> numbers;
-  for (std::size_t i = first; i < row.cells.size(); ++i) {
-    const std::optional<double> number = parse_number(row.cells[i], mark);
-    if (!number || (!numbers.empty() && *number <= numbers.back())) return {};
-    numbers.push_back(*number);
-  }
-  return numbers;
-}
-
 /// A row that has numbers heads the others if it begins as a header does, or counts up while they have fractions.
 bool heads_with_times(const TableRow& row, const TableRow& below) {
-  const auto whole = [](const TableRow& one) {
-    return std::all_of(one.cells.begin() + 1, one.cells.end(),
-                       [](const std::string& cell) { return detail::parse_integer(cell); });
+  const auto wholes = [](const TableRow& one) {
+    std::vector<std::optional<std::int64_t>> numbers;
+    std::ranges::transform(std::span(one.cells).subspan(1), std::back_inserter(numbers), detail::parse_integer);
+    return std::ranges::count(numbers, std::optional<std::int64_t>()) == 0 ? numbers : decltype(numbers){};
   };
-  return heads_names(row.cells[0]) || (whole(row) && !whole(below) && !rising_numbers(row, 1, '.').empty());
+  const auto own = wholes(row);
+  const bool rises = !own.empty() && std::ranges::adjacent_find(own, std::greater_equal()) == own.end();
+  const bool after_gap = row.cells[0].empty() && below.cells[0].empty();  // an empty first column
+  return (heads_names(row.cells[0]) && !after_gap) || (rises && wholes(below).empty());
 }
 
-/// Without a header, the table is given one of column numbers.
-Table find_values(const std::string& path, bool& has_header) {
+/// Without a header, the table is given one.
+Table find_values(const std::string& path) {
   const std::string text = detail::read_text(path);
   if (text.find('\0') != std::string::npos) throw InputError(path + ": this is not a text table; save it as CSV");
   const auto [separator, rows] = split_rows(text);
@@ -81,11 +74,13 @@ Table find_values(const std::string& path, bool& has_header) {
                      ": found no table of numbers, with a row for each sensor and a column for each calibration");
 
   Table table{.file_name = path, .separator = separator, .has_text = true};
+  const std::size_t width = std::min(first[0].cells.size(), first[1].cells.size());
   auto above = std::find_if(std::reverse_iterator(first), rows.rend(), [&](const TableRow& row) {
-    return row.cells.size() == first[1].cells.size() && (!is_comment(row) || row.cells[0].size() > 1);
+    if (is_comment(row)) return row.cells.size() == width && row.cells[0].size() > 1;
+    return table.separator == ' ' ? row.cells.size() == width : row.cells.size() >= width;
   });
   if (heads_with_times(*first, first[1])) above = std::reverse_iterator(++first);
-  has_header = above != rows.rend();
+  const bool has_header = above != rows.rend();
   if (has_header) table.header = *above;
   if (has_header && table.header.cells[0].starts_with('#'))
     table.header.cells[0] = detail::trim(table.header.cells[0].substr(1));
@@ -96,23 +91,63 @@ Table find_values(const std::string& path, bool& has_header) {
   return table;
 }
 
-bool has_names(const Table& table) {
-  const auto named = std::ranges::count_if(table.rows, [](const TableRow& row) { return !is_number(row.cells[0]); });
-  bool counts = true;
-  const auto start = detail::parse_integer(table.rows[0].cells[0]);
-  for (std::int64_t i = 0; const TableRow& row : table.rows)
-    counts = counts && (start == 0 || start == 1) && detail::parse_integer(row.cells[0]) == *start + i++;
-  return 2 * named > std::ssize(table.rows) || counts || heads_names(table.header.cells[0]);
+struct Columns {
+  std::optional<std::size_t> names;
+  std::vector<NumberColumn> values;
+};
+
+/// Empty columns, and those of text besides the names, are passed over.
+Columns sort_columns(const Table& table) {
+  Columns columns;
+  for (std::size_t column = 0; column < table.header.cells.size(); ++column) {
+    const auto count = [&](auto matches) {
+      return std::ranges::count_if(table.rows, [&](const TableRow& row) { return matches(row.cells[column]); });
+    };
+    const auto filled = count([](const std::string& cell) { return !cell.empty(); });
+    if (filled == 0) continue;
+    const std::int64_t start = detail::parse_integer(table.rows[0].cells[column]) == 0 ? 0 : 1;
+    const auto in_turn =
+        count([next = start](const std::string& cell) mutable { return detail::parse_integer(cell) == next++; });
+    const bool leads = !columns.names && columns.values.empty();
+    const bool labels = leads && (in_turn == std::ssize(table.rows) || heads_names(table.header.cells[column]));
+    const auto numbers = count(is_number);
+    if (!labels && numbers > 0 && !(leads && 2 * numbers < filled)) {
+      columns.values.push_back({column});
+    } else if (!columns.names && (leads || heads_names(table.header.cells[column]))) {
+      columns.names = column;
+    }
+  }
+  return columns;
+}
+
+/// From the header, if most of it is numbers.
+std::vector<double> times_of(const Table& table, const std::vector<NumberColumn>& columns, char mark) {
+  const auto cell = [&](const NumberColumn& column) { return table.header.cells[column.index]; };
+  const bool given = 2 * std::ranges::count_if(columns, is_number, cell) > std::ssize(columns);
+  std::vector<double> times;
+  for (const NumberColumn& column : columns) {
+    const std::optional<double> time = given ? parse_number(cell(column), mark) : static_cast<double>(times.size());
+    if (!time || (!times.empty() && *time <= times.back()))
+      table.fail(table.header, column.index, "the header's times must be numbers that rise from left to right");
+    times.push_back(*time);
+  }
+  return times;
+}
+
+void check_name(const Table& table, const TableRow& row, std::size_t column, std::set<std::string>& seen) {
+  const std::string& name = row.cells[column];
+  if (!seen.insert(name).second)
+    table.fail(row, column, fmt::format("'{:.40}' has a row already; a sensor's calibrations go in one row", name));
+  static const std::set<std::string> summaries{"total", "totals", "sum", "mean", "average"};
+  if (summaries.contains(detail::lower_case(name)))
+    table.fail(row, column, fmt::format("'{}' is no sensor; remove that row", name));
 }
 
 }  // namespace
 
 Drift read_drift(const std::string& path, std::optional<char> decimal_mark) {
-  bool has_header = false;
-  const Table table = find_values(path, has_header);
-  const std::size_t first = !table.rows.empty() && has_names(table) ? 1 : 0;
-  std::vector<NumberColumn> columns;
-  for (std::size_t column = first; column < table.header.cells.size(); ++column) columns.push_back({column});
+  const Table table = find_values(path);
+  const auto [names, columns] = sort_columns(table);
   if (std::ssize(table.rows) < min_sensors || std::ssize(table.rows) > max_sensors || columns.size() < 2 ||
       std::ssize(columns) > max_calibrations) {
     throw InputError(
@@ -122,18 +157,12 @@ Drift read_drift(const std::string& path, std::optional<char> decimal_mark) {
   DecimalMark mark{decimal_mark, "--decimal"};
   const std::vector<std::vector<double>> by_calibration = read_numbers(table, columns, mark);
 
-  Drift drift{.times = rising_numbers(table.header, first, mark.known.value_or('.'))};
-  if (drift.times.empty()) {
-    drift.times.resize(columns.size());
-    std::iota(drift.times.begin(), drift.times.end(), 0);
-  }
+  Drift drift{.times = times_of(table, columns, mark.known.value_or('.'))};
   std::set<std::string> seen;
   for (const TableRow& row : table.rows) {
     const std::size_t sensor = drift.sensors.size();
-    drift.sensors.push_back(first == 1 ? row.cells[0] : std::to_string(sensor));
-    if (!seen.insert(drift.sensors.back()).second)
-      table.fail(row, 0,
-                 fmt::format("'{:.40}' has a row already; a sensor's calibrations go in one row", row.cells[0]));
+    if (names) check_name(table, row, *names, seen);
+    drift.sensors.push_back(names ? row.cells[*names] : std::to_string(sensor));
     std::vector<double>& values = drift.values.emplace_back();
     for (const std::vector<double>& column : by_calibration) values.push_back(column[sensor]);
   }

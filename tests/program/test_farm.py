@@ -24,7 +24,7 @@ class Farm(ProgramTest):
         job = "run farm --sse 1e-1,1e-2 --epochs 20001"
         alone = self.json(job)
         (self.folder / "run.json").write_text(json.dumps(alone))
-        (self.folder / "costs.txt").write_text("".join(f"{cost}\n" for cost in range(50)))
+        (self.folder / "costs.txt").write_text("task,cost\n" + "".join(f"{i},{i}\n" for i in reversed(range(50))))
         for options, ranks in [("--policy static", 3), ("--idle-master --emulate-nodes 1", 4),
                                ("--policy longest-first --pilot 100", 2), ("--policy longest-first --costs run.json", 3),
                                ("--policy longest-first --costs costs.txt --idle-master", None)]:
@@ -83,6 +83,8 @@ class Farm(ProgramTest):
         self.write()
         text = (self.folder / "d.csv").read_text()
         for content, causes in [(text.replace(str(DRIFT[1, 2]), "n/a"), ["d.csv:3", "column 4", "n/a"]),
+                                (text.replace("3,4,8", "3,x,8"), ["d.csv:1", "times"]),
+                                (text.replace("s6", "Total"), ["d.csv:7", "no sensor"]),
                                 (text.replace("s4", "s1"), ["d.csv:5", "has a row already"]),
                                 ("\n".join(text.splitlines()[:3]), ["2 sensor(s)"]), ("", ["no table"])]:
             (self.folder / "d.csv").write_text(content)
