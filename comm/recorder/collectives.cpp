@@ -75,18 +75,8 @@ Part gather(const Group&, Data from, int count, Type type, Data, int each, Type 
   return {Pattern::gather, from == MPI_IN_PLACE ? bytes_in(each, each_type) : bytes_in(count, type), root};
 }
 
-Part gather_v(const Group& group, Data from, int count, Type type, Data to, Counts each, Counts, Type each_type,
-              int root) {
-  return gather(group, from, count, type, to, from == MPI_IN_PLACE ? each[root] : 0, each_type, root);
-}
-
 Part scatter(const Group&, Data, int each, Type each_type, Data to, int count, Type type, int root) {
   return {Pattern::scatter, to == MPI_IN_PLACE ? bytes_in(each, each_type) : bytes_in(count, type), root};
-}
-
-Part scatter_v(const Group& group, Data from, Counts each, Counts, Type each_type, Data to, int count, Type type,
-               int root) {
-  return scatter(group, from, to == MPI_IN_PLACE ? each[root] : 0, each_type, to, count, type, root);
 }
 
 template <Pattern pattern>
@@ -101,23 +91,56 @@ Part all_gather_v(const Group& group, Data, int, Type, Data, Counts counts, Coun
 Type type_for(Type type, int /*peer*/) { return type; }
 Type type_for(const Type* types, int peer) { return types[peer]; }
 
-/// An uneven all-to-all is often an exchange between a few neighbours, so it is recorded as its messages.
-constexpr auto uneven =
-    on_group<8>([](Recorder& recorder, const std::shared_ptr<Group>& group, const MPI_Request* request, Data from,
-                   Counts sent, Counts, auto sent_types, Data, Counts received, Counts, auto received_types) {
-      constexpr int own_tag = -100;
-      const std::uint64_t number = request != nullptr ? recorder.log.new_request() : Transfer::blocking;
-      const auto add_all = [&](Kind kind, Counts counts, auto types) {
-        for (int peer = 0; peer < std::ssize(group->peers); ++peer) {
-          const std::int64_t bytes = peer == group->rank ? 0 : bytes_in(counts[peer], type_for(types, peer));
-          if (bytes > 0)
-            recorder.add(*group, {.kind = kind, .peer = peer, .tag = own_tag, .bytes = bytes, .request = number});
-        }
-      };
-      add_all(Kind::receive, received, received_types);
-      from == MPI_IN_PLACE ? add_all(Kind::send, received, received_types) : add_all(Kind::send, sent, sent_types);
-      if (request != nullptr) recorder.keep({group, {.kind = Kind::collective, .request = number}}, *request);
+/// A collective with a count for each rank often joins only a few, so it is recorded as its messages.
+class Uneven {
+ public:
+  Uneven(Recorder& recorder, const std::shared_ptr<Group>& group, const MPI_Request* request)
+      : recorder_(recorder),
+        group_(*group),
+        request_(request != nullptr ? recorder.log.new_request() : Transfer::blocking) {
+    if (request != nullptr) recorder.keep({group, {.kind = Kind::collective, .request = request_}}, *request);
+  }
+
+  void add(Kind kind, int peer, int count, Type type) const {
+    constexpr int own_tag = -100;
+    const std::int64_t bytes = peer == group_.rank ? 0 : bytes_in(count, type);
+    if (bytes > 0)
+      recorder_.add(group_, {.kind = kind, .peer = peer, .tag = own_tag, .bytes = bytes, .request = request_});
+  }
+
+  template <class Types>
+  void add_all(Kind kind, Counts counts, Types types) const {
+    for (int peer = 0; peer < std::ssize(group_.peers); ++peer) add(kind, peer, counts[peer], type_for(types, peer));
+  }
+
+ private:
+  Recorder& recorder_;
+  const Group& group_;
+  std::uint64_t request_;
+};
+
+using Shared = const std::shared_ptr<Group>&;
+
+constexpr auto all_to_all_v =
+    on_group<8>([](Recorder& recorder, Shared group, const MPI_Request* request, Data from, Counts sent, Counts,
+                   auto sent_types, Data, Counts received, Counts, auto received_types) {
+      const Uneven call(recorder, group, request);
+      call.add_all(Kind::receive, received, received_types);
+      from == MPI_IN_PLACE ? call.add_all(Kind::send, received, received_types)
+                           : call.add_all(Kind::send, sent, sent_types);
     });
+
+constexpr auto gather_v = on_group<8>([](Recorder& recorder, Shared group, const MPI_Request* request, Data, int count,
+                                         Type type, Data, Counts each, Counts, Type each_type, int root) {
+  const Uneven call(recorder, group, request);
+  group->rank == root ? call.add_all(Kind::receive, each, each_type) : call.add(Kind::send, root, count, type);
+});
+
+constexpr auto scatter_v = on_group<8>([](Recorder& recorder, Shared group, const MPI_Request* request, Data,
+                                          Counts each, Counts, Type each_type, Data, int count, Type type, int root) {
+  const Uneven call(recorder, group, request);
+  group->rank == root ? call.add_all(Kind::send, each, each_type) : call.add(Kind::receive, root, count, type);
+});
 
 /// For a call on all ranks of its first argument, whose last is the new communicator.
 constexpr auto birth = observed(Activity::collective, [](Recorder& recorder, MPI_Comm parent, auto... rest) {
@@ -126,6 +149,22 @@ constexpr auto birth = observed(Activity::collective, [](Recorder& recorder, MPI
   if (!group.inter) recorder.add(group, {.kind = Kind::collective, .peer = MPI_ANY_SOURCE});
   const std::uint64_t instance = detail::mpi::child_instance(group.instance, ++group.births);
   if (child != MPI_COMM_NULL) recorder.adopt(child, instance);
+});
+
+/// The communicator may not be touched until the call is complete.
+constexpr auto early_birth =
+    observed(Activity::other, [](Recorder& recorder, MPI_Comm parent, MPI_Comm* child, MPI_Request*) {
+      Group& group = *recorder.group_of(parent);
+      recorder.unborn[*child] = detail::mpi::child_instance(group.instance, ++group.births);
+      recorder.count_unmodelled("MPI_Comm_idup");
+    });
+
+/// For a call on the ranks of its last argument, the new communicator.
+constexpr auto own_birth = observed(Activity::collective, [](Recorder& recorder, auto... arguments) {
+  const MPI_Comm child = *std::get<sizeof...(arguments) - 1>(std::tuple(arguments...));
+  if (child == MPI_COMM_NULL) return;
+  recorder.adopt_by_ranks(child);
+  recorder.add(*recorder.group_of(child), {.kind = Kind::collective, .peer = MPI_ANY_SOURCE});
 });
 
 }  // namespace
@@ -146,14 +185,14 @@ HALOCLINE_COLLECTIVE(Exscan, Iexscan, 6, 7, collective(combine<Pattern::scan>));
 HALOCLINE_COLLECTIVE(Reduce_scatter_block, Ireduce_scatter_block, 6, 7, collective(combine<Pattern::reduce_scatter>));
 HALOCLINE_COLLECTIVE(Reduce_scatter, Ireduce_scatter, 6, 7, collective(reduce_scatter));
 HALOCLINE_COLLECTIVE(Gather, Igather, 8, 9, collective(gather));
-HALOCLINE_COLLECTIVE(Gatherv, Igatherv, 9, 10, collective(gather_v));
+HALOCLINE_COLLECTIVE(Gatherv, Igatherv, 9, 10, gather_v);
 HALOCLINE_COLLECTIVE(Scatter, Iscatter, 8, 9, collective(scatter));
-HALOCLINE_COLLECTIVE(Scatterv, Iscatterv, 9, 10, collective(scatter_v));
+HALOCLINE_COLLECTIVE(Scatterv, Iscatterv, 9, 10, scatter_v);
 HALOCLINE_COLLECTIVE(Allgather, Iallgather, 7, 8, collective(to_all<Pattern::all_gather>));
 HALOCLINE_COLLECTIVE(Allgatherv, Iallgatherv, 8, 9, collective(all_gather_v));
 HALOCLINE_COLLECTIVE(Alltoall, Ialltoall, 7, 8, collective(to_all<Pattern::all_to_all>));
-HALOCLINE_COLLECTIVE(Alltoallv, Ialltoallv, 9, 10, uneven);
-HALOCLINE_COLLECTIVE(Alltoallw, Ialltoallw, 9, 10, uneven);
+HALOCLINE_COLLECTIVE(Alltoallv, Ialltoallv, 9, 10, all_to_all_v);
+HALOCLINE_COLLECTIVE(Alltoallw, Ialltoallw, 9, 10, all_to_all_v);
 
 // Communicators that are made in any other way are told apart by their ranks alone.
 HALOCLINE_INTERCEPT(Comm_dup, 2, birth);
@@ -167,3 +206,6 @@ HALOCLINE_INTERCEPT(Graph_create, 6, birth);
 HALOCLINE_INTERCEPT(Dist_graph_create, 9, birth);
 HALOCLINE_INTERCEPT(Dist_graph_create_adjacent, 10, birth);
 HALOCLINE_INTERCEPT(Intercomm_merge, 3, birth);
+HALOCLINE_INTERCEPT(Comm_idup, 3, early_birth);
+HALOCLINE_INTERCEPT(Comm_create_group, 4, own_birth);
+HALOCLINE_INTERCEPT(Intercomm_create, 6, own_birth);

@@ -61,6 +61,14 @@ int test(Recorder& recorder, const char* name, decltype(&PMPI_Test) real, MPI_Re
   return code;
 }
 
+int get_status(Recorder& recorder, const char* name, decltype(&PMPI_Request_get_status) real, MPI_Request request,
+               int* flag, MPI_Status* status) {
+  Completion call(recorder, tests, name, 1, &request);
+  const int code = real(request, flag, call.statuses(status, MPI_STATUS_IGNORE));
+  if (code == MPI_SUCCESS && *flag != 0) call.done(1);
+  return code;
+}
+
 int wait_all(Recorder& recorder, const char* name, decltype(&PMPI_Waitall) real, int count, MPI_Request* requests,
              MPI_Status* statuses) {
   Completion call(recorder, waits, name, count, requests);
@@ -124,5 +132,6 @@ HALOCLINE_INTERCEPT(Test, 3, ours::test);
 HALOCLINE_INTERCEPT(Testall, 4, ours::test_all);
 HALOCLINE_INTERCEPT(Testany, 5, ours::test_any);
 HALOCLINE_INTERCEPT(Testsome, 5, ours::some(ours::tests));
+HALOCLINE_INTERCEPT(Request_get_status, 3, ours::get_status);
 HALOCLINE_INTERCEPT(Request_free, 1, ours::free_request);
 HALOCLINE_INTERCEPT(Cancel, 1, ours::observed(ours::Activity::other, ours::note_cancel));

@@ -7,9 +7,15 @@ using halocline::recorder::Recorder;
 
 namespace {
 
-int started(int code) {
+constexpr auto start = [](auto real, auto... arguments) {
+  const int code = real(arguments...);
   if (code == MPI_SUCCESS) Recorder::start_with_mpi();
   return code;
+};
+
+int finish(int (*real)()) {
+  Recorder::finish_with_mpi();
+  return real();
 }
 
 void enter(Activity activity, const char* label) {
@@ -22,18 +28,15 @@ void leave(Activity activity) {
 
 }  // namespace
 
+HALOCLINE_ENTRY(MPI_Init, start, 2)
+HALOCLINE_ENTRY(PMPI_Init, start, 2)
+HALOCLINE_ENTRY(MPI_Init_thread, start, 4)
+HALOCLINE_ENTRY(PMPI_Init_thread, start, 4)
+
 extern "C" {
 
-int PMPI_Init(int* argc, char*** argv) { return started(HALOCLINE_REAL(Init)(argc, argv)); }
-
-int PMPI_Init_thread(int* argc, char*** argv, int required, int* provided) {
-  return started(HALOCLINE_REAL(Init_thread)(argc, argv, required, provided));
-}
-
-int PMPI_Finalize() {
-  Recorder::finish_with_mpi();
-  return HALOCLINE_REAL(Finalize)();
-}
+int MPI_Finalize() { return finish(HALOCLINE_NEXT(MPI_Finalize)); }
+int PMPI_Finalize() { return finish(HALOCLINE_NEXT(PMPI_Finalize)); }
 
 void kokkosp_init_library(int, std::uint64_t, std::uint32_t, void*) { Recorder::start_with_kokkos(); }
 void kokkosp_finalize_library() { Recorder::finish_with_kokkos(); }
@@ -46,7 +49,3 @@ void kokkosp_end_parallel_scan(std::uint64_t) { leave(Activity::kernel); }
 void kokkosp_push_profile_region(const char* label) { enter(Activity::region, label); }
 void kokkosp_pop_profile_region() { leave(Activity::region); }
 }
-
-HALOCLINE_ALIAS(Init);
-HALOCLINE_ALIAS(Init_thread);
-HALOCLINE_ALIAS(Finalize);

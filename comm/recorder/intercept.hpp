@@ -1,7 +1,8 @@
 #pragma once
 
 // HALOCLINE_INTERCEPT(Send, 6, handler) defines MPI_Send, and PMPI_Send too, which is what Open MPI's Fortran bindings
-// call. While the recorder runs, they return handler(recorder, "MPI_Send", real function, arguments...).
+// call. While the recorder runs, they return handler(recorder, "MPI_Send", real function, arguments...). The real one
+// is the next of the same name, so a profiling library of the program's own still sees its calls.
 // The parameters' types come from mpi.h, and a wrong number of them does not compile.
 
 #include <tuple>
@@ -73,15 +74,21 @@ inline constexpr auto unmodelled = [](Recorder& recorder, const char* name, auto
 #define HALOCLINE_PARAMETER(f, index) halocline::recorder::Signature<decltype(f)>::Parameter<index> a##index
 #define HALOCLINE_ARGUMENT(f, index) a##index
 
-#define HALOCLINE_REAL(name) reinterpret_cast<decltype(&PMPI_##name)>(dlsym(RTLD_NEXT, "PMPI_" #name))
-#define HALOCLINE_ALIAS(name) extern "C" [[gnu::alias("PMPI_" #name)]] decltype(PMPI_##name) MPI_##name
+#define HALOCLINE_NEXT(symbol) reinterpret_cast<decltype(&symbol)>(dlsym(RTLD_NEXT, #symbol))
 
-#define HALOCLINE_INTERCEPT(name, arity, ...)                                                        \
-  extern "C" int PMPI_##name(HALOCLINE_EACH_##arity(HALOCLINE_PARAMETER, PMPI_##name)) {             \
-    static const auto real = HALOCLINE_REAL(name);                                                   \
-    auto* const recorder = halocline::recorder::Recorder::for_call("MPI_" #name);                    \
-    if (recorder == nullptr) return real(HALOCLINE_EACH_##arity(HALOCLINE_ARGUMENT, ));              \
-    return __VA_ARGS__(*recorder, "MPI_" #name, real, HALOCLINE_EACH_##arity(HALOCLINE_ARGUMENT, )); \
-  }                                                                                                  \
-  HALOCLINE_ALIAS(name)
+#define HALOCLINE_ENTRY(symbol, wrapper, arity)                                \
+  extern "C" int symbol(HALOCLINE_EACH_##arity(HALOCLINE_PARAMETER, symbol)) { \
+    static const auto real = HALOCLINE_NEXT(symbol);                           \
+    return wrapper(real, HALOCLINE_EACH_##arity(HALOCLINE_ARGUMENT, ));        \
+  }
+
+#define HALOCLINE_INTERCEPT(name, arity, ...)                                                                     \
+  static int wrap_##name(decltype(&PMPI_##name) real, HALOCLINE_EACH_##arity(HALOCLINE_PARAMETER, PMPI_##name)) { \
+    auto* const recorder = halocline::recorder::Recorder::for_call("MPI_" #name);                                 \
+    if (recorder == nullptr) return real(HALOCLINE_EACH_##arity(HALOCLINE_ARGUMENT, ));                           \
+    return __VA_ARGS__(*recorder, "MPI_" #name, real, HALOCLINE_EACH_##arity(HALOCLINE_ARGUMENT, ));              \
+  }                                                                                                               \
+  HALOCLINE_ENTRY(MPI_##name, wrap_##name, arity)                                                                 \
+  HALOCLINE_ENTRY(PMPI_##name, wrap_##name, arity)                                                                \
+  static_assert(true)
 // NOLINTEND(bugprone-macro-parentheses)

@@ -33,8 +33,8 @@ MPI_Comm own_world = MPI_COMM_NULL;
 
 void say(const std::string& text) { std::fprintf(stderr, "halocline: %s\n", text.c_str()); }
 
-void leave_mark(const char* suffix) {
-  if (!destination->scratch.empty()) std::ofstream(destination->scratch + suffix);
+void leave_mark(const char* name) {
+  if (!destination->scratch.empty()) std::ofstream(destination->scratch + '/' + name);
 }
 
 bool has_two_mpis() {
@@ -57,7 +57,7 @@ bool has_two_mpis() {
   destination = new Destination{std::filesystem::absolute(folder != nullptr ? folder : "halocline-recording", ignored),
                                 scratch != nullptr ? scratch : ""};
   if (scratch == nullptr || !has_two_mpis()) return;
-  leave_mark(foreign_suffix);
+  leave_mark(foreign_mark);
   const std::string preloaded = std::getenv("LD_PRELOAD") != nullptr ? std::getenv("LD_PRELOAD") : "";
   setenv("LD_PRELOAD", preloaded.substr(std::min(preloaded.find(':'), preloaded.size())).c_str(), 1);
   unsetenv(scratch_variable);
@@ -77,6 +77,18 @@ int own_socket() {
     sockets.insert(socket);
   }
   return sockets.size() == 1 ? *sockets.begin() : -1;
+}
+
+/// A rank that is not being recorded never comes.
+void join_others() {
+  constexpr double patience_seconds = 30;
+  MPI_Request request = MPI_REQUEST_NULL;
+  PMPI_Comm_idup(MPI_COMM_WORLD, &own_world, &request);
+  int done = 0;
+  for (const double start = PMPI_Wtime(); done == 0 && PMPI_Wtime() - start < patience_seconds;)
+    PMPI_Test(&request, &done, MPI_STATUS_IGNORE);
+  if (done == 0) say("still waiting for the other ranks; every rank of the job must run under 'halocline record'");
+  PMPI_Wait(&request, MPI_STATUS_IGNORE);
 }
 
 detail::trace::Alignment align(const Summary& summary) {
@@ -121,12 +133,12 @@ void Recorder::begin(Summary summary) {
   setenv(folder_variable, "", 1);
   std::error_code ignored;  // the log will say so
   std::filesystem::create_directories(destination->folder, ignored);
-  leave_mark(seen_suffix);
-  const std::string path = destination->scratch.empty()
-                               ? destination->folder + "/." + std::to_string(summary.rank) + ".part"
-                               : destination->scratch;
-  auto* const recorder =
-      new Recorder(destination->folder, path, std::move(summary));  // other threads may use it to the end
+  leave_mark(seen_mark);
+  const std::string path = (destination->scratch.empty() ? destination->folder : destination->scratch) + "/." +
+                           std::to_string(summary.rank) + '-' + std::to_string(getpid()) + ".part";
+  // Other threads may use it to the end. Kept in reach, it is no leak to a sanitizer either.
+  [[gnu::used]] static Recorder* recorder = nullptr;
+  recorder = new Recorder(destination->folder, path, std::move(summary));
   if (own_world != MPI_COMM_NULL) PMPI_Barrier(own_world);
   recorder->log.enter(Activity::run, "run");
   running = recorder;
@@ -148,7 +160,7 @@ void Recorder::start_with_mpi() {
   if (destination == nullptr || own_world != MPI_COMM_NULL) return;
   delete running.exchange(nullptr);
   Summary summary{.run = detail::trace::new_run_number()};
-  PMPI_Comm_dup(MPI_COMM_WORLD, &own_world);
+  join_others();
   PMPI_Comm_rank(own_world, &summary.rank);
   PMPI_Comm_size(own_world, &summary.ranks);
   PMPI_Bcast(&summary.run, 1, MPI_INT64_T, 0, own_world);

@@ -5,8 +5,10 @@
 namespace halocline::recorder {
 namespace {
 
-Operation message(Recorder& recorder, Kind kind, int count, MPI_Datatype type, int peer, int tag, MPI_Comm comm) {
-  return {recorder.group_of(comm), {.kind = kind, .peer = peer, .tag = tag, .bytes = bytes_in(count, type)}};
+Operation message(Recorder& recorder, Kind kind, Way way, int count, MPI_Datatype type, int peer, int tag,
+                  MPI_Comm comm) {
+  return {recorder.group_of(comm),
+          {.kind = kind, .way = way, .peer = peer, .tag = tag, .bytes = bytes_in(count, type)}};
 }
 
 /// The bytes are left to the sender's record.
@@ -14,17 +16,17 @@ Operation found(Recorder& recorder, Kind kind, const MPI_Status& status, MPI_Com
   return {recorder.group_of(comm), {.kind = kind, .peer = status.MPI_SOURCE, .tag = status.MPI_TAG}};
 }
 
-constexpr auto posted(Kind kind, Activity activity) {
-  return observed(activity, [kind](Recorder& recorder, const void*, int count, MPI_Datatype type, int peer, int tag,
-                                   MPI_Comm comm, MPI_Request* request = nullptr) {
-    recorder.start(message(recorder, kind, count, type, peer, tag, comm), request);
+constexpr auto posted(Kind kind, Activity activity, Way way = Way::message) {
+  return observed(activity, [=](Recorder& recorder, const void*, int count, MPI_Datatype type, int peer, int tag,
+                                MPI_Comm comm, MPI_Request* request = nullptr) {
+    recorder.start(message(recorder, kind, way, count, type, peer, tag, comm), request);
   });
 }
 
-constexpr auto prepared(Kind kind, Activity activity) {
-  return observed(activity, [kind](Recorder& recorder, const void*, int count, MPI_Datatype type, int peer, int tag,
-                                   MPI_Comm comm, MPI_Request* request) {
-    Operation operation = message(recorder, kind, count, type, peer, tag, comm);
+constexpr auto prepared(Kind kind, Activity activity, Way way = Way::message) {
+  return observed(activity, [=](Recorder& recorder, const void*, int count, MPI_Datatype type, int peer, int tag,
+                                MPI_Comm comm, MPI_Request* request) {
+    Operation operation = message(recorder, kind, way, count, type, peer, tag, comm);
     operation.persistent = true;
     recorder.keep(std::move(operation), *request);
   });
@@ -65,7 +67,7 @@ void note_receive(Recorder& recorder, void*, int, MPI_Datatype, int, int, MPI_Co
 void note_replace(Recorder& recorder, const void*, int count, MPI_Datatype type, int peer, int tag, int, int,
                   MPI_Comm comm, MPI_Status* status) {
   recorder.start(found(recorder, Kind::receive, *status, comm), nullptr);
-  recorder.start(message(recorder, Kind::send, count, type, peer, tag, comm), nullptr);
+  recorder.start(message(recorder, Kind::send, Way::message, count, type, peer, tag, comm), nullptr);
 }
 
 void note_exchange(Recorder& recorder, const void* data, int count, MPI_Datatype type, int peer, int tag, void*, int,
@@ -115,15 +117,15 @@ using namespace halocline::recorder;  // NOLINT(google-build-using-namespace)
 HALOCLINE_INTERCEPT(Send, 6, send);
 HALOCLINE_INTERCEPT(Bsend, 6, send);
 HALOCLINE_INTERCEPT(Rsend, 6, send);
-HALOCLINE_INTERCEPT(Ssend, 6, send);
+HALOCLINE_INTERCEPT(Ssend, 6, posted(Kind::send, Activity::send, Way::synchronous));
 HALOCLINE_INTERCEPT(Isend, 7, send);
 HALOCLINE_INTERCEPT(Ibsend, 7, send);
 HALOCLINE_INTERCEPT(Irsend, 7, send);
-HALOCLINE_INTERCEPT(Issend, 7, send);
+HALOCLINE_INTERCEPT(Issend, 7, posted(Kind::send, Activity::send, Way::synchronous));
 HALOCLINE_INTERCEPT(Send_init, 7, prepare_send);
 HALOCLINE_INTERCEPT(Bsend_init, 7, prepare_send);
 HALOCLINE_INTERCEPT(Rsend_init, 7, prepare_send);
-HALOCLINE_INTERCEPT(Ssend_init, 7, prepare_send);
+HALOCLINE_INTERCEPT(Ssend_init, 7, prepared(Kind::send, Activity::send, Way::synchronous));
 HALOCLINE_INTERCEPT(Recv, 7, with_status(observed(Activity::receive, note_receive)));
 HALOCLINE_INTERCEPT(Irecv, 7, posted(Kind::receive, Activity::receive));
 HALOCLINE_INTERCEPT(Recv_init, 7, prepared(Kind::receive, Activity::receive));

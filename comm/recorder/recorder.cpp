@@ -8,6 +8,22 @@
 #include "../src/mpi/identity.hpp"
 
 namespace halocline::recorder {
+namespace {
+
+using detail::mpi::ranks_in;
+
+/// Both sides of an intercommunicator give the same list.
+std::vector<std::int32_t> members_of(MPI_Comm comm) {
+  std::vector<std::int32_t> members = ranks_in(MPI_COMM_WORLD, comm);
+  int inter = 0;
+  PMPI_Comm_test_inter(comm, &inter);
+  if (inter == 0) return members;
+  std::ranges::copy(ranks_in(MPI_COMM_WORLD, comm, true), std::back_inserter(members));
+  std::ranges::sort(members);
+  return members;
+}
+
+}  // namespace
 
 std::int64_t bytes_in(std::int64_t count, MPI_Datatype type) {
   MPI_Count size = 0;
@@ -37,7 +53,7 @@ void Recorder::count_unmodelled(const std::string& name) {
 }
 
 void Recorder::adopt(MPI_Comm comm, std::uint64_t instance) {
-  using detail::mpi::ranks_in;
+  unborn.erase(comm);
   if (group_key_ == MPI_KEYVAL_INVALID) {
     const auto free = [](MPI_Comm, int, void* attribute, void*) -> int {
       delete static_cast<std::shared_ptr<Group>*>(attribute);
@@ -49,11 +65,7 @@ void Recorder::adopt(MPI_Comm comm, std::uint64_t instance) {
   PMPI_Comm_test_inter(comm, &inter);
   Group group{.instance = instance, .inter = inter != 0, .peers = ranks_in(MPI_COMM_WORLD, comm, inter != 0)};
   PMPI_Comm_rank(comm, &group.rank);
-  std::vector<std::int32_t> members = ranks_in(MPI_COMM_WORLD, comm);
-  if (group.inter) {  // both sides must give the same list
-    members.insert(members.end(), group.peers.begin(), group.peers.end());
-    std::ranges::sort(members);
-  }
+  const std::vector<std::int32_t> members = members_of(comm);
   if (std::ranges::min(members) < 0) {
     group.peers.clear();
   } else {
@@ -62,12 +74,17 @@ void Recorder::adopt(MPI_Comm comm, std::uint64_t instance) {
   PMPI_Comm_set_attr(comm, group_key_, new std::shared_ptr(std::make_shared<Group>(std::move(group))));
 }
 
+void Recorder::adopt_by_ranks(MPI_Comm comm) {
+  adopt(comm, detail::mpi::child_instance(~std::uint64_t{0} / 3, ++births_by_ranks_[members_of(comm)]));
+}
+
 const std::shared_ptr<Group>& Recorder::group_of(MPI_Comm comm) {
   std::shared_ptr<Group>* group = nullptr;
   int found = 0;
   if (group_key_ != MPI_KEYVAL_INVALID) PMPI_Comm_get_attr(comm, group_key_, &group, &found);
   if (found != 0) return *group;
-  adopt(comm, comm == MPI_COMM_WORLD ? 0 : 1);
+  const auto expected = unborn.find(comm);
+  adopt(comm, expected != unborn.end() ? expected->second : comm == MPI_COMM_WORLD ? 0 : 1);
   return group_of(comm);
 }
 

@@ -21,6 +21,7 @@ using detail::trace::Log;
 using detail::trace::Pattern;
 using detail::trace::Summary;
 using detail::trace::Transfer;
+using detail::trace::Way;
 
 /// What is known of a communicator.
 struct Group {
@@ -60,6 +61,8 @@ class Recorder {
   const std::shared_ptr<Group>& group_of(MPI_Comm comm);
   /// Takes note of a new communicator, whose ranks all give the same instance.
   void adopt(MPI_Comm comm, std::uint64_t instance);
+  /// The same for one that has no parent in common to all its ranks: it is told by how many had those before.
+  void adopt_by_ranks(MPI_Comm comm);
 
   /// Writes down a transfer, unless its peer is MPI_PROC_NULL.
   void add(const Group& group, Transfer transfer);
@@ -74,6 +77,7 @@ class Recorder {
 
   Log log;
   std::unordered_map<MPI_Message, Operation> matched;  ///< By MPI_Mprobe, and yet to be received.
+  std::unordered_map<MPI_Comm, std::uint64_t> unborn;  ///< Instances from MPI_Comm_idup, until their first use.
   // Room for the calls that complete requests:
   std::vector<MPI_Request> handles;
   std::vector<MPI_Status> statuses;
@@ -88,6 +92,7 @@ class Recorder {
   std::string folder_;
   std::mutex summary_mutex_;
   Summary summary_;
+  std::map<std::vector<std::int32_t>, std::uint64_t> births_by_ranks_;
   int group_key_ = MPI_KEYVAL_INVALID;
   std::unordered_map<MPI_Request, Operation> operations_;
 };

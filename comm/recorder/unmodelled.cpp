@@ -37,6 +37,7 @@ HALOCLINE_INTERCEPT(Win_post, 3, unmodelled);
 HALOCLINE_INTERCEPT(Win_start, 3, unmodelled);
 HALOCLINE_INTERCEPT(Win_complete, 1, unmodelled);
 HALOCLINE_INTERCEPT(Win_wait, 1, unmodelled);
+HALOCLINE_INTERCEPT(Win_test, 2, unmodelled);
 HALOCLINE_INTERCEPT(Win_lock, 4, unmodelled);
 HALOCLINE_INTERCEPT(Win_unlock, 2, unmodelled);
 HALOCLINE_INTERCEPT(Win_lock_all, 2, unmodelled);
@@ -67,11 +68,16 @@ HALOCLINE_INTERCEPT(File_write_ordered, 5, unmodelled);
 HALOCLINE_INTERCEPT(File_write_shared, 5, unmodelled);
 HALOCLINE_INTERCEPT(File_iwrite, 5, unmodelled);
 HALOCLINE_INTERCEPT(File_iwrite_at, 6, unmodelled);
+HALOCLINE_INTERCEPT(File_read_all_end, 3, unmodelled);
+HALOCLINE_INTERCEPT(File_read_at_all_end, 3, unmodelled);
+HALOCLINE_INTERCEPT(File_read_ordered_end, 3, unmodelled);
+HALOCLINE_INTERCEPT(File_write_all_end, 3, unmodelled);
+HALOCLINE_INTERCEPT(File_write_at_all_end, 3, unmodelled);
+HALOCLINE_INTERCEPT(File_write_ordered_end, 3, unmodelled);
 
-// Other ways to make communicators
-HALOCLINE_INTERCEPT(Comm_create_group, 4, unmodelled);
-HALOCLINE_INTERCEPT(Comm_idup, 3, unmodelled);
-HALOCLINE_INTERCEPT(Intercomm_create, 6, unmodelled);
+HALOCLINE_INTERCEPT(Buffer_detach, 2, unmodelled);
+
+// Other jobs
 HALOCLINE_INTERCEPT(Comm_spawn, 8, unmodelled);
 HALOCLINE_INTERCEPT(Comm_spawn_multiple, 9, unmodelled);
 HALOCLINE_INTERCEPT(Comm_accept, 5, unmodelled);

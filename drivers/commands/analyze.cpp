@@ -69,7 +69,7 @@ Report losses_report(const Recording& recording, const trace::Account& account) 
     verdict = fmt::format("The largest loss is {}{}{}.", cause_text(largest), culprit.empty() ? "" : ": ", culprit);
     if (largest.cause == Cause::stolen) {
       verdict += fmt::format(" With the cores to itself the run would take {}, not {}.",
-                             format_seconds(account.processor_seconds), format_seconds(account.wall_seconds));
+                             format_seconds(account.unstolen_seconds), format_seconds(account.wall_seconds));
     }
   }
   return {.json = {{"efficiency", share(account.work_seconds)}, {"largest_loss", losses[0]}, {"losses", losses}},
@@ -179,7 +179,8 @@ class AnalyzeCommand final : public Command {
     TextTable table("ll");
     add_members(job, table);
     table.add({"wall time", format_seconds(account.wall_seconds)});
-    table.add({"processor time", format_seconds(account.processor_seconds) + " (replayed, as if alone on its cores)"});
+    table.add(
+        {"processor time", format_seconds(account.processor_seconds) + " (replayed without sleep and stolen time)"});
     if (node_count(recording.placement) > 1) table.add({"clocks agree", "within " + time_text(recording.clock_error)});
 
     const Report losses = losses_report(recording, account);
@@ -189,6 +190,7 @@ class AnalyzeCommand final : public Command {
     json.update(job);
     json.update({{"wall_seconds", account.wall_seconds},
                  {"processor_seconds", account.processor_seconds},
+                 {"unstolen_seconds", account.unstolen_seconds},
                  {"clock_error_seconds", to_seconds(recording.clock_error)}});
     json.update(losses.json);
     json["by_rank"] = ranks.json;

@@ -46,22 +46,30 @@ class RecordCommand final : public Command {
     const Invocation invocation = prepare_or_yield(own);
     const int status = stand_in_for(invocation);
 
+    const std::string trouble = look_back();
     std::error_code ignored;
-    const bool unfinished = fs::remove(scratch_, ignored);
-    const bool seen = fs::remove(scratch_ + protocol::seen_suffix, ignored);
-    if (fs::remove(scratch_ + protocol::foreign_suffix, ignored)) {
-      own.warn(fmt::format("nothing was intercepted: {} uses another MPI than {}, for which Halocline was built",
-                           program_[0], mpi_library_name()));
-    } else if (!seen) {
-      own.warn(fmt::format(
-          "nothing was intercepted: {} starts neither MPI nor Kokkos, or has them linked in statically", program_[0]));
-    } else if (unfinished) {
-      own.warn(fmt::format("nothing was recorded: {} ended without MPI_Finalize or Kokkos::finalize", program_[0]));
-    }
+    fs::remove_all(scratch_, ignored);
+    const bool stale = fs::exists(fs::path(folder_) / detail::trace::file_name(0), ignored);
+    if (!trouble.empty()) own.warn(trouble + (stale ? fmt::format("; {} still holds an earlier trace", folder_) : ""));
     end_as(status);
   }
 
  private:
+  /// Why the program has left no recording, if the library could not say so itself.
+  [[nodiscard]] std::string look_back() const {
+    std::error_code ignored;
+    if (fs::remove(scratch_ / protocol::foreign_mark, ignored)) {
+      return fmt::format("nothing was intercepted: {} uses another MPI than {}, for which Halocline was built",
+                         program_[0], mpi_library_name());
+    }
+    if (!fs::remove(scratch_ / protocol::seen_mark, ignored)) {
+      return fmt::format("nothing was intercepted: {} started neither MPI nor Kokkos, or has them linked in statically",
+                         program_[0]);
+    }
+    if (fs::is_empty(scratch_, ignored)) return "";
+    return fmt::format("nothing was recorded: {} ended without MPI_Finalize or Kokkos::finalize", program_[0]);
+  }
+
   /// The ranks cannot agree without starting MPI, which is the program's to start. So if the first has the same
   /// trouble, the launcher is given time to end the others before they repeat it.
   Invocation prepare_or_yield(const Context& context) {
@@ -77,19 +85,25 @@ class RecordCommand final : public Command {
     refuse_if(program_.empty(), "name the program, as in: mpirun -np 4 halocline record -o DIR -- PROGRAM ARGS");
     const std::optional<fs::path> found = find_program(program_[0]);
     refuse_if(!found || fs::is_directory(*found), fmt::format("cannot find a program '{}' to run", program_[0]));
+    const std::string stem = found->stem();
+    refuse_if(stem == "mpirun" || stem == "mpiexec" || stem == "srun",
+              fmt::format("the launcher goes first, as in: {} ... halocline record -o DIR -- PROGRAM ARGS", stem));
     const std::string library = find_recorder();
     std::error_code problem;
     if (fs::create_directories(folder_, problem); !fs::is_directory(folder_))
       throw InputError(fmt::format("{}: cannot create this folder: {}", folder_, problem.message()));
     const fs::path folder = fs::absolute(folder_);
     detail::check_writable(folder / detail::trace::file_name(protocol::launched_rank()));
-    scratch_ = folder / fmt::format(".{}-{:08x}.part", protocol::launched_rank(), std::random_device{}());
+    scratch_ = folder / fmt::format(".{}-{:08x}", protocol::launched_rank(), std::random_device{}());
+    fs::create_directory(scratch_);
 
     const std::string preloaded = variable("LD_PRELOAD");
     Invocation invocation{program_,
                           {fmt::format("LD_PRELOAD={}{}{}", library, preloaded.empty() ? "" : ":", preloaded),
                            fmt::format("{}={}", protocol::folder_variable, folder.string()),
-                           fmt::format("{}={}", protocol::scratch_variable, scratch_)}};
+                           fmt::format("{}={}", protocol::scratch_variable, scratch_.string()),
+                           // The address sanitizer would refuse to come second.
+                           "ASAN_OPTIONS=verify_asan_link_order=0:" + variable("ASAN_OPTIONS")}};
     const auto& tools = protocol::kokkos_tool_variables;
     if (std::ranges::all_of(tools, [](const char* name) { return variable(name).empty(); })) {
       for (const char* name : tools) invocation.environment.push_back(fmt::format("{}={}", name, library));
@@ -101,7 +115,7 @@ class RecordCommand final : public Command {
 
   std::string folder_;
   Arguments program_;
-  std::string scratch_;
+  fs::path scratch_;
 };
 
 }  // namespace

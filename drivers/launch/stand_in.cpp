@@ -1,6 +1,7 @@
 #include "launch/stand_in.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
@@ -8,6 +9,7 @@
 
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -15,6 +17,13 @@
 
 namespace halocline::drivers {
 namespace {
+
+sigset_t set_of(std::initializer_list<int> signals) {
+  sigset_t set;
+  sigemptyset(&set);
+  for (const int signal : signals) sigaddset(&set, signal);
+  return set;
+}
 
 [[noreturn]] void become(Invocation invocation) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -26,14 +35,51 @@ namespace {
   _exit(126);  // as a shell does
 }
 
+/// Terminals and launchers signal a whole process group, and then the program must not be told again. A signal does not
+/// say whom else it went to, so an idle process in the same group is asked. Signals must be blocked when it is made.
+class Bystander {
+ public:
+  Bystander() {
+    std::array<int, 2> ends{-1, -1};
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) return;
+    process_ = fork();
+    line_ = ends[process_ == 0 ? 0 : 1];
+    close(ends[process_ == 0 ? 1 : 0]);
+    if (process_ == 0) answer();
+  }
+  Bystander(const Bystander&) = delete;
+  Bystander& operator=(const Bystander&) = delete;
+  ~Bystander() {
+    close(line_);
+    if (process_ > 0) waitpid(process_, nullptr, 0);
+  }
+
+  [[nodiscard]] bool also_got(int signal) const {
+    int got = 0;
+    return send(line_, &signal, sizeof(signal), MSG_NOSIGNAL) > 0 && read(line_, &got, sizeof(got)) > 0 &&
+           got == signal;
+  }
+
+ private:
+  [[noreturn]] void answer() const {
+    constexpr timespec patience{.tv_nsec = 20'000'000};
+    for (int signal = 0; read(line_, &signal, sizeof(signal)) > 0;) {
+      const sigset_t asked = set_of({signal});
+      const int got = sigtimedwait(&asked, nullptr, &patience);
+      send(line_, &got, sizeof(got), MSG_NOSIGNAL);
+    }
+    _exit(0);
+  }
+
+  pid_t process_ = -1;
+  int line_ = -1;
+};
+
 }  // namespace
 
 int stand_in_for(const Invocation& invocation) {
-  sigset_t awaited;
+  const sigset_t awaited = set_of({SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM, SIGXCPU});
   sigset_t before;
-  sigemptyset(&awaited);
-  for (const int signal : {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM, SIGXCPU})
-    sigaddset(&awaited, signal);
   sigprocmask(SIG_BLOCK, &awaited, &before);
   const auto on_child = std::signal(SIGCHLD, SIG_DFL);  // if it is ignored, no status is kept
 
@@ -44,12 +90,11 @@ int stand_in_for(const Invocation& invocation) {
     sigprocmask(SIG_SETMASK, &before, nullptr);
     become(invocation);
   }
+  const Bystander bystander;
   int status = 0;
   while (waitpid(child, &status, WNOHANG) == 0) {
-    siginfo_t origin{};
-    const int signal = sigwaitinfo(&awaited, &origin);
-    const bool from_terminal = origin.si_code == SI_KERNEL;  // which has told the child too
-    if (signal > 0 && signal != SIGCHLD && !from_terminal) kill(child, signal);
+    const int signal = sigwaitinfo(&awaited, nullptr);
+    if (signal > 0 && signal != SIGCHLD && !bystander.also_got(signal)) kill(child, signal);
   }
   return status;
 }
@@ -60,9 +105,7 @@ void end_as(int wait_status) {
   const rlimit no_core{};  // the program's is the one that matters
   setrlimit(RLIMIT_CORE, &no_core);
   std::signal(signal, SIG_DFL);
-  sigset_t only;
-  sigemptyset(&only);
-  sigaddset(&only, signal);
+  const sigset_t only = set_of({signal});
   sigprocmask(SIG_UNBLOCK, &only, nullptr);
   std::raise(signal);
   std::exit(128 + signal);

@@ -1,8 +1,6 @@
 #include "recording/schedule.hpp"
 
 #include <algorithm>
-#include <array>
-#include <set>
 #include <utility>
 
 #include <fmt/format.h>
@@ -16,24 +14,32 @@ using trace::Action;
 using trace::Id;
 using trace::Message;
 using trace::none;
+using trace::Pattern;
 using trace::Recording;
 using trace::Track;
 using Role = Action::Role;
 
 /// Each pattern as the nearest that the model prices.
-op::Collective::Kind kind_of(trace::Pattern pattern) {
-  using enum op::Collective::Kind;
-  constexpr std::array kinds{barrier,
-                             broadcast,
-                             /* reduce */ broadcast,
-                             all_reduce,
-                             /* scan */ all_reduce,
-                             gather,
-                             /* scatter */ gather,
-                             all_gather,
-                             all_to_all,
-                             /* reduce_scatter */ all_gather};
-  return kinds[static_cast<std::size_t>(pattern)];
+op::Collective::Kind kind_of(Pattern pattern) {
+  using Kind = op::Collective::Kind;
+  switch (pattern) {
+    case Pattern::broadcast:
+    case Pattern::reduce:
+      return Kind::broadcast;
+    case Pattern::all_reduce:
+    case Pattern::scan:
+      return Kind::all_reduce;
+    case Pattern::gather:
+    case Pattern::scatter:
+      return Kind::gather;
+    case Pattern::all_gather:
+    case Pattern::reduce_scatter:
+      return Kind::all_gather;
+    case Pattern::all_to_all:
+      return Kind::all_to_all;
+    default:
+      return Kind::barrier;
+  }
 }
 
 double unstolen_seconds(const trace::Times& times) {
@@ -41,7 +47,7 @@ double unstolen_seconds(const trace::Times& times) {
 }
 
 /// Whether the model gives the call's time. Others take what they took.
-bool is_modelled(const trace::Span& span) { return span.actions > 0 || span.activity == trace::Activity::wait; }
+bool is_modelled(const trace::Span& span) { return span.actions > 0; }
 
 /// What all ranks' programs share.
 struct Cast {
@@ -53,7 +59,8 @@ struct Cast {
 
 class Translator {
  public:
-  Translator(const Cast& cast, int rank) : cast_(cast), recording_(*cast.recording), track_(recording_.tracks[rank]) {
+  Translator(const Cast& cast, int rank)
+      : cast_(cast), recording_(*cast.recording), track_(recording_.tracks[rank]), rank_(rank) {
     waits_before_.push_back(0);
     polls_before_.push_back(0);
     for (Id span = 0; span < track_.spans.size(); ++span) {
@@ -68,7 +75,6 @@ class Translator {
       if (!is_modelled(track_.spans[call])) continue;
       seconds_ += unstolen_seconds(track_.begin(call) - std::exchange(since, track_.end(call)));
       for (const Action& action : track_.actions_of(call)) start(action, call);
-      meet(call);
       if (waits(call)) add(op::Wait{});
     }
     seconds_ += unstolen_seconds(track_.end(0) - since);
@@ -83,10 +89,7 @@ class Translator {
     program_.push_back(std::move(operation));
   }
 
-  [[nodiscard]] bool waits(Id call) const {
-    return std::ranges::any_of(track_.actions_of(call),
-                               [](const Action& one) { return one.waits() && !one.is_meeting(); });
-  }
+  [[nodiscard]] bool waits(Id call) const { return std::ranges::any_of(track_.actions_of(call), &Action::waits); }
 
   /// Up to the call that completes it, or else up to the wait at the end.
   [[nodiscard]] int outlasted(Id posted, Id completed) const {
@@ -99,17 +102,19 @@ class Translator {
     // If it was over before its receive was posted, MPI buffered it, and the program may rely on that.
     const bool buffered = completed != none && track_.end(completed).wall < peer.begin(message.to.posted).wall;
     const Id awaited = buffered ? none : completed;
+    const bool unattended = awaited != none && awaited != posted && polls_before_[awaited] == polls_before_[posted + 1];
     add(op::Send{.peer = cast_.seat_of_rank[message.to.rank],
                  .bytes = message.bytes,
                  .transport = message.mechanism == Mechanism::window ? Transport::window : Transport::message,
-                 .in_place = message.in_place,
-                 .polled = awaited == none || awaited == posted || polls_before_[awaited] > polls_before_[posted + 1],
+                 .in_place = message.way == trace::Way::in_place,
+                 .polled = !unattended,
                  .tag = message.lane,
-                 .outlasts = outlasted(posted, awaited)});
+                 .outlasts = outlasted(posted, awaited),
+                 .synchronous = message.way == trace::Way::synchronous});
   }
 
   void start(const Action& action, Id call) {
-    if (action.role == Role::join) joined_.emplace(recording_.meetings[action.subject].full, action.subject);
+    if (action.role == Role::join) join(recording_.meetings[action.subject]);
     if (action.is_meeting()) return;
     const Message& message = recording_.messages[action.subject];
     if (message.to.posted == none) return;
@@ -121,33 +126,35 @@ class Translator {
                       probed ? 0 : outlasted(call, message.to.completed)});
   }
 
-  /// The model's collectives block. One that does not is put where each rank was when the last joined it: no message
-  /// crosses that moment backwards, so nothing can deadlock.
-  void meet(Id call) {
-    for (const Action& action : track_.actions_of(call)) {
-      if (action.role != Role::joined) continue;
-      const std::pair own(recording_.meetings[action.subject].full, action.subject);
-      while (!joined_.empty() && *joined_.begin() < own && joined_.begin()->first <= track_.end(call).wall)
-        meet_first();
-      if (joined_.erase(own) > 0) add_collective(action.subject);
-    }
-    while (!joined_.empty() && joined_.begin()->first <= track_.end(call).wall) meet_first();
+  /// A rank that left before the last had come did not wait for everyone, and the program may rely on that.
+  [[nodiscard]] int awaited_in(const trace::Meeting& meeting, Id completed) const {
+    if (completed == none) return op::Collective::no_one;
+    const std::int64_t left = track_.end(completed).wall;
+    if (left >= meeting.full) return op::Collective::everyone;
+    const bool from_root = meeting.pattern == Pattern::broadcast || meeting.pattern == Pattern::scatter;
+    const trace::Side* const root = meeting.side_of(meeting.root);
+    if (!from_root || root == nullptr || root->rank == rank_) return op::Collective::no_one;
+    return recording_.tracks[root->rank].begin(root->posted).wall < left ? cast_.seat_of_rank[root->rank]
+                                                                         : op::Collective::no_one;
   }
 
-  void meet_first() { add_collective(joined_.extract(joined_.begin()).value().second); }
-
-  void add_collective(Id index) {
-    const trace::Meeting& meeting = recording_.meetings[index];
-    add(op::Collective{kind_of(meeting.pattern), cast_.groups[meeting.group], meeting.bytes});
+  void join(const trace::Meeting& meeting) {
+    const trace::Side& own = *meeting.side_of(rank_);
+    add(op::Collective{.kind = kind_of(meeting.pattern),
+                       .group = cast_.groups[meeting.group],
+                       .bytes = meeting.bytes,
+                       .blocks = false,
+                       .outlasts = outlasted(own.posted, own.completed),
+                       .awaits = awaited_in(meeting, own.completed)});
   }
 
   const Cast& cast_;
   const Recording& recording_;
   const Track& track_;
+  int rank_;
   std::vector<int> waits_before_;  // by span
   std::vector<int> polls_before_;
-  std::set<std::pair<std::int64_t, Id>> joined_;  // meetings, by when they were full
-  double seconds_ = 0;                            // of computation that is yet to be added
+  double seconds_ = 0;  // of computation that is yet to be added
   Program program_;
 };
 

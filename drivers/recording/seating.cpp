@@ -11,9 +11,16 @@ std::vector<PairTraffic> traffic_of(const trace::Recording& recording) {
     by_pair[std::minmax(message.from.rank, message.to.rank)] += static_cast<double>(message.bytes);
 
   std::vector<double> by_group(recording.groups.size());
-  for (const auto& [pattern, mechanism, group, root, bytes, full, sides] : recording.meetings) {
-    const bool from_each = pattern >= trace::Pattern::all_gather;
-    by_group[group] += static_cast<double>(bytes) * static_cast<double>(from_each ? sides.size() - 1 : 1);
+  for (const trace::Meeting& meeting : recording.meetings) {
+    using enum trace::Pattern;
+    const auto bytes = static_cast<double>(meeting.bytes);
+    const auto is = [&](auto... patterns) { return ((meeting.pattern == patterns) || ...); };
+    if (is(gather, scatter) && meeting.root >= 0) {
+      for (const trace::Side& side : meeting.sides) by_pair[std::minmax(side.rank, meeting.root)] += bytes;
+    } else {
+      by_group[meeting.group] +=
+          is(all_gather, all_to_all, reduce_scatter) ? bytes * static_cast<double>(meeting.sides.size() - 1) : bytes;
+    }
   }
   for (std::size_t group = 0; group < by_group.size(); ++group) {
     const std::vector<int>& ring = recording.groups[group];

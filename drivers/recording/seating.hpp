@@ -12,7 +12,7 @@
 
 namespace halocline::drivers::recording {
 
-/// The messages' bytes, pair by pair. A collective counts as a ring of its ranks.
+/// The messages' bytes, pair by pair. A gather or scatter counts as a star, and other collectives as a ring.
 std::vector<PairTraffic> traffic_of(const trace::Recording& recording);
 
 /// How many ranks each node of the placement takes.

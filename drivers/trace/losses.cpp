@@ -197,6 +197,7 @@ Account account_for(const Recording& recording) {
 
   // Each cause is taken away in turn, and costs what the run then gains.
   Timeline timeline = replay.play(Clock::unstolen);
+  account.unstolen_seconds = to_seconds(end_of(timeline));
   const auto length = [&] { return ranks * to_seconds(end_of(timeline)); };
   const double gain_without_theft = ranks * account.wall_seconds - length();
   const std::map<Carrier, Loss> carriers = find_carriers(recording, replay);

@@ -24,7 +24,9 @@ struct Loss {
 /// The work and the losses add up to the ranks times the wall time.
 struct Account {
   double wall_seconds = 0;
-  double processor_seconds = 0;  ///< The run's length on that clock.
+  // The run's length on the other clocks:
+  double processor_seconds = 0;
+  double unstolen_seconds = 0;
   double work_seconds = 0;
   std::vector<Loss> losses{};  ///< The largest first.
 };

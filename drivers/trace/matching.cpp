@@ -18,17 +18,18 @@ class Matcher {
   void add_sends(int rank, const std::vector<Posting>& postings) {
     for (const auto& [transfer, posted, completed, withdrawn] : postings) {
       if (transfer.kind != Kind::send || withdrawn || transfer.peer == rank || transfer.peer == Transfer::any) continue;
-      const Transport transport = transfer.window != 0 ? Transport::window : Transport::message;
+      const bool by_window = transfer.way == Way::window || transfer.way == Way::in_place;
       Lane& lane = lane_of(rank, transfer.peer, transfer);
       lane.messages.push_back(static_cast<Id>(recording_.messages.size()));
-      recording_.messages.push_back({.from = {rank, posted, completed},
-                                     .to = {transfer.peer},
-                                     .group = transfer.group,
-                                     .tag = transfer.tag,
-                                     .lane = lane.number,
-                                     .bytes = transfer.bytes,
-                                     .mechanism = mechanism(rank, transfer.peer, transport),
-                                     .in_place = transfer.window == 2});
+      recording_.messages.push_back(
+          {.from = {rank, posted, completed},
+           .to = {transfer.peer},
+           .group = transfer.group,
+           .tag = transfer.tag,
+           .lane = lane.number,
+           .bytes = transfer.bytes,
+           .mechanism = mechanism(rank, transfer.peer, by_window ? Transport::window : Transport::message),
+           .way = transfer.way});
     }
   }
 

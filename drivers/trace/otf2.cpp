@@ -97,7 +97,7 @@ class Writer {
 
   OTF2_ErrorCode write_meeting(const Action& action, Id call, OTF2_TimeStamp time) {
     const Meeting& meeting = recording_.meetings[action.subject];
-    const Side& side = *std::ranges::lower_bound(meeting.sides, rank_, {}, &Side::rank);
+    const Side& side = *meeting.side_of(rank_);
     const bool blocks = side.posted == side.completed;
     const std::uint64_t request = 2 * recording_.messages.size() + action.subject;
     if (call == side.posted && !action.waits()) {

@@ -106,12 +106,12 @@ class Parser {
 
   /// A wait that came back with nothing goes on in the next, if the rank only slept or lost its core between them.
   [[nodiscard]] bool goes_on(const Stamp& stamp) const {
-    constexpr std::int64_t idle_nanoseconds = 2000;
+    constexpr std::int64_t most_to_switch = 50'000;
     const Track& track = file_.track;
     if (stamp.activity != Activity::wait || !fruitless_ || track.marks.back().enters) return false;
     const Times gap = stamp.times - track.marks.back().times;
     return track.spans[track.marks.back().span].activity == Activity::wait && gap.wall >= 0 &&
-           gap.processor <= std::max(idle_nanoseconds, (gap.wall - gap.stolen) / 5);
+           gap.processor <= std::clamp(gap.wall / 5, detail::trace::idle_nanoseconds, most_to_switch);
   }
 
   void enter(const Stamp& stamp) {
@@ -151,8 +151,8 @@ class Parser {
     expect(call_ != none, "a transfer lies outside any call");
     fruitless_ = false;
     if (transfer.kind == Kind::complete || transfer.kind == Kind::withdraw) return settle(transfer);
-    expect(transfer.group < file_.groups.size() && transfer.pattern <= Pattern::reduce_scatter && transfer.bytes >= 0 &&
-               transfer.bytes <= max_bytes,
+    expect(transfer.group < file_.groups.size() && transfer.way <= Way::synchronous &&
+               transfer.pattern <= Pattern::reduce_scatter && transfer.bytes >= 0 && transfer.bytes <= max_bytes,
            "a transfer is out of range");
     const bool blocks = transfer.request == Transfer::blocking;
     if (!blocks) pending_.emplace(transfer.request, file_.postings.size());

@@ -102,7 +102,10 @@ std::vector<std::string> Recording::gaps() const {
   std::vector<std::string> calls;
   for (const auto& [name, count] : unmodelled) calls.push_back(fmt::format("{} ({})", name, count));
   if (!calls.empty()) list.push_back(fmt::format("calls that are not modelled: {}", fmt::join(calls, ", ")));
-  if (unmatched > 0) list.push_back(fmt::format("{} transfer(s) whose other side was not recorded", unmatched));
+  if (unmatched > 0)
+    list.push_back(fmt::format(
+        "{} transfer(s) whose other side was not recorded; later messages between those ranks may be paired wrongly",
+        unmatched));
   return list;
 }
 

@@ -2,6 +2,7 @@
 
 // A trace in memory, with its clocks aligned and each message joined to both of its ends.
 
+#include <algorithm>
 #include <cstdint>
 #include <filesystem>
 #include <limits>
@@ -19,6 +20,7 @@ using detail::trace::Activity;
 using detail::trace::is_call;
 using detail::trace::Pattern;
 using detail::trace::Times;
+using detail::trace::Way;
 
 /// A place in one of the lists below.
 using Id = std::uint32_t;
@@ -73,7 +75,7 @@ struct Message {
   int lane = 0;  ///< The messages of a lane are received in the order in which they were sent.
   std::int64_t bytes = 0;
   Mechanism mechanism = Mechanism::shared;
-  bool in_place = false;
+  Way way{};
 };
 
 /// A collective operation.
@@ -82,9 +84,15 @@ struct Meeting {
   Mechanism mechanism = Mechanism::shared;  ///< The slowest between its ranks.
   Id group = 0;
   int root = -1;
-  std::int64_t bytes = 0;  ///< The mean of the ranks' own parts.
-  std::int64_t full = 0;   ///< When the last rank joined.
-  std::vector<Side> sides{};
+  std::int64_t bytes = 0;     ///< The mean of the ranks' own parts.
+  std::int64_t full = 0;      ///< When the last rank joined.
+  std::vector<Side> sides{};  ///< By rising rank.
+
+  /// Null for a rank that has no part in it.
+  [[nodiscard]] const Side* side_of(int rank) const {
+    const auto found = std::ranges::lower_bound(sides, rank, {}, &Side::rank);
+    return found != sides.end() && found->rank == rank ? &*found : nullptr;
+  }
 };
 
 /// One rank's share of a trace. Its first span is the run, which holds all others.

@@ -60,6 +60,7 @@ class Builder {
     Mechanism mechanism;
     std::int64_t bytes;
     std::uint64_t times;
+    bool synchronous;
   };
 
   void add(const Program& program) {
@@ -99,7 +100,8 @@ class Builder {
     priced_.traffic[mechanism] += {.messages = times_, .bytes = times_ * static_cast<std::uint64_t>(send.bytes)};
     if (!send.polled)
       overlapping_share_ = std::min(overlapping_share_, pricer_.unattended_share(mechanism, send.bytes));
-    unpriced_.push_back({priced_.steps.size(), send.peer, mechanism, priced_bytes(send, mechanism), times_});
+    unpriced_.push_back(
+        {priced_.steps.size(), send.peer, mechanism, priced_bytes(send, mechanism), times_, send.synchronous});
     priced_.steps.emplace_back(step::Send{.pipe = index, .price = 0});
   }
 
@@ -138,7 +140,12 @@ class Builder {
     const int cost = index_of(std::tuple(index, collective.kind, collective.bytes), collectives_,
                               priced_.collective_costs, [&] { return price_collective(collective, pricer_); });
     catch_up();
-    priced_.steps.emplace_back(step::Collective{index, cost});
+    if (collective.blocks) {
+      priced_.steps.emplace_back(step::Collective{index, cost});
+    } else {
+      outlast(collective.outlasts);
+      priced_.steps.emplace_back(step::Join{index, cost, collective.awaits});
+    }
   }
 
   void append(const op::Repeat& repeat) {
@@ -158,8 +165,12 @@ class Builder {
     double late_seconds = 0;
     for (const Unpriced& send : unpriced_) {
       const bool two_way = std::ranges::binary_search(sources_, send.peer);
-      const int index = index_of(std::tuple(send.bytes, send.mechanism, two_way), prices_, priced_.prices,
-                                 [&] { return pricer_.message(send.mechanism, send.bytes, two_way); });
+      const int index =
+          index_of(std::tuple(send.bytes, send.mechanism, two_way, send.synchronous), prices_, priced_.prices, [&] {
+            Price price = pricer_.message(send.mechanism, send.bytes, two_way);
+            price.rendezvous |= send.synchronous;
+            return price;
+          });
       std::get<step::Send>(priced_.steps[send.step]).price = index;
       if (send.mechanism != Mechanism::network) continue;
       const Price& price = priced_.prices[index];
@@ -217,7 +228,7 @@ class Builder {
   std::map<op::Group, int> groups_;
   std::vector<int> last_joiner_;  // by group
   std::map<std::tuple<int, op::Collective::Kind, std::int64_t>, int> collectives_;
-  std::map<std::tuple<std::int64_t, Mechanism, bool>, int> prices_;
+  std::map<std::tuple<std::int64_t, Mechanism, bool, bool>, int> prices_;
 
   // Of the rank in hand:
   int rank_ = 0;

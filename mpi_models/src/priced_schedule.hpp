@@ -23,11 +23,16 @@ struct Receive {
 };
 struct Wait {};
 struct Outlast {
-  int waits;  // for the next send or receive
+  int waits;  // for the next send, receive or join
 };
 struct Collective {
   int group;
   int cost;
+};
+struct Join {  // a collective that does not block
+  int group;
+  int cost;
+  int awaits;
 };
 struct Begin {
   std::int64_t count;  // at least 1
@@ -39,7 +44,7 @@ struct End {
 }  // namespace step
 
 using Step = std::variant<step::Compute, step::Send, step::Receive, step::Wait, step::Outlast, step::Collective,
-                          step::Begin, step::End>;
+                          step::Join, step::Begin, step::End>;
 
 struct PricedSchedule {
   struct Pipe {

@@ -8,6 +8,7 @@
 
 #include <halocline/mpi_models/error.hpp>
 
+#include "open_meetings.hpp"
 #include "period_finder.hpp"
 #include "pipes.hpp"
 
@@ -38,7 +39,7 @@ class Simulation {
         ready_.pop_back();
         advance(rank);
       }
-      if (options_.extrapolate) skip_periods();
+      if (options_.extrapolate && !open_meetings_.ever_used()) skip_periods();
     }
     if (const auto stuck = std::ranges::find(ranks_, State::blocked, &Rank::state); stuck != ranks_.end()) {
       throw Error(fmt::format("the schedule deadlocks: rank {} waits for ever", stuck - ranks_.begin()));
@@ -65,7 +66,8 @@ class Simulation {
   /// What one wait completes.
   struct Due {
     std::vector<Arrival> arrivals;
-    int missing = 0;        // receives and rendezvous sends whose other end has yet to be posted
+    std::vector<std::pair<double, int>> collectives;  // their starts and costs
+    int missing = 0;        // receives, rendezvous sends and collectives whose other end has yet to be posted
     int long_sends = 0;     // rendezvous sends
     Arrival last_to_leave;  // of those
 
@@ -98,7 +100,7 @@ class Simulation {
     return wait == ranks_[rank].waits ? ranks_[rank].due : due_later_[{rank, wait}];
   }
 
-  /// For the send or receive in hand.
+  /// For the send, receive or join in hand.
   std::uint32_t completing_wait(int rank) { return ranks_[rank].waits + std::exchange(outlasted_, 0); }
 
   void wake(int rank) {
@@ -214,6 +216,11 @@ class Simulation {
     unfinished_sends_ -= std::exchange(due.long_sends, 0);
     if (const Arrival last = std::exchange(due.last_to_leave, {}); last.price != nullptr)
       timelines_[rank].transfer(last.price->mechanism, last.sent, last.end_if_unqueued());
+    for (const auto& [start, cost] : due.collectives) {
+      const auto [mechanism, seconds] = schedule_.collective_costs[cost];
+      timelines_[rank].transfer(mechanism, start, start + seconds);
+    }
+    due.collectives.clear();
     if (auto later = due_later_.extract({rank, ++self.waits})) due = std::move(later.mapped());
   }
 
@@ -232,6 +239,17 @@ class Simulation {
       if (member != rank) wake(member);
     }
     meeting = {};
+  }
+
+  void perform(int rank, const step::Join& join) {
+    const OpenMeetings::Waiter own{rank, completing_wait(rank), join.cost};
+    if (join.awaits != op::Collective::no_one) ++due_at(rank, own.wait).missing;
+    open_meetings_.join(own, join, schedule_.groups[join.group].count, timelines_[rank].now,
+                        [this](const OpenMeetings::Waiter& waiter, double start) {
+                          Due& due = due_at(waiter.rank, waiter.wait);
+                          due.collectives.emplace_back(start, waiter.cost);
+                          found_match(waiter.rank, due);
+                        });
   }
 
   void perform(int rank, const step::Begin& begin) {
@@ -276,6 +294,7 @@ class Simulation {
   std::vector<Timeline> timelines_;
   Pipes pipes_;
   std::vector<Meeting> meetings_;
+  OpenMeetings open_meetings_;
   std::vector<InFlow> flows_;
   double link_seconds_ = 0;
   std::vector<int> ready_;

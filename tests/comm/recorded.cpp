@@ -94,6 +94,27 @@ void in_halves() {
   MPI_Comm_free(&half);
 }
 
+/// Three ints from each rank to the first, and back; and a message each on two communicators of the same ranks, which
+/// are received in the other order.
+void odd_ones() {
+  std::vector<int> values(3 * std::size_t(size), rank);
+  const std::vector<int> counts(size, 3);
+  std::vector<int> places(size);
+  for (int peer = 0; peer < size; ++peer) places[peer] = 3 * peer;
+  std::array<int, 3> own{rank, rank, rank};
+  MPI_Gatherv(own.data(), 3, MPI_INT, values.data(), counts.data(), places.data(), MPI_INT, 0, MPI_COMM_WORLD);
+  MPI_Scatterv(values.data(), counts.data(), places.data(), MPI_INT, own.data(), 3, MPI_INT, 0, MPI_COMM_WORLD);
+
+  std::array<MPI_Comm, 2> twins{};
+  std::array<MPI_Request, 2> requests{};
+  for (int i = 0; i < 2; ++i) MPI_Comm_idup(MPI_COMM_WORLD, &twins[i], &requests[i]);
+  MPI_Waitall(2, requests.data(), MPI_STATUSES_IGNORE);
+  for (int i = 0; i < 2; ++i) MPI_Isend(own.data(), 1 + i, MPI_INT, after(1), 0, twins[i], &requests[i]);
+  MPI_Recv(values.data(), 2, MPI_INT, after(-1), 0, twins[1], MPI_STATUS_IGNORE);
+  MPI_Recv(values.data(), 2, MPI_INT, after(-1), 0, twins[0], MPI_STATUS_IGNORE);
+  MPI_Waitall(2, requests.data(), MPI_STATUSES_IGNORE);
+}
+
 void one_sided() {
   int* exposed = nullptr;
   MPI_Win window = MPI_WIN_NULL;
@@ -140,6 +161,7 @@ int main(int argc, char** argv) {
     point_to_point();
     in_halves();
   }
+  if (what == "odd") odd_ones();
   if (what == "one-sided") one_sided();
   if (what == "far") far_partners();
   if (what == "kokkos") kernels(argc, argv);

@@ -41,6 +41,33 @@ TEST(Simulator, TagsAndOutlastingLetMessagesOvertake) {
   EXPECT_EQ(seconds(1), 120);
 }
 
+TEST(Simulator, ACollectiveThatDoesNotBlockHoldsUpOnlyThoseWhoAwaitIt) {
+  const auto part = [](int awaits) {
+    return op::Collective{op::Collective::Kind::broadcast, {0, 3}, 10, false, 0, awaits};
+  };
+  const auto seconds = [&](int awaits) {
+    const op::Wait wait;
+    return predict({{work(1), part(op::Collective::no_one), wait},
+                    {part(awaits), work(3), wait, work(100)},
+                    {work(50), part(op::Collective::no_one)}},
+                   3)
+        .seconds;
+  };
+  constexpr double two_rounds = 3;  // the second message follows the first down the wire
+  EXPECT_EQ(seconds(op::Collective::everyone), 50 + two_rounds + 100);
+  EXPECT_EQ(seconds(0), 1 + two_rounds + 100);
+  EXPECT_EQ(seconds(op::Collective::no_one), 3 + 100);
+}
+
+TEST(Simulator, ASynchronousSendWaitsForItsReceive) {
+  const auto seconds = [](bool synchronous) {
+    const op::Send send{.peer = 1, .bytes = 10, .synchronous = synchronous};
+    return predict({{send, op::Wait{}, work(100)}, {work(50), op::Receive{0}, op::Wait{}}}, 1).seconds;
+  };
+  EXPECT_EQ(seconds(false), 100);
+  EXPECT_EQ(seconds(true), 50 + 20 + 100);
+}
+
 TEST(Simulator, AListedGroupMeetsOnlyItsOwnRanks) {
   const op::Group group{.count = 2, .listed = std::make_shared<std::vector<int>>(std::vector{3, 0})};
   for (const auto kind : {op::Collective::Kind::all_gather, op::Collective::Kind::all_to_all}) {

@@ -124,6 +124,18 @@ class WhatIf(Invented):
         self.save(ranks)
         self.assertAlmostEqual(self.seconds("2x1x1"), 1.1)
 
+    def test_a_rank_that_left_a_collective_early_may_send_before_the_root_joins(self):
+        root, worker = Rank(0, 2), Rank(1, 2)
+        with worker.span("collective", "MPI_Reduce"):
+            worker.transfer(9, peer=0, pattern=2)
+        worker.work(1)
+        worker.post("send", 0, 100)
+        root.post("receive", 1, until=1.1)
+        with root.span("collective", "MPI_Reduce"):
+            root.transfer(9, peer=0, pattern=2)
+        self.save([root, worker])
+        self.assertAlmostEqual(self.seconds("2x1x1"), 1.01)
+
     def test_placements(self):
         ranks = [Rank(rank, 4) for rank in range(4)]
         for sender, receiver in (0, 3), (1, 2):

@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import unittest
@@ -10,7 +11,6 @@ import unittest
 from program import BIN, HAS_MPI, MODERN_MACHINE, ProgramTest, cached, has_workload, if_mpi, launcher
 
 RECORDED = BIN / "test-recorded"
-CAN_RECORD = HAS_MPI and "sanitize" not in cached("CMAKE_CXX_FLAGS_DEBUG")  # whose runtime must be loaded first
 CLUSTER = HAS_MPI and subprocess.run(launcher([1]) + ["true"], capture_output=True, timeout=60).returncode == 0
 
 
@@ -18,7 +18,7 @@ def totals(links):
     return tuple(sum(link[key] for link in links.values()) for key in ("messages", "bytes"))
 
 
-@unittest.skipUnless(CAN_RECORD, "needs the recorder")
+@unittest.skipUnless(HAS_MPI, "needs the recorder")
 class Record(ProgramTest):
     def record(self, what, ranks=2, **how):
         return self.launch(f"record -o t -- {RECORDED} {what}", ranks=ranks, **how)
@@ -41,6 +41,24 @@ class Record(ProgramTest):
                 self.assertEqual(len(list((self.folder / "t").iterdir())), count)
                 prediction = self.json(f"predict recording t --machine {MODERN_MACHINE} --layout {count}x1x1")
                 self.assertEqual(totals(prediction["links"]), totals(analysis["links"]))
+
+    def test_uneven_collectives_are_messages_and_twin_communicators_are_told_apart(self):
+        self.record("odd", 3)
+        self.assertEqual(totals(self.json("analyze t")["links"]), (4 + 6, 4 * 12 + 3 * 12))
+        self.text("export t --perfetto t.json")
+        events = json.loads((self.folder / "t.json").read_text())["traceEvents"]
+        self.assertEqual([event["args"]["transfers"][0]["bytes"] for event in events if event["name"] == "MPI_Recv"],
+                         [8, 4] * 3)
+
+    def test_a_signal_arrives_once_whether_it_goes_to_the_process_or_its_group(self):
+        program = ("import signal; signal.pthread_sigmask(signal.SIG_BLOCK, [10]); print(flush=True); "
+                   "signal.sigwait([10]); print(signal.sigtimedwait([10], 0.3))")
+        for send in os.kill, os.killpg:
+            with subprocess.Popen([BIN / "halocline", "record", "-o", self.folder, "--", sys.executable, "-c", program],
+                                  stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, start_new_session=True) as job:
+                job.stdout.readline()
+                send(job.pid, signal.SIGUSR1)
+                self.assertEqual(job.communicate(timeout=60)[0], b"None\n")
 
     def test_it_lists_what_it_does_not_model(self):
         self.assertRegex(self.record("one-sided", OMPI_MCA_osc="sm").stderr, "not modelled: MPI_Put, MPI_Win_allocate")
@@ -74,6 +92,7 @@ class Record(ProgramTest):
     def test_refusals(self):
         self.refuses("record -o t -- no-such-program", "no-such-program")
         self.refuses("record -o t", "-- PROGRAM")
+        self.refuses(f"record -o t -- {launcher(2)[0]} -n 2 {RECORDED}", "the launcher goes first")
         self.refuses(f"record -o /dev/null/t -- {RECORDED}", "/dev/null/t")
 
     @unittest.skipUnless(CLUSTER and cached("halocline_open_mpi") == "1", "needs Open MPI and the virtual cluster")

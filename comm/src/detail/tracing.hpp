@@ -64,7 +64,7 @@ class Scope {
     constexpr int window_tag = 1 << 30;
     if (tracer_ == nullptr || (bytes == 0 && !in_place)) return;
     tracer_->add(comm, {.kind = kind,
-                        .window = static_cast<std::uint8_t>(in_place ? 2 : 1),
+                        .way = in_place ? Way::in_place : Way::window,
                         .peer = peer,
                         .tag = window_tag,
                         .bytes = static_cast<std::int64_t>(bytes)});

@@ -31,9 +31,11 @@ Alignment align_clocks(int rank, int ranks, const Send& send, const Receive& rec
 
   std::int64_t quickest = std::numeric_limits<std::int64_t>::max();
   std::int64_t first_answer = 0;
-  for (int trip = 0, more = rank; more > 0; ++trip) {
+  bool again = rank > 0;
+  for (int trip = 0; again; ++trip) {
     const std::int64_t asked = wall_nanoseconds();
-    words[0] = more = trip < 2 || (trip < most_trips && asked - first_answer < patience) ? 1 : 0;
+    again = trip < 2 || (trip < most_trips && asked - first_answer < patience);
+    words[0] = again ? 1 : 0;
     send(std::span(words), rank - to_parent);
     receive(std::span(words), rank - to_parent);
     const std::int64_t took = wall_nanoseconds() - asked;

@@ -15,8 +15,22 @@ namespace halocline::detail::trace {
 namespace {
 
 constexpr std::size_t buffered_records = (256 << 10) / record_bytes;
-/// A program that does less than this between two polls is only waiting.
-constexpr std::int64_t idle_nanoseconds = 2000;
+
+/// Where reading the clock is slow, an idle loop is too.
+std::int64_t longest_idle_gap() {
+  std::int64_t quickest = std::numeric_limits<std::int64_t>::max();
+  for (int trial = 0; trial < 10; ++trial) {
+    const std::int64_t before = wall_nanoseconds();
+    quickest = std::min(quickest, wall_nanoseconds() - before);
+  }
+  return std::max(idle_nanoseconds, 4 * quickest);
+}
+
+std::uint64_t file_size_limit() {
+  rlimit limit{RLIM_INFINITY, RLIM_INFINITY};
+  getrlimit(RLIMIT_FSIZE, &limit);
+  return limit.rlim_cur;
+}
 
 std::string lines_of(const Summary& summary) {
   using std::to_string;
@@ -51,7 +65,9 @@ std::int64_t new_run_number() { return std::chrono::system_clock::now().time_sin
 
 Log::Log(std::string temporary_path)
     : path_(std::move(temporary_path)),
-      descriptor_(open(path_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666)) {
+      descriptor_(open(path_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666)),
+      room_(file_size_limit()),
+      idle_gap_(longest_idle_gap()) {
   check(descriptor_ >= 0);
   buffer_.resize(buffered_records);
   std::memcpy(buffer_[used_++].data(), format_line.data(), format_line.size());
@@ -71,6 +87,9 @@ void Log::check(bool succeeded) {
 void Log::spill() {
   const int programs_errno = errno;
   auto bytes = std::as_bytes(std::span(buffer_).first(std::exchange(used_, 0)));
+  errno = EFBIG;
+  check(bytes.size() <= room_);  // or a signal would end the program
+  room_ -= bytes.size();
   while (!bytes.empty() && failure_.empty()) {
     const ssize_t written = write(descriptor_, bytes.data(), bytes.size());
     check(written >= 0 || errno == EINTR);
@@ -134,8 +153,11 @@ void Log::leave(Activity activity) {
 
 void Log::enter_poll(std::string_view name) {
   call_depth_ = 1;
+  if (last_poll_ && wall_nanoseconds() - last_poll_->wall < idle_gap_) {
+    last_poll_.reset();  // its span stays open
+    return;
+  }
   const Times times = clock_.now();
-  if (last_poll_ && times.wall - last_poll_->wall < idle_nanoseconds) return last_poll_.reset();
   begin(Activity::wait, number_of(name), times);
 }
 

@@ -89,6 +89,8 @@ class Log {
   std::string path_;
   std::string failure_;
   int descriptor_;
+  std::uint64_t room_;  // in the file
+  std::int64_t idle_gap_;
   std::thread::id thread_ = std::this_thread::get_id();
   std::vector<Record> buffer_;
   std::size_t used_ = 0;

@@ -59,8 +59,11 @@ void ThreadClock::read_processor(std::int64_t wall) {
 }
 
 Times ThreadClock::now() {
-  const std::int64_t wall = wall_nanoseconds();
-  if (wall - read_at_ > resolution) read_processor(wall);
+  std::int64_t wall = wall_nanoseconds();
+  if (wall - read_at_ > resolution) {
+    read_processor(wall);
+    wall = wall_nanoseconds();
+  }
   const std::int64_t elapsed = wall - last_.wall;
   const std::int64_t running = std::clamp<std::int64_t>(wall - away_ - last_.processor, 0, elapsed);
   return last_ = {wall, last_.processor + running, std::min(stolen_, last_.stolen + elapsed - running)};

@@ -34,7 +34,8 @@ struct Send {
   bool in_place = false;  ///< Through the window, where the peer reads the bytes as they lie. Only a flag travels.
   bool polled = true;     ///< The computation before the next wait calls MPI now and then.
   int tag = 0;
-  int outlasts = 0;  ///< So many waits pass it over, and the next completes it.
+  int outlasts = 0;          ///< So many waits pass it over, and the next completes it.
+  bool synchronous = false;  ///< It waits for its receive, however short it is.
 };
 
 /// Does not block.
@@ -59,13 +60,19 @@ struct Group {
   friend auto operator<=>(const Group&, const Group&) = default;
 };
 
-/// A blocking collective, which every rank of the group lists in the same order.
+/// Every rank of the group lists its collectives in the same order, and agrees on which of them block.
 struct Collective {
   enum class Kind : std::uint8_t { barrier, broadcast, all_reduce, gather, all_gather, all_to_all };
+  static constexpr int everyone = -1;
+  static constexpr int no_one = -2;
 
   Kind kind = Kind::barrier;
   Group group;
   std::int64_t bytes = 0;  ///< Of one rank; in an all-to-all, for each other rank.
+  bool blocks = true;
+  // If it does not, a wait completes it:
+  int outlasts = 0;       ///< As for a Send.
+  int awaits = everyone;  ///< Or the one rank whose part this rank needs.
 };
 
 struct Repeat;

@@ -12,11 +12,11 @@ namespace halocline::detail::recorder {
 
 /// The folder to record into. Empty in the children of a process that is being recorded.
 inline constexpr const char* folder_variable = "HALOCLINE_RECORD";
-/// A path of this rank's own. The library writes its events there, and with `seen_suffix` leaves an empty file.
+/// A folder of this rank's own. The library keeps its events there until they are whole, and leaves an empty file.
 inline constexpr const char* scratch_variable = "HALOCLINE_RECORD_SCRATCH";
-inline constexpr const char* seen_suffix = ".seen";
+inline constexpr const char* seen_mark = "seen";
 /// In its place, if the program has another MPI than the library.
-inline constexpr const char* foreign_suffix = ".foreign";
+inline constexpr const char* foreign_mark = "foreign";
 
 /// Before Kokkos 3.7, and since.
 inline constexpr std::array kokkos_tool_variables{"KOKKOS_PROFILE_LIBRARY", "KOKKOS_TOOLS_LIBS"};

@@ -51,6 +51,17 @@ enum class Pattern : std::uint8_t {
   reduce_scatter,
 };
 
+/// How a message travels.
+enum class Way : std::uint8_t {
+  message,
+  window,
+  in_place,     ///< Through a window, where the peer reads the bytes as they lie.
+  synchronous,  ///< As a message that waits for its receive.
+};
+
+/// A program that does less than this between two polls is only waiting.
+inline constexpr std::int64_t idle_nanoseconds = 300;
+
 /// In nanoseconds.
 struct Times {
   std::int64_t wall = 0;       ///< The node's monotonic clock.
@@ -88,7 +99,7 @@ struct Transfer {
 
   Kind kind{};
   Pattern pattern{};
-  std::uint8_t window = 0;  ///< 1 through a shared window; 2 if the peer also reads the bytes in place.
+  Way way{};
   std::uint8_t unused = 0;
   std::uint32_t group = 0;
   std::int32_t peer = any;  ///< Its rank in the job. For a collective, the root.
