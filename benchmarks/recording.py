@@ -85,7 +85,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         plain, recorded = hpcc(launcher("1x2x1")), hpcc(launcher("1x2x1") + record("hpcc"))
-        print(f"hpcc: {len(plain)} results, {plain[0]}; changed by the recorder: {set(recorded) - set(plain) or 'none'}")
+        print(f"hpcc: {len(plain)} results, {plain[0]}; changed by recording: {set(recorded) - set(plain) or 'none'}")
         call_seconds = cost_of_a_call(turns)
         print(f"a recorded call costs {1e6 * call_seconds:.2f} us")
         for rate in RATES:

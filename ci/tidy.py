@@ -20,8 +20,8 @@ ROOT = Path(__file__).resolve().parents[1]
 TIDY = ["clang-tidy-19", "--quiet", "--extra-arg=-w", f"--config-file={ROOT / '.clang-tidy'}"]
 BATCH = 10
 # What a line in the first column defines.
-DEFINITION = re.compile(r"^(?!namespace|template|TEST|using [\w:]+;)\w[^\n(={]*?(?<![:\w])(\w+)(?: final)?(?: : |\(| =| ?\{|;)",
-                        re.MULTILINE)
+DEFINITION = re.compile(r"^(?!namespace|template|TEST|using [\w:]+;)\w[^\n(={]*?"
+                        r"(?<![:\w])(\w+)(?: final)?(?: : |\(| =| ?\{|;)", re.MULTILINE)
 
 
 @cache

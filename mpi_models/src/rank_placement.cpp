@@ -47,17 +47,18 @@ class Bisection {
     }
   }
 
-  /// Puts the ranks of the first side first. Returns whether that is better than it was.
-  bool reorder(std::span<int> ranks) const {
+  /// Puts the ranks of the first side first.
+  void reorder(std::span<int> ranks) const {
     std::vector<int> sorted;
-    for (const char side : {0, 1}) {
+    for (const int side : {0, 1}) {
       for (std::size_t vertex = 0; vertex < ranks.size(); ++vertex) {
         if (best_[vertex] == side) sorted.push_back(ranks[vertex]);
       }
     }
     std::ranges::copy(sorted, ranks.begin());
-    return least_cut_ < first_cut_;
   }
+
+  [[nodiscard]] bool gained() const { return least_cut_ < first_cut_; }
 
  private:
   static constexpr double rounding = 1e-9;
@@ -179,7 +180,9 @@ bool trade(const Graph& graph, std::vector<int>& order, std::span<const int> sea
     const std::span other = std::span(order).subspan(starts[nodes.second], seats[nodes.second]);
     std::vector<int> both(one.begin(), one.end());
     both.insert(both.end(), other.begin(), other.end());
-    gained = Bisection(graph, both, one.size()).reorder(both) || gained;
+    const Bisection bisection(graph, both, one.size());
+    bisection.reorder(both);
+    gained = gained || bisection.gained();
     std::ranges::copy(std::span(both).first(one.size()), one.begin());
     std::ranges::copy(std::span(both).last(other.size()), other.begin());
   }

@@ -26,7 +26,8 @@ class Farm(ProgramTest):
         (self.folder / "run.json").write_text(json.dumps(alone))
         (self.folder / "costs.txt").write_text("task,cost\n" + "".join(f"{i},{i}\n" for i in reversed(range(50))))
         for options, ranks in [("--policy static", 3), ("--idle-master --emulate-nodes 1", 4),
-                               ("--policy longest-first --pilot 100", 2), ("--policy longest-first --costs run.json", 3),
+                               ("--policy longest-first --pilot 100", 2),
+                               ("--policy longest-first --costs run.json", 3),
                                ("--policy longest-first --costs costs.txt --idle-master", None)]:
             run = self.json(f"{job} {options}", ranks=if_mpi(ranks), OMP_NUM_THREADS=2)
             self.assertEqual((run["checksum"], run["result"]), (alone["checksum"], alone["result"]), options)

@@ -120,8 +120,8 @@ class Trace(ProgramTest):
                 self.assertEqual(run["checksum"], self.json(f"run {job}")["checksum"])
                 analysis = self.json("analyze t")
                 self.assertEqual((analysis["links"], analysis["unmatched"]), (run["links"], 0))
-                kernels = [label["name"] for label in analysis["labels"] if label["kind"] in ("kernel", "region")]
-                self.assertTrue(any(name.startswith(("halocline::", "KokkosBlas::")) for name in kernels), analysis["labels"])
+                names = [label["name"] for label in analysis["labels"] if label["kind"] in ("kernel", "region")]
+                self.assertTrue(any(name.startswith(("halocline::", "KokkosBlas::")) for name in names), names)
                 self.assertEqual(len(analysis["tasks"]), 50 if job.startswith("farm") else 0)
 
     def test_a_folder_that_cannot_be_written_is_refused(self):
