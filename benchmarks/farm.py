@@ -75,9 +75,9 @@ def main() -> None:
     policies(2 * count + 1)
     contention(count)
     # Of three learners, one rank has two.
-    uneven = "rlnc --learners 3 --friedman 50000"
+    uneven = "rlnc --learners 3 --friedman 5000 --hidden 100"
     show_verdicts("planted imbalance", [analysis_of("1x2x1", uneven) for _ in range(count)])
-    heat = "heat --size 600x3000 --grid 2x1 --steps 200 --depth 1"
+    heat = "heat --size 200x3000 --grid 2x1 --steps 200 --depth 1"
     for rate in "", "100mbit":
         show_verdicts(f"a link of {rate or 'any rate'}", [analysis_of("2x1x1", heat, rate) for _ in range(count)])
 
