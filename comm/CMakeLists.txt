@@ -1,6 +1,8 @@
 halocline_add_layer(comm
   src/array_file.cpp
+  src/balancer.cpp
   src/communicator.cpp
+  src/detail/chunk_table.cpp
   src/detail/directory.cpp
   src/detail/failure.cpp
   src/detail/field_checks.cpp

@@ -75,7 +75,7 @@ if(KokkosKernels_FOUND) # what matmul and matvec share
   target_sources(halocline_drivers PRIVATE products/costs.cpp products/matrices.cpp products/operands.cpp)
   target_link_libraries(halocline_drivers PRIVATE halocline_product)
 endif()
-halocline_add_workloads(heat matmul matvec mlfit rlnc farm app recording)
+halocline_add_workloads(heat matmul matvec mlfit rlnc farm balance app recording)
 
 # The tour looks for the virtual cluster and a machine file beside the program, in the build tree as in an installation.
 configure_file(launch/vcluster "${PROJECT_BINARY_DIR}/libexec/halocline/vcluster" COPYONLY)

@@ -22,6 +22,8 @@ struct Plan {
   std::function<double(int rank)> memory_bytes;
   /// If the workload places its ranks. The schedule and the memory are then by seat.
   std::vector<int> seat_of_rank{};
+  /// What `predict` adds to its report, if anything.
+  std::function<Report()> details{};
 
   [[nodiscard]] Job job() const { return {schedule, memory_bytes}; }
 };

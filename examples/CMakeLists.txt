@@ -6,7 +6,7 @@ if(NOT TARGET halocline::comm)
   find_package(halocline 0.1 REQUIRED)
 endif()
 
-set(examples 01_stencil 02_wave 03_mesh 04_own_mpi 05_services 06_task_farm)
+set(examples 01_stencil 02_wave 03_mesh 04_own_mpi 05_services 06_task_farm 07_balancer)
 if(NOT halocline_HAS_MPI)
   list(REMOVE_ITEM examples 04_own_mpi)
 endif()

@@ -1,5 +1,6 @@
 halocline_add_layer(mpi_models
   src/advice.cpp
+  src/balancing.cpp
   src/bindings.cpp
   src/block_graph.cpp
   src/block_placement.cpp

@@ -34,9 +34,9 @@ function(halocline_count_messages name)
 endfunction()
 
 halocline_add_test_program(mpi_models
-  SOURCES mpi_models/advice.cpp mpi_models/bindings.cpp mpi_models/block_placement.cpp mpi_models/exact_sum.cpp
-          mpi_models/farm.cpp mpi_models/geometry.cpp mpi_models/link_fit.cpp mpi_models/machine_file.cpp
-          mpi_models/rank_placement.cpp mpi_models/refinements.cpp mpi_models/simulator.cpp
+  SOURCES mpi_models/advice.cpp mpi_models/balancing.cpp mpi_models/bindings.cpp mpi_models/block_placement.cpp
+          mpi_models/exact_sum.cpp mpi_models/farm.cpp mpi_models/geometry.cpp mpi_models/link_fit.cpp
+          mpi_models/machine_file.cpp mpi_models/rank_placement.cpp mpi_models/refinements.cpp mpi_models/simulator.cpp
           mpi_models/transport_choice.cpp
   LIBRARIES halocline::mpi_models GTest::gtest_main)
 
@@ -50,8 +50,9 @@ if(TARGET halocline_likelihood)
 endif()
 
 halocline_add_test_program(comm
-  SOURCES comm/array_file.cpp comm/exchange.cpp comm/halo.cpp comm/halo_properties.cpp comm/index_map.cpp
-          comm/patterns.cpp comm/services.cpp comm/task_farm.cpp comm/topology.cpp support/allocations.cpp
+  SOURCES comm/array_file.cpp comm/balancer.cpp comm/exchange.cpp comm/halo.cpp comm/halo_properties.cpp
+          comm/index_map.cpp comm/patterns.cpp comm/services.cpp comm/task_farm.cpp comm/topology.cpp
+          support/allocations.cpp
   LIBRARIES halocline_mpi_test_main
   RANKS 1 2 3 4 6 1+1 2+2 3+1 1+2+3)
 target_include_directories(test-comm PRIVATE "${PROJECT_SOURCE_DIR}/comm/src")
@@ -153,7 +154,7 @@ endif()
 list(JOIN halocline_vcluster " " vcluster)
 foreach(name IN ITEMS heat heat_errors heat_cluster topology probe probe_cluster fit fit_reference predict tour setup
                       failures package mlfit mlfit_errors mlfit_reference rlnc rlnc_errors rlnc_reference
-                      products advise app validate farm analyze record)
+                      products advise app validate farm analyze record balance)
   halocline_add_test(program/${name}
     COMMAND ${halocline_python} -B "${CMAKE_CURRENT_SOURCE_DIR}/program/test_${name}.py"
     ENVIRONMENT "HALOCLINE_BIN=${PROJECT_BINARY_DIR}/bin" "HALOCLINE_MPIEXEC=${MPIEXEC_EXECUTABLE}"

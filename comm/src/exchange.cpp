@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <halocline/comm/exchange.hpp>
+#include <halocline/mpi_models/detail/quantities.hpp>
 #include <halocline/mpi_models/detail/statistics.hpp>
 
 #include "detail/backoff.hpp"
@@ -218,6 +219,17 @@ class Exchange::Engine {
   detail::mpi::Requests requests_;
   Traffic traffic_;
 };
+
+std::string describe(std::span<const Connection> connections) {
+  std::string text;
+  for (const Connection& connection : connections) {
+    text += fmt::format("with rank {}: {} out, {} in, by {}: {}\n", connection.peer,
+                        detail::format_bytes(static_cast<double>(connection.send_bytes)),
+                        detail::format_bytes(static_cast<double>(connection.receive_bytes)),
+                        name_of(connection.mechanism), connection.reason);
+  }
+  return text.empty() ? "no transfers with other ranks\n" : text;
+}
 
 Exchange::Exchange(const Communicator& communicator, std::vector<Channel> channels, ExchangeOptions options)
     : engine_(std::make_unique<Engine>(communicator, std::move(channels), std::move(options))) {}

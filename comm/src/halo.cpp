@@ -4,7 +4,6 @@
 #include <fmt/format.h>
 
 #include <halocline/comm/halo.hpp>
-#include <halocline/mpi_models/detail/quantities.hpp>
 
 #include "detail/field_checks.hpp"
 #include "detail/region.hpp"
@@ -158,15 +157,6 @@ std::vector<Connection> Halo::connections() const {
   return all;
 }
 
-std::string Halo::describe() const {
-  std::string text;
-  for (const Connection& connection : connections()) {
-    text += fmt::format("with rank {}: {} out, {} in, by {}: {}\n", connection.peer,
-                        detail::format_bytes(static_cast<double>(connection.send_bytes)),
-                        detail::format_bytes(static_cast<double>(connection.receive_bytes)),
-                        name_of(connection.mechanism), connection.reason);
-  }
-  return text.empty() ? "no transfers with other ranks\n" : text;
-}
+std::string Halo::describe() const { return halocline::describe(connections()); }
 
 }  // namespace halocline

@@ -65,6 +65,8 @@ class PredictCommand final : public Command {
                  {"links", links_json(prediction.traffic)},
                  {"assumptions", prediction.assumptions}});
     if (!prediction.emulated.empty()) json["emulated_links"] = prediction.emulated;
+    const Report details = plan.details ? plan.details() : Report{};
+    if (plan.details) json["result"] = details.json;
 
     TextTable table("ll");
     add_members(job, table);
@@ -78,8 +80,9 @@ class PredictCommand final : public Command {
     table.add({"limited by", std::string(limit_of(prediction))});
     table.add({"memory", format_bytes(memory) + " a node"});
     return {.json = json,
-            .text = table.str() + split_text(split, prediction.seconds) + links_text(prediction.traffic) +
-                    bullet_list("Assumed:", prediction.assumptions) + bullet_list("Emulated:", prediction.emulated)};
+            .text = table.str() + details.text + split_text(split, prediction.seconds) +
+                    links_text(prediction.traffic) + bullet_list("Assumed:", prediction.assumptions) +
+                    bullet_list("Emulated:", prediction.emulated)};
   }
 
  private:

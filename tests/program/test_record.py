@@ -112,7 +112,7 @@ class Trace(ProgramTest):
         ranks = [2, 1] if CLUSTER else if_mpi(3)
         for job in ["heat --size 90x70 --steps 20 --depth 1 --transport window", "matmul --size 70 --panel 16",
                     "matvec --size 70", "mlfit --events 2000 --evaluations 3", "rlnc --friedman 60 --epochs 3",
-                    "farm --sse 0.1 --policy static"]:
+                    "farm --sse 0.1 --policy static", "balance --chunks 9 --iterations 6"]:
             if not has_workload(job.split()[0]):
                 continue
             with self.subTest(job=job):

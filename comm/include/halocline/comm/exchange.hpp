@@ -39,6 +39,9 @@ struct Connection {
   std::string reason;  ///< For people.
 };
 
+/// A line for each.
+std::string describe(std::span<const Connection> connections);
+
 struct ExchangeOptions {
   /// For peers on this node. If the node cannot provide a window, messages serve, with one warning.
   Transport transport = Transport::automatic;

@@ -1,0 +1,148 @@
+#include <algorithm>
+#include <cmath>
+#include <deque>
+#include <numeric>
+#include <random>
+
+#include <fmt/format.h>
+
+#include <halocline/mpi_models/balancing.hpp>
+#include <halocline/mpi_models/error.hpp>
+#include <halocline/mpi_models/schedule.hpp>
+
+namespace halocline {
+namespace {
+
+constexpr std::array policy_names{"none", "unordered", "ordered"};
+constexpr double rounding = 1e-9;
+
+/// The time in which the neighbourhood could do all its work, were that divided by speed.
+double average_seconds(const RankLoad& own, const Sides<std::optional<NeighbourLoad>>& neighbours) {
+  double work = own.seconds() * own.speed;
+  double speed = own.speed;
+  for (const std::optional<NeighbourLoad>& neighbour : neighbours) {
+    if (!neighbour) continue;
+    work += neighbour->seconds * neighbour->speed;
+    speed += neighbour->speed;
+  }
+  return work / speed;
+}
+
+/// The lower neighbour is offered the front, and the higher one the back.
+std::deque<ChunkLoad> line_up(BalancePolicy policy, const RankLoad& own, Index round) {
+  std::deque<ChunkLoad> line(own.chunks.begin(), own.chunks.end());
+  if (policy != BalancePolicy::unordered || line.empty()) return line;
+  std::mt19937_64 dice(static_cast<std::uint64_t>(line.front().id) << 20 ^ round);
+  for (std::size_t i = 1; i < line.size(); ++i) std::swap(line[i], line[dice() % (i + 1)]);
+  return line;
+}
+
+double relative_deviation(std::span<const double> values) {
+  const auto count = static_cast<double>(values.size());
+  const double mean = std::reduce(values.begin(), values.end()) / count;
+  double squares = 0;
+  for (const double value : values) squares += (value - mean) * (value - mean);
+  return mean > 0 ? std::sqrt(squares / count) / mean : 0;
+}
+
+}  // namespace
+
+std::string_view name_of(BalancePolicy policy) { return policy_names[static_cast<std::size_t>(policy)]; }
+
+BalancePolicy parse_balance_policy(std::string_view name) {
+  const auto found = std::ranges::find(policy_names, name);
+  if (found == policy_names.end())
+    throw InputError(fmt::format("'{}' is not a policy; they are none, unordered and ordered", name));
+  return static_cast<BalancePolicy>(found - policy_names.begin());
+}
+
+double RankLoad::seconds() const {
+  double work = 0;
+  for (const ChunkLoad& chunk : chunks) work += chunk.seconds;
+  return work / speed + background_seconds;
+}
+
+Sides<std::vector<Index>> choose_moves(BalancePolicy policy, const RankLoad& own,
+                                       const Sides<std::optional<NeighbourLoad>>& neighbours, Index round) {
+  Sides<std::vector<Index>> moves;
+  const double average = average_seconds(own, neighbours);
+  double seconds = own.seconds();
+  if (policy == BalancePolicy::none || seconds <= average) return moves;
+
+  std::deque<ChunkLoad> line = line_up(policy, own, round);
+  Sides<double> theirs{};
+  for (const int side : {0, 1}) theirs[side] = neighbours[side] ? neighbours[side]->seconds : HUGE_VAL;
+  // Light chunks at the end must not shield heavy ones behind them, so it takes the shortest run that pays.
+  const auto try_move = [&](int side) {
+    if (theirs[side] >= average * (1 - rounding)) return false;
+    const NeighbourLoad& neighbour = *neighbours[side];
+    double work = 0;
+    double cost = rounding * seconds;
+    for (std::size_t count = 1; count < line.size() && theirs[side] + work / neighbour.speed < seconds; ++count) {
+      const ChunkLoad& chunk = line[side == 0 ? count - 1 : line.size() - count];
+      work += chunk.seconds;
+      if (neighbour.move_seconds) cost += neighbour.move_seconds(chunk.bytes);
+      const double here = seconds - work / own.speed;
+      const double there = theirs[side] + work / neighbour.speed;
+      if (seconds - std::max(here, there) <= cost) continue;
+      for (; count > 0; --count) {
+        moves[side].push_back((side == 0 ? line.front() : line.back()).id);
+        side == 0 ? line.pop_front() : line.pop_back();
+      }
+      seconds = here;
+      theirs[side] = there;
+      return true;
+    }
+    return false;
+  };
+  while (line.size() > 1 && seconds > average * (1 + rounding)) {
+    const int idler = theirs[1] < theirs[0] * (1 - rounding) ? 1 : 0;
+    if (!try_move(idler) && !try_move(1 - idler)) break;
+  }
+  return moves;
+}
+
+std::function<double(std::int64_t bytes)> move_cost(const Machine& machine, const Seat& a, const Seat& b) {
+  const Link* const link = machine.link_for(mechanism_between(a, b, Transport::message));
+  if (link == nullptr) return {};
+  return [link, copies = machine.compute_samples(copy_kind)](std::int64_t bytes) {
+    const auto size = static_cast<double>(bytes);
+    return link->one_way.seconds(bytes) + (copies.empty() ? 0 : 2 * size * seconds_per_unit(copies, 1, 2 * size));
+  };
+}
+
+std::vector<ChunkMove> play_round(BalancePolicy policy, std::vector<RankLoad>& ranks, Index round,
+                                  const Placement& placement, const Machine* machine) {
+  std::vector<ChunkMove> moves;
+  for (int rank = 0; rank < std::ssize(ranks); ++rank) {
+    const Sides<int> peers{rank - 1, rank + 1};
+    Sides<std::optional<NeighbourLoad>> neighbours;
+    for (const int side : {0, 1}) {
+      const int peer = peers[side];
+      if (peer < 0 || peer == std::ssize(ranks)) continue;
+      neighbours[side] = NeighbourLoad{ranks[peer].seconds(), ranks[peer].speed};
+      if (machine != nullptr) neighbours[side]->move_seconds = move_cost(*machine, placement[rank], placement[peer]);
+    }
+    const Sides<std::vector<Index>> chosen = choose_moves(policy, ranks[rank], neighbours, round);
+    for (const int side : {0, 1}) {
+      for (const Index id : chosen[side]) moves.push_back({id, rank, peers[side]});
+    }
+  }
+  for (const auto& [id, from, to] : moves) {
+    const auto chunk = std::ranges::lower_bound(ranks[from].chunks, id, {}, &ChunkLoad::id);
+    ranks[to].chunks.insert(std::ranges::lower_bound(ranks[to].chunks, id, {}, &ChunkLoad::id), *chunk);
+    ranks[from].chunks.erase(chunk);
+  }
+  return moves;
+}
+
+LoadSpread spread_of(std::span<const double> rank_seconds) {
+  std::vector<double> averages;
+  for (std::size_t rank = 0; rank < rank_seconds.size(); ++rank) {
+    const auto near = rank_seconds.first(std::min(rank + 2, rank_seconds.size())).subspan(rank > 0 ? rank - 1 : 0);
+    averages.push_back(std::reduce(near.begin(), near.end()) / static_cast<double>(near.size()));
+  }
+  return {relative_deviation(rank_seconds), relative_deviation(averages)};
+}
+
+}  // namespace halocline
