@@ -5,48 +5,55 @@ import argparse
 import os
 import subprocess
 import sys
+import tempfile
 from statistics import median
 from typing import Any
 
 from jobs import BUILD, output_of, run
 from turns import show, show_ratio
 
-GIGABIT = BUILD.parents[1] / "examples/machines/gigabit-2010.json"
 HEAT = "run balance --pattern heat --size 4096x4096 --chunks 32 --depth 16 --steps 960"
 
 
-def predict(options: str, nodes: int) -> Any:
-    return output_of([BUILD / "bin/halocline", "predict", "balance", *options.split(), "--machine", GIGABIT,
+def predict(options: str, nodes: int, machine: str) -> Any:
+    return output_of([BUILD / "bin/halocline", "predict", "balance", *options.split(), "--machine", machine,
                       "--layout", f"{nodes}x1x1", "--json"])["result"]
 
 
-def paper() -> None:
-    print("| Nodes | Chunks | Sigma, first and last | Edges cut, ordered | unordered | Com1, ms | unordered / ordered |")
+def paper(machine: str) -> None:
+    run("2x1x1", f"probe -o {machine}")
+    print("Four chunks: nodes, predicted ms an iteration, and measured where each node has a core")
+    options = "--chunks 4 --policy none"
+    for nodes in 1, 2, 4:
+        runs = [run(f"{nodes}x1x1", f"run balance {options}") for _ in range(5 if nodes <= 2 else 0)]
+        measured = [1e3 * one["result"]["seconds_per_iteration"] for one in runs]
+        print(nodes, f"{1e3 * predict(options, nodes, machine)['seconds_per_iteration']:.2f}",
+              f"{median(measured):.2f}" if measured else "")
+
+    print("\n| Nodes | Chunks | Sigma | Edges: ordered | unordered | Com1, ms | ratio | Com2, ms | ratio |")
     for nodes in 4, 8, 16, 32:
         for chunks in sorted({2 * nodes, 128}):
-            edges, times = [], []
-            for policy in "ordered", "unordered":
-                options = f"--chunks {chunks} --policy {policy} --no-gain-test --loads nominal"
-                rounds = run(f"{nodes}x1x1", f"run balance {options}", rate="")["result"]["rounds"]
-                played = predict(options, nodes)
-                assert [one["edges_cut"] for one in rounds] == [one["edges_cut"] for one in played["rounds"]]
-                edges.append(rounds[-1]["edges_cut"]["network"])
-                times.append(played["seconds_per_iteration"])
-            print(f"| {nodes} | {chunks} | {rounds[0]['sigma']:.2f}, {rounds[-1]['sigma']:.2f} | {edges[0]} | {edges[1]} "
-                  f"| {1e3 * times[0]:.1f} | {times[1] / times[0]:.2f} |", flush=True)
-
-    print("\nFour chunks: nodes, edges cut, predicted and measured ms an iteration")
-    for nodes in 1, 2, 4:
-        options = "--chunks 4 --policy none"
-        runs = [run(f"{nodes}x1x1", f"run balance {options}")["result"] for _ in range(3)]
-        print(nodes, runs[0]["rounds"][0]["edges_cut"], f"{1e3 * predict(options, nodes)['seconds_per_iteration']:.2f}",
-              f"{1e3 * median(one['seconds_per_iteration'] for one in runs):.2f}")
+            jobs = [f"--chunks {chunks} --no-gain-test --loads nominal --policy {policy}"
+                    for policy in ("ordered", "unordered")]
+            ran = [run(f"{nodes}x1x1", f"run balance {job}", rate="")["result"]["rounds"] for job in jobs]
+            cells = [str(nodes), str(chunks), f"{ran[0][0]['sigma']:.2f}, {ran[0][-1]['sigma']:.2f}"]
+            cells += [str(rounds[-1]["edges_cut"]["network"]) for rounds in ran]
+            for pattern in "com1", "com2":
+                played = [predict(f"{job} --pattern {pattern}", nodes, machine) for job in jobs]
+                assert [one["rounds"][-1]["edges_cut"] for one in played] == [rounds[-1]["edges_cut"] for rounds in ran]
+                ordered, unordered = (one["seconds_per_iteration"] for one in played)
+                cells += [f"{1e3 * ordered:.1f}", f"{unordered / ordered:.1f}"]
+            print("| " + " | ".join(cells) + " |", flush=True)
 
 
 def settled(one: Any) -> float:
     """An iteration after the first two rounds."""
     rounds = one["result"]["rounds"][2:]
     return float(sum(part["seconds_per_iteration"] for part in rounds) / len(rounds))
+
+
+def total(one: Any, key: str) -> float:
+    return float(sum(part[key] for part in one["result"]["rounds"]))
 
 
 def race(label: str, count: int) -> None:
@@ -56,7 +63,9 @@ def race(label: str, count: int) -> None:
     show(turns, "ms an iteration with 'ordered', once balanced", lambda turn: 1e3 * settled(turn["ordered"]))
     show(turns, "that of 'none' / 'ordered'", lambda turn: settled(turn["none"]) / settled(turn["ordered"]))
     show_ratio(turns, "none", "ordered")
-    show(turns, "moves", lambda turn: sum(part["moves"] for part in turn["ordered"]["result"]["rounds"]))
+    show(turns, "share of 'ordered' that is its rounds and moves",
+         lambda turn: total(turn["ordered"], "round_seconds") / turn["ordered"]["seconds"])
+    show(turns, "moves", lambda turn: total(turn["ordered"], "moves"))
 
 
 def main() -> None:
@@ -65,7 +74,8 @@ def main() -> None:
     parser.add_argument("--no-paper", action="store_true")
     given = parser.parse_args()
     if not given.no_paper:
-        paper()
+        with tempfile.TemporaryDirectory() as folder:
+            paper(f"{folder}/gigabit.json")
     if given.turns == 0:
         return
     race("idle cores", 2 * given.turns + 1)

@@ -33,6 +33,7 @@ Report describe(const std::vector<Period>& periods) {
                       {"bytes_moved", period.moved.bytes},
                       {"rank_seconds", period.rank_seconds},
                       {"rank_of_chunk", period.rank_of_chunk}});
+    if (period.round_seconds) rounds.back()["round_seconds"] = *period.round_seconds;
     seconds += static_cast<double>(period.iterations) * period.iteration_seconds;
     iterations += period.iterations;
   }

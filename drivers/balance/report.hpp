@@ -13,6 +13,7 @@ struct Period {
   std::vector<double> rank_seconds{};  ///< Their loads, with the background.
   PerMechanism<Index> cut{};
   Transfers moved{};
+  std::optional<double> round_seconds{};  ///< If measured.
 };
 
 Report describe(const std::vector<Period>& periods);

@@ -47,6 +47,7 @@ Chunks chunks_of(const Problem& problem, Pieces& pieces) {
 /// One rank's part in a period.
 struct Entry {
   double seconds = 0;
+  double seconds_with_round = 0;
   double load_seconds = 0;
   PerMechanism<Index> cut{};
   Transfers moved{};
@@ -62,7 +63,10 @@ std::vector<Period> gather_periods(const Communicator& world, const Problem& pro
       for (const Index id : Codec<std::vector<Index>>::read(log)) period.rank_of_chunk[id] = rank;
       const Entry entry = Codec<Entry>::read(log);
       const auto iterations = static_cast<double>(std::max<Index>(period.iterations, 1));
-      period.iteration_seconds = std::max(period.iteration_seconds, entry.seconds / iterations);
+      if (entry.seconds / iterations >= period.iteration_seconds) {  // the others' rounds include their wait for it
+        period.iteration_seconds = entry.seconds / iterations;
+        period.round_seconds = entry.seconds_with_round - entry.seconds;
+      }
       period.rank_seconds.push_back(entry.load_seconds);
       for (const Mechanism mechanism : all_mechanisms) period.cut[mechanism] += entry.cut[mechanism];
       period.moved += entry.moved;
@@ -108,6 +112,7 @@ Outcome run_problem(const Context& context, const Problem& problem, const Machin
     entry.load_seconds = load.seconds();
     Codec<std::vector<Index>>::write(balancer.chunks(), log);
     if (period < problem.rounds) entry.moved = balancer.rebalance(load);
+    entry.seconds_with_round = watch.seconds();
     Codec<Entry>::write(entry, log);
   }
   Outcome outcome{.seconds = clock.stop(), .traffic = balancer.traffic()};
