@@ -49,6 +49,7 @@ class Balancer::Engine {
         options_(std::move(options)) {}
 
   void for_each(const std::function<void(Index id)>& work) {
+    ++calls_;
     detail::trace::Times before = clock_.now();
     for (auto& [id, entry] : table.entries) {
       work(id);
@@ -60,7 +61,7 @@ class Balancer::Engine {
   }
 
   [[nodiscard]] RankLoad load() const {
-    RankLoad load;
+    RankLoad load{.noise = std::sqrt(variance_)};
     for (const auto& [id, entry] : table.entries)
       load.chunks.push_back({id, entry.seconds, static_cast<std::int64_t>(table.user.bytes(id))});
     if (const double own_seconds = load.seconds(); own_seconds > 0)
@@ -70,6 +71,7 @@ class Balancer::Engine {
 
   Transfers rebalance(const RankLoad& load) {
     check(load);
+    start_afresh();
     Transfers given;
     if (options_.policy != BalancePolicy::none) {
       const Sides<std::vector<Index>> moves = choose_moves(options_.policy, load, compare(load), round_++);
@@ -79,8 +81,6 @@ class Balancer::Engine {
       const bool peers_moved = tell_homes(moves);
       if (migrate(moves) || peers_moved) exchange.set_channels(table.channels());
     }
-    for (auto& [id, entry] : table.entries) entry.seconds = 0;
-    wall_seconds_ = 0;
     return given;
   }
 
@@ -98,6 +98,24 @@ class Balancer::Engine {
           fmt::format("rank {}'s load must list its own chunks in order, with times from 0 up and a speed above 0",
                       courier.rank()));
     }
+  }
+
+  /// The noise is learnt only after its round, and within limits, so that a real change is acted on at once.
+  void start_afresh() {
+    constexpr double most_noise = 0.25;
+    double before = 0;
+    double now = 0;
+    for (auto& [id, entry] : table.entries) {
+      const double pace = std::exchange(entry.seconds, 0) / static_cast<double>(std::max<Index>(calls_, 1));
+      now += entry.earlier_pace > 0 ? pace : 0;
+      before += std::exchange(entry.earlier_pace, pace);
+    }
+    if (before > 0 && now > 0) {
+      const double change = std::min(std::abs(now / before - 1), most_noise);
+      variance_ += (change * change / 2 - variance_) / static_cast<double>(std::min<Index>(++noise_samples_, 8));
+    }
+    calls_ = 0;
+    wall_seconds_ = 0;
   }
 
   /// Calls visit(side, rank) for the ranks before and after this one.
@@ -119,12 +137,13 @@ class Balancer::Engine {
   }
 
   Sides<std::optional<NeighbourLoad>> compare(const RankLoad& load) {
-    const Summary own{load.seconds(), load.speed};
+    const Summary own{load.seconds(), load.speed, load.noise, load.chunks.size()};
     const Sides<Summary> theirs = swap_with_neighbours<Summary>({own, own});
     const Placement& seats = courier.communicator().topology().placement;
     Sides<std::optional<NeighbourLoad>> neighbours;
     for_neighbours([&](int side, int peer) {
-      neighbours[side] = NeighbourLoad{theirs[side].seconds, theirs[side].speed};
+      neighbours[side] =
+          NeighbourLoad{theirs[side].seconds, theirs[side].speed, theirs[side].noise, theirs[side].chunks > 1};
       if (options_.machine && options_.tests_gains)
         neighbours[side]->move_seconds = move_cost(*options_.machine, seats[courier.rank()], seats[peer]);
     });
@@ -179,7 +198,12 @@ class Balancer::Engine {
 
   BalancerOptions options_;
   detail::trace::ThreadClock clock_;
-  double wall_seconds_ = 0;  // in for_each
+  // Of for_each, since the last round:
+  Index calls_ = 0;
+  double wall_seconds_ = 0;
+
+  double variance_ = 0;  // of a round's time, relative to it
+  Index noise_samples_ = 0;
   Index round_ = 0;
 };
 

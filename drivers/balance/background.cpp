@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <random>
 
 #include <halocline/mpi_models/detail/files.hpp>
@@ -13,11 +14,22 @@
 namespace halocline::drivers::balance {
 namespace {
 
+bool heads_rounds(const std::string& cell) {
+  return cell.empty() || detail::lower_case(cell) == "round" || detail::lower_case(cell) == "period";
+}
+
+/// The number in a heading such as "rank 3".
+std::optional<Index> rank_in(const std::string& cell) {
+  const std::size_t digits = cell.find_first_of("0123456789");
+  if (!detail::lower_case(cell).starts_with("rank") || digits == std::string::npos) return std::nullopt;
+  return detail::parse_integer(cell.substr(digits));
+}
+
 bool has_numbers(const TableRow& row) {
   return !is_comment(row) && 2 * std::ranges::count_if(row.cells, is_number) >= std::ssize(row.cells);
 }
 
-/// From the first row of numbers on, by the separator that finds most numbers. Any row just above is the header.
+/// From the first row of numbers on, by the separator that finds most numbers. A header names rounds or ranks.
 Table find_numbers(const std::string& path) {
   const std::string text = detail::read_text(path);
   std::vector<TableRow> rows;
@@ -38,10 +50,15 @@ Table find_numbers(const std::string& path) {
   const auto first = std::ranges::find_if(rows, has_numbers);
   if (first == rows.end())
     throw InputError(path + ": found no loads; give a row for each period and a column for each rank");
-  const bool headed = first != rows.begin() && first[-1].cells.size() >= first->cells.size() &&
-                      !is_comment(first[-1]) &&
-                      (table.separator != ' ' || first[-1].cells.size() == first->cells.size());
-  table.header = headed ? first[-1] : TableRow{.cells = std::vector<std::string>(first->cells.size(), "unnamed")};
+  const auto heads = [&](const TableRow& row) {
+    const auto known = [](const std::string& cell) {
+      return heads_rounds(cell) || detail::lower_case(cell).starts_with("rank");
+    };
+    return row.cells.size() >= first->cells.size() && !is_comment(row) && std::ranges::any_of(row.cells, known);
+  };
+  const auto header = std::find_if(std::reverse_iterator(first), rows.rend(), heads);
+  table.header =
+      header != rows.rend() ? *header : TableRow{.cells = std::vector<std::string>(first->cells.size(), "unnamed")};
   for (auto row = first; row != rows.end(); ++row) {
     if (table.admit(*row)) table.rows.push_back(*row);
   }
@@ -66,26 +83,37 @@ Background random_walk(Index seed, Index periods) {
 
 Background read_background(const std::string& path) {
   const Table table = find_numbers(path);
-  const std::string corner = detail::lower_case(table.header.cells[0]);
-  const bool by_rank = corner == "rank" && table.header.cells.size() == 2;
-  const bool numbered = by_rank || corner.empty() || corner == "round" || corner == "period";
   std::vector<NumberColumn> columns;
-  for (std::size_t column = numbered ? 1 : 0; column < table.header.cells.size(); ++column) columns.push_back({column});
+  for (std::size_t column = 0; column < table.header.cells.size(); ++column) columns.push_back({column});
   DecimalMark mark;
-  const std::vector<std::vector<double>> by_column = read_numbers(table, columns, mark);
+  const std::vector<std::vector<double>> values = read_numbers(table, columns, mark);
 
+  std::map<Index, std::size_t> column_of_rank;
+  bool by_round = false;
+  for (std::size_t column = 0; const std::string& heading : table.header.cells) {
+    const bool counts_ranks = detail::lower_case(heading) == "rank";
+    const bool counts = counts_ranks || heads_rounds(heading);
+    by_round = by_round || (counts && !counts_ranks) || rank_in(heading);
+    for (std::size_t row = 0; const double value : values[column]) {
+      if (counts && value != (counts_ranks ? 0 : values[column][0]) + static_cast<double>(row))
+        table.fail(table.rows[row], column, counts_ranks ? "the ranks must count up from 0" : "the rows must count up");
+      if (value < 0 || value > 1e9) table.fail(table.rows[row], column, "a load is from 0 to 1e9");
+      ++row;
+    }
+    const Index rank = rank_in(heading).value_or(std::ssize(column_of_rank));
+    if (!counts && (rank >= 1 << 22 || !column_of_rank.emplace(rank, column).second))
+      table.fail(table.header, column, "that rank is out of range, or has a column already");
+    ++column;
+  }
+  if (column_of_rank.size() == 1 && !by_round) return {{values[column_of_rank.begin()->second]}};
   Background background{std::vector<std::vector<double>>(table.rows.size())};
   for (std::size_t row = 0; row < table.rows.size(); ++row) {
-    const auto number = detail::parse_integer(table.rows[row].cells[0]);
-    const auto first = by_rank ? 0 : detail::parse_integer(table.rows[0].cells[0]);
-    if (numbered && (!first || number != *first + static_cast<Index>(row)))
-      table.fail(table.rows[row], 0, by_rank ? "the ranks must count up from 0" : "the rows must count up");
-    for (std::size_t i = 0; i < columns.size(); ++i) {
-      const double load = background.rows[row].emplace_back(by_column[i][row]);
-      if (load < 0 || load > 1e9) table.fail(table.rows[row], columns[i].index, "a load is from 0 to 1e9");
+    for (const auto& [rank, column] : column_of_rank) {
+      background.rows[row].resize(rank);
+      background.rows[row].push_back(values[column][row]);
     }
   }
-  return columns.size() == 1 && (by_rank || !numbered) ? Background{by_column} : background;
+  return background;
 }
 
 }  // namespace halocline::drivers::balance

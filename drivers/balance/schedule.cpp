@@ -202,6 +202,7 @@ void NominalLoads::apply(Index period, RankLoad& load) const {
   for (ChunkLoad& chunk : load.chunks)
     chunk.seconds = exchanges * seconds_per_work_ * work_of(problem_, chunk.id, problem_.depth);
   load.speed = 1;
+  load.noise = 0;
 }
 
 void add_background(const Problem& problem, int rank, int ranks, Index period, RankLoad& load) {
@@ -230,6 +231,14 @@ Plan make_plan(const Problem& problem, const Machine& machine, const Placement& 
                      return program;
                    },
                    {"every core has its full speed, and a chunk's load is in proportion to its size"}};
+  if (balances && !problem.background.rows.empty())
+    plan.schedule.assumptions.emplace_back("the background is fictitious: it moves chunks, but takes no time");
+  if (balances && problem.tests_gains && !options.work_seconds &&
+      machine.compute_samples(compute_kind(problem, problem.depth)).empty()) {
+    plan.schedule.assumptions.emplace_back(
+        "chunks are so light that few moves pay, since the machine file has no cost for them; see --work-seconds and "
+        "--no-gain-test");
+  }
   plan.memory_bytes = [=](int rank) {
     double most = 0;
     for (Index period = 0; period <= rounds; ++period) most = std::max(most, course->memory_bytes(rank, period));

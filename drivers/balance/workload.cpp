@@ -12,7 +12,8 @@
 namespace halocline::drivers::balance {
 namespace {
 
-constexpr Index max_chunks = 1 << 22;
+constexpr Index max_chunks = 1 << 20;
+constexpr Index max_chunk_rounds = 10'000'000;
 constexpr Index max_iterations = 1'000'000'000;
 constexpr Index max_rounds = 10'000;
 constexpr double max_cells = 1e15;
@@ -50,6 +51,8 @@ class Balance final : public Workload {
   void load(const Context& context) override {
     pattern_ == "heat" ? shape_heat() : shape_signals();
     problem_.rounds = std::min(problem_.rounds, std::max<Index>(problem_.iterations - 1, 0));
+    refuse_if(problem_.chunks * (problem_.rounds + 1) > max_chunk_rounds,
+              fmt::format("--chunks times --rounds is limited to {}, since every round is reported", max_chunk_rounds));
     problem_.policy = parse_balance_policy(policy_);
     problem_.nominal_loads = loads_ == "nominal";
     problem_.tests_gains = !no_gain_test_;

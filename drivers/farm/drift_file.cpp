@@ -47,17 +47,17 @@ bool heads_names(std::string_view cell) {
          (!numbered && (word.starts_with("sensor") || word.starts_with("channel") || word.starts_with("serial")));
 }
 
-/// A row that has numbers heads the others if it begins as a header does, or counts up while they have fractions.
+/// A row that has numbers heads the others if it begins as a header does, or has whole ones while they have fractions.
 bool heads_with_times(const TableRow& row, const TableRow& below) {
-  const auto wholes = [](const TableRow& one) {
-    std::vector<std::optional<std::int64_t>> numbers;
-    std::ranges::transform(std::span(one.cells).subspan(1), std::back_inserter(numbers), detail::parse_integer);
-    return std::ranges::count(numbers, std::optional<std::int64_t>()) == 0 ? numbers : decltype(numbers){};
+  const auto whole = [](const TableRow& one) {
+    return std::all_of(one.cells.begin() + 1, one.cells.end(),
+                       [](const std::string& cell) { return detail::parse_integer(cell); });
   };
-  const auto own = wholes(row);
-  const bool rises = !own.empty() && std::ranges::adjacent_find(own, std::greater_equal()) == own.end();
+  const bool varies =
+      std::adjacent_find(row.cells.begin() + 1, row.cells.end(), std::not_equal_to()) != row.cells.end();
   const bool after_gap = row.cells[0].empty() && below.cells[0].empty();  // an empty first column
-  return (heads_names(row.cells[0]) && !after_gap) || (rises && wholes(below).empty());
+  return (heads_names(row.cells[0]) && !after_gap) ||
+         (whole(row) && !whole(below) && (varies || row.cells.size() == 2));
 }
 
 /// Without a header, the table is given one.

@@ -1,8 +1,10 @@
 #include <algorithm>
 #include <cmath>
 #include <deque>
+#include <map>
 #include <numeric>
 #include <random>
+#include <set>
 
 #include <fmt/format.h>
 
@@ -16,16 +18,23 @@ namespace {
 constexpr std::array policy_names{"none", "unordered", "ordered"};
 constexpr double rounding = 1e-9;
 
-/// The time in which the neighbourhood could do all its work, were that divided by speed.
+/// The time in which the neighbourhood could do all its work, were that divided by speed. A neighbour that is
+/// slower and has nothing to give is left out, or it would hide this rank's excess over the other.
 double average_seconds(const RankLoad& own, const Sides<std::optional<NeighbourLoad>>& neighbours) {
   double work = own.seconds() * own.speed;
   double speed = own.speed;
   for (const std::optional<NeighbourLoad>& neighbour : neighbours) {
-    if (!neighbour) continue;
+    if (!neighbour || (!neighbour->can_give && neighbour->seconds > own.seconds())) continue;
     work += neighbour->seconds * neighbour->speed;
     speed += neighbour->speed;
   }
   return work / speed;
+}
+
+bool may_take(const RankLoad& own, const std::optional<NeighbourLoad>& neighbour) {
+  if (!neighbour || !neighbour->move_seconds) return neighbour.has_value();
+  const double seconds = own.seconds();
+  return seconds - neighbour->seconds > 2 * std::hypot(own.noise * seconds, neighbour->noise * neighbour->seconds);
 }
 
 /// The lower neighbour is offered the front, and the higher one the back.
@@ -35,6 +44,21 @@ std::deque<ChunkLoad> line_up(BalancePolicy policy, const RankLoad& own, Index r
   std::mt19937_64 dice(static_cast<std::uint64_t>(line.front().id) << 20 ^ round);
   for (std::size_t i = 1; i < line.size(); ++i) std::swap(line[i], line[dice() % (i + 1)]);
   return line;
+}
+
+void carry_out(const std::vector<ChunkMove>& moves, std::vector<RankLoad>& ranks) {
+  std::map<int, std::vector<ChunkLoad>> arrivals;
+  std::map<int, std::set<Index>> departures;
+  for (const auto& [id, from, to] : moves) {
+    arrivals[to].push_back(*std::ranges::lower_bound(ranks[from].chunks, id, {}, &ChunkLoad::id));
+    departures[from].insert(id);
+  }
+  for (const auto& gone : departures)
+    std::erase_if(ranks[gone.first].chunks, [&](const ChunkLoad& chunk) { return gone.second.contains(chunk.id); });
+  for (const auto& [rank, chunks] : arrivals) {
+    ranks[rank].chunks.insert(ranks[rank].chunks.end(), chunks.begin(), chunks.end());
+    std::ranges::sort(ranks[rank].chunks, {}, &ChunkLoad::id);
+  }
 }
 
 double relative_deviation(std::span<const double> values) {
@@ -71,7 +95,7 @@ Sides<std::vector<Index>> choose_moves(BalancePolicy policy, const RankLoad& own
 
   std::deque<ChunkLoad> line = line_up(policy, own, round);
   Sides<double> theirs{};
-  for (const int side : {0, 1}) theirs[side] = neighbours[side] ? neighbours[side]->seconds : HUGE_VAL;
+  for (const int side : {0, 1}) theirs[side] = may_take(own, neighbours[side]) ? neighbours[side]->seconds : HUGE_VAL;
   // Light chunks at the end must not shield heavy ones behind them, so it takes the shortest run that pays.
   const auto try_move = [&](int side) {
     if (theirs[side] >= average * (1 - rounding)) return false;
@@ -120,7 +144,7 @@ std::vector<ChunkMove> play_round(BalancePolicy policy, std::vector<RankLoad>& r
     for (const int side : {0, 1}) {
       const int peer = peers[side];
       if (peer < 0 || peer == std::ssize(ranks)) continue;
-      neighbours[side] = NeighbourLoad{ranks[peer].seconds(), ranks[peer].speed};
+      neighbours[side] = NeighbourLoad::of(ranks[peer]);
       if (machine != nullptr) neighbours[side]->move_seconds = move_cost(*machine, placement[rank], placement[peer]);
     }
     const Sides<std::vector<Index>> chosen = choose_moves(policy, ranks[rank], neighbours, round);
@@ -128,11 +152,7 @@ std::vector<ChunkMove> play_round(BalancePolicy policy, std::vector<RankLoad>& r
       for (const Index id : chosen[side]) moves.push_back({id, rank, peers[side]});
     }
   }
-  for (const auto& [id, from, to] : moves) {
-    const auto chunk = std::ranges::lower_bound(ranks[from].chunks, id, {}, &ChunkLoad::id);
-    ranks[to].chunks.insert(std::ranges::lower_bound(ranks[to].chunks, id, {}, &ChunkLoad::id), *chunk);
-    ranks[from].chunks.erase(chunk);
-  }
+  carry_out(moves, ranks);
   return moves;
 }
 

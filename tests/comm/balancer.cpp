@@ -135,6 +135,16 @@ TEST(Balancer, MeasuresEachChunkAndCountsWhatMpiSees) {
   EXPECT_EQ(counted, seen_by_pmpi);
 }
 
+TEST(Balancer, LearnsHowFarItsTimesStray) {
+  Balancer balancer(world(), empty_chunks(world().size()));
+  for (const int milliseconds : {1, 40}) {
+    EXPECT_EQ(balancer.load().noise, 0);
+    balancer.for_each([=](Index) { std::this_thread::sleep_for(std::chrono::milliseconds(milliseconds)); });
+    balancer.rebalance();
+  }
+  EXPECT_THAT(balancer.load().noise, testing::AllOf(testing::Gt(0), testing::Lt(0.2)));
+}
+
 TEST(Balancer, EveryRankHearsOfLinksThatDoNotFit) {
   const auto complaint = [](const std::vector<ChunkLink>& of_the_first) {
     Chunks chunks = empty_chunks(3);

@@ -111,6 +111,30 @@ TEST(Balancing, AMoveMustGainMoreThanItsMechanismCosts) {
   EXPECT_EQ(moves({2, 1, 1}), 0);  // for 20
 }
 
+TEST(Balancing, NoiseThatIsKnownCausesFewMoves) {
+  Machine machine = round_machine();
+  machine.links[Mechanism::shared].one_way.segments = {{0, 0.01, 0}};
+  const auto moves = [&](double known_noise) {
+    Dice dice(1);
+    std::vector<RankLoad> loads = even_loads(2, 64);
+    std::size_t count = 0;
+    for (Index round = 0; round < 500; ++round) {
+      for (RankLoad& load : loads) load = {load.chunks, 1 + 0.1 * std::sqrt(12) * (dice.unit() - 0.5), 0, known_noise};
+      count += play_round(BalancePolicy::ordered, loads, round, place({1, 2, 1}), &machine).size();
+    }
+    return count;
+  };
+  EXPECT_LT(2 * moves(0.1), moves(0));
+}
+
+TEST(Balancing, WorkSpreadsBeyondTheNeighbourOfADrainedRank) {
+  std::vector<RankLoad> loads = even_loads(8, 128);
+  loads[0].background_seconds = 80;
+  for (int round = 0; round < 40; ++round) play(BalancePolicy::ordered, loads);
+  EXPECT_EQ(loads[0].chunks.size(), 1);
+  EXPECT_LE(loads[1].chunks.size(), 21);
+}
+
 TEST(Balancing, LightChunksDoNotShieldHeavyOnes) {
   const RankLoad own{{{0, 4}, {1, 4}, {2, 0}}};
   EXPECT_THAT(choose_moves(BalancePolicy::ordered, own, {std::nullopt, NeighbourLoad{}}, 0)[1], ElementsAre(2, 1));

@@ -57,7 +57,7 @@ class Balance(ProgramTest):
         self.assertGreater(moves(MODERN_MACHINE), 0)
 
     def test_a_rank_drained_by_a_file_of_loads_takes_work_back(self):
-        for text in ["0 9\n0 9\n0 0\n", "round;rank 0;rank 1\r\n0;0;9,0\r\n1;0;9\r\n2;0;0\r\n"]:
+        for text in ["0 9\n0 9\n0 0\n", "rank 1;round\r\n9,0;0\r\n9;1\r\n0;2\r\n"]:
             (self.folder / "loads").write_text(text)
             rounds = self.rounds("--chunks 8 --iterations 5 --rounds 4 --background loads --loads nominal", ranks=2)
             self.assertEqual([one["rank_of_chunk"].count(1) for one in rounds], [4, 1, 1, 4, 4])

@@ -85,6 +85,7 @@ class Farm(ProgramTest):
         text = (self.folder / "d.csv").read_text()
         for content, causes in [(text.replace(str(DRIFT[1, 2]), "n/a"), ["d.csv:3", "column 4", "n/a"]),
                                 (text.replace("3,4,8", "3,x,8"), ["d.csv:1", "times"]),
+                                (text.replace("sensor,0,1,3", "device,0,1,30"), ["d.csv:1", "times"]),
                                 (text.replace("s6", "Total"), ["d.csv:7", "no sensor"]),
                                 (text.replace("s4", "s1"), ["d.csv:5", "has a row already"]),
                                 ("\n".join(text.splitlines()[:3]), ["2 sensor(s)"]), ("", ["no table"])]:

@@ -15,7 +15,8 @@ class ChunkTable {
   struct Entry {
     std::vector<ChunkLink> links;
     std::vector<Home> homes;  ///< By link.
-    double seconds = 0;
+    double seconds = 0;       ///< Since the last round.
+    double earlier_pace = 0;  ///< Seconds a call before that, if it was on this rank.
   };
   /// One end of a link.
   struct End {

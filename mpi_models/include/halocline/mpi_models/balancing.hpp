@@ -36,6 +36,7 @@ struct RankLoad {
   std::vector<ChunkLoad> chunks;  ///< By rising id.
   double speed = 1;               ///< The share of its core that the rank gets.
   double background_seconds = 0;  ///< Load that cannot move.
+  double noise = 0;               ///< By what fraction its chunks' times stray from one round to the next.
 
   [[nodiscard]] double seconds() const;
 };
@@ -44,8 +45,14 @@ struct RankLoad {
 struct NeighbourLoad {
   double seconds = 0;
   double speed = 1;
-  /// What moving so many bytes there costs. Without it, any gain is enough.
+  double noise = 0;
+  bool can_give = true;  ///< It has more than one chunk.
+  /// What moving so many bytes there costs. Without it there is no test of the gain, and any is enough.
   std::function<double(std::int64_t bytes)> move_seconds{};
+
+  static NeighbourLoad of(const RankLoad& load) {
+    return {load.seconds(), load.speed, load.noise, load.chunks.size() > 1};
+  }
 };
 
 /// The lower rank's, and the higher one's.
@@ -54,6 +61,7 @@ using Sides = std::array<T, 2>;
 
 /// A rank that is above its neighbourhood's average gives chunks to those below it, for as long as that shortens the
 /// longer of the two times by more than the move costs. It keeps at least one, by which it can tell its own speed.
+/// Where moves have costs, two times that differ by less than twice their noise count as equal.
 /// `round` varies the unordered choice.
 Sides<std::vector<Index>> choose_moves(BalancePolicy policy, const RankLoad& own,
                                        const Sides<std::optional<NeighbourLoad>>& neighbours, Index round);

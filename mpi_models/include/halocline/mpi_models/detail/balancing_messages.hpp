@@ -12,6 +12,8 @@ namespace halocline::detail::balancing {
 struct Summary {
   double seconds = 0;
   double speed = 1;
+  double noise = 0;
+  std::uint64_t chunks = 0;
 };
 
 /// To each rank that has linked chunks, for each link: where this side's chunk will be.
