@@ -27,7 +27,11 @@ std::vector<std::int32_t> members_of(MPI_Comm comm) {
 
 std::int64_t bytes_in(std::int64_t count, MPI_Datatype type) {
   MPI_Count size = 0;
+#if MPI_VERSION >= 4
+  if (count > 0) PMPI_Type_size_c(type, &size);
+#else
   if (count > 0) PMPI_Type_size_x(type, &size);
+#endif
   return count * size;
 }
 
