@@ -81,7 +81,7 @@ class Workload {
   /// Whether a rank can use more than one core.
   [[nodiscard]] virtual bool threaded() const { return true; }
 
-  /// False for one that only describes the user's program. It then needs none of the next four.
+  /// False for one that only describes the user's program. It then needs none of the next five.
   [[nodiscard]] virtual bool can_run() const { return true; }
   /// Collective. With a machine, it makes the same choices as `plan`.
   [[nodiscard]] virtual Outcome run(const Context&, const Machine*) const { throw Error(name() + " cannot run"); }
@@ -89,6 +89,8 @@ class Workload {
   [[nodiscard]] virtual Calibration calibration(Backend, const std::vector<double>& /*working_set_bytes*/) const {
     return {};
   }
+  /// False if it has no calibration, because its kernels are another's.
+  [[nodiscard]] virtual bool has_own_costs() const { return true; }
   /// Runs that take a second or two on one core.
   [[nodiscard]] virtual std::vector<Arguments> tour_cases() const { return {}; }
   /// Runs of at most a few tenths of a second, at sizes that the calibration does not time; some mostly communicate.

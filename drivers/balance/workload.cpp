@@ -88,6 +88,7 @@ class Balance final : public Workload {
     return outcome;
   }
 
+  [[nodiscard]] bool has_own_costs() const override { return false; }
   [[nodiscard]] std::vector<Arguments> tour_cases() const override {
     return {{"--pattern", "heat", "--chunks", "32", "--steps", "200"}};
   }

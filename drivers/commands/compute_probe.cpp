@@ -87,7 +87,9 @@ std::vector<Crew> form_crews(const Context& context, const Machine& machine) {
   for (const auto& [busy_cores, ranks] : ranks_at) {
     const bool has_copy = has_level(machine, copy_kind, busy_cores);
     auto lacking = make_runnable_workloads();
-    std::erase_if(lacking, [&, cores = busy_cores](const auto& one) { return has_level(machine, one->name(), cores); });
+    std::erase_if(lacking, [&, cores = busy_cores](const auto& one) {
+      return !one->has_own_costs() || has_level(machine, one->name(), cores);
+    });
     if (has_copy && lacking.empty()) continue;
     const bool works = std::ranges::count(std::span(local).first(ranks), world.rank()) > 0;
     Crew& crew = crews.emplace_back(Crew{.busy_cores = busy_cores, .ranks = world.split(works ? 0 : 1)});

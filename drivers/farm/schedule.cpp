@@ -12,6 +12,7 @@ namespace halocline::drivers::farm {
 namespace {
 
 constexpr const char* training_kind = "farm";
+constexpr double working_set_bytes = 8192;  // it stays in the first cache
 
 /// Its unit is a weight and a row in one epoch. Rows go in tiles, of which a part costs as much as a whole.
 double units_per_epoch(perceptron::Shape shape) {
@@ -46,7 +47,7 @@ void append_farms(const Problem& problem, const Level& level, int ranks, std::ve
   const perceptron::Shape shape = shape_of(problem);
   const std::int64_t fresh_bytes = sizeof(Network::State) + sizeof(std::size_t);
   const std::int64_t trained_bytes = fresh_bytes + shape.weight_count() * std::int64_t{sizeof(double)};
-  FarmLoad load{training_kind, expected_epochs(problem, level), 0, fresh_bytes, trained_bytes};
+  FarmLoad load{training_kind, expected_epochs(problem, level), working_set_bytes, fresh_bytes, trained_bytes};
   for (double& units : load.units) units *= units_per_epoch(shape);
   if (problem.needs_pilot(level)) {
     FarmLoad pilot = load;
@@ -89,7 +90,7 @@ Calibration make_calibration() {
   return [=](const CostTimer& time) {
     std::vector<double> table(static_cast<std::size_t>(shape.inputs) * shape.inputs);
     for (Index i = 0; double& value : table) value = perceptron::normal_draw(0, i++);
-    time(training_kind, 0, epochs * units_per_epoch(shape), [&] {
+    time(training_kind, working_set_bytes, epochs * units_per_epoch(shape), [&] {
       perceptron::Progress progress{.rate = 1e-4};
       perceptron::Fitting(shape, table, std::span(table).first(shape.inputs), initial_weights(shape, 0, 0))
           .train(0, epochs, progress, [] {});
