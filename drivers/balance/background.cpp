@@ -65,6 +65,18 @@ Table find_numbers(const std::string& path) {
   return table;
 }
 
+void check_range(const Table& table, std::size_t column, const std::vector<double>& values) {
+  const auto bad = std::ranges::find_if(values, [](double value) { return value < 0 || value > 1e9; });
+  if (bad != values.end()) table.fail(table.rows[bad - values.begin()], column, "a load is from 0 to 1e9");
+}
+
+void check_counting(const Table& table, std::size_t column, const std::vector<double>& values, double first) {
+  for (std::size_t row = 0; row < values.size(); ++row) {
+    if (values[row] != first + static_cast<double>(row))
+      table.fail(table.rows[row], column, "this column must count up, and ranks from 0");
+  }
+}
+
 }  // namespace
 
 Background random_walk(Index seed, Index periods) {
@@ -94,12 +106,8 @@ Background read_background(const std::string& path) {
     const bool counts_ranks = detail::lower_case(heading) == "rank";
     const bool counts = counts_ranks || heads_rounds(heading);
     by_round = by_round || (counts && !counts_ranks) || rank_in(heading);
-    for (std::size_t row = 0; const double value : values[column]) {
-      if (counts && value != (counts_ranks ? 0 : values[column][0]) + static_cast<double>(row))
-        table.fail(table.rows[row], column, counts_ranks ? "the ranks must count up from 0" : "the rows must count up");
-      if (value < 0 || value > 1e9) table.fail(table.rows[row], column, "a load is from 0 to 1e9");
-      ++row;
-    }
+    check_range(table, column, values[column]);
+    if (counts) check_counting(table, column, values[column], counts_ranks ? 0 : values[column][0]);
     const Index rank = rank_in(heading).value_or(std::ssize(column_of_rank));
     if (!counts && (rank >= 1 << 22 || !column_of_rank.emplace(rank, column).second))
       table.fail(table.header, column, "that rank is out of range, or has a column already");

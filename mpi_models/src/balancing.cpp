@@ -46,6 +46,23 @@ std::deque<ChunkLoad> line_up(BalancePolicy policy, const RankLoad& own, Index r
   return line;
 }
 
+/// The fewest chunks from that side of the line whose move pays; 0 if none do. Light ones at the end thus shield no
+/// heavy ones behind them.
+std::size_t paying_run(const std::deque<ChunkLoad>& line, int side, double seconds, double speed,
+                       const NeighbourLoad& neighbour) {
+  double here = seconds;
+  double there = neighbour.seconds;
+  double cost = rounding * seconds;
+  for (std::size_t count = 1; count < line.size() && there < seconds; ++count) {
+    const ChunkLoad& chunk = line[side == 0 ? count - 1 : line.size() - count];
+    here -= chunk.seconds / speed;
+    there += chunk.seconds / neighbour.speed;
+    if (neighbour.move_seconds) cost += neighbour.move_seconds(chunk.bytes);
+    if (seconds - std::max(here, there) > cost) return count;
+  }
+  return 0;
+}
+
 void carry_out(const std::vector<ChunkMove>& moves, std::vector<RankLoad>& ranks) {
   std::map<int, std::vector<ChunkLoad>> arrivals;
   std::map<int, std::set<Index>> departures;
@@ -96,28 +113,19 @@ Sides<std::vector<Index>> choose_moves(BalancePolicy policy, const RankLoad& own
   std::deque<ChunkLoad> line = line_up(policy, own, round);
   Sides<double> theirs{};
   for (const int side : {0, 1}) theirs[side] = may_take(own, neighbours[side]) ? neighbours[side]->seconds : HUGE_VAL;
-  // Light chunks at the end must not shield heavy ones behind them, so it takes the shortest run that pays.
   const auto try_move = [&](int side) {
     if (theirs[side] >= average * (1 - rounding)) return false;
-    const NeighbourLoad& neighbour = *neighbours[side];
-    double work = 0;
-    double cost = rounding * seconds;
-    for (std::size_t count = 1; count < line.size() && theirs[side] + work / neighbour.speed < seconds; ++count) {
-      const ChunkLoad& chunk = line[side == 0 ? count - 1 : line.size() - count];
-      work += chunk.seconds;
-      if (neighbour.move_seconds) cost += neighbour.move_seconds(chunk.bytes);
-      const double here = seconds - work / own.speed;
-      const double there = theirs[side] + work / neighbour.speed;
-      if (seconds - std::max(here, there) <= cost) continue;
-      for (; count > 0; --count) {
-        moves[side].push_back((side == 0 ? line.front() : line.back()).id);
-        side == 0 ? line.pop_front() : line.pop_back();
-      }
-      seconds = here;
-      theirs[side] = there;
-      return true;
+    NeighbourLoad neighbour = *neighbours[side];
+    neighbour.seconds = theirs[side];
+    const std::size_t count = paying_run(line, side, seconds, own.speed, neighbour);
+    for (std::size_t i = 0; i < count; ++i) {
+      const ChunkLoad chunk = side == 0 ? line.front() : line.back();
+      side == 0 ? line.pop_front() : line.pop_back();
+      moves[side].push_back(chunk.id);
+      seconds -= chunk.seconds / own.speed;
+      theirs[side] += chunk.seconds / neighbour.speed;
     }
-    return false;
+    return count > 0;
   };
   while (line.size() > 1 && seconds > average * (1 + rounding)) {
     const int idler = theirs[1] < theirs[0] * (1 - rounding) ? 1 : 0;

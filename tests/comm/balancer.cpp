@@ -21,7 +21,7 @@ class Web {
     for (Index a = 0; a < count; ++a) {
       for (Index b = a + 1; b < count; ++b) {
         if (dice.below(b == a + 1 ? 1 : 12) > 0) continue;
-        const auto there = static_cast<std::size_t>(dice.below(3) * dice.below(3000));
+        const auto there = static_cast<std::size_t>(dice.coin() ? dice.between(0, 6000) : 0);
         const auto back = static_cast<std::size_t>(dice.below(20));
         links_[a].push_back({b, there, back});
         links_[b].push_back({a, back, there});

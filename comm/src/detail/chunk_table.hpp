@@ -25,7 +25,7 @@ class ChunkTable {
   };
 
   /// With the chunks where they start. Collective; throws InputError.
-  ChunkTable(const Communicator& communicator, Chunks user);
+  ChunkTable(const Communicator& communicator, Chunks chunks);
 
   /// By the other end's rank. Both ranks list the links between them in the same order.
   [[nodiscard]] std::map<int, std::vector<End>> ends_by_rank() const;
