@@ -6,6 +6,7 @@ set(HALOCLINE_ARCH native CACHE STRING "Target processor, as -march takes it; em
 option(HALOCLINE_MPI "Use MPI; without it every job has one rank" ON)
 option(HALOCLINE_WERROR "Treat compiler warnings as errors" OFF)
 option(HALOCLINE_BUILD_TESTS "Build the tests, examples and benchmarks" OFF)
+option(HALOCLINE_UNITE "Compile the sources of a folder together, which builds sooner" ON)
 set(halocline_HAS_MPI ${HALOCLINE_MPI} CACHE INTERNAL "As find_package sets it")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

@@ -45,9 +45,14 @@ class Source:
 
 
 def sources_of(build: Path) -> list[Source]:
-    entries = {Path(entry["file"]): entry for entry in json.loads((build / "compile_commands.json").read_text())}
-    return [Source(path, entry["directory"], shlex.split(re.sub(r" -o .*", "", entry["command"])))
-            for path, entry in sorted(entries.items()) if not path.is_relative_to(build)]
+    """The build's unity files stand for those that they include."""
+    sources: dict[Path, Source] = {}
+    for entry in json.loads((build / "compile_commands.json").read_text()):
+        file = Path(entry["file"])
+        names = re.findall(r'#include "(.*)"', file.read_text()) if file.parent.name == "Unity" else [file]
+        for path in (Path(name).resolve() for name in names):
+            sources[path] = Source(path, entry["directory"], shlex.split(re.sub(r" -o .*", "", entry["command"])))
+    return [source for path, source in sorted(sources.items()) if not path.is_relative_to(build)]
 
 
 def batches_of(sources: list[Source]) -> list[list[Source]]:

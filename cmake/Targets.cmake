@@ -33,6 +33,23 @@ function(halocline_compile target)
   target_compile_definitions(${target} PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
 endfunction()
 
+# halocline_unite(TARGET), once it has all its sources: compiles those of each folder as one, since most of the time goes
+# on the libraries' headers. So no two sources of a folder may define the same name, even privately.
+function(halocline_unite target)
+  if(NOT HALOCLINE_UNITE)
+    return()
+  endif()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>) # takes them for headers
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    cmake_path(ABSOLUTE_PATH source)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+endfunction()
+
 # halocline_add_layer(NAME SOURCE...): the library halocline::NAME, whose headers are in ./include.
 function(halocline_add_layer name)
   add_library(halocline_${name} ${ARGN})

@@ -39,3 +39,4 @@ halocline_add_layer(mpi_models
   src/timeline.cpp
   src/transport_choice.cpp)
 target_link_libraries(halocline_mpi_models PRIVATE fmt::fmt Threads::Threads $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+halocline_unite(halocline_mpi_models)

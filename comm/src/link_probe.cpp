@@ -12,8 +12,8 @@
 namespace halocline {
 namespace {
 
-constexpr std::int64_t max_bytes = 16 << 20;
-constexpr int max_rounds = 25;
+constexpr std::int64_t largest_sample_bytes = 16 << 20;
+constexpr int max_sample_rounds = 25;
 constexpr double poll_seconds = 50e-6;
 constexpr double max_overhead_seconds = 0.2;  // the overhead of longer exchanges is left to extrapolation
 constexpr double max_sample_seconds = 4.0;    // a link too slow for this is not probed at the larger sizes
@@ -21,7 +21,7 @@ constexpr double max_sample_seconds = 4.0;    // a link too slow for this is not
 /// Powers of two, where libraries change protocol, and up to 1 MiB a size drawn log-uniformly between each two.
 std::vector<std::int64_t> probe_sizes(std::mt19937& random) {
   std::vector<std::int64_t> sizes{0, 1, 2, 4};
-  for (std::int64_t bytes = 8; bytes <= max_bytes; bytes *= 2) {
+  for (std::int64_t bytes = 8; bytes <= largest_sample_bytes; bytes *= 2) {
     sizes.push_back(bytes);
     const double between = static_cast<double>(bytes) * std::exp2(0.3 + 0.5 * static_cast<double>(random()) * 0x1p-32);
     if (bytes >= 32 && bytes < (1 << 20)) sizes.push_back(static_cast<std::int64_t>(between) / 8 * 8);
@@ -50,13 +50,13 @@ class Pair {
       : comm_(pair.state().all),
         window_(transport == Transport::window),
         crosses_nodes_(pair.topology().nodes.size() > 1),
-        data_(max_bytes, std::byte{1}),
-        engine_(pair, {}, {.transport = transport, .spare_bytes = max_bytes}) {}
+        data_(largest_sample_bytes, std::byte{1}),
+        engine_(pair, {}, {.transport = transport, .spare_bytes = largest_sample_bytes}) {}
 
   [[nodiscard]] bool leads() const { return comm_.rank() == 0; }
 
   bool has_window() {
-    connect(max_bytes);
+    connect(largest_sample_bytes);
     return engine_.mechanism_to(peer()) == Mechanism::window;
   }
 
@@ -172,7 +172,7 @@ LinkSamples sample(Pair& pair, double seconds) {
   }
   const double first_round = spent;
   const double share = 3 * seconds / static_cast<double>(sizes.size());
-  for (int round = 1; round < max_rounds && spent - first_round < seconds; ++round) {
+  for (int round = 1; round < max_sample_rounds && spent - first_round < seconds; ++round) {
     std::ranges::shuffle(sizes, random);
     for (Size& size : sizes) {
       if (size.spent_seconds < share) measure(size, size.last_seconds);

@@ -8,7 +8,7 @@ namespace halocline {
 
 namespace {
 
-enum Tag : int { broadcast_tag, scatter_tag, gather_tag };
+enum TransferTag : int { broadcast_tag, scatter_tag, gather_tag };
 
 }  // namespace
 
@@ -32,7 +32,7 @@ class MasterWorker::Engine : public detail::Courier {
       trade(data.subspan(shares.first(worker) * shares.item_bytes, shares.bytes(worker)), worker);
   }
 
-  void transfer(bool sends, std::span<std::byte> data, int peer, Tag tag) {
+  void transfer(bool sends, std::span<std::byte> data, int peer, TransferTag tag) {
     sends ? send(data, peer, tag) : receive(data, peer, tag);
   }
 };

@@ -14,7 +14,7 @@ using detail::timed;
 using detail::mpi::Comm;
 using detail::mpi::Requests;
 
-constexpr std::int64_t max_bytes = 4 << 20;
+constexpr std::int64_t largest_trial_bytes = 4 << 20;
 constexpr int data_tag = 4;
 
 /// Times `step` at sizes four times apart, in rounds, for about `seconds`. Sizes that take too long are left out.
@@ -30,7 +30,7 @@ std::vector<Sample> sample_sizes(const Comm& comm, double seconds, const std::fu
     spent += (repeats + std::min(repeats - 1, 2)) * samples.back().seconds;
   };
   measure(16, detail::sample_seconds);
-  while (samples.back().bytes < max_bytes &&
+  while (samples.back().bytes < largest_trial_bytes &&
          (samples.back().seconds < longest_seconds / 4 || samples.size() < min_sizes))
     measure(4 * samples.back().bytes, 2 * samples.back().seconds);
   const std::vector<Sample> first = samples;
@@ -51,12 +51,12 @@ std::int64_t burst(std::int64_t bytes) { return std::clamp<std::int64_t>((256 <<
 class ProtocolProbe {
  public:
   explicit ProtocolProbe(const Communicator& pair)
-      : comm_(pair.state().all), words_(3 * max_bytes / sizeof(std::int64_t)) {}
+      : comm_(pair.state().all), words_(3 * largest_trial_bytes / sizeof(std::int64_t)) {}
 
   ProtocolSamples run(double seconds) {
     ProtocolSamples samples{.eager_bytes = eager_limit()};
     samples.unattended_overlap =
-        unattended_overlap(std::clamp<std::int64_t>(8 * samples.eager_bytes, 1 << 18, max_bytes));
+        unattended_overlap(std::clamp<std::int64_t>(8 * samples.eager_bytes, 1 << 18, largest_trial_bytes));
     samples.all_reduce = sample_sizes(comm_, seconds / 3, [&](std::int64_t bytes) {
       comm_.all_reduce(std::span(words_).first(bytes / sizeof(std::int64_t)), Reduction::sum);
     });
@@ -100,7 +100,7 @@ class ProtocolProbe {
     std::int64_t waits = 64;
     for (; is_eager(waits); waits *= 2) {
       eager = waits;
-      if (eager == max_bytes) return eager;
+      if (eager == largest_trial_bytes) return eager;
     }
     while (waits - eager > 1) {
       const std::int64_t middle = (eager + waits) / 2;
@@ -156,7 +156,7 @@ std::vector<Sample> probe_streams(const Communicator& communicator, int pairs, d
   detail::among(communicator, node < 2 && position < pairs, [&](const Communicator& group) {
     const Comm& comm = group.state().all;
     const int peer = group.topology().nodes[1 - node].ranks[position].rank;
-    std::vector<std::byte> data(max_bytes);
+    std::vector<std::byte> data(largest_trial_bytes);
     Requests requests;
     samples = sample_sizes(comm, seconds, [&](std::int64_t bytes) {
       for (std::int64_t i = 0; i < burst(bytes); ++i) {

@@ -16,7 +16,7 @@ namespace {
 using detail::Dealer;
 namespace trace = detail::trace;
 
-enum Tag : int { task_tag, result_tag };
+enum FarmTag : int { task_tag, result_tag };
 
 /// The front of a message. After a failure, the cause follows in place of the task or the result.
 struct Label {
@@ -112,7 +112,7 @@ class TaskFarm::Engine : public detail::Courier {
 
   static bool dismisses(std::string_view order) { return Codec<Label>::read(order).task == Dealer::Order::dismissal; }
 
-  detail::mpi::Envelope await(Tag tag) {
+  detail::mpi::Envelope await(FarmTag tag) {
     for (detail::Backoff backoff(crowded_);; backoff.pause()) {
       if (const auto envelope = comm().probe(tag)) return *envelope;
     }
@@ -133,7 +133,7 @@ class TaskFarm::Engine : public detail::Courier {
     });
   }
 
-  void post(std::string bytes, int peer, Tag tag) {
+  void post(std::string bytes, int peer, FarmTag tag) {
     if (test()) sent_.clear();
     send(std::as_bytes(std::span(sent_.emplace_back(std::move(bytes)))), peer, tag);
   }

@@ -15,8 +15,8 @@
 namespace halocline {
 namespace {
 
-constexpr std::array policy_names{"none", "unordered", "ordered"};
-constexpr double rounding = 1e-9;
+constexpr std::array balance_policy_names{"none", "unordered", "ordered"};
+constexpr double load_rounding = 1e-9;
 
 /// The time in which the neighbourhood could do all its work, were that divided by speed. A neighbour that is
 /// slower and has nothing to give is left out, or it would hide this rank's excess over the other.
@@ -52,7 +52,7 @@ std::size_t paying_run(const std::deque<ChunkLoad>& line, int side, double secon
                        const NeighbourLoad& neighbour) {
   double here = seconds;
   double there = neighbour.seconds;
-  double cost = rounding * seconds;
+  double cost = load_rounding * seconds;
   for (std::size_t count = 1; count < line.size() && there < seconds; ++count) {
     const ChunkLoad& chunk = line[side == 0 ? count - 1 : line.size() - count];
     here -= chunk.seconds / speed;
@@ -88,13 +88,13 @@ double relative_deviation(std::span<const double> values) {
 
 }  // namespace
 
-std::string_view name_of(BalancePolicy policy) { return policy_names[static_cast<std::size_t>(policy)]; }
+std::string_view name_of(BalancePolicy policy) { return balance_policy_names[static_cast<std::size_t>(policy)]; }
 
 BalancePolicy parse_balance_policy(std::string_view name) {
-  const auto found = std::ranges::find(policy_names, name);
-  if (found == policy_names.end())
+  const auto found = std::ranges::find(balance_policy_names, name);
+  if (found == balance_policy_names.end())
     throw InputError(fmt::format("'{}' is not a policy; they are none, unordered and ordered", name));
-  return static_cast<BalancePolicy>(found - policy_names.begin());
+  return static_cast<BalancePolicy>(found - balance_policy_names.begin());
 }
 
 double RankLoad::seconds() const {
@@ -114,7 +114,7 @@ Sides<std::vector<Index>> choose_moves(BalancePolicy policy, const RankLoad& own
   Sides<double> theirs{};
   for (const int side : {0, 1}) theirs[side] = may_take(own, neighbours[side]) ? neighbours[side]->seconds : HUGE_VAL;
   const auto try_move = [&](int side) {
-    if (theirs[side] >= average * (1 - rounding)) return false;
+    if (theirs[side] >= average * (1 - load_rounding)) return false;
     NeighbourLoad neighbour = *neighbours[side];
     neighbour.seconds = theirs[side];
     const std::size_t count = paying_run(line, side, seconds, own.speed, neighbour);
@@ -127,8 +127,8 @@ Sides<std::vector<Index>> choose_moves(BalancePolicy policy, const RankLoad& own
     }
     return count > 0;
   };
-  while (line.size() > 1 && seconds > average * (1 + rounding)) {
-    const int idler = theirs[1] < theirs[0] * (1 - rounding) ? 1 : 0;
+  while (line.size() > 1 && seconds > average * (1 + load_rounding)) {
+    const int idler = theirs[1] < theirs[0] * (1 - load_rounding) ? 1 : 0;
     if (!try_move(idler) && !try_move(1 - idler)) break;
   }
   return moves;

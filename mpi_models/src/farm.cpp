@@ -16,7 +16,7 @@ namespace {
 
 using detail::Dealer;
 
-constexpr std::array policy_names{"static", "dynamic", "longest-first"};
+constexpr std::array farm_policy_names{"static", "dynamic", "longest-first"};
 
 /// Plays a farm, with its units for seconds, and writes down what each rank does.
 class Rehearsal {
@@ -97,13 +97,13 @@ class Rehearsal {
 
 }  // namespace
 
-std::string_view name_of(FarmPolicy policy) { return policy_names[static_cast<std::size_t>(policy)]; }
+std::string_view name_of(FarmPolicy policy) { return farm_policy_names[static_cast<std::size_t>(policy)]; }
 
 FarmPolicy parse_farm_policy(std::string_view name) {
-  const auto found = std::ranges::find(policy_names, name);
-  if (found == policy_names.end())
+  const auto found = std::ranges::find(farm_policy_names, name);
+  if (found == farm_policy_names.end())
     throw InputError(fmt::format("'{}' is not a policy; they are static, dynamic and longest-first", name));
-  return static_cast<FarmPolicy>(found - policy_names.begin());
+  return static_cast<FarmPolicy>(found - farm_policy_names.begin());
 }
 
 FarmCourse play_farm(std::span<const double> task_seconds, int ranks, const FarmOptions& options) {

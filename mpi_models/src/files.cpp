@@ -142,6 +142,12 @@ void PendingFile::commit() {
 
 void check_writable(const fs::path& path) { const PendingFile attempt(path); }
 
+void create_folder(const std::filesystem::path& path) {
+  std::error_code problem;
+  if (std::error_code ignored; std::filesystem::create_directories(path, problem), !is_directory(path, ignored))
+    throw InputError(fmt::format("{}: cannot create this folder: {}", path.string(), problem.message()));
+}
+
 void write_text(const fs::path& path, std::string_view text) {
   PendingFile file(path);
   file.write(text);

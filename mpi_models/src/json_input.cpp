@@ -113,6 +113,11 @@ JsonValue JsonValue::at(const std::string& key) const {
 
 std::vector<JsonValue> JsonValue::items() const {
   expect(value_->is_array() && !value_->empty(), "a list of at least one item");
+  return any_items();
+}
+
+std::vector<JsonValue> JsonValue::any_items() const {
+  expect(value_->is_array(), "a list");
   std::vector<JsonValue> found;
   for (const Json& item : *value_) found.push_back({*file_, item, path_ / found.size()});
   return found;
@@ -126,6 +131,44 @@ std::string JsonValue::text() const {
 double JsonValue::number() const {
   expect(value_->is_number(), "a number");
   return value_->get<double>();
+}
+
+std::vector<std::string> JsonValue::texts() const {
+  std::vector<std::string> found;
+  for (const JsonValue& item : any_items()) found.push_back(item.text());
+  return found;
+}
+
+bool JsonValue::flag() const {
+  expect(value_->is_boolean(), "true or false");
+  return value_->get<bool>();
+}
+
+std::vector<double> JsonValue::numbers(std::optional<std::size_t> count) const {
+  std::vector<double> found;
+  for (const JsonValue& item : any_items()) found.push_back(item.raw().is_null() ? std::nan("") : item.number());
+  if (count && found.size() != *count) fail(fmt::format("must have {} numbers, not {}", *count, found.size()));
+  return found;
+}
+
+double JsonValue::positive() const {
+  expect(value_->is_number() && value_->get<double>() > 0, "a number above 0");
+  return value_->get<double>();
+}
+
+std::string JsonValue::text_or(const std::string& key) const {
+  const auto found = find(key);
+  return found && !found->raw().is_null() ? found->text() : "";
+}
+
+double JsonValue::number_or_nan(const std::string& key) const {
+  const auto found = find(key);
+  return found && !found->raw().is_null() ? found->number() : std::nan("");
+}
+
+void JsonValue::check_format(std::string_view name) const {
+  if (const JsonValue format = at("format"); format.text() != name)
+    format.fail(fmt::format(R"(is "{}", and this version reads "{}")", format.text(), name));
 }
 
 double JsonValue::non_negative() const {

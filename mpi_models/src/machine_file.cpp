@@ -134,9 +134,7 @@ void append_indented(const Json& value, std::size_t indent, std::string& text) {
 Machine parse_machine(std::string_view text, std::string_view file_name) {
   const detail::JsonFile file(text, file_name);
   const JsonValue root(file);
-  if (const JsonValue format = root.at("format"); format.text() != format_name) {
-    format.fail(fmt::format(R"(is "{}", and this version reads "{}")", format.text(), format_name));
-  }
+  root.check_format(format_name);
 
   Machine machine;
   machine.notes = read_notes(

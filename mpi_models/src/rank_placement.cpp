@@ -150,7 +150,7 @@ void bisect(const Graph& graph, std::span<int> ranks, std::span<const int> seats
   bisect(graph, ranks.subspan(left), seats.subspan(first.size()));
 }
 
-std::vector<int> nodes_of(std::span<const int> order, std::span<const int> seats) {
+std::vector<int> seat_in_order(std::span<const int> order, std::span<const int> seats) {
   std::vector<int> node_of(order.size());
   for (int node = 0; node < std::ssize(seats); order = order.subspan(seats[node++])) {
     for (const int rank : order.first(seats[node])) node_of[rank] = node;
@@ -161,7 +161,7 @@ std::vector<int> nodes_of(std::span<const int> order, std::span<const int> seats
 /// One round over the pairs of nodes that talk most. Returns whether it gained.
 bool trade(const Graph& graph, std::vector<int>& order, std::span<const int> seats) {
   constexpr std::size_t pairs_a_node = 8;
-  const std::vector<int> node_of = nodes_of(order, seats);
+  const std::vector<int> node_of = seat_in_order(order, seats);
   std::map<std::pair<int, int>, double> between;
   for (std::size_t rank = 0; rank < graph.size(); ++rank) {
     for (const auto& [peer, weight] : graph[rank]) {
@@ -228,7 +228,7 @@ std::vector<int> place_by_traffic(std::span<const PairTraffic> traffic, std::spa
   std::iota(in_order.begin(), in_order.end(), 0);
   const Graph graph = graph_of(traffic, static_cast<int>(in_order.size()));
 
-  std::vector<int> best = nodes_of(in_order, seats);
+  std::vector<int> best = seat_in_order(in_order, seats);
   std::vector<int> order = in_order;
   std::minstd_rand dice;
   const std::size_t starts = 2 + std::min<std::size_t>(ranks_in_extra_starts / order.size(), 30);
@@ -236,7 +236,7 @@ std::vector<int> place_by_traffic(std::span<const PairTraffic> traffic, std::spa
     for (std::size_t i = 1; start > 1 && i < order.size(); ++i) std::swap(order[i], order[dice() % (i + 1)]);
     if (start % 2 == 1) bisect(graph, order, seats);
     for (int round = 0; round < most_rounds && trade(graph, order, seats);) ++round;
-    std::vector<int> nodes = nodes_of(order, seats);
+    std::vector<int> nodes = seat_in_order(order, seats);
     if (traffic_between_nodes(traffic, nodes) < traffic_between_nodes(traffic, best)) best = std::move(nodes);
   }
   return by_lowest_rank(std::move(best), seats);

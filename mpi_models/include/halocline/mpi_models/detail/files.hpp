@@ -74,6 +74,9 @@ class PendingFile {
 /// Throws InputError now if `path` could not be written later.
 void check_writable(const std::filesystem::path& path);
 
+/// With its parents, unless it exists. Throws InputError.
+void create_folder(const std::filesystem::path& path);
+
 void write_text(const std::filesystem::path& path, std::string_view text);
 
 }  // namespace halocline::detail

@@ -33,10 +33,24 @@ class JsonValue {
   [[nodiscard]] JsonValue at(const std::string& key) const;
   /// The items of a list that is not empty.
   [[nodiscard]] std::vector<JsonValue> items() const;
+  /// Of any list.
+  [[nodiscard]] std::vector<JsonValue> any_items() const;
   [[nodiscard]] std::string text() const;
+  [[nodiscard]] std::vector<std::string> texts() const;
+  [[nodiscard]] bool flag() const;
   [[nodiscard]] double number() const;
+  /// Of a list, which must have `count` if that is given. Null gives NaN.
+  [[nodiscard]] std::vector<double> numbers(std::optional<std::size_t> count = {}) const;
+  [[nodiscard]] double positive() const;
   [[nodiscard]] double non_negative() const;
   [[nodiscard]] std::int64_t whole(std::int64_t least, std::int64_t most) const;
+
+  // For a member that may be absent or null:
+  [[nodiscard]] std::string text_or(const std::string& key) const;
+  [[nodiscard]] double number_or_nan(const std::string& key) const;
+
+  /// Fails unless the member `format` is this.
+  void check_format(std::string_view name) const;
 
  private:
   using Pointer = nlohmann::json::json_pointer;
