@@ -10,7 +10,10 @@ add_library(halocline_drivers STATIC
   commands/predict.cpp
   commands/probe.cpp
   commands/record.cpp
+  commands/report.cpp
   commands/run.cpp
+  commands/scale.cpp
+  commands/scale_steps.cpp
   commands/show.cpp
   commands/topology.cpp
   commands/tour.cpp
@@ -18,6 +21,7 @@ add_library(halocline_drivers STATIC
   commands/validation.cpp
   formats/benchmark_log.cpp
   formats/column_names.cpp
+  formats/csv.cpp
   formats/frame.cpp
   formats/look_alikes.cpp
   formats/message_rate.cpp
@@ -37,12 +41,28 @@ add_library(halocline_drivers STATIC
   launch/rank_files.cpp
   launch/stand_in.cpp
   launch/venue.cpp
+  study/jobs.cpp
+  study/local.cpp
+  study/placeholders.cpp
+  study/planner.cpp
+  study/queue.cpp
+  study/runner.cpp
+  study/settings.cpp
+  study/study.cpp
+  study/succession.cpp
+  study/summary.cpp
+  study/tables.cpp
+  study/time_pattern.cpp
+  study/timings.cpp
+  study/witness.cpp
   support/context.cpp
+  support/growth.cpp
   support/machine_report.cpp
   support/memory.cpp
   support/options.cpp
   support/predicting.cpp
   support/report.cpp
+  trace/analysis.cpp
   trace/losses.cpp
   trace/matching.cpp
   trace/perfetto.cpp
@@ -66,6 +86,8 @@ else()
   message(STATUS "Halocline: OTF2 was not found, so traces are exported only for Perfetto")
 endif()
 
+add_subdirectory(report)
+
 include(Workloads)
 if(tomlplusplus_FOUND)
   target_sources(halocline_drivers PRIVATE formats/toml_entry.cpp)
@@ -76,6 +98,7 @@ if(KokkosKernels_FOUND) # what matmul and matvec share
   target_link_libraries(halocline_drivers PRIVATE halocline_product)
 endif()
 halocline_add_workloads(heat matmul matvec mlfit rlnc farm balance app recording)
+halocline_unite(halocline_drivers)
 
 # The tour looks for the virtual cluster and a machine file beside the program, in the build tree as in an installation.
 configure_file(launch/vcluster "${PROJECT_BINARY_DIR}/libexec/halocline/vcluster" COPYONLY)

@@ -12,8 +12,7 @@ namespace halocline::drivers {
 namespace {
 
 void print(const Report& report, bool as_json) {
-  const std::string text =
-      as_json ? report.json.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n' : report.text;
+  const std::string text = as_json ? to_text(report.json) + '\n' : report.text;
   if (std::fputs(text.c_str(), stdout) < 0 || std::fflush(stdout) != 0) throw Error("cannot write to standard output");
 }
 
@@ -41,7 +40,9 @@ int guarded(const Communicator* world, const Work& work) {
 void run_alone(const CommandLine& line, Backend backend) {
   if (line.error()) std::rethrow_exception(line.error());
   if (line.command() == nullptr) return print({.text = line.help()}, false);
-  print(line.command()->execute({.backend = backend}), line.json());
+  const Report report = line.command()->execute({.backend = backend});
+  print(report, line.json());
+  if (!report.failure.empty()) throw Error(report.failure);
 }
 
 void run_together(const CommandLine& line, Backend backend, const Communicator& world) {
@@ -60,8 +61,8 @@ int run_app(int argc, char** argv, Backend backend) {
   const bool parallel = line.command() != nullptr && line.command()->parallel();
 
   // Login nodes may forbid MPI, so it starts only where it is needed.
-  const bool wraps = line.command() != nullptr && line.command()->wrapped_program() != nullptr;
-  if (wraps || (!parallel && launched_ranks() == 1)) return guarded(nullptr, [&] { run_alone(line, backend); });
+  const bool stands_in = line.command() != nullptr && line.command()->stands_in();
+  if (stands_in || (!parallel && launched_ranks() == 1)) return guarded(nullptr, [&] { run_alone(line, backend); });
 
   int status = 0;
   const int start_status = guarded(nullptr, [&] {

@@ -15,9 +15,10 @@ class Command {
   [[nodiscard]] virtual bool parallel() const { return false; }
   /// Called before MPI starts, if `parallel`.
   virtual void prepare() {}
-  /// Where the words after `--` go, in a command that runs the user's program. Each rank executes such a command by
-  /// itself, without MPI.
+  /// Where the words after `--` go, in a command that runs the user's program.
   [[nodiscard]] virtual Arguments* wrapped_program() { return nullptr; }
+  /// Whether each rank executes it by itself, without MPI, in that program's stead.
+  [[nodiscard]] virtual bool stands_in() const { return false; }
   /// Only rank 0's report is shown, but a failure must be in every rank's.
   virtual Report execute(const Context& context) = 0;
 };

@@ -35,7 +35,9 @@ class Cli11Options final : public Options {
 void require_choice(CLI::App& app, std::string_view noun) {
   if (!app.get_subcommands().empty()) return;
   std::vector<std::string> names;
-  for (const CLI::App* choice : app.get_subcommands({})) names.push_back(choice->get_name());
+  for (const CLI::App* choice : app.get_subcommands({})) {
+    if (!choice->get_group().empty()) names.push_back(choice->get_name());
+  }
   const std::vector<std::string> given = app.remaining();
   const bool misspelt = !given.empty() && !given[0].starts_with('-');
   if (const std::string_view package = misspelt ? package_lacked_by(given[0]) : ""; !package.empty()) {
@@ -51,14 +53,30 @@ void require_choice(CLI::App& app, std::string_view noun) {
                   fmt::join(names, ", ")));
 }
 
+/// The command, or its workload.
+const CLI::App* innermost(const CLI::App& app) {
+  const CLI::App* const command = app.get_subcommands()[0];
+  if (command->get_subcommands().empty()) return command;
+  const CLI::App* const workload = command->get_subcommands()[0];
+  refuse_if(!command->parse_order().empty(),
+            fmt::format("the workload goes first, as in: {} {} OPTIONS", command->get_name(), workload->get_name()));
+  return workload;
+}
+
 }  // namespace
 
 void parse_options(const std::function<void(Options&)>& add_options, const Arguments& arguments) {
   CLI::App app;
   Cli11Options options(app);
   add_options(options);
-  app.parse(Arguments(arguments.rbegin(), arguments.rend()));
+  try {
+    app.parse(Arguments(arguments.rbegin(), arguments.rend()));
+  } catch (const CLI::ParseError& error) {
+    throw InputError(error.what());
+  }
 }
+
+std::string_view program_version() { return HALOCLINE_VERSION; }
 
 CommandLine::CommandLine(int argc, char** argv) {
   CLI::App app("Measures a cluster's links, runs workloads on it, and predicts how long they take.", "halocline");
@@ -80,10 +98,10 @@ CommandLine::CommandLine(int argc, char** argv) {
   };
   for (const CommandEntry& entry : command_list()) {
     CLI::App& parent = *app.add_subcommand(entry.name, entry.summary);
-    if (entry.make != nullptr) {
-      add_leaf(parent, entry.make());
-      continue;
-    }
+    if (entry.hidden) parent.group("");
+    if (!entry.example.empty()) parent.footer(fmt::format("For example:\n  {}", entry.example));
+    if (entry.make != nullptr) add_leaf(parent, entry.make());
+    if (entry.make_for == nullptr) continue;
     for (auto& workload : entry.runs_it ? make_runnable_workloads() : make_workloads()) {
       CLI::App& leaf = *parent.add_subcommand(workload->name(), workload->summary());
       add_leaf(leaf, entry.make_for(std::move(workload)));
@@ -91,23 +109,27 @@ CommandLine::CommandLine(int argc, char** argv) {
   }
 
   Arguments words(argv + std::min(argc, 1), argv + argc);
+  const auto leaf_of = [&](const CLI::App* wanted) {
+    return std::ranges::find(leaves, wanted, [](const auto& leaf) { return leaf.first; });
+  };
   const auto name = std::ranges::find_if(words, [](const std::string& word) { return !word.starts_with('-'); });
-  for (const auto& [leaf, command] : leaves) {
-    Arguments* const program = command->wrapped_program();
-    if (program == nullptr) continue;
-    leaf->footer(fmt::format(
-        "The program and its arguments follow --, as in:\n  mpirun -np 4 halocline {} ... -- ./solver input.txt",
-        leaf->get_name()));
-    if (name == words.end() || *name != leaf->get_name()) continue;
-    const auto dashes = std::ranges::find(name, words.end(), "--");
-    if (dashes != words.end()) program->assign(dashes + 1, words.end());
+  const auto wraps = [&](const auto& leaf) {
+    return leaf.first->get_name() == *name && leaf.second->wrapped_program() != nullptr;
+  };
+  Arguments program;
+  if (const auto dashes = std::ranges::find(name, words.end(), "--");
+      dashes != words.end() && std::ranges::any_of(leaves, wraps)) {
+    program.assign(dashes + 1, words.end());
     words.erase(dashes, words.end());
   }
   std::erase_if(words, [](const std::string& word) { return word.starts_with("--kokkos-"); });
   Arguments reversed(words.rbegin(), words.rend());
   const auto check_choices = [&] {
     require_choice(app, "command");
-    if (CLI::App& chosen = *app.get_subcommands()[0]; !chosen.get_subcommands({}).empty())
+    CLI::App& chosen = *app.get_subcommands()[0];
+    const Arguments rest = chosen.remaining();
+    if (leaf_of(&chosen) == leaves.end() ||
+        (!chosen.get_subcommands({}).empty() && !rest.empty() && !rest[0].starts_with('-')))
       require_choice(chosen, "workload");
   };
   try {
@@ -124,7 +146,8 @@ CommandLine::CommandLine(int argc, char** argv) {
       return;
     }
     check_choices();
-    command_ = std::ranges::find_if(leaves, [](const auto& leaf) { return leaf.first->parsed(); })->second;
+    command_ = leaf_of(innermost(app))->second;
+    if (Arguments* const wrapped = command_->wrapped_program()) *wrapped = program;
   } catch (const InputError&) {
     error_ = std::current_exception();
   }

@@ -30,7 +30,9 @@ class CommandLine {
   std::string emulated_nodes_;
 };
 
-/// Gives `arguments` to the options that `add_options` declares. They come from the program, not from a user.
+/// Gives `arguments` to the options that `add_options` declares. Throws InputError.
 void parse_options(const std::function<void(Options&)>& add_options, const Arguments& arguments);
+
+std::string_view program_version();
 
 }  // namespace halocline::drivers

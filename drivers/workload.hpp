@@ -10,6 +10,7 @@
 
 #include "command.hpp"
 #include "support/context.hpp"
+#include "support/growth.hpp"
 #include "support/options.hpp"
 #include "support/report.hpp"
 
@@ -47,13 +48,15 @@ using Calibration = std::function<void(const CostTimer&)>;
 
 class Workload;
 
-/// A command either stands alone or takes a workload.
+/// A command stands alone, takes a workload, or may do either.
 struct CommandEntry {
   std::string name;
   std::string summary;
   std::unique_ptr<Command> (*make)() = nullptr;
   std::unique_ptr<Command> (*make_for)(std::unique_ptr<Workload>) = nullptr;
   bool runs_it = false;  ///< So it takes only those that can run.
+  bool hidden = false;   ///< It is for the program's own use.
+  std::string example{};
 };
 
 /// All that the commands know of a workload.
@@ -75,6 +78,8 @@ class Workload {
                                        const PredictionOptions& options) const {
     return plan(machine, placement, options);
   }
+  /// The job with about `factor` times the work, for weak scaling. Throws InputError if its input fixes its size.
+  [[nodiscard]] virtual Growth grown(double /*factor*/) const { throw InputError(name() + " cannot grow"); }
   /// Whether its ranks are given, as a recording's are, so that what is open is which of them share a node.
   [[nodiscard]] virtual bool places_ranks() const { return false; }
   [[nodiscard]] virtual int ranks() const { return Allowance::any; }

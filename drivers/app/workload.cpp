@@ -59,6 +59,11 @@ class App final : public Workload {
     return plan;
   }
 
+  [[nodiscard]] Growth grown(double factor) const override {
+    return grow_extents("--size", app_.extents, factor,
+                        "the cells grow in proportion to the cores, over the same steps");
+  }
+
   [[nodiscard]] bool threaded() const override { return app_.threaded; }
   [[nodiscard]] bool can_run() const override { return false; }
   [[nodiscard]] std::string program() const override { return app_.command.empty() ? "PROGRAM" : app_.command; }

@@ -80,6 +80,15 @@ class Balance final : public Workload {
 
   [[nodiscard]] bool threaded() const override { return problem_.is_heat(); }
 
+  [[nodiscard]] Growth grown(double factor) const override {
+    const Growth chunks = grow_first("--chunks", {problem_.chunks}, factor,
+                                     "the chunks grow in number with the cores, each of the same size");
+    if (!problem_.is_heat()) return chunks;
+    Growth growth = grow_first("--size", problem_.extents, chunks.work, chunks.how);
+    growth.options.insert(chunks.options.begin(), chunks.options.end());
+    return growth;
+  }
+
   [[nodiscard]] Outcome run(const Context& context, const Machine* machine) const override {
     if (problem_.chunks < context.world->size())
       context.warn(fmt::format("{} chunk(s) leave some of {} ranks idle", problem_.chunks, context.world->size()));

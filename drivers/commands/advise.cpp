@@ -166,7 +166,7 @@ class AdviseCommand final : public Command {
     launcher.cores = machine_.cores_per_node;
     const Invocation prefix = launcher.prefix(layout);
     if (!workload_->can_run()) return prefix.str() + ' ' + workload_->program();
-    const Invocation run = prefix.with({"halocline", "run", workload_->name()}).with(given_.arguments());
+    const Invocation run = prefix.with({"halocline", "run", workload_->name()}).with(arguments_for(given_.given()));
     // `run` needs all of its costs from the file.
     const bool file_suffices = !options_.work_seconds && !options_.homogeneous;
     return (file_suffices ? run.with({"--machine", machine_path_}) : run).str();

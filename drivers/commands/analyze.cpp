@@ -4,77 +4,23 @@
 #include <fmt/format.h>
 
 #include "commands/commands.hpp"
-#include "trace/losses.hpp"
+#include "trace/analysis.hpp"
 
 namespace halocline::drivers {
 namespace {
 
 using trace::Activity;
 using trace::Id;
-using trace::Loss;
 using trace::Recording;
 using trace::Times;
 using trace::to_seconds;
 using trace::Track;
-using Cause = Loss::Cause;
 
 Json times_json(const Times& times) {
   return {{"wall_seconds", to_seconds(times.wall)}, {"processor_seconds", to_seconds(times.processor)}};
 }
 
 std::string time_text(std::int64_t nanoseconds) { return format_seconds(to_seconds(nanoseconds)); }
-
-std::string cause_text(const Loss& loss) {
-  if (loss.carrier) return fmt::format("communication ({})", loss.name());
-  constexpr std::array texts{"load imbalance", "serial time", "time stolen by other processes", "other calls"};
-  return texts[static_cast<std::size_t>(loss.cause)];
-}
-
-Report describe(const Recording& recording, const Loss& loss, double share) {
-  Report report{.json = {{"cause", loss.name()}, {"share", share}, {"rank_seconds", loss.seconds}}};
-  if (loss.rank < 0) return report;
-  report.json["rank"] = loss.rank;
-  report.text = fmt::format("rank {}", loss.rank);
-  if (loss.peer >= 0) {
-    report.json["peer"] = loss.peer;
-    report.text = fmt::format("ranks {} and {}", loss.rank, loss.peer);
-  }
-  if (loss.span == trace::none) return report;
-  const trace::Span& span = recording.tracks[loss.rank].spans[loss.span];
-  if (span.activity == Activity::task) {
-    report.json["task"] = span.name;
-  } else {
-    report.json[is_call(span.activity) ? "call" : "kernel"] = recording.label(span);
-  }
-  report.text += ", in " + recording.label(span);
-  return report;
-}
-
-Report losses_report(const Recording& recording, const trace::Account& account) {
-  const double all = account.wall_seconds * recording.ranks();
-  const auto share = [&](double seconds) { return all > 0 ? seconds / all : 0; };
-  Json losses = Json::array();
-  TextTable table("lrl");
-  table.add({"the ranks' time", "share", "most of all"});
-  table.add({"work", format_percentage(share(account.work_seconds)), ""});
-  for (const Loss& loss : account.losses) {
-    const Report one = describe(recording, loss, share(loss.seconds));
-    losses.push_back(one.json);
-    table.add({cause_text(loss), format_percentage(share(loss.seconds)), share(loss.seconds) < 5e-4 ? "" : one.text});
-  }
-  const Loss& largest = account.losses.front();
-  std::string verdict = "Less than 1 % is lost to any one cause.";
-  if (share(largest.seconds) >= 0.01) {
-    const std::string culprit = describe(recording, largest, 0).text;
-    verdict = fmt::format("The largest loss is {}{}{}.", cause_text(largest), culprit.empty() ? "" : ": ", culprit);
-    if (largest.cause == Cause::stolen) {
-      verdict += fmt::format(" With the cores to itself the run would take {}, not {}.",
-                             format_seconds(account.unstolen_seconds), format_seconds(account.wall_seconds));
-    }
-  }
-  return {.json = {{"efficiency", share(account.work_seconds)}, {"largest_loss", losses[0]}, {"losses", losses}},
-          .text = fmt::format("\n{}{}\n", table.str(), verdict)};
-}
 
 /// The table has the ranks that compute longest.
 Report ranks_report(const Recording& recording, std::size_t shown) {
@@ -164,35 +110,15 @@ class AnalyzeCommand final : public Command {
 
   Report execute(const Context&) override {
     const Recording recording = trace::read_recording(folder_);
-    const trace::Account account = trace::account_for(recording);
-    std::size_t events = 0;
-    for (const Track& track : recording.tracks) events += track.spans.size();
     Traffic traffic;
     for (const trace::Message& message : recording.messages)
       traffic[message.mechanism] += {1, static_cast<std::uint64_t>(message.bytes)};
 
-    Json job{{"program", recording.program},
-             {"nodes", node_count(recording.placement)},
-             {"ranks", recording.ranks()},
-             {"events", events}};
-    if (!recording.emulated.empty()) job["emulated"] = recording.emulated;
-    TextTable table("ll");
-    add_members(job, table);
-    table.add({"wall time", format_seconds(account.wall_seconds)});
-    table.add(
-        {"processor time", format_seconds(account.processor_seconds) + " (replayed without sleep and stolen time)"});
-    if (node_count(recording.placement) > 1) table.add({"clocks agree", "within " + time_text(recording.clock_error)});
-
-    const Report losses = losses_report(recording, account);
+    const Report account = trace::account_report(recording);
     const Report ranks = ranks_report(recording, top_);
     const Report labels = labels_report(recording, top_);
     Json json{{"format", "halocline-analysis/1"}};
-    json.update(job);
-    json.update({{"wall_seconds", account.wall_seconds},
-                 {"processor_seconds", account.processor_seconds},
-                 {"unstolen_seconds", account.unstolen_seconds},
-                 {"clock_error_seconds", to_seconds(recording.clock_error)}});
-    json.update(losses.json);
+    json.update(account.json);
     json["by_rank"] = ranks.json;
     json.update(labels.json);
     json.update({{"links", links_json(traffic)},
@@ -200,7 +126,7 @@ class AnalyzeCommand final : public Command {
                  {"unmodelled", recording.unmodelled},
                  {"unmatched", recording.unmatched}});
     return {.json = json,
-            .text = table.str() + losses.text + ranks.text + labels.text + links_text(traffic) +
+            .text = account.text + ranks.text + labels.text + links_text(traffic) +
                     bullet_list("The trace has:", recording.gaps())};
   }
 

@@ -18,6 +18,10 @@ std::unique_ptr<Command> make_run(std::unique_ptr<Workload> workload);
 std::unique_ptr<Command> make_predict(std::unique_ptr<Workload> workload);
 std::unique_ptr<Command> make_advise(std::unique_ptr<Workload> workload);
 std::unique_ptr<Command> make_validate();
+std::unique_ptr<Command> make_scale(std::unique_ptr<Workload> workload);
+std::unique_ptr<Command> make_scale_job();
+std::unique_ptr<Command> make_scale_rank();
+std::unique_ptr<Command> make_report();
 std::unique_ptr<Command> make_tour();
 std::unique_ptr<Command> make_record();
 std::unique_ptr<Command> make_analyze();
@@ -42,7 +46,26 @@ inline std::vector<CommandEntry> command_list() {
       {.name = "validate",
        .summary = "Run a set of cases here, and show how far the predictions hold",
        .make = make_validate},
-      {.name = "record", .summary = "Trace an unmodified MPI or Kokkos program", .make = make_record},
+      {.name = "scale",
+       .summary = "Study how a workload, or your own program, scales",
+       .make = [] { return make_scale(nullptr); },
+       .make_for = make_scale,
+       .example = "halocline scale heat --strong --cores 1,2,4 -o study\n"
+                  "  halocline scale --weak --layouts 1x4x1,2x4x1 --size 1000 --launcher slurm -o study -- ./solver -n "
+                  "{size}"},
+      {.name = "scale-job", .summary = "Do a study's runs of one layout", .make = make_scale_job, .hidden = true},
+      {.name = "scale-rank",
+       .summary = "Say where this rank is, and run a program",
+       .make = make_scale_rank,
+       .hidden = true},
+      {.name = "report",
+       .summary = "Make one HTML page of machine files, results, studies, advice and traces",
+       .make = make_report,
+       .example = "halocline report machine.json study run.trace -o report.html"},
+      {.name = "record",
+       .summary = "Trace an unmodified MPI or Kokkos program",
+       .make = make_record,
+       .example = "mpirun -np 4 halocline record -o run.trace -- ./solver input.txt"},
       {.name = "analyze", .summary = "Say where a traced run's time went", .make = make_analyze},
       {.name = "export", .summary = "Write a trace for Perfetto, or as OTF2", .make = make_export},
   };

@@ -1,4 +1,3 @@
-#include <cstdlib>
 #include <random>
 #include <thread>
 
@@ -17,11 +16,6 @@ namespace {
 namespace fs = std::filesystem;
 namespace protocol = detail::recorder;
 
-std::string variable(const char* name) {
-  const char* const value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
-
 fs::path find_recorder() {
   refuse_if(!built_with_mpi(), "this build has no MPI, so it has no recorder");
   const fs::path path = (own_program().parent_path() / "../libexec/halocline/recorder.so").lexically_normal();
@@ -39,6 +33,7 @@ class RecordCommand final : public Command {
   }
 
   [[nodiscard]] Arguments* wrapped_program() override { return &program_; }
+  [[nodiscard]] bool stands_in() const override { return true; }
 
   /// Ends the process.
   Report execute(const Context& context) override {
@@ -89,23 +84,21 @@ class RecordCommand final : public Command {
     refuse_if(stem == "mpirun" || stem == "mpiexec" || stem == "srun",
               fmt::format("the launcher goes first, as in: {} ... halocline record -o DIR -- PROGRAM ARGS", stem));
     const std::string library = find_recorder();
-    std::error_code problem;
-    if (fs::create_directories(folder_, problem); !fs::is_directory(folder_))
-      throw InputError(fmt::format("{}: cannot create this folder: {}", folder_, problem.message()));
+    detail::create_folder(folder_);
     const fs::path folder = fs::absolute(folder_);
     detail::check_writable(folder / detail::trace::file_name(protocol::launched_rank()));
     scratch_ = folder / fmt::format(".{}-{:08x}", protocol::launched_rank(), std::random_device{}());
     fs::create_directory(scratch_);
 
-    const std::string preloaded = variable("LD_PRELOAD");
+    const std::string preloaded = environment_variable("LD_PRELOAD");
     Invocation invocation{program_,
                           {fmt::format("LD_PRELOAD={}{}{}", library, preloaded.empty() ? "" : ":", preloaded),
                            fmt::format("{}={}", protocol::folder_variable, folder.string()),
                            fmt::format("{}={}", protocol::scratch_variable, scratch_.string()),
                            // The address sanitizer would refuse to come second.
-                           "ASAN_OPTIONS=verify_asan_link_order=0:" + variable("ASAN_OPTIONS")}};
+                           "ASAN_OPTIONS=verify_asan_link_order=0:" + environment_variable("ASAN_OPTIONS")}};
     const auto& tools = protocol::kokkos_tool_variables;
-    if (std::ranges::all_of(tools, [](const char* name) { return variable(name).empty(); })) {
+    if (std::ranges::all_of(tools, [](const char* name) { return environment_variable(name).empty(); })) {
       for (const char* name : tools) invocation.environment.push_back(fmt::format("{}={}", name, library));
     } else {
       context.warn("another Kokkos tool is set in the environment, so kernels will not be recorded");

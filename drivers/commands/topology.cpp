@@ -16,20 +16,14 @@ class TopologyCommand final : public Command {
     TextTable table("rllrrll");
     table.add({"node", "host", "hardware", "rank", "threads", "on sockets", "on cores"});
     for (const Node& node : topology.nodes) {
-      Json entry{{"host", node.host}, {"ranks", Json::array()}, {"sockets", node.sockets}, {"cores", node.cores}};
       std::vector<std::string> row{std::to_string(json["nodes"].size()), node.host,
                                    fmt::format("{} socket(s), {} core(s)", node.sockets, node.cores)};
       for (const Binding& binding : node.ranks) {
-        entry["ranks"].push_back(binding.rank);
-        entry["bindings"].push_back({{"rank", binding.rank},
-                                     {"threads", binding.threads},
-                                     {"sockets", binding.sockets},
-                                     {"cores", binding.cores}});
         row.insert(row.end(), {std::to_string(binding.rank), std::to_string(binding.threads),
                                format_ranges(binding.sockets), format_ranges(binding.cores)});
         table.add(std::exchange(row, {"", "", ""}));
       }
-      json["nodes"].push_back(entry);
+      json["nodes"].push_back(node_json(node));
     }
     for (const BindingWarning& warning : check_bindings(topology.nodes)) {
       context.warn(warning.message);

@@ -11,6 +11,7 @@
 
 #include "commands/commands.hpp"
 #include "launch/venue.hpp"
+#include "report/report.hpp"
 #include "support/machine_report.hpp"
 
 namespace halocline::drivers {
@@ -52,7 +53,8 @@ Report advice_elsewhere(const std::string& own_machine) {
 class TourCommand final : public Command {
  public:
   void add_options(Options& options) override {
-    options.text({"-o,--output", "DIR", "Where to keep machine.json and tour.json (default halocline-tour)"}, folder_);
+    options.text({"-o,--output", "DIR", "Where to keep the machine file and the report (default halocline-tour)"},
+                 folder_);
     options.text({"--launcher", "PROGRAM", "The mpirun or srun to use (default: the first that works)"}, launcher_);
     options.non_negative({"--seconds", "S", "About how long to take, at least one run of each case (default 75)"},
                          seconds_);
@@ -61,9 +63,7 @@ class TourCommand final : public Command {
   Report execute(const Context& context) override {
     if (launched_ranks() > 1) throw InputError("tour starts its own jobs; run it without mpirun or srun");
     const detail::Stopwatch watch;
-    if (std::error_code problem; !std::filesystem::create_directories(folder_, problem) && problem) {
-      throw InputError(fmt::format("{}: cannot create this folder: {}", folder_, problem.message()));
-    }
+    detail::create_folder(folder_);
     context.check_writable(path("machine.json"));
 
     undo_openmp_pinning();
@@ -90,7 +90,12 @@ class TourCommand final : public Command {
       }
     }
     visit(context, stops, seconds() - watch.seconds());
-    return summarize(context.read_machine(path("machine.json")), stops);
+    run_step(venues.back().command({"run", "heat", "--size", "512x512", "--steps", "400", "--depth", "4", "--output",
+                                    path("field.npy"), "--trace", path("trace")}));  // for the report
+    Report tour = summarize(context.read_machine(path("machine.json")), stops);
+    tour.text += "\nIn short:\n" +
+                 report::write_report(context, {path("tour.json")}, path("report.html"), "Halocline tour").text;
+    return tour;
   }
 
  private:
@@ -163,10 +168,13 @@ class TourCommand final : public Command {
     const Report advice = advice_elsewhere(path("machine.json"));
     const Json json{{"format", "halocline-tour/1"},
                     {"machine_file", path("machine.json")},
+                    {"trace", path("trace")},
+                    {"field", path("field.npy")},
+                    {"report", path("report.html")},
                     {"median_error", detail::median(errors)},
                     {"runs", runs},
                     {"advice", advice.json}};
-    detail::write_text(path("tour.json"), json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n');
+    write_json(path("tour.json"), json);
     const int cores = current_allocation().cores;
     const std::string text = fmt::format(
         "\n{}\n{}\nMeasured times are medians of {} run(s). The median error is {:.1f} %.\n\n"

@@ -16,7 +16,7 @@ namespace {
 constexpr double round_limit_seconds = 1200;
 
 /// The rate of the virtual cluster on which the machine's network was probed, if it was; empty for an unlimited one.
-std::optional<std::string> virtual_rate(const Machine& machine) {
+std::optional<std::string> emulated_rate_of(const Machine& machine) {
   const Link* const network = machine.link_for(Mechanism::network);
   if (network == nullptr || !network->emulated.starts_with("virtual cluster")) return std::nullopt;
   const std::string_view about = detail::split(network->emulated, ';').front();
@@ -75,7 +75,7 @@ class ValidateCommand final : public Command {
     const Allocation allocation = current_allocation();
     const Launcher launcher = find_launcher(launcher_, allocation);
     const auto rate =
-        allocation.nodes == 1 && allocation.cores > 1 && built_with_mpi() ? virtual_rate(machine) : std::nullopt;
+        allocation.nodes == 1 && allocation.cores > 1 && built_with_mpi() ? emulated_rate_of(machine) : std::nullopt;
     const auto cluster = rate ? find_virtual_cluster(*rate) : std::nullopt;
     if (rate && !cluster) context.warn("the machine file's network is a virtual cluster, which cannot start here");
 

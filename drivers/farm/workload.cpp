@@ -104,6 +104,16 @@ class Farm final : public Workload {
 
   [[nodiscard]] bool threaded() const override { return false; }
 
+  [[nodiscard]] Growth grown(double factor) const override {
+    refuse_if(!path_.empty() || !costs_path_.empty(),
+              "--data and --costs have one size; a weak study needs generated drift");
+    Growth growth =
+        grow_first("--calibrations", {std::ssize(problem_.drift.times) - 1}, factor,
+                   "the networks grow in proportion to the cores, by more calibrations of the same sensors");
+    growth.options["--calibrations"] = {std::to_string(++growth.size[0])};  // the first has no network
+    return growth;
+  }
+
   [[nodiscard]] Outcome run(const Context& context, const Machine*) const override {
     const Communicator& world = *context.world;
     check_memory(world, "with every network's weights on rank 0",

@@ -48,8 +48,7 @@ class NpyColumns final : public ColumnReader {
 
   void lay_out_numbers(const NpyHeader& header) {
     const auto wanted = std::ssize(names_);
-    std::vector<Index> shape = header.shape;
-    if (shape.size() == 1) shape.push_back(1);
+    const std::vector<Index> shape = header.shape.size() == 1 ? std::vector<Index>{header.shape[0], 1} : header.shape;
     if (shape.size() != 2 || std::ranges::count(shape, wanted) == 0) {
       throw InputError(fmt::format("{}: its shape is ({}), and should be (N, {}) with the columns {}",
                                    file_.path().string(), fmt::join(header.shape, ", "), wanted,

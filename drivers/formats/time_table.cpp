@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <cctype>
 #include <cmath>
 #include <functional>
 #include <map>
@@ -10,6 +9,7 @@
 #include <halocline/mpi_models/detail/text.hpp>
 #include <halocline/mpi_models/error.hpp>
 
+#include "formats/heading.hpp"
 #include "formats/ping_pong.hpp"
 #include "formats/table.hpp"
 #include "formats/units.hpp"
@@ -17,55 +17,14 @@
 namespace halocline::drivers {
 namespace {
 
-/// A name's words in lower case: "AvgTime_[us]" gives avg, time, us.
-class Name {
- public:
-  explicit Name(std::string_view text) {
-    std::string spaced;
-    unsigned char before = ' ';
-    for (const unsigned char c : text) {
-      if (std::isupper(c) != 0 && std::islower(before) != 0 && c != 'B') spaced += ' ';
-      spaced += std::isalnum(c) != 0 || c >= 0x80 ? static_cast<char>(c) : ' ';
-      before = c;
-    }
-    for (const std::string_view word : detail::words(spaced)) words_.push_back(detail::lower_case(word));
-  }
-
-  [[nodiscard]] bool has(std::string_view some) const {
-    return std::ranges::any_of(words_, [&](const std::string& word) { return among(word, some); });
-  }
-
-  /// Whether it names a quantity by one of `nouns` or by its unit, with nothing else but `adjectives`.
-  template <class Unit>
-  [[nodiscard]] bool is(std::string_view nouns, std::string_view adjectives, Unit unit_of) const {
-    const auto known = [&](const std::string& word) {
-      return among(word, nouns) || among(word, adjectives) || unit_of(word);
-    };
-    return (has(nouns) || unit(unit_of)) && std::ranges::all_of(words_, known);
-  }
-
-  template <class Unit>
-  [[nodiscard]] std::optional<double> unit(Unit unit_of) const {
-    const auto found = std::ranges::find_if(words_, [&](const std::string& word) { return unit_of(word).has_value(); });
-    return found == words_.end() ? std::nullopt : unit_of(*found);
-  }
-
- private:
-  static bool among(std::string_view word, std::string_view list) {
-    return std::ranges::count(detail::words(list), word) > 0;
-  }
-
-  std::vector<std::string> words_;
-};
-
 using Cells = std::vector<std::string>;
 
 bool is_size(const std::string& cell) {
-  return Name(cell).is("size msgsize length len n", "message msg payload buffer in of", bytes_in);
+  return Heading(cell).is("size msgsize length len n", "message msg payload buffer in of", bytes_in);
 }
 
 bool is_time(const std::string& cell) {
-  return Name(cell).is(
+  return Heading(cell).is(
       "time t latency lat duration elapsed rtt",
       "avg average mean median p50 min max one way oneway half round trip roundtrip ping pong pingpong "
       "transfer measured in",
@@ -84,7 +43,7 @@ std::size_t choose_column(const Table& table, Fits fits, Preferred preferred) {
   for (std::size_t i = 0; i < names.size(); ++i) {
     if (fits(names[i])) found.push_back(i);
   }
-  const auto is_preferred = [&](std::size_t i) { return preferred(Name(names[i])); };
+  const auto is_preferred = [&](std::size_t i) { return preferred(Heading(names[i])); };
   if (std::ranges::any_of(found, is_preferred)) std::erase_if(found, std::not_fn(is_preferred));
   if (found.size() > 1)
     table.fail(table.header, found[1],
@@ -100,7 +59,8 @@ void keep_ping_pong(Table& table) {
     if (is_header(comment.cells))
       table.fail(comment, 0, "a table with another header begins here; give each a file of its own");
     const bool look_alike = names_look_alike(text_of(comment));
-    if (look_alike || Name(text_of(comment)).has("pingpong pong latency")) look_alike_from[comment.line] = look_alike;
+    if (look_alike || Heading(text_of(comment)).has("pingpong pong latency"))
+      look_alike_from[comment.line] = look_alike;
   }
   const auto labels = detail::words("bw bibw bandwidth put get");
   const auto is_label = [&](const std::string& cell) {
@@ -158,11 +118,11 @@ Table find_time_table(std::string_view text, const std::string& file_name, const
 PingPongData read_time_table(std::string_view text, const std::string& file_name, const TableUnits& units) {
   Table table = find_time_table(text, file_name, units);
   keep_ping_pong(table);
-  const std::size_t size_column = choose_column(table, is_size, [](const Name& name) { return !name.has("n"); });
+  const std::size_t size_column = choose_column(table, is_size, [](const Heading& name) { return !name.has("n"); });
   const std::size_t time_column =
-      choose_column(table, is_time, [](const Name& name) { return name.has("avg average mean median p50"); });
-  const Name size_name(table.header.cells[size_column]);
-  const Name time_name(table.header.cells[time_column]);
+      choose_column(table, is_time, [](const Heading& name) { return name.has("avg average mean median p50"); });
+  const Heading size_name(table.header.cells[size_column]);
+  const Heading time_name(table.header.cells[time_column]);
 
   const double size_unit = size_name.unit(bytes_in).value_or(bytes_in(units.size).value_or(1));
   DecimalMark mark;

@@ -21,6 +21,36 @@ std::optional<double> look_up(std::string_view name, std::initializer_list<Unit>
   return std::nullopt;
 }
 
+std::optional<double> parse_clock(std::string_view text) {
+  const auto parts = detail::split(text, '-');
+  const auto days = parts.size() == 2 ? detail::parse_integer(parts[0]) : 0;
+  const auto fields = detail::split(parts.back(), ':');
+  if (!days || parts.size() > 2 || fields.size() > 3 || (parts.size() == 2 && fields.size() != 3)) return std::nullopt;
+  double seconds = 0;
+  for (const std::string_view& field : fields) {
+    const double value = detail::parse_finite(field).value_or(-1);
+    if (value < 0 || (value >= 60 && &field != fields.data())) return std::nullopt;
+    seconds = 60 * seconds + value;
+  }
+  return seconds + 86400 * static_cast<double>(*days);
+}
+
+std::optional<double> parse_with_units(std::string_view text) {
+  constexpr std::string_view digits = "0123456789.";
+  std::optional<double> seconds;
+  while (!text.empty()) {
+    const std::size_t unit_at = std::min(text.find_first_not_of(digits), text.size());
+    const std::size_t next = std::min(text.find_first_of(digits, unit_at), text.size());
+    const std::string_view name = detail::trim(text.substr(unit_at, next - unit_at));
+    const auto number = detail::parse_finite(text.substr(0, unit_at));
+    const auto unit = name == "m" ? 60 : duration_unit(name);
+    if (!number || !unit) return std::nullopt;
+    seconds = seconds.value_or(0) + *number * *unit;
+    text.remove_prefix(next);
+  }
+  return seconds;
+}
+
 }  // namespace
 
 std::optional<double> seconds_in(std::string_view unit) {
@@ -38,6 +68,17 @@ std::optional<double> bytes_in(std::string_view unit) {
                         {0x1p10, "kib"},
                         {1e6, "mb mbyte mbytes megabytes"},
                         {0x1p20, "mib"}});
+}
+
+std::optional<double> duration_unit(std::string_view unit) {
+  const auto longer = look_up(unit, {{60, "min mins minute minutes"}, {3600, "h hr hrs hour hours"}});
+  return longer ? longer : seconds_in(unit);
+}
+
+std::optional<double> parse_duration(std::string_view text, double unit_seconds) {
+  text = detail::trim(text);
+  if (const auto bare = detail::parse_finite(text)) return *bare * unit_seconds;
+  return text.find(':') != std::string_view::npos ? parse_clock(text) : parse_with_units(text);
 }
 
 }  // namespace halocline::drivers

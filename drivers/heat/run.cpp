@@ -73,7 +73,9 @@ Outcome run_in(const Space& space, const Context& context, const Problem& proble
 
   const double updates =
       static_cast<double>(Box{.hi = solver.block().global_extents}.cells()) * static_cast<double>(problem.steps);
-  return {.settings = {{"transport", name_of(transport_used(world, solver.halo(), tuning.transport))}},
+  Json settings{{"transport", name_of(transport_used(world, solver.halo(), tuning.transport))}};
+  if (!problem.output_path.empty()) settings["output"] = problem.output_path;
+  return {.settings = settings,
           .seconds = seconds,
           .checksum = summary.checksum,
           .traffic = solver.halo().traffic(),

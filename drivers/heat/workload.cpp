@@ -71,6 +71,12 @@ class Heat final : public Workload {
     return plan;
   }
 
+  [[nodiscard]] Growth grown(double factor) const override {
+    refuse_if(!problem_.input_path.empty(), "--input has one size; a weak study needs --size");
+    return grow_extents("--size", problem_.extents, factor,
+                        "the cells grow in proportion to the cores, over the same steps");
+  }
+
   [[nodiscard]] Outcome run(const Context& context, const Machine* machine) const override {
     const Placement& placement = context.world->topology().placement;
     if (!problem_.output_path.empty()) context.check_writable(problem_.output_path);

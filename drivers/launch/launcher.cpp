@@ -1,7 +1,5 @@
 #include "launch/launcher.hpp"
 
-#include <cstdlib>
-
 #include <fmt/format.h>
 #include <unistd.h>
 
@@ -17,8 +15,7 @@ namespace {
 constexpr double trial_seconds = 20;
 
 std::optional<int> number_in(const char* variable) {
-  const char* const value = std::getenv(variable);
-  const auto number = detail::parse_integer(value != nullptr ? value : "");
+  const auto number = detail::parse_integer(environment_variable(variable));
   return number && *number > 0 ? std::optional(static_cast<int>(*number)) : std::nullopt;
 }
 
@@ -43,43 +40,49 @@ std::optional<std::string> try_out(const Launcher& launcher, const Layout& layou
                      mpi_library_name());
 }
 
+std::string flags_for(const Launcher& launcher, const Layout& layout) {
+  const auto [nodes, ranks, threads] = layout;
+  const bool binds = launcher.binds;
+  const int on_socket = binds && launcher.sockets > 1 && ranks % launcher.sockets == 0 ? ranks / launcher.sockets : 0;
+  // Only Open MPI can leave cores free between the sockets' runs of ranks. The others take the sockets in turn.
+  const bool in_turn = on_socket > 0 ? ranks * threads < launcher.cores : binds && launcher.spreads && ranks > 1;
+  const std::string_view place = launcher.smt ? "hwthread" : "core";
+  switch (launcher.kind) {
+    case Launcher::Kind::open_mpi: {
+      const std::string map = on_socket > 0 ? fmt::format("ppr:{}:socket", on_socket)
+                              : in_turn     ? "socket"
+                                            : fmt::format("ppr:{}:node", ranks);
+      if (!binds) return fmt::format("-np {} --map-by {} --bind-to none -x OMP_NUM_THREADS", layout.ranks(), map);
+      return fmt::format("-np {} {} --map-by {}:PE={} --bind-to {} -x OMP_PROC_BIND -x OMP_PLACES -x OMP_NUM_THREADS",
+                         layout.ranks(), launcher.smt ? "--use-hwthread-cpus" : "", map, threads, place);
+    }
+    case Launcher::Kind::hydra:
+      return fmt::format("-np {} -ppn {} {} {}", layout.ranks(), ranks,
+                         binds ? fmt::format("-bind-to {}:{}", place, threads) : "", in_turn ? "-map-by socket" : "");
+    case Launcher::Kind::slurm: {
+      const std::string binding = fmt::format(
+          "{} --distribution=block:{}", launcher.smt ? "--cpu-bind=threads" : "--threads-per-core=1 --cpu-bind=cores",
+          in_turn ? "cyclic" : "block");
+      return fmt::format("--nodes={} --ntasks={} --ntasks-per-node={} --cpus-per-task={} {}", nodes, layout.ranks(),
+                         ranks, threads, binds ? binding : "--cpu-bind=none");
+    }
+    case Launcher::Kind::virtual_cluster:
+      return fmt::format("{} {} --", nodes, ranks);
+    case Launcher::Kind::none:
+      break;
+  }
+  return "";
+}
+
 }  // namespace
 
 Invocation Launcher::prefix(const Layout& layout) const {
-  const auto [nodes, ranks, threads] = layout;
-  const int on_socket = binds && sockets > 1 && ranks % sockets == 0 ? ranks / sockets : 0;
-  // Only Open MPI can leave cores free between the sockets' runs of ranks. The others take the sockets in turn.
-  const bool in_turn = on_socket > 0 && ranks * threads < cores;
-  std::string flags;
-  switch (kind) {
-    case Kind::open_mpi:
-      flags = fmt::format("-np {} --map-by ppr:{}:{}", layout.ranks(), on_socket > 0 ? on_socket : ranks,
-                          on_socket > 0 ? "socket" : "node");
-      flags += binds ? fmt::format(":PE={} --bind-to core -x OMP_PROC_BIND -x OMP_PLACES", threads) : " --bind-to none";
-      flags += " -x OMP_NUM_THREADS";
-      break;
-    case Kind::hydra:
-      flags = fmt::format("-np {} -ppn {}", layout.ranks(), ranks);
-      if (binds) flags += fmt::format(" -bind-to core:{}", threads);
-      if (in_turn) flags += " -map-by socket";
-      break;
-    case Kind::slurm:
-      flags = fmt::format("--nodes={} --ntasks={} --ntasks-per-node={} --cpus-per-task={} {}", nodes, layout.ranks(),
-                          ranks, threads,
-                          binds ? "--threads-per-core=1 --cpu-bind=cores --distribution=block:" : "--cpu-bind=none");
-      if (binds) flags += in_turn ? "cyclic" : "block";
-      break;
-    case Kind::virtual_cluster:
-      flags = fmt::format("{} {} --", nodes, ranks);
-      break;
-    case Kind::none:
-      break;
-  }
+  const std::string flags = flags_for(*this, layout);
   Invocation invocation = program;
   for (const std::string_view flag : detail::words(flags)) invocation.arguments.emplace_back(flag);
-  invocation.environment.push_back(fmt::format("OMP_NUM_THREADS={}", threads));
-  invocation.environment.emplace_back(binds ? "OMP_PROC_BIND=close" : "OMP_PROC_BIND=false");
-  if (binds) invocation.environment.emplace_back("OMP_PLACES=cores");
+  invocation.environment.push_back(fmt::format("OMP_NUM_THREADS={}", layout.threads));
+  invocation.environment.push_back(fmt::format("OMP_PROC_BIND={}", !binds ? "false" : spreads ? "spread" : "close"));
+  if (binds) invocation.environment.emplace_back(smt ? "OMP_PLACES=threads" : "OMP_PLACES=cores");
   return invocation;
 }
 
@@ -93,6 +96,23 @@ Invocation Launcher::command(const Layout& layout) const {
 Launcher usual_launcher() {
   const bool open_mpi = mpi_library_name().starts_with("Open MPI") || !built_with_mpi();
   return {.kind = open_mpi ? Launcher::Kind::open_mpi : Launcher::Kind::hydra, .program = {{"mpirun"}}};
+}
+
+Launcher usual_job_launcher() {
+  for (const char* name : {HALOCLINE_MPIEXEC, "mpirun"}) {
+    if (const auto path = built_with_mpi() ? find_program(name) : std::nullopt)
+      return {.kind = kind_of(*path), .program = {{*path}}};
+  }
+  return {.kind = Launcher::Kind::slurm, .program = {{"srun"}}};
+}
+
+Launcher named_launcher(const std::string& line, Launcher like) {
+  like.program = Invocation::of_words(line);
+  const std::filesystem::path name = like.program.arguments[0];
+  like.kind = name.filename() == "srun" ? Launcher::Kind::slurm
+              : find_program(name)      ? kind_of(name)
+                                        : usual_launcher().kind;
+  return like;
 }
 
 Allocation current_allocation() {

@@ -21,6 +21,9 @@ struct Launcher {
   int sockets = 1;
   int cores = 0;  ///< 0 if unknown.
 
+  bool spreads = false;  ///< Over the sockets, even if they are unknown or do not divide the ranks; and so do threads.
+  bool smt = false;      ///< A thread takes a hardware thread, not a core.
+
   /// What a user puts before a program to run it in `layout`.
   [[nodiscard]] Invocation prefix(const Layout& layout) const;
   /// What to put before this program's own arguments to run it there, whoever the user is.
@@ -43,6 +46,12 @@ Launcher find_launcher(const std::string& wanted, const Allocation& allocation);
 
 /// The launcher of the MPI that this program was built with, by its usual name.
 Launcher usual_launcher();
+
+/// The same by its path, for a job script; srun if there is none.
+Launcher usual_job_launcher();
+
+/// `like`, with another program and its flags. One that is not to be found here is known by its name.
+Launcher named_launcher(const std::string& line, Launcher like);
 
 /// A launcher for nodes made of namespaces, with links limited to `rate` if that is not empty; nothing where it cannot
 /// run.

@@ -11,7 +11,7 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <spawn.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -24,11 +24,14 @@ namespace {
 
 constexpr double grace_seconds = 5;
 
-/// A file without a name. Unlike a pipe it never fills, and needs no reader while the child runs.
+/// A file, without a name if it is given none. Unlike a pipe it never fills, and needs no reader while the child runs.
 class Capture {
  public:
-  Capture() : file_(std::tmpfile(), std::fclose) {
-    if (!file_) throw Error("cannot create a temporary file");
+  explicit Capture(const std::string& path)
+      : file_(path.empty() ? std::tmpfile() : std::fopen(path.c_str(), "w+e"), std::fclose) {
+    if (!file_)
+      throw Error(fmt::format("cannot create {}: {}", path.empty() ? "a temporary file" : path,
+                              std::generic_category().message(errno)));
   }
 
   [[nodiscard]] int descriptor() const { return fileno(file_.get()); }
@@ -74,44 +77,66 @@ std::string Invocation::str() const {
   return fmt::format("{}", fmt::join(words, " "));
 }
 
-Finished run_process(const Invocation& invocation, double limit_seconds) {
+Invocation Invocation::of_words(std::string_view line) {
+  const auto words = detail::words(line);
+  if (words.empty()) throw InputError("a command cannot be blank");
+  return {{words.begin(), words.end()}};
+}
+
+Finished run_process(const Invocation& invocation, double limit_seconds, const std::string& log_stem) {
   std::vector<std::string> words =
       Invocation{{"env"}}.with(invocation.environment).with(invocation.arguments).arguments;
   std::vector<char*> pointers(words.size() + 1);
   std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
 
-  const Capture output;
-  const Capture errors;
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  posix_spawn_file_actions_adddup2(&actions, output.descriptor(), STDOUT_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, errors.descriptor(), STDERR_FILENO);
-  pid_t child = 0;
-  const int problem = posix_spawnp(&child, pointers[0], &actions, nullptr, pointers.data(), environ);
-  posix_spawn_file_actions_destroy(&actions);
-  if (problem != 0) return {.errors = std::generic_category().message(problem)};
+  const Capture output(log_stem.empty() ? "" : log_stem + "out");
+  const Capture errors(log_stem.empty() ? "" : log_stem + "err");
+  const pid_t child = fork();
+  if (child < 0) throw Error("cannot start a process: " + std::generic_category().message(errno));
+  if (child == 0) {
+    prctl(PR_SET_PDEATHSIG, SIGTERM);  // a launcher passes this on to its ranks
+    dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+    dup2(output.descriptor(), STDOUT_FILENO);
+    dup2(errors.descriptor(), STDERR_FILENO);
+    if (invocation.directory.empty() || chdir(invocation.directory.c_str()) == 0) execvp(pointers[0], pointers.data());
+    _exit(126);
+  }
 
-  const std::optional<int> status = wait_for(child, limit_seconds);
-  if (status) return {.succeeded = *status == 0, .output = output.text(), .errors = errors.text()};
-  kill(child, SIGTERM);  // a launcher passes this on to its ranks
+  if (const std::optional<int> status = wait_for(child, limit_seconds)) {
+    return {*status == 0, output.text(), errors.text(),
+            WIFEXITED(*status) ? fmt::format("exit status {}", WEXITSTATUS(*status))
+                               : fmt::format("signal {}", WTERMSIG(*status))};
+  }
+  kill(child, SIGTERM);
   if (!wait_for(child, grace_seconds)) {
     kill(child, SIGKILL);
     waitpid(child, nullptr, 0);
   }
-  return {.errors = fmt::format("{}it was ended after {} s", errors.text(), limit_seconds)};
+  const std::string ending = fmt::format("it was ended after {} s", limit_seconds);
+  return {.errors = errors.text() + ending, .ending = ending};
 }
 
 std::optional<std::filesystem::path> find_program(const std::string& name) {
   const auto runnable = [](const std::filesystem::path& path) { return access(path.c_str(), X_OK) == 0; };
   if (name.find('/') != std::string::npos) return runnable(name) ? std::optional(name) : std::nullopt;
-  const char* const folders = std::getenv("PATH");
-  for (const std::string_view folder : detail::split(folders != nullptr ? folders : "", ':')) {
+  const std::string folders = environment_variable("PATH");
+  for (const std::string_view folder : detail::split(folders, ':')) {
     if (const auto path = std::filesystem::path(folder) / name; !name.empty() && runnable(path)) return path;
   }
   return std::nullopt;
 }
 
 std::filesystem::path own_program() { return std::filesystem::read_symlink("/proc/self/exe"); }
+
+std::string environment_variable(const char* name) {
+  const char* const value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+void enter_directory(const std::filesystem::path& directory) {
+  if (chdir(directory.c_str()) != 0)
+    throw InputError(
+        fmt::format("{}: cannot work in this folder: {}", directory.string(), std::generic_category().message(errno)));
+}
 
 }  // namespace halocline::drivers

@@ -13,6 +13,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <halocline/comm/hardware.hpp>
 #include <halocline/mpi_models/error.hpp>
 
 namespace halocline::drivers {
@@ -78,6 +79,7 @@ class Bystander {
 }  // namespace
 
 int stand_in_for(const Invocation& invocation) {
+  undo_openmp_pinning();
   const sigset_t awaited = set_of({SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM, SIGXCPU});
   sigset_t before;
   sigprocmask(SIG_BLOCK, &awaited, &before);

@@ -94,6 +94,8 @@ class Matmul final : public Workload {
     return plan;
   }
 
+  [[nodiscard]] Growth grown(double factor) const override { return options_.grown(operands_, factor); }
+
   [[nodiscard]] Outcome run(const Context& context, const Machine* machine) const override {
     const Communicator& world = *context.world;
     const Placement& placement = world.topology().placement;

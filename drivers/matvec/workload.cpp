@@ -72,6 +72,8 @@ class Matvec final : public Workload {
     return {operands_.settings(), {ranks, operands_.multiply_adds(), program}, memory_of_ranks(ranks)};
   }
 
+  [[nodiscard]] Growth grown(double factor) const override { return options_.grown(operands_, factor); }
+
   [[nodiscard]] Outcome run(const Context& context, const Machine*) const override {
     const Communicator& world = *context.world;
     if (!operands_.output_path.empty()) context.check_writable(operands_.output_path);

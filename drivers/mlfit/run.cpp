@@ -51,7 +51,7 @@ void save_result(const Context& context, const Problem& problem, const Json& res
   if (!problem.source.path.empty()) json["data"] = problem.source.path;
   json.update(result);
   context.on_root([&] {
-    detail::write_text(problem.output_path, json.dump(1, ' ', false, Json::error_handler_t::replace) + '\n');
+    write_json(problem.output_path, json);
     return std::string();
   });
 }

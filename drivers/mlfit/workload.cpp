@@ -79,6 +79,14 @@ class MLfit final : public Workload {
     return plan;
   }
 
+  [[nodiscard]] Growth grown(double factor) const override {
+    refuse_if(!problem_.source.path.empty(), "--data has one size; a weak study needs --events");
+    return grow_first(
+        "--events", {problem_.source.events}, factor,
+        fmt::format("the events grow in proportion to the cores{}",
+                    problem_.evaluations > 0 ? "" : ", and the fits may differ in their number of passes"));
+  }
+
   [[nodiscard]] Outcome run(const Context& context, const Machine*) const override {
     Outcome outcome = run_problem(context, problem_);
     outcome.settings = settings();

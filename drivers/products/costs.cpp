@@ -29,7 +29,7 @@ double block_bytes(const ProductShape& shape) {
   return static_cast<double>(shape.rows) * static_cast<double>(shape.depth) * sizeof(double);
 }
 
-op::Compute part_of(std::string kind, const ProductShape& shape, int threads, double share) {
+op::Compute share_of_product(std::string kind, const ProductShape& shape, int threads, double share) {
   const double work = share * multiply_adds(shape);
   return {std::move(kind), work / threads, block_bytes(shape), work, share};
 }
@@ -64,7 +64,7 @@ Calibration calibrate(Backend backend, const std::function<std::vector<Trial>(in
 }  // namespace
 
 void append_gemv(const std::string& kind, const ProductShape& shape, int threads, Program& program) {
-  if (shape.rows > 0) program.emplace_back(part_of(kind, shape, threads, 1));
+  if (shape.rows > 0) program.emplace_back(share_of_product(kind, shape, threads, 1));
 }
 
 void append_gemm(const std::string& parent, const ProductShape& shape, int threads, Program& program) {
@@ -74,9 +74,10 @@ void append_gemm(const std::string& parent, const ProductShape& shape, int threa
   const double most = 1.0 / static_cast<double>(breadths[narrow]);
   const double least = 1.0 / static_cast<double>(breadths[narrow + 1]);
   const double share = std::clamp((copies - least) / (most - least), 0.0, 1.0);
-  if (share < 1) program.emplace_back(part_of(kind_for(parent, breadths[narrow + 1]), shape, threads, 1 - share));
+  if (share < 1)
+    program.emplace_back(share_of_product(kind_for(parent, breadths[narrow + 1]), shape, threads, 1 - share));
   if (share == 0) return;
-  op::Compute narrower = part_of(kind_for(parent, breadths[narrow]), shape, threads, share);
+  op::Compute narrower = share_of_product(kind_for(parent, breadths[narrow]), shape, threads, share);
   narrower.units *= std::max(copies / most, 1.0);  // below the least breadth, the copies are nearly all of it
   program.emplace_back(std::move(narrower));
 }

@@ -64,6 +64,13 @@ Operands OperandOptions::load(const Context& context) const {
   return operands;
 }
 
+Growth OperandOptions::grown(const Operands& operands, double factor) const {
+  refuse_if(!operands.a.path.empty(), "--a and --b have one size; a weak study needs --size");
+  std::vector size{operands.rows, operands.depth, operands.columns};
+  if (vector_) size.pop_back();
+  return grow_first("--size", size, factor, "the rows of A grow in proportion to the cores");
+}
+
 void OperandOptions::read_shapes(const Context& context, Operands& operands) const {
   read_header(context, operands.a);
   read_header(context, operands.b);

@@ -6,6 +6,7 @@
 #include <halocline/mpi_models/shares.hpp>
 
 #include "formats/npy.hpp"
+#include "support/growth.hpp"
 #include "support/options.hpp"
 #include "support/report.hpp"
 
@@ -51,6 +52,7 @@ class OperandOptions {
   void add_to(Options& options);
   /// Checks them, and reads the files' headers.
   [[nodiscard]] Operands load(const Context& context) const;
+  [[nodiscard]] Growth grown(const Operands& operands, double factor) const;
 
  private:
   void read_shapes(const Context& context, Operands& operands) const;

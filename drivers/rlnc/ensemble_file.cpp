@@ -82,7 +82,7 @@ void write_ensemble(const std::string& path, const Ensemble& ensemble, const Jso
             {"target", feature_json(ensemble.encoding.target)}};
   for (const Feature& feature : ensemble.encoding.features) json["columns"].push_back(feature_json(feature));
   for (const auto& weights : ensemble.learners) json["learners"].push_back(learner_json(weights, ensemble.shape));
-  detail::write_text(path, json.dump(1, ' ', false, Json::error_handler_t::replace) + '\n');
+  write_json(path, json);
 }
 
 Ensemble read_ensemble(const std::string& path) {

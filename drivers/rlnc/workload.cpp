@@ -97,6 +97,11 @@ class RLNC final : public Workload {
             .memory_bytes = memory_of_ranks(problem_, ring, placement)};
   }
 
+  [[nodiscard]] Growth grown(double factor) const override {
+    return grow_first("--learners", {problem_.learners}, factor,
+                      "the learners grow in proportion to the cores, on the same rows");
+  }
+
   [[nodiscard]] Outcome run(const Context& context, const Machine* machine) const override {
     const Communicator& world = *context.world;
     if (!save_path_.empty()) context.check_writable(save_path_);

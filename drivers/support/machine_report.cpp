@@ -117,6 +117,6 @@ std::string link_overview(const Machine& machine) {
   return table.str() + bullet_list("Emulated:", emulations(machine));
 }
 
-std::string as_note(const std::string& text) { return Json(text).dump(-1, ' ', false, Json::error_handler_t::replace); }
+std::string as_note(const std::string& text) { return to_text(text); }
 
 }  // namespace halocline::drivers

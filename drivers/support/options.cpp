@@ -15,6 +15,25 @@ std::string long_name(const std::string& names) { return std::string(detail::spl
 
 }  // namespace
 
+Arguments arguments_for(const Given& given) {
+  Arguments positional;
+  Arguments named;
+  for (const auto& [name, values] : given) {
+    if (values.empty()) named.push_back(name);
+    for (const std::string& value : values) {
+      if (!name.starts_with('-')) {
+        positional.push_back(value);
+      } else if (value.starts_with('-')) {
+        named.push_back(fmt::format("{}={}", name, value));
+      } else {
+        named.insert(named.end(), {name, value});
+      }
+    }
+  }
+  positional.insert(positional.end(), named.begin(), named.end());
+  return positional;
+}
+
 void Options::refuse(const Spec& spec, const std::string& given, const std::string& wanted) {
   throw InputError(fmt::format("{} takes {}, not '{}'", long_name(spec.names), wanted, given));
 }
@@ -84,7 +103,8 @@ void Options::decimal_mark(std::optional<char>& variable) {
 
 class RecordedOptions::Relay final : public Options {
  public:
-  Relay(RecordedOptions& record, Options& options) : record_(record), options_(options) {}
+  Relay(RecordedOptions& record, Options& options, std::string without)
+      : record_(record), options_(options), without_(std::move(without)) {}
 
   void flag(const std::string& names, bool& value, const std::string& help) override {
     record_.flags_.emplace_back(long_name(names), &value);
@@ -92,27 +112,29 @@ class RecordedOptions::Relay final : public Options {
   }
 
   void value(const Spec& spec, std::function<void(const std::string&)> take) override {
+    if (long_name(spec.names) == without_) return;
     options_.value(spec, [&values = record_.values_, name = long_name(spec.names), take](const std::string& given) {
       take(given);
-      if (name.starts_with('-')) values.push_back(name);
-      values.push_back(given);
+      values[name].push_back(given);
     });
   }
 
  private:
   RecordedOptions& record_;
   Options& options_;
+  std::string without_;
 };
 
-void RecordedOptions::declare(Options& options, const std::function<void(Options&)>& add_options) {
-  Relay relay(*this, options);
+void RecordedOptions::declare(Options& options, const std::function<void(Options&)>& add_options,
+                              const std::string& without) {
+  Relay relay(*this, options, without);
   add_options(relay);
 }
 
-Arguments RecordedOptions::arguments() const {
-  Arguments all = values_;
-  for (const auto& [name, given] : flags_) {
-    if (*given) all.push_back(name);
+Given RecordedOptions::given() const {
+  Given all = values_;
+  for (const auto& [name, set] : flags_) {
+    if (*set) all[name] = {};
   }
   return all;
 }

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -11,6 +12,11 @@
 namespace halocline::drivers {
 
 using Arguments = std::vector<std::string>;
+/// Options by their long names, with their values; a flag has none.
+using Given = std::map<std::string, Arguments>;
+
+/// Arguments that give the same again.
+Arguments arguments_for(const Given& given);
 
 /// Where a command or a workload declares its options. The variables must outlive the parsing.
 /// It keeps CLI11, which is slow to compile, in one file.
@@ -50,15 +56,14 @@ class Options {
 /// Passes declarations on, and remembers what is given for them.
 class RecordedOptions {
  public:
-  /// The recorder must outlive the parsing.
-  void declare(Options& options, const std::function<void(Options&)>& add_options);
-  /// Arguments that give the same again.
-  [[nodiscard]] Arguments arguments() const;
+  /// The recorder must outlive the parsing. The option named `without` is not declared.
+  void declare(Options& options, const std::function<void(Options&)>& add_options, const std::string& without = "");
+  [[nodiscard]] Given given() const;
 
  private:
   class Relay;
 
-  Arguments values_;
+  Given values_;
   std::vector<std::pair<std::string, const bool*>> flags_;
 };
 

@@ -5,26 +5,35 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-namespace halocline::drivers {
-namespace {
+#include <halocline/mpi_models/detail/files.hpp>
 
-std::string plain(const Json& value) {
+namespace halocline::drivers {
+
+std::string as_utf8(const std::string& text) { return Json::parse(to_text(text)).get<std::string>(); }
+
+std::string to_text(const Json& json, int indent) {
+  return json.dump(indent, ' ', false, Json::error_handler_t::replace);
+}
+
+void write_json(const std::filesystem::path& path, const Json& json) {
+  detail::write_text(path, to_text(json, 1) + '\n');
+}
+
+std::string plain_text(const Json& value) {
   if (value.is_string()) return value.get<std::string>();
   if (value.is_boolean()) return value.get<bool>() ? "yes" : "no";
   if (value.is_number_float()) return fmt::format("{:.6g}", value.get<double>());
   if (!value.is_array()) return value.dump();
   std::vector<std::string> items;
-  for (const Json& item : value) items.push_back(plain(item));
+  for (const Json& item : value) items.push_back(plain_text(item));
   return fmt::format("{}", fmt::join(items, "x"));
 }
-
-}  // namespace
 
 void add_members(const Json& object, TextTable& table) {
   for (const auto& member : object.items()) {
     std::string name = member.key();
     std::ranges::replace(name, '_', ' ');
-    table.add({name, plain(member.value())});
+    table.add({name, plain_text(member.value())});
   }
 }
 
@@ -55,10 +64,16 @@ std::string links_text(const Traffic& traffic) {
   return '\n' + table.str();
 }
 
-void print_error_line(const std::string& text) {
-  const Json valid = Json::parse(Json(text).dump(-1, ' ', false, Json::error_handler_t::replace));
-  fmt::print(stderr, "{}\n", valid.get<std::string>());
+Json node_json(const Node& node) {
+  Json json{{"host", node.host}, {"ranks", Json::array()}, {"sockets", node.sockets}, {"cores", node.cores}};
+  for (const auto& [rank, threads, cores, sockets] : node.ranks) {
+    json["ranks"].push_back(rank);
+    json["bindings"].push_back({{"rank", rank}, {"threads", threads}, {"sockets", sockets}, {"cores", cores}});
+  }
+  return json;
 }
+
+void print_error_line(const std::string& text) { fmt::print(stderr, "{}\n", as_utf8(text)); }
 
 std::string bullet_list(std::string_view heading, const std::vector<std::string>& items) {
   return items.empty() ? "" : fmt::format("\n{}\n  - {}\n", heading, fmt::join(items, "\n  - "));

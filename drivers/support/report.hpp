@@ -1,11 +1,13 @@
 #pragma once
 
+#include <filesystem>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include <nlohmann/json.hpp>
 
+#include <halocline/mpi_models/bindings.hpp>
 #include <halocline/mpi_models/detail/quantities.hpp>
 #include <halocline/mpi_models/detail/text_table.hpp>
 #include <halocline/mpi_models/mechanism.hpp>
@@ -26,6 +28,14 @@ using detail::format_bytes;
 using detail::format_seconds;
 using detail::TextTable;
 
+/// Bytes that are not UTF-8 are replaced, here and below.
+std::string as_utf8(const std::string& text);
+/// On one line, unless it is indented.
+std::string to_text(const Json& json, int indent = -1);
+void write_json(const std::filesystem::path& path, const Json& json);
+
+/// A value as people write it.
+std::string plain_text(const Json& value);
 /// A row of name and value for each member of a JSON object.
 void add_members(const Json& object, TextTable& table);
 
@@ -37,8 +47,9 @@ std::string format_error(double predicted, double measured);
 Json links_json(const Traffic& traffic);
 std::string links_text(const Traffic& traffic);
 
-/// Writes a line to standard error. Quotes from users' files may be in any encoding; bytes that are not UTF-8 are
-/// replaced.
+/// Its host, hardware, ranks and their bindings.
+Json node_json(const Node& node);
+
 void print_error_line(const std::string& text);
 
 /// A heading and a line for each item; nothing if there are none.

@@ -48,9 +48,9 @@ OTF2_RegionRole role_of(Activity activity) {
 }
 
 /// Ranks are locations, and each has its two other clocks as metrics.
-class Writer {
+class Otf2Writer {
  public:
-  Writer(const Recording& recording, const Timeline& timeline, const fs::path& folder)
+  Otf2Writer(const Recording& recording, const Timeline& timeline, const fs::path& folder)
       : recording_(recording),
         timeline_(timeline),
         archive_(checked(OTF2_Archive_Open(folder.c_str(), archive_name, OTF2_FILEMODE_WRITE,
@@ -260,7 +260,7 @@ void write_otf2(const Recording& recording, const Timeline& timeline, const fs::
       nullptr);  // it would print each failure, and at every level
   const Scratch scratch(folder);
   const fs::path fresh = fs::path(scratch.path) / "new";
-  Writer(recording, timeline, fresh).write();
+  Otf2Writer(recording, timeline, fresh).write();
   for (const std::string& part : parts) {
     if (fs::exists(folder / part)) fs::rename(folder / part, fs::path(scratch.path) / part);
     fs::rename(fresh / part, folder / part);

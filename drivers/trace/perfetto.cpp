@@ -12,9 +12,7 @@ namespace {
 
 using Role = Action::Role;
 
-std::string in_quotes(const std::string& text) {
-  return Json(text).dump(-1, ' ', false, Json::error_handler_t::replace);
-}
+std::string in_quotes(const std::string& text) { return to_text(text); }
 
 /// Exactly, so that events still nest after rounding.
 std::string microseconds(std::int64_t nanoseconds) {
@@ -22,9 +20,9 @@ std::string microseconds(std::int64_t nanoseconds) {
 }
 
 /// A node is a process to the viewer, and a rank a thread.
-class Writer {
+class PerfettoWriter {
  public:
-  Writer(const Recording& recording, const Timeline& timeline, const std::filesystem::path& path)
+  PerfettoWriter(const Recording& recording, const Timeline& timeline, const std::filesystem::path& path)
       : recording_(recording), timeline_(timeline), file_(path) {
     for (const std::string& name : recording.names) names_.push_back(in_quotes(name));
   }
@@ -141,7 +139,7 @@ class Writer {
 }  // namespace
 
 void write_perfetto(const Recording& recording, const Timeline& timeline, const std::filesystem::path& path) {
-  Writer(recording, timeline, path).write();
+  PerfettoWriter(recording, timeline, path).write();
 }
 
 }  // namespace halocline::drivers::trace

@@ -1,0 +1,104 @@
+// Advice, and single predictions.
+
+#include <fmt/format.h>
+
+#include "report/sections.hpp"
+#include "support/report.hpp"
+
+namespace halocline::drivers::report {
+namespace {
+
+constexpr std::size_t most_bars = 24;
+
+Bars split_bars() {
+  Bars bars{{"simulated time of the slowest rank", "s"}, {{"compute", colour_of("compute")}}};
+  for (const Mechanism mechanism : all_mechanisms)
+    bars.parts.push_back({std::string(name_of(mechanism)), colour_of(name_of(mechanism))});
+  bars.parts.push_back({"waiting", colour_of("waiting")});
+  return bars;
+}
+
+void add_split(const JsonValue& job, const std::string& label, const std::string& remark, Bars& bars) {
+  Bars::Bar& bar =
+      bars.bars.emplace_back(label, Numbers{}, format_seconds(job.at("predicted_seconds").non_negative()) + remark);
+  for (const Part& part : bars.parts) {
+    const auto seconds = job.at("split").find(part.name);
+    bar.values.push_back(seconds ? std::max(seconds->number(), 0.0) : 0);
+  }
+}
+
+std::string layout_of(const JsonValue& job) {
+  const auto count = [&](const char* key) { return job.at(key).whole(1, 1 << 30); };
+  return fmt::format("{}x{}x{}", count("nodes"),
+                     job.find("ranks") ? count("ranks") / count("nodes") : count("ranks_per_node"), count("threads"));
+}
+
+Texts cautions_of(const JsonValue& json) {
+  Texts cautions;
+  for (const auto& [key, lead] : {std::pair("emulated_links", "Emulated: "), {"assumptions", "Assumed: "}}) {
+    for (const std::string& text : json.find(key) ? json.at(key).texts() : Texts{}) cautions.push_back(lead + text);
+  }
+  return cautions;
+}
+
+Figure more_cores(const JsonValue& scaling) {
+  Series ideal{"ideal", "guide", guide};
+  Series line{"", "dashes", series_colour(1)};
+  Series dots{"simulated", "rings", series_colour(1)};
+  for (const JsonValue& step : scaling.items()) {
+    const double cores = step.at("cores").positive();
+    const double seconds = step.at("predicted_seconds").non_negative();
+    dots.add(cores, seconds, fmt::format("{}, limited by {}", layout_of(step), step.at("limit").text()));
+    line.add(cores, seconds);
+    ideal.add(cores, dots.y[0] * dots.x[0] / cores);
+  }
+  return {"More cores", "The best layout found for each number.",
+          Plot{{"cores", "count", true}, {{{"time", "s", true}, {ideal, line, dots}}}}};
+}
+
+}  // namespace
+
+Section advice_section(const JsonValue& advice, const std::string& source) {
+  const std::string workload = advice.at("workload").text();
+  const auto cores = advice.at("cores").whole(1, 1 << 30);
+  const std::vector<JsonValue> layouts = advice.at("layouts").items();
+  const auto is_tied = [](const JsonValue& layout) { return layout.at("tied").flag(); };
+  const auto tied = std::ranges::count_if(layouts, is_tied);
+  Bars bars = split_bars();
+  for (const JsonValue& layout : std::span(layouts).first(std::min(layouts.size(), most_bars)))
+    add_split(layout, layout_of(layout), tied > 1 && is_tied(layout) ? ", tied" : "", bars);
+
+  Section section{Section::Topic::advice, fmt::format("Layouts for {} on {} cores", workload, cores), source};
+  section.findings.push_back(fmt::format("For {} on {} cores, the simulation puts {} first of {} layout(s), at {}{}.",
+                                         workload, cores, layout_of(layouts[0]), layouts.size(),
+                                         format_seconds(layouts[0].at("predicted_seconds").number()),
+                                         tied > 1 ? fmt::format("; {} more are tied with it", tied - 1) : ""));
+  if (const double paying = advice.number_or_nan("stops_paying_after_cores"); paying > 0)
+    section.findings.push_back(fmt::format("More cores stop paying after {:.0f}.", paying));
+  section.figures.push_back(
+      {"Layouts, ranked",
+       fmt::format(
+           "Nodes x ranks a node x threads.{}",
+           layouts.size() > most_bars ? fmt::format(" {} slower ones are left out.", layouts.size() - most_bars) : ""),
+       bars});
+  if (const auto scaling = advice.find("scaling"); scaling && scaling->any_items().size() > 1)
+    section.figures.push_back(more_cores(*scaling));
+  section.cautions = cautions_of(advice);
+  return section;
+}
+
+Section prediction_section(const JsonValue& prediction, const std::string& source) {
+  const std::string workload = prediction.at("workload").text();
+  const std::string layout = layout_of(prediction);
+  Bars bars = split_bars();
+  add_split(prediction, layout, "", bars);
+  return {Section::Topic::advice,
+          fmt::format("Prediction for {} in {}", workload, layout),
+          source,
+          {fmt::format("By simulation, {} takes {} in {}, limited by {}.", workload, bars.bars[0].remark, layout,
+                       prediction.find("limit") ? prediction.at("limit").text() : "its largest part")},
+          {{"Where the time goes", "", bars}},
+          cautions_of(prediction)};
+}
+
+}  // namespace halocline::drivers::report

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <filesystem>
+#include <vector>
+
+#include "support/context.hpp"
+#include "support/report.hpp"
+
+namespace halocline::drivers::report {
+
+/// Reads files and folders of any kind that the program writes, and writes one page. Returns its findings. Throws
+/// InputError, and then writes nothing.
+Report write_report(const Context& context, const std::vector<std::filesystem::path>& inputs,
+                    const std::filesystem::path& output, const std::string& title = "");
+
+}  // namespace halocline::drivers::report

@@ -1,0 +1,49 @@
+#pragma once
+
+// What a report shows of each kind of input. `source` names the input; all throw InputError.
+
+#include <optional>
+
+#include <halocline/mpi_models/detail/json_input.hpp>
+#include <halocline/mpi_models/machine.hpp>
+
+#include "report/page.hpp"
+#include "support/context.hpp"
+
+namespace halocline::drivers::trace {
+struct Recording;
+}
+
+namespace halocline::drivers::report {
+
+using detail::JsonValue;
+
+Section machine_section(const Machine& machine, const std::string& source);
+/// Of the JSON of `scale`.
+Section scaling_section(const JsonValue& summary, const std::string& source);
+Section advice_section(const JsonValue& advice, const std::string& source);
+Section prediction_section(const JsonValue& prediction, const std::string& source);
+Section analysis_section(const JsonValue& analysis, const std::string& source);
+/// Its timeline takes no more than about `budget_bytes`.
+Section trace_section(const std::string& folder, std::size_t budget_bytes);
+Section field_section(const Context& context, const std::string& path);
+/// Of a workload's `result`, if it has anything to draw.
+std::optional<Section> result_section(std::string_view workload, const JsonValue& result, const std::string& source);
+
+Figure timeline_figure(const trace::Recording& recording, std::size_t budget_bytes);
+
+/// One job's measured time, and its prediction if it has one.
+struct Measurement {
+  std::string workload;
+  std::string job;
+  std::string layout;
+  bool emulated = false;
+  double seconds = 0;
+  std::optional<double> predicted_seconds{};
+};
+
+/// Of the JSON of `run`, or of one of the runs of `tour` or the cases of `validate`.
+Measurement read_measurement(const JsonValue& run);
+Section runs_section(const std::vector<Measurement>& measurements, const std::string& source);
+
+}  // namespace halocline::drivers::report

@@ -1,0 +1,301 @@
+#include "study/planner.hpp"
+
+#include <cmath>
+#include <numbers>
+#include <set>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <halocline/comm/runtime.hpp>
+#include <halocline/mpi_models/detail/statistics.hpp>
+
+#include "command_line.hpp"
+#include "study/placeholders.hpp"
+#include "study/summary.hpp"
+#include "study/timings.hpp"
+
+namespace halocline::drivers::study {
+namespace {
+
+constexpr std::size_t max_points = 1000;
+constexpr int max_extrapolated_ranks = 1 << 17;
+
+/// The user's --size, grown so that the work is about `factor` times as much.
+Growth grow_size(const Settings& settings, double factor) {
+  const double power = settings.size_power.value_or(1);
+  Growth growth = grow_extents("--size", settings.size, std::pow(factor, 1 / power), "");
+  growth.work = std::pow(growth.work, power);
+  growth.how = settings.size.empty() ? "the program is taken to size its work by its ranks and threads"
+               : power == 1          ? "the size grows in proportion to the cores"
+                            : fmt::format("the size grows so that size^{} is in proportion to the cores", power);
+  if (settings.size.empty()) growth.work = factor;
+  return growth;
+}
+
+Placeholders placeholders_for(const Layout& layout, const std::vector<Index>& size) {
+  Placeholders values = placeholders_of(layout);
+  if (!size.empty()) values["size"] = fmt::format("{}", fmt::join(size, "x"));
+  for (std::size_t axis = 0; axis < size.size(); ++axis)
+    values[fmt::format("size{}", axis + 1)] = std::to_string(size[axis]);
+  return values;
+}
+
+void check_placeholders(const Context& context, const Study& study, const Placeholders& values) {
+  const std::string line = fmt::format("{}", fmt::join(study.program, " "));
+  const std::vector<std::string> names = placeholders_in(line);
+  for (const std::string& name : names) {
+    if (values.contains(name)) continue;
+    refuse_if(name.starts_with("size"), fmt::format("the program's arguments have {{{}}}; give it with --size", name));
+    context.warn(fmt::format("{{{}}} is not one of the placeholders, and stays as it is", name));
+  }
+  const bool sized = std::ranges::any_of(names, [](const std::string& name) { return name.starts_with("size"); });
+  refuse_if(!sized && !study.settings.size.empty(), "--size needs {size} among the program's arguments");
+  if (study.settings.weak && !sized)
+    context.warn("the program's arguments have no {size}, so it must size its work by its ranks and threads itself");
+}
+
+/// Where the launcher's binding puts the ranks.
+Placement placement_in(const Layout& layout, const Machine& machine, const Settings& settings) {
+  Placement placement = place(layout, machine.sockets_per_node);
+  const int on_socket = machine.cores_per_node / machine.sockets_per_node;
+  if (settings.bind != "close" || on_socket == 0 || settings.smt) return placement;
+  for (int rank = 0; Seat & seat : placement) {
+    const Index first = Index{rank++ % layout.ranks_per_node} * layout.threads;
+    const bool spans = first / on_socket != (first + layout.threads - 1) / on_socket;
+    seat.socket = spans ? Seat::no_socket : static_cast<int>(first / on_socket % machine.sockets_per_node);
+  }
+  return placement;
+}
+
+/// Of a function with one minimum between `low` and `high`, by golden sections.
+template <class Function>
+double minimize(double low, double high, const Function& function) {
+  constexpr double ratio = std::numbers::phi - 1;
+  double best = std::lerp(low, high, ratio);
+  double least = function(best);
+  while (std::abs(high - low) > 1e-5) {  // `best` lies nearer to `high`, whichever end that is by now
+    const double trial = std::lerp(high, low, ratio);
+    if (const double value = function(trial); value < least) {
+      high = std::exchange(best, trial);
+      least = value;
+    } else {
+      low = std::exchange(high, trial);
+    }
+  }
+  return best;
+}
+
+void sort_by_cores(std::vector<Point>& points) {
+  std::ranges::sort(points, {}, [](const Point& point) {
+    return std::tuple(point.layout.cores(), point.layout.nodes, point.layout.threads);
+  });
+}
+
+}  // namespace
+
+std::vector<Layout> layouts_beyond(Layout largest, const Settings& settings, Index cores_per_node) {
+  const Index reach = settings.reach_cores.value_or(16 * largest.cores());
+  std::vector<Layout> layouts;
+  while (2 * largest.cores() <= reach && 2 * largest.ranks() <= max_extrapolated_ranks) {
+    (2 * largest.cores() / largest.nodes <= cores_per_node ? largest.ranks_per_node : largest.nodes) *= 2;
+    layouts.push_back(largest);
+  }
+  return layouts;
+}
+
+Planner::Planner(const Context& context, Study& study, std::optional<Machine> machine)
+    : context_(context), study_(study), settings_(study.settings), machine_(std::move(machine)) {}
+
+Index Planner::cores_per_node() const {
+  return settings_.cores_per_node > 0 || !machine_ ? settings_.cores_per_node : machine_->cores_per_node;
+}
+
+const Workload& Planner::workload_with(const Given& options) {
+  if (const auto known = workloads_.find(options); known != workloads_.end()) return *known->second;
+  auto all = make_workloads();
+  const auto found = std::ranges::find(all, study_.workload, &Workload::name);
+  refuse_if(found == all.end(), fmt::format("this build has no workload '{}'", study_.workload));
+  Workload& workload = **found;
+  refuse_if(workload.places_ranks(),
+            fmt::format("a {} has its ranks, so it cannot scale; give the program itself after --", workload.name()));
+  refuse_if(
+      !workload.can_run() && study_.runs_workload(),
+      fmt::format("{} only describes a program; give that after --, or its times with --timings", workload.name()));
+  parse_options([&](Options& parser) { workload.add_options(parser); }, arguments_for(options));
+  workload.load({.backend = context_.backend, .quiet = context_.quiet || !workloads_.empty()});
+  return *(workloads_[options] = std::move(*found));
+}
+
+Growth Planner::growth_in(const Layout& layout) {
+  const double factor =
+      settings_.weak ? static_cast<double>(layout.cores()) / static_cast<double>(study_.base_cores) : 1;
+  if (study_.workload.empty()) return grow_size(settings_, factor);
+  const Workload& workload = workload_with(study_.workload_options);
+  return settings_.weak || !workload.can_run() ? workload.grown(factor) : Growth{};
+}
+
+Given Planner::options_in(const Layout& layout) {
+  Given options = settings_.weak ? growth_in(layout).options : Given{};
+  options.insert(study_.workload_options.begin(), study_.workload_options.end());
+  return options;
+}
+
+Point Planner::point_in(const Layout& layout) {
+  const Growth growth = growth_in(layout);
+  Point point{.layout = layout, .size = fmt::format("{}", fmt::join(growth.size, "x")), .work = growth.work};
+  if (settings_.weak) study_.growth = growth.how;
+  if (!study_.workload.empty()) workload_with(options_in(layout));  // it may be past a limit now
+  if (study_.runs_workload()) point.arguments = arguments_for(options_in(layout));
+  for (const std::string& word : study_.program)
+    point.arguments.push_back(fill(word, placeholders_for(layout, growth.size)));
+  return point;
+}
+
+std::vector<Layout> Planner::layouts(const Allocation& here) {
+  std::vector<Layout> layouts = settings_.layouts;
+  const bool local = settings_.launcher == "local" && !settings_.uses_queue();
+  const bool own = study_.runs_workload();
+  const bool threaded = (study_.workload.empty() || workload_with(study_.workload_options).threaded()) &&
+                        (!own || context_.backend != Backend::serial);
+  const auto limit = [](Index given, int usual) { return given > 0 ? static_cast<int>(given) : usual; };
+  refuse_if(!settings_.core_counts.empty() && settings_.uses_queue() && cores_per_node() == 0,
+            "--cores needs to know a node's cores; give --cores-per-node, or a machine file that has them");
+  for (const int cores : settings_.core_counts) {
+    const Allowance allowance{.cores = cores,
+                              .max_nodes = limit(settings_.max_nodes, local ? here.nodes : Allowance::any),
+                              .cores_per_node = settings_.uses_queue() ? static_cast<int>(cores_per_node())
+                                                                       : limit(settings_.cores_per_node, here.cores),
+                              .max_threads = threaded ? limit(settings_.max_threads, Allowance::any) : 1,
+                              .ranks = own && !built_with_mpi() ? 1 : Allowance::any};
+    const std::vector<Layout> found = layouts_for(allowance);
+    refuse_if(found.empty(), fmt::format("no layout of {} cores fits {} node(s) of {} core(s)", cores,
+                                         allowance.max_nodes, allowance.cores_per_node));
+    layouts.insert(layouts.end(), found.begin(), found.end());
+  }
+  refuse_if(layouts.size() > max_points,
+            fmt::format("{} layouts are past the limit of {}; see --max-nodes", layouts.size(), max_points));
+  return layouts;
+}
+
+void Planner::lay_out(const std::vector<Layout>& layouts) {
+  if (!study_.program.empty()) check_placeholders(context_, study_, placeholders_for({}, growth_in(layouts[0]).size));
+  study_.points.clear();
+  for (const Layout& layout : layouts) {
+    if (std::ranges::count(study_.points, layout, &Point::layout) == 0) study_.points.push_back(point_in(layout));
+  }
+  sort_by_cores(study_.points);
+}
+
+void Planner::import_timings() {
+  const std::vector<Timing> timings = read_timings(context_, settings_, cores_per_node());
+  refuse_if(timings.size() > max_points,
+            fmt::format("{}: {} layouts are past the limit of {}", settings_.timings_path, timings.size(), max_points));
+  const Timing& base = *std::ranges::min_element(timings, {}, [](const Timing& one) { return one.layout.cores(); });
+  study_.base_cores = base.layout.cores();
+  study_.points.clear();
+  for (const Timing& timing : timings) {
+    Point& point = study_.points.emplace_back(point_in(timing.layout));
+    point.timings = timing.seconds;
+    if (!settings_.weak || !study_.workload.empty()) continue;
+    study_.growth = "the work is taken to be in proportion to the cores";
+    if (!timing.size) continue;
+    const double power = settings_.size_power.value_or(1);
+    point.size = fmt::format("{}", *timing.size);
+    point.work = std::pow(*timing.size / *base.size, power);
+    study_.growth =
+        fmt::format("the work is taken to go as the table's size{}", power == 1 ? "" : fmt::format("^{}", power));
+  }
+  sort_by_cores(study_.points);
+}
+
+Prediction Planner::prediction_for(const Point& point, std::optional<double> work_seconds) {
+  PredictionOptions options = settings_.prediction;
+  if (work_seconds) options.work_seconds = *work_seconds * point.work;
+  const Placement placement = placement_in(point.layout, *machine_, settings_);
+  const Plan plan = workload_with(options_in(point.layout)).plan(*machine_, placement, options);
+  return simulate(plan.schedule, placement, *machine_, options);
+}
+
+/// The time on one core of the job as it was given, by least squares of the times' logarithms.
+std::optional<double> Planner::fit(const Runs& runs) {
+  std::vector<std::pair<const Point*, double>> measured;
+  double most = 0;
+  for (std::size_t i = 0; i < runs.size(); ++i) {
+    const Point& point = study_.points[i];
+    const std::vector<double> times = times_that_count(runs[i]);
+    if (times.empty() || point.layout.cores() > *settings_.fit_cores) continue;
+    measured.emplace_back(&point, detail::median(times));
+    most = std::max(most, 2 * measured.back().second * static_cast<double>(point.layout.cores()) / point.work);
+  }
+  if (measured.empty()) return std::nullopt;
+  return std::exp(minimize(std::log(most * 1e-6), std::log(most), [&](double logarithm) {
+    double squares = 0;
+    for (const auto& [point, seconds] : measured)
+      squares += std::pow(std::log(prediction_for(*point, std::exp(logarithm)).seconds / seconds), 2);
+    return squares;
+  }));
+}
+
+void Planner::predict_by_machine(std::optional<double> work_seconds) {
+  std::set<std::string> assumptions;
+  const auto forecast = [&](Point& point) {
+    const Prediction prediction = prediction_for(point, work_seconds);
+    point.forecast = {prediction.seconds, prediction.low_seconds, prediction.high_seconds,
+                      std::string(limit_of(prediction))};
+    assumptions.insert(prediction.assumptions.begin(), prediction.assumptions.end());
+    for (const std::string& link : prediction.emulated) assumptions.insert("an emulated link, " + link);
+  };
+  std::ranges::for_each(study_.points, forecast);
+  const Point& largest = *std::ranges::min_element(
+      study_.points, {}, [](const Point& point) { return std::pair(-point.layout.cores(), point.forecast->seconds); });
+  for (const Layout& layout : layouts_beyond(largest.layout, settings_, cores_per_node())) {
+    try {
+      Point point = point_in(layout);
+      forecast(point);
+      study_.model.beyond.push_back(std::move(point));
+    } catch (const InputError& error) {
+      assumptions.insert(fmt::format("nothing from {} on: {}", to_string(layout), error.what()));
+      break;
+    }
+  }
+  study_.model.assumptions.assign(assumptions.begin(), assumptions.end());
+}
+
+void Planner::predict(const Runs& runs) {
+  const std::optional<double> given = settings_.prediction.work_seconds;
+  Model& model = study_.model = {};
+  for (Point& point : study_.points) point.forecast.reset();
+  if (!machine_) {
+    if (!given) return;
+    model.description = "perfect scaling from --work-seconds";
+    for (Point& point : study_.points) {
+      const double seconds = *given * point.work / static_cast<double>(point.layout.cores());
+      point.forecast = {seconds, seconds, seconds};
+    }
+    return;
+  }
+  model.description = fmt::format("a simulation of {} on {}", study_.workload,
+                                  machine_->name.empty() ? "the machine file's costs" : machine_->name);
+  if (!settings_.fit_cores) return predict_by_machine(given);
+
+  model.fitted_work_seconds = fit(runs);
+  if (model.fitted_work_seconds) {
+    const bool all = *settings_.fit_cores >= study_.points.back().layout.cores();
+    model.description += fmt::format(", with the computation fitted to the runs{} as {} on one core",
+                                     all ? "" : fmt::format(" of up to {} core(s)", *settings_.fit_cores),
+                                     format_seconds(*model.fitted_work_seconds));
+    return predict_by_machine(model.fitted_work_seconds);
+  }
+  refuse_if(*settings_.fit_cores < study_.points[0].layout.cores(),
+            fmt::format("--fit {} leaves no run to fit to", *settings_.fit_cores));
+  for (const Point& point : study_.points) prediction_for(point, 1);  // a missing link shows before the runs
+  try {
+    predict_by_machine(given);
+  } catch (const InputError&) {  // only the compute cost is lacking, which the runs will give
+    model = {};
+    for (Point& point : study_.points) point.forecast.reset();
+  }
+}
+
+}  // namespace halocline::drivers::study

@@ -1,0 +1,55 @@
+#pragma once
+
+// What a study's runs add up to. docs/scaling.md defines each figure.
+
+#include "study/study.hpp"
+
+namespace halocline::drivers::study {
+
+inline constexpr std::string_view summary_format = "halocline-scaling/1";
+
+/// Those of the runs that had the layout asked for, or of the flagged ones if there are no others.
+std::vector<double> times_that_count(const std::vector<Run>& runs);
+
+struct Row {
+  Point point;
+  std::vector<Run> runs{};
+  int pending = 0;
+  bool extrapolated = false;
+
+  std::vector<double> times{};      ///< That count.
+  std::optional<double> seconds{};  ///< Their median, or in an extrapolated row the model's time.
+  bool best = false;                ///< The fastest with its number of cores.
+  // Against the baseline:
+  std::optional<double> speed_up{};
+  std::optional<double> efficiency{};
+  std::optional<double> serial_fraction{};
+
+  [[nodiscard]] int failed() const;
+  [[nodiscard]] int flagged() const;
+  /// Whether its time is that of flagged runs.
+  [[nodiscard]] bool doubtful() const { return flagged() > 0 && flagged() + failed() == std::ssize(runs); }
+  [[nodiscard]] std::string emulated() const;
+  /// `measured`, `extrapolated`, `flagged`, `failed` or `pending`.
+  [[nodiscard]] std::string_view status() const;
+  [[nodiscard]] double node_hours() const { return seconds.value_or(0) * point.layout.nodes / 3600; }
+  [[nodiscard]] double core_hours() const {
+    return seconds.value_or(0) * static_cast<double>(point.layout.cores()) / 3600;
+  }
+};
+
+struct Summary {
+  std::vector<Row> rows;  ///< By rising cores.
+  std::optional<Layout> baseline;
+  Model model;
+  std::vector<std::string> problems;  ///< Failures, flags and whatever else lessens the trust in it.
+
+  [[nodiscard]] int failed() const;
+  [[nodiscard]] int pending() const;
+};
+
+Summary summarize(const Study& study, const Runs& runs);
+
+Json summary_json(const Study& study, const Summary& summary);
+
+}  // namespace halocline::drivers::study

@@ -1,0 +1,152 @@
+#include "study/tables.hpp"
+
+#include <set>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <halocline/mpi_models/detail/statistics.hpp>
+
+#include "formats/csv.hpp"
+
+namespace halocline::drivers::study {
+namespace {
+
+using Cell = CsvCell;
+
+std::optional<double> predicted(const Row& row) {
+  return row.point.forecast ? std::optional(row.point.forecast->seconds) : std::nullopt;
+}
+
+std::optional<double> spread(const Row& row) {
+  return row.times.size() > 1 ? std::optional(detail::relative_noise(row.times)) : std::nullopt;
+}
+
+/// A row that begins with the layout's columns.
+std::string layout_row(const Layout& layout, std::vector<Cell> rest) {
+  rest.insert(rest.begin(), {layout.nodes, layout.ranks_per_node, layout.threads, layout.cores()});
+  return csv_row(rest);
+}
+
+constexpr std::string_view layout_heads = "nodes,ranks_per_node,threads,cores";
+
+std::string scaling_csv(const Summary& summary) {
+  std::string text = fmt::format(
+      "{},size,work,status,runs,failed,flagged,median_seconds,min_seconds,max_seconds,spread,speed_up,efficiency,"
+      "serial_fraction,predicted_seconds,emulated\n",
+      layout_heads);
+  for (const Row& row : summary.rows) {
+    const auto if_run = [&](auto pick) { return row.times.empty() ? Cell("") : Cell(pick(row.times)); };
+    text += layout_row(row.point.layout, {row.point.size, row.point.work, std::string(row.status()),
+                                          std::ssize(row.runs), row.failed(), row.flagged(), if_run(detail::median),
+                                          if_run(std::ranges::min), if_run(std::ranges::max), spread(row), row.speed_up,
+                                          row.efficiency, row.serial_fraction, predicted(row), row.emulated()});
+  }
+  return text;
+}
+
+std::string runs_csv(const Summary& summary) {
+  std::string text = fmt::format("{},repeat,status,seconds,started,hosts,remark\n", layout_heads);
+  for (const Row& row : summary.rows) {
+    for (const Run& run : row.runs) {
+      const bool failed = !run.failure.empty();
+      text += layout_row(row.point.layout, {run.repeat,
+                                            failed              ? "failed"
+                                            : run.flags.empty() ? "ok"
+                                                                : "flagged",
+                                            failed ? Cell("") : Cell(run.seconds), run.started,
+                                            fmt::format("{}", fmt::join(run.hosts, " ")),
+                                            failed ? run.failure : fmt::format("{}", fmt::join(run.flags, "; "))});
+    }
+  }
+  return text;
+}
+
+/// Whether a row's time was measured, and with what reservation.
+std::string basis_of(const Row& row) {
+  return fmt::format("{}{}", row.status(), row.emulated().empty() ? "" : ", emulated");
+}
+
+std::string proposal_csv(const Summary& summary) {
+  std::string text = fmt::format("{},seconds,speed_up,efficiency,node_hours,core_hours,basis\n", layout_heads);
+  for (const Row& row : summary.rows) {
+    if (!row.best) continue;
+    text += layout_row(row.point.layout,
+                       {row.seconds, row.speed_up, row.efficiency, row.node_hours(), row.core_hours(), basis_of(row)});
+  }
+  return text;
+}
+
+/// Extra-P fits a term for each parameter, so they are only as many as it takes to tell the layouts apart.
+std::string extra_p(const Summary& summary) {
+  std::vector<const Row*> rows;
+  std::set<std::int64_t> cores;
+  for (const Row& row : summary.rows) {
+    if (row.status() != "measured") continue;
+    rows.push_back(&row);
+    cores.insert(row.point.layout.cores());
+  }
+  std::string text;
+  for (const Row* row : rows) {
+    Json parameters;
+    if (cores.size() == rows.size()) parameters["cores"] = row->point.layout.cores();
+    for (const auto& [name, member] : {std::pair("nodes", &Layout::nodes),
+                                       {"ranks_per_node", &Layout::ranks_per_node},
+                                       {"threads", &Layout::threads}}) {
+      const auto differs = [&, part = member](const Row* other) {
+        return other->point.layout.*part != row->point.layout.*part;
+      };
+      if (cores.size() < rows.size() && std::ranges::any_of(rows, differs))
+        parameters[name] = row->point.layout.*member;
+    }
+    for (const double seconds : row->times) text += to_text({{"params", parameters}, {"value", seconds}}) + '\n';
+  }
+  return text;
+}
+
+std::string remark_on(const Row& row) {
+  std::vector<std::string> parts;
+  if (row.extrapolated) parts.emplace_back("extrapolated");
+  if (!row.emulated().empty()) parts.emplace_back("emulated");
+  for (const auto& [count, what] :
+       {std::pair(row.failed(), "failed"), {row.flagged(), "flagged"}, {row.pending, "to run"}}) {
+    if (count > 0) parts.push_back(fmt::format("{} {}", count, what));
+  }
+  return fmt::format("{}", fmt::join(parts, ", "));
+}
+
+}  // namespace
+
+const std::array<Export, 4> exports{
+    {{"scaling.csv", scaling_csv}, {"runs.csv", runs_csv}, {"proposal.csv", proposal_csv}, {"extra-p.jsonl", extra_p}}};
+
+std::string summary_text(const Study& study, const Summary& summary) {
+  const bool weak = study.settings.weak;
+  const bool sized = weak && !study.points[0].size.empty();
+  const bool modelled = !summary.model.description.empty();
+  TextTable table(fmt::format("lr{}rrrrrr{}l", sized ? "r" : "", modelled ? "rr" : ""));
+  const auto add = [&](std::vector<std::string> cells) {
+    if (!modelled) cells.erase(cells.end() - 3, cells.end() - 1);
+    if (!sized) cells.erase(cells.begin() + 2);
+    table.add(cells);
+  };
+  add({"layout", "cores", "size", "median", "spread", "speed-up", "efficiency", "serial", "node-hours", "predicted",
+       "error", ""});
+  const auto shown = [](const std::optional<double>& value, auto format) { return value ? format(*value) : ""; };
+  for (const Row& row : summary.rows) {
+    const bool measured = !row.times.empty();
+    add({to_string(row.point.layout), std::to_string(row.point.layout.cores()), row.point.size,
+         measured ? format_seconds(*row.seconds) : "", shown(spread(row), format_percentage),
+         row.speed_up ? fmt::format("{:.2f}", *row.speed_up) : "", shown(row.efficiency, format_percentage),
+         shown(row.serial_fraction, format_percentage), row.seconds ? fmt::format("{:.3g}", row.node_hours()) : "",
+         shown(predicted(row), format_seconds),
+         measured && predicted(row) ? format_error(*predicted(row), *row.seconds) : "", remark_on(row)});
+  }
+  std::string text = fmt::format("{} scaling of {}", weak ? "Weak" : "Strong", study.name());
+  if (summary.baseline) text += ", against " + to_string(*summary.baseline);
+  text += fmt::format("{}{}.\n\n{}", weak ? ": " : "", study.growth, table.str());
+  if (modelled) text += fmt::format("\nThe model is {}.\n", summary.model.description);
+  return text + bullet_list("Assumed:", summary.model.assumptions) + bullet_list("Take care:", summary.problems);
+}
+
+}  // namespace halocline::drivers::study

@@ -1,0 +1,285 @@
+#include "study/timings.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <cmath>
+#include <map>
+
+#include <fmt/format.h>
+
+#include <halocline/mpi_models/detail/files.hpp>
+#include <halocline/mpi_models/detail/text.hpp>
+
+#include "formats/columns.hpp"
+#include "formats/heading.hpp"
+#include "formats/units.hpp"
+
+namespace halocline::drivers::study {
+namespace {
+
+using Cells = std::vector<std::string>;
+
+enum class Role : std::uint8_t { layout, nodes, ranks_per_node, ranks, threads, cores_per_node, cores, size, status };
+
+std::optional<Role> role_of(const std::string& cell) {
+  constexpr std::string_view ranks =
+      "ranks rank nranks np procs nprocs nproc processes tasks ntasks mpi mpiprocs mpiranks p";
+  constexpr std::string_view cores = "cores core ncores cpus ncpus alloccpus processors";
+  constexpr std::string_view fill = "n no num nb number of count total used alloc mpi";
+  const Heading heading(cell);
+  const auto is = [&](std::string_view nouns, std::string_view more = "") {
+    return heading.is(nouns, fmt::format("{} {}", fill, more));
+  };
+  if (is("layout")) return Role::layout;
+  if (is("nodes node nnodes")) return Role::nodes;
+  if (is("ppn rpn") || (heading.has("node") && is(ranks, "per a node"))) return Role::ranks_per_node;
+  if (is(ranks)) return Role::ranks;
+  if (is("threads thread nthreads omp openmp", "open mp per a rank task process") ||
+      (heading.has("task rank") && is(cores, "per a task rank"))) {
+    return Role::threads;
+  }
+  if (heading.has("node") && is(cores, "per a node")) return Role::cores_per_node;
+  if (is(cores)) return Role::cores;
+  if (is("size", "problem")) return Role::size;
+  if (is("status state")) return Role::status;
+  return std::nullopt;
+}
+
+bool is_numbered(const std::string& cell) { return cell.find_first_of("0123456789") != std::string::npos; }
+
+Heading without_number(std::string cell) {
+  std::ranges::replace_if(cell, [](unsigned char c) { return std::isdigit(c) != 0; }, ' ');
+  return Heading(cell);
+}
+
+bool is_time(const std::string& cell) {
+  const Heading heading = without_number(cell);
+  return heading.is(is_numbered(cell) ? "time t runtime walltime run repeat rep trial"
+                                      : "time t runtime walltime wallclock wall elapsed elapsedraw duration",
+                    "time run wall clock total median mean avg average measured in real raw loop execution solve to "
+                    "solution hh mm ss",
+                    duration_unit);
+}
+
+/// A table's columns by what they hold, and its rows' numbers.
+class Sheet {
+ public:
+  explicit Sheet(const Settings& settings) : settings_(settings), mark_{settings.decimal_mark, "--decimal"} {
+    const std::string& path = settings.timings_path;
+    const auto is_header = [&](const Cells& cells) {
+      const bool timed = settings.time_column.empty() ? std::ranges::any_of(cells, is_time)
+                                                      : !match_column(cells, settings.time_column).empty();
+      return timed &&
+             std::ranges::any_of(cells, [](const auto& cell) { return role_of(cell) && role_of(cell) < Role::size; });
+    };
+    auto found = find_table(detail::read_text(path), path, is_header);
+    refuse_if(!found, fmt::format("{}: found no header with {} and with layout, nodes, ranks, threads or cores", path,
+                                  settings.time_column.empty() ? "a time (name its column with --time-column)"
+                                                               : fmt::format("'{}'", settings.time_column)));
+    table_ = std::move(*found);
+    refuse_if(table_.rows.empty(), fmt::format("{}:{}: there are no rows under this header", path, table_.header.line));
+    for (std::size_t column = 0; column < table_.header.cells.size(); ++column) {
+      const auto role = role_of(table_.header.cells[column]);
+      if (role && !columns_.emplace(*role, column).second) refuse_twin(columns_[*role], column, "rename or remove one");
+    }
+    for (const auto& [role, column] : columns_) {
+      if (role > Role::layout && role <= Role::cores) counts_[role] = read_counts(column);
+    }
+  }
+
+  [[nodiscard]] const Table& table() const { return table_; }
+  [[nodiscard]] bool has(Role role) const { return columns_.contains(role); }
+  [[nodiscard]] const std::string& cell(std::size_t row, Role role) const {
+    return table_.rows[row].cells[columns_.at(role)];
+  }
+  /// 0 if there is no such column.
+  [[nodiscard]] Index count(std::size_t row, Role role) const {
+    return has(role) ? static_cast<Index>(counts_.at(role)[row]) : 0;
+  }
+  [[noreturn]] void fail(std::size_t row, Role role, std::string_view complaint) const {
+    table_.fail(table_.rows[row], columns_.at(role), complaint);
+  }
+
+  /// By column and row; several columns are repeats. NaN is an empty cell among those.
+  std::vector<std::vector<double>> read_times() {
+    std::vector<std::vector<double>> times;
+    const std::vector<std::size_t> columns = time_columns();
+    for (const std::size_t column : columns) times.push_back(read_seconds(column, columns.size() > 1 ? NAN : 0));
+    return times;
+  }
+
+  /// Extents count by their product.
+  double read_size(std::size_t row) const {
+    const std::string& text = cell(row, Role::size);
+    double size = parse_number(text, mark_.known.value_or('.')).value_or(0);
+    if (const auto extents = detail::parse_extents(text)) {
+      size = 1;
+      for (const Index extent : *extents) size *= static_cast<double>(extent);
+    }
+    if (size <= 0) fail(row, Role::size, fmt::format("'{:.40}' is not a size above 0", text));
+    return size;
+  }
+
+ private:
+  [[noreturn]] void refuse_twin(std::size_t first, std::size_t second, std::string_view advice) const {
+    table_.fail(table_.header, second,
+                fmt::format("'{}' could be meant just as well; {}", table_.header.cells[first], advice));
+  }
+
+  [[nodiscard]] std::vector<double> read_counts(std::size_t column) const {
+    DecimalMark own;  // a count shows nothing of the times' decimal mark
+    std::vector<double> counts = read_numbers(table_, {{.index = column, .whole = true}}, own)[0];
+    const auto bad = std::ranges::find_if(counts, [](double count) { return count < 1 || count > 1e9; });
+    if (bad != counts.end()) table_.fail(table_.rows[bad - counts.begin()], column, "a count is from 1 to 1e9");
+    return counts;
+  }
+
+  [[nodiscard]] std::vector<std::size_t> time_columns() const {
+    const Cells& names = table_.header.cells;
+    if (!settings_.time_column.empty())
+      return find_columns(names, {settings_.time_column}, fmt::format("{}:{}", table_.file_name, table_.header.line));
+    std::vector<std::size_t> numbered;
+    std::vector<std::size_t> plain;
+    for (std::size_t column = 0; column < names.size(); ++column) {
+      if (is_time(names[column])) (is_numbered(names[column]) ? numbered : plain).push_back(column);
+    }
+    if (numbered.size() > 1 || plain.empty()) return numbered;
+    if (plain.size() > 1) refuse_twin(plain[0], plain[1], "name one with --time-column");
+    return plain;
+  }
+
+  [[nodiscard]] double unit_of(std::size_t column) const {
+    const std::string& name = table_.header.cells[column];
+    const auto stated = without_number(name).unit(duration_unit);
+    const auto given = duration_unit(settings_.time_unit);
+    if (!given && Heading(name).has("min") && name.find_first_of("([/") == std::string::npos)
+      table_.fail(table_.header, column, "'min' could be minutes or the minimum; give --time-unit min or s");
+    if (stated && given && stated != given && !Heading(name).has("min"))
+      table_.fail(table_.header, column, "this unit is not that of --time-unit");
+    return given.value_or(stated.value_or(1));
+  }
+
+  [[nodiscard]] bool says_failed(std::size_t row) const {
+    if (!has(Role::status)) return false;
+    const Heading status(cell(row, Role::status));
+    if (status.has("failed fail failure error crashed killed timeout cancelled canceled oom memory preempted"))
+      return true;
+    if (cell(row, Role::status).empty() || status.has("ok done completed complete success succeeded finished flagged"))
+      return false;
+    fail(row, Role::status, fmt::format("'{:.40}' is neither ok nor failed", cell(row, Role::status)));
+  }
+
+  std::vector<double> read_seconds(std::size_t column, double if_empty) {
+    const double unit = unit_of(column);
+    std::vector<double> seconds(table_.rows.size());
+    Table numbers{.file_name = table_.file_name, .separator = table_.separator, .header = table_.header};
+    std::vector<std::size_t> rows;
+    for (std::size_t row = 0; row < seconds.size(); ++row) {
+      const std::string& text = table_.rows[row].cells[column];
+      if (says_failed(row) || text == "-" || Heading(text).is("failed fail timeout oom na nan n", "a")) continue;
+      if (text.empty()) {
+        seconds[row] = if_empty;
+      } else if (const auto spelt = is_number(text) ? std::nullopt : parse_duration(text); spelt > 0) {
+        seconds[row] = *spelt;
+      } else {
+        numbers.rows.push_back(table_.rows[row]);
+        rows.push_back(row);
+      }
+    }
+    const std::vector<double> values = read_numbers(numbers, {{.index = column}}, mark_)[0];
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      seconds[rows[i]] = values[i] * unit;
+      if (seconds[rows[i]] < 1e-12 || seconds[rows[i]] > 1e12)
+        table_.fail(numbers.rows[i], column, "a time is from 1e-12 to 1e12 s; leave the cell empty for a failed run");
+    }
+    return seconds;
+  }
+
+  const Settings& settings_;
+  Table table_;
+  DecimalMark mark_;
+  std::map<Role, std::size_t> columns_;
+  std::map<Role, std::vector<double>> counts_;
+};
+
+/// From whichever counts the table has; the rest follow, or are 1.
+Layout layout_from_counts(const Sheet& sheet, std::size_t row, Index cores_per_node) {
+  const auto count = [&](Role role) { return sheet.count(row, role); };
+  const auto divide = [&](Role role, Index whole, Index by, std::string_view what) {
+    if (whole % by != 0)
+      sheet.fail(row, role, fmt::format("{} in all do not divide evenly among {} {}", whole, by, what));
+    return whole / by;
+  };
+  const Index cores = count(Role::cores);
+  Index nodes = count(Role::nodes);
+  Index per_node = count(Role::ranks_per_node);
+  Index ranks = sheet.has(Role::ranks) ? count(Role::ranks) : nodes * per_node;
+  Index threads = count(Role::threads);
+  if (sheet.has(Role::cores_per_node)) cores_per_node = count(Role::cores_per_node);
+  if (threads == 0) threads = ranks > 0 && cores > 0 ? divide(Role::cores, cores, ranks, "ranks") : 1;
+  if (ranks == 0 && cores > 0) ranks = divide(Role::cores, cores, threads, "threads");
+  if (ranks == 0) {
+    per_node = per_node > 0 ? per_node : nodes > 0 ? std::max<Index>(cores_per_node / threads, 1) : 1;
+    ranks = std::max<Index>(nodes, 1) * per_node;
+  }
+  const Role total = sheet.has(Role::ranks) ? Role::ranks : Role::cores;
+  if (nodes == 0 && per_node > 0) nodes = divide(total, ranks, per_node, "a node");
+  if (nodes == 0) nodes = cores_per_node > 0 ? divide_up(ranks * threads, cores_per_node) : 1;
+  if (per_node == 0) per_node = divide(total, ranks, nodes, "nodes; call the column ranks_per_node if it is that");
+  if (nodes * per_node != ranks || (cores > 0 && cores != ranks * threads))
+    sheet.fail(row, total, fmt::format("this does not agree with the layout {}x{}x{}", nodes, per_node, threads));
+  return parse_layout(fmt::format("{}x{}x{}", nodes, per_node, threads));
+}
+
+Layout layout_of(const Sheet& sheet, std::size_t row, Index cores_per_node) {
+  const std::string place = fmt::format("{}:{}: ", sheet.table().file_name, sheet.table().rows[row].line);
+  try {
+    return sheet.has(Role::layout) ? parse_layout(sheet.cell(row, Role::layout))
+                                   : layout_from_counts(sheet, row, cores_per_node);
+  } catch (const InputError& error) {
+    throw InputError((std::string_view(error.what()).starts_with(place) ? "" : place) + error.what());
+  }
+}
+
+void warn_of_guesses(const Context& context, const Sheet& sheet, const std::vector<Timing>& timings,
+                     Index cores_per_node) {
+  const std::string& path = sheet.table().file_name;
+  if (sheet.has(Role::layout) || sheet.has(Role::ranks_per_node)) return;
+  const bool knows_cores = cores_per_node > 0 || sheet.has(Role::cores_per_node);
+  if (!sheet.has(Role::nodes) && !knows_cores)
+    context.warn(path + ": it has no column of nodes, so each run counts as one node; see --cores-per-node");
+  if (sheet.has(Role::nodes) && !sheet.has(Role::ranks) && !sheet.has(Role::cores) && !knows_cores)
+    context.warn(path + ": it has no column of ranks, so each node counts as one rank; see --cores-per-node");
+  const auto as_first = [&](const Timing& one) { return one.layout.cores() == timings[0].layout.cores(); };
+  if (timings.size() > 1 && sheet.has(Role::ranks) && std::ranges::all_of(timings, as_first))
+    context.warn(path + ": its ranks are taken as those of all nodes; call the column ranks_per_node if it is that");
+}
+
+}  // namespace
+
+std::vector<Timing> read_timings(const Context& context, const Settings& settings, Index cores_per_node) {
+  Sheet sheet(settings);
+  const std::vector<std::vector<double>> times = sheet.read_times();
+  std::vector<Timing> timings;
+  std::map<std::string, std::size_t> places;
+  for (std::size_t row = 0; row < sheet.table().rows.size(); ++row) {
+    const Layout layout = layout_of(sheet, row, cores_per_node);
+    const auto size = sheet.has(Role::size) ? std::optional(sheet.read_size(row)) : std::nullopt;
+    const auto [place, fresh] = places.try_emplace(to_string(layout), timings.size());
+    if (fresh) timings.push_back({layout, size, {}});
+    Timing& timing = timings[place->second];
+    if (size != (settings.strong ? timings[0] : timing).size) {
+      sheet.fail(row, Role::size,
+                 settings.strong ? "a strong study has one size; give each a table of its own, or give --weak"
+                                 : "this layout has another size above; give each study a table of its own");
+    }
+    for (const std::vector<double>& column : times) {
+      if (!std::isnan(column[row])) timing.seconds.push_back(column[row]);
+    }
+    if (timing.seconds.empty()) timing.seconds.push_back(0);
+  }
+  warn_of_guesses(context, sheet, timings, cores_per_node);
+  return timings;
+}
+
+}  // namespace halocline::drivers::study
