@@ -15,6 +15,7 @@ function(halocline_add_test_program name)
   halocline_compile(test-${name})
   if(NOT name STREQUAL kernels) # which tests inline functions as the program has them
     target_compile_options(test-${name} PRIVATE $<$<CONFIG:Release>:-O1>) # to build sooner
+    cmake_language(EVAL CODE "cmake_language(DEFER CALL halocline_unite test-${name})")
   endif()
   target_link_libraries(test-${name} PRIVATE halocline_test_support ${arg_LIBRARIES})
   foreach(ranks IN LISTS arg_RANKS)
@@ -122,7 +123,7 @@ if(matmul IN_LIST workloads)
     RANKS 1 3)
 endif()
 
-# Each public header compiles alone.
+# Each public header compiles alone; `ci/matrix apart` builds this.
 set(header_sources "")
 foreach(layer IN ITEMS mpi_models kernels comm)
   file(GLOB headers CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/${layer}/include/halocline/${layer}/*.hpp")
@@ -135,18 +136,19 @@ foreach(layer IN ITEMS mpi_models kernels comm)
     list(APPEND header_sources "${CMAKE_CURRENT_BINARY_DIR}/headers/${layer}_${name}.cpp")
   endforeach()
 endforeach()
-add_library(halocline_headers OBJECT ${header_sources})
+add_library(halocline_headers OBJECT EXCLUDE_FROM_ALL ${header_sources})
 halocline_compile(halocline_headers)
 target_link_libraries(halocline_headers PRIVATE halocline::comm halocline::kernels $<TARGET_NAME_IF_EXISTS:MPI::MPI_C>)
 
 # The program as users run it, judged by NumPy.
 find_program(python_on_path python3)
-foreach(python IN ITEMS ${python_on_path} /usr/bin/python3)
-  execute_process(COMMAND ${python} -c "import numpy" RESULT_VARIABLE failed OUTPUT_QUIET ERROR_QUIET)
-  if(NOT failed)
-    set(halocline_python ${python})
-    break()
-  endif()
+foreach(modules IN ITEMS "numpy, selenium" numpy)
+  foreach(python IN ITEMS ${python_on_path} /usr/bin/python3)
+    execute_process(COMMAND ${python} -c "import ${modules}" RESULT_VARIABLE failed OUTPUT_QUIET ERROR_QUIET)
+    if(NOT failed AND NOT halocline_python)
+      set(halocline_python ${python})
+    endif()
+  endforeach()
 endforeach()
 if(NOT halocline_python)
   message(FATAL_ERROR "The tests need python3 with NumPy; 'ci/setup --tests' installs them.")
@@ -154,7 +156,8 @@ endif()
 list(JOIN halocline_vcluster " " vcluster)
 foreach(name IN ITEMS heat heat_errors heat_cluster topology probe probe_cluster fit fit_reference predict tour setup
                       failures package mlfit mlfit_errors mlfit_reference rlnc rlnc_errors rlnc_reference
-                      products advise app validate farm analyze record balance)
+                      products advise app validate farm analyze record balance scale scale_jobs scale_timings
+                      report report_browser)
   halocline_add_test(program/${name}
     COMMAND ${halocline_python} -B "${CMAKE_CURRENT_SOURCE_DIR}/program/test_${name}.py"
     ENVIRONMENT "HALOCLINE_BIN=${PROJECT_BINARY_DIR}/bin" "HALOCLINE_MPIEXEC=${MPIEXEC_EXECUTABLE}"

@@ -94,7 +94,8 @@ class ProgramTest(unittest.TestCase):
         return done.stdout
 
     def json(self, line, **how):
-        return json.loads(self.text(line + " --json", **how))
+        ours, dashes, theirs = line.partition(" -- ")
+        return json.loads(self.text(f"{ours} --json{dashes}{theirs}", **how))
 
     def refuses(self, line, *causes, status=2, **how):
         """One message that names the causes, no output, and no file added or removed."""

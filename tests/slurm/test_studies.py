@@ -1,0 +1,54 @@
+"""Studies through a real sbatch. Run it under ./two-nodes."""
+
+import subprocess
+import time
+import unittest
+
+from studies import StudyTest, rows_of
+
+LAYOUTS = ["1x1x1", "1x2x1", "2x1x1", "2x2x1"]
+# The nodes' CPUs are pretended, so nothing can be bound to them.
+STUDY = f"--layouts {','.join(LAYOUTS)} --launcher slurm --partition test --bind none -o s"
+
+
+class Slurm(StudyTest):
+    def check_runs(self, summary, repeats):
+        self.assertEqual((summary["failed"], summary["pending"]), (0, 0), summary["problems"])
+        self.assertEqual({layout: len(row["all_seconds"]) for layout, row in rows_of(summary).items()},
+                         dict.fromkeys(LAYOUTS, repeats))
+        for run in self.stored().values():
+            nodes, ranks, _ = map(int, run["layout"].split("x"))
+            self.assertEqual([len(node["bindings"]) for node in run["nodes"]], [ranks] * nodes)
+            self.assertLessEqual({node["host"] for node in run["nodes"]}, {"n0", "n1"})
+            self.assertTrue(run["job"].isdigit())
+
+    def test_a_weak_study_of_heat(self):
+        self.check_runs(self.json(f"scale heat --size 256x256 --weak --repeats 2 {STUDY} --submit --wait", timeout=300), 2)
+        run = self.stored()["2x2x1-1"]["run"]
+        self.assertEqual((run["size"], run["nodes"], run["ranks"]), ([512, 512], 2, 4))
+
+    def test_srun_starts_a_program(self):
+        self.check_runs(self.json(f"scale --strong --repeats 1 --mpirun srun {STUDY} --submit --wait -- true", timeout=300), 1)
+
+    def test_a_strong_study_is_killed_half_way_and_goes_on(self):
+        self.script("p", '[ $rank = 0 ] || exit 0\n'
+                         'if [ $(cat ended | wc -l) -ge 6 ] && [ ! -e resumed ]; then touch half-way; exec sleep 100; fi\n'
+                         'echo $1 >>ended')
+        self.text(f"scale --strong --repeats 3 {STUDY} --directive=--dependency=singleton --directive=--job-name=one "
+                  "--submit -- ./p {layout}")
+        self.await_file("half-way")
+        self.call("scancel", "--partition=test")
+        while subprocess.check_output(["squeue", "--noheader"]):
+            time.sleep(0.2)
+        before = self.stored()
+        self.assertEqual(len(before), 6)
+        self.assertEqual(self.json("scale -o s")["pending"], 6)
+
+        (self.folder / "resumed").touch()
+        self.check_runs(self.json("scale -o s --submit --wait", timeout=300), 3)
+        self.assertEqual({name: self.stored()[name] for name in before}, before)
+        self.assertEqual(sorted((self.folder / "ended").read_text().split()), sorted(3 * LAYOUTS))
+
+
+if __name__ == "__main__":
+    unittest.main()
