@@ -160,8 +160,7 @@ Figure timeline_figure(const trace::Recording& recording, std::size_t budget_byt
   }
   std::string caption =
       "Drag to zoom; double-click to see all. A pixel that holds several things shows their shares. The processor "
-      "clock "
-      "replays the run without sleep and stolen time.";
+      "clock replays the run without sleep and stolen time.";
   if (timeline.tick_seconds > 1.5e-9)
     caption +=
         fmt::format(" Times are rounded to {}", detail::format_seconds(timeline.tick_seconds)) +

@@ -1,6 +1,7 @@
 #include "support/report.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -40,7 +41,8 @@ void add_members(const Json& object, TextTable& table) {
 std::string format_percentage(double fraction) { return fmt::format("{:.1f} %", 100 * fraction); }
 
 std::string format_error(double predicted, double measured) {
-  return fmt::format("{:+.1f} %", 100 * (predicted - measured) / measured);
+  const double percent = std::round(1000 * (predicted - measured) / measured) / 10;
+  return fmt::format("{:+.1f} %", percent + 0.0);  // the sum turns -0 into 0
 }
 
 Json links_json(const Traffic& traffic) {

@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 #include <otf2/otf2.h>
 
+#include <halocline/mpi_models/detail/files.hpp>
 #include <halocline/mpi_models/error.hpp>
 
 #include "trace/export.hpp"
@@ -249,9 +250,7 @@ class Scratch {
 void write_otf2(const Recording& recording, const Timeline& timeline, const fs::path& folder) {
   const std::string name = archive_name;
   const std::array parts{name, name + ".def", name + ".otf2"};
-  std::error_code problem;
-  if (fs::create_directories(folder, problem); !fs::is_directory(folder))
-    throw InputError(fmt::format("{}: cannot create this folder: {}", folder.string(), problem.message()));
+  detail::create_folder(folder);
   if (fs::exists(folder / name) && !fs::exists(folder / parts.back()))
     throw InputError(fmt::format("{}: it is in the way of the archive", (folder / name).string()));
 

@@ -15,7 +15,8 @@ class ReportTest(ProgramTest):
         self.text(f"report {inputs}")
         page = (self.folder / "report.html").read_text()
         values = json.loads(re.search(r'id="charts">(.*?)</script>', page, re.DOTALL)[1])
-        return {title: values[int(index)] for index, title in re.findall(r'data-chart="(\d+)">\s*<header><h3>(.*?)<', page)}
+        figures = re.findall(r'data-chart="(\d+)">\s*<header><h3>(.*?)<', page)
+        return {title: values[int(index)] for index, title in figures}
 
     def invent_trace(self, kernel="step"):
         """Rank 0 works for 1 s, loses 2 s more to another process, and sends to 1 on its node and to 2 on another."""

@@ -62,8 +62,9 @@ class Values(ReportTest):
         self.assertEqual(series_of(chart, "", panel=1)["y"], projection["pulls"])
 
     def test_learning_curves(self):
-        curve = self.result("rlnc --friedman 100 --epochs 5 --learners 2")["curve"]
-        self.assertEqual(series_of(self.charts("run.json")["Learning curves"], "ensemble, test")["y"], curve["test_mse"])
+        curve = self.result("rlnc --friedman 100 --epochs 5 --learners 3")["curve"]
+        chart = self.charts("run.json")["Learning curves"]
+        self.assertEqual(series_of(chart, "ensemble, test")["y"], curve["test_mse"])
 
     def test_inputs_that_cannot_be_shown_are_named(self):
         (self.folder / "empty").mkdir()
@@ -71,8 +72,8 @@ class Values(ReportTest):
         (self.folder / "part.json").write_text('{"format": "halocline-run/1"}')
         (self.folder / "later.json").write_text('{"format": "halocline-run/2"}')
         np.save(self.folder / "line.npy", np.zeros(4))
-        for name, cause in [("absent", "cannot read"), ("empty", "no study"), ("cut.json", ":3"), ("part.json", "seconds"),
-                            ("later.json", "halocline-run/2"), ("line.npy", "dimensions")]:
+        for name, cause in [("absent", "cannot read"), ("empty", "no study"), ("cut.json", ":3"),
+                            ("part.json", "seconds"), ("later.json", "halocline-run/2"), ("line.npy", "dimensions")]:
             self.refuses(f"report {FIXTURES / 'machine-1.json'} {name}", name, cause)
         self.refuses("report part.json -o part.json", "part.json")
 

@@ -44,7 +44,8 @@ class Page(ReportTest):
             "const lanes = document.querySelector('.timeline g'); lanes.scrollIntoView({block: 'center'});"
             "return [lanes.querySelector('path[stroke]').getBoundingClientRect()]")
         actions = ActionChains(self.browser, duration=0)
-        actions.w3c_actions.pointer_action.move_to_location(lanes["x"] + share * lanes["width"], lanes["y"] - 105 + 40 * lane)
+        x, y = lanes["x"] + share * lanes["width"], lanes["y"] - 105 + 40 * lane
+        actions.w3c_actions.pointer_action.move_to_location(x, y)
         return actions
 
     def tip_at(self, share, lane=0):
@@ -55,17 +56,19 @@ class Page(ReportTest):
         return [text.text for text in self.all(".timeline g text")]
 
     def test_every_kind_of_chart_is_drawn(self):
-        jobs = {"heat": "--size 40x30 --output u.npy --trace trace", "rlnc": "--friedman 100 --epochs 5 --learners 2",
-                "farm": "--calibrations 3", "balance": "--size 64x64 --chunks 8"}
+        jobs = {"heat": "--size 40x30 --output u.npy --trace trace", "rlnc": "--friedman 100 --epochs 5 --learners 3",
+                "farm": "--calibrations 3", "balance": "--pattern heat --size 64x64 --chunks 8"}
         runs = {name: f"run {name} {options}" for name, options in jobs.items() if has_workload(name)}
-        for name, line in {**runs, "advice": f"advise heat --machine {MODERN_MACHINE} --cores 8 --work-seconds 1"}.items():
+        runs["advice"] = f"advise heat --machine {MODERN_MACHINE} --cores 8 --work-seconds 1"
+        for name, line in runs.items():
             (self.folder / f"{name}.json").write_text(self.text(f"{line} --json"))
         stored = [FIXTURES / name for name in ("machine-1.json", "study-1", "fit-1.json", "trace-1")]
         self.open(shlex.join(map(str, [*stored, *self.folder.glob("*.json")])))
         figures = self.all("figure[data-chart]")
         self.assertEqual({figure.get_attribute("class") for figure in figures}, {"plot", "bars", "raster", "timeline"})
         self.assertEqual(len(self.all("figure > svg")), len(figures))
-        self.assertNotRegex("".join(svg.get_attribute("outerHTML") for svg in self.all("svg")), "NaN|Infinity|undefined")
+        for svg in self.all("svg"):
+            self.assertNotRegex(svg.get_attribute("outerHTML"), "NaN|Infinity|undefined")
 
     def test_the_switch_takes_stolen_time_out(self):
         self.invent_trace()

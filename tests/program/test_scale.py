@@ -53,7 +53,7 @@ class Workloads(StudyTest):
             "mlfit --events 1000": lambda given: int(given["--events"]),
             "rlnc --friedman 100 --learners 6": lambda given: int(given["--learners"]),
             "farm --calibrations 3": lambda given: int(given["--calibrations"]) - 1,
-            "balance --size 64x64 --chunks 4": lambda given: product(given["--size"]),
+            "balance --pattern heat --size 64x64 --chunks 4": lambda given: product(given["--size"]),
         }
         for index, (job, work) in enumerate(work_of.items()):
             if not has_workload(job.split()[0]):
@@ -62,7 +62,8 @@ class Workloads(StudyTest):
                 summary = self.json(f"scale {job} --weak --layouts 1x2x1,1x6x1,4x6x1 --launcher slurm -o {index}")
                 self.assertIn("cores", summary["growth"])
                 points = json.loads((self.folder / f"{index}/study.json").read_text())["points"]
-                amounts = [work(dict(word.split("=") for word in point["arguments"])) for point in points]
+                lines = [point["arguments"] for point in points]
+                amounts = [work(dict(zip(words[::2], words[1::2]))) for words in lines]
                 self.assertEqual([amount / amounts[0] for amount in amounts], [1, 3, 12])
 
     def test_predictions_are_those_of_predict_and_go_on_past_the_runs(self):
@@ -121,13 +122,14 @@ class Programs(StudyTest):
 
     def test_no_match_and_too_long_a_run_are_failures(self):
         for line, cause in [("--time-pattern 't=(.*)' -o a -- true", "no line of its output matches"),
-                            ("--time-limit 1s -o b -- sleep 100", "within 1")]:
+                            ("--time-limit 1s -o b -- sleep 100", "ended after 1 s")]:
             done = self.launch(f"scale --strong --layouts 1x1x1 --repeats 1 {line}", timeout=60)
             self.assertEqual(done.returncode, 1)
             self.assertIn(cause, done.stdout)
 
     def test_a_killed_study_goes_on_with_no_run_lost_or_repeated(self):
-        self.script("p", "echo x >>calls; [ $(wc -l <calls) != 3 ] || { echo $$ >p.id; mv p.id third; exec sleep 100; }")
+        self.script("p", "echo x >>calls\n"
+                         "[ $(wc -l <calls) != 3 ] || { echo $$ >p.id; mv p.id third; exec sleep 100; }")
         command = [BIN / "halocline", *"scale --strong --layouts 1x1x1 --repeats 5 -o s -- ./p".split()]
         with subprocess.Popen(command, cwd=self.folder, stderr=subprocess.DEVNULL) as study:
             self.await_file("third")

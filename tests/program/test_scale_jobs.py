@@ -15,7 +15,8 @@ SLURM = f"{HEAT} --strong --launcher slurm"
 class Scripts(StudyTest):
     def setUp(self):
         super().setUp()
-        self.script("sbatch", 'echo "$1" >>"${0%/*}/submitted"; echo "Submitted batch job $(wc -l <"${0%/*}/submitted")"')
+        self.script("sbatch", 'echo "$1" >>"${0%/*}/submitted"\n'
+                              'echo "Submitted batch job $(wc -l <"${0%/*}/submitted")"')
         self.script("squeue", 'cat "${0%/*}/queue" 2>/dev/null || true')
 
     def launch(self, line, **how):
@@ -74,7 +75,8 @@ class Scripts(StudyTest):
         words = ["$(touch made)", "`touch made`", "a'b\"c", "; touch made", "two\nlines", "*", "", "{command}", "é\\"]
         folder = "a $(touch made) 'study'"
         self.script("my program", f"printf '%s\\0' \"$@\" >{shlex.quote(str(self.folder / 'seen'))}")
-        self.text(f"scale --strong --launcher slurm --layouts 1x1x1 --repeats 1 --mpirun ./run -o {shlex.quote(folder)} "
+        self.text(f"scale --strong --launcher slurm --layouts 1x1x1 --repeats 1 --mpirun ./run "
+                  f"-o {shlex.quote(folder)} "
                   f"-- './my program' {shlex.join(words)}")
         self.script("run", 'while [[ $# != 0 && $1 != */halocline ]]; do shift; done; exec "$@"')
         self.call(self.folder / folder / "jobs/1x1x1.sh")

@@ -19,7 +19,8 @@ class Timings(StudyTest):
             return 1000 * (0.05 + 0.95 / cores)
 
         summary = self.study("nodes,ranks,time\n" + "".join(
-            f"{max(cores // 4, 1)},{cores},{seconds(cores) * noise}\n" for cores in (1, 4, 8) for noise in (1.1, 1, 0.98)))
+            f"{max(cores // 4, 1)},{cores},{seconds(cores) * noise}\n"
+            for cores in (1, 4, 8) for noise in (1.1, 1, 0.98)))
         self.assertEqual([row["cores"] for row in summary["layouts"]], [1, 4, 8, 16, 32, 64, 128])
         for row, proposed in zip(summary["layouts"], self.table("s/proposal.csv"), strict=True):
             cores = row["cores"]
@@ -39,9 +40,11 @@ class Timings(StudyTest):
     def test_tables_as_people_keep_them(self):
         for text, encoding in [
                 ("layout,seconds\n1x4x2,90\n2x4x2,52.5\n", "utf-8"),
-                ("# runs of March\nNodes;MPI ranks;OMP threads;Wall time (min)\r\n1;4;2;1,5\r\n2;8;2;0,875\r\n", "utf-8-sig"),
+                ("# runs of March\nNodes;MPI ranks;OMP threads;Wall time (min)\r\n1;4;2;1,5\r\n2;8;2;0,875\r\n",
+                 "utf-8-sig"),
                 ("nodes\tppn\tthreads\ttime [ms]\tnote\n2\t4\t2\t52500\tété\n1\t4\t2\t90000\t\n", "utf-16"),
-                ("JobID|NNodes|NTasks|AllocCPUS|Elapsed|State\n7|1|4|8|00:01:30|COMPLETED\n8|2|8|16|00:00:52.5|COMPLETED\n"
+                ("JobID|NNodes|NTasks|AllocCPUS|Elapsed|State\n7|1|4|8|00:01:30|COMPLETED\n"
+                 "8|2|8|16|00:00:52.5|COMPLETED\n"
                  "9|2|8|16|00:00:03|FAILED\n", "utf-8"),
                 ("nodes ranks_per_node threads run1 run2 run3\n1 4 2 89 90 95\n2 4 2 52.5 50 60\n", "utf-8")]:
             with self.subTest(text):
@@ -69,10 +72,12 @@ class Timings(StudyTest):
             line = f"predict app {OCEAN} --machine {MODERN_MACHINE} --work-seconds 5000 --layout {layout}"
             return self.json(line)["predicted_seconds"]
 
-        (self.folder / "t.csv").write_text(f"layout,time\n1x56x1,{truth('1x56x1')}\n2x56x1,{truth('2x56x1')}\n4x56x1,999\n")
+        (self.folder / "t.csv").write_text(
+            f"layout,time\n1x56x1,{truth('1x56x1')}\n2x56x1,{truth('2x56x1')}\n4x56x1,999\n")
         summary = self.json(f"scale app {OCEAN} --strong --timings t.csv --machine {MODERN_MACHINE} --fit 112 -o s")
         self.assertAlmostEqual(summary["fitted_work_seconds"], 5000, delta=1)
-        self.assertAlmostEqual(rows_of(summary, extrapolated=True)["16x56x1"]["seconds"] / truth("16x56x1"), 1, places=3)
+        beyond = rows_of(summary, extrapolated=True)["16x56x1"]
+        self.assertAlmostEqual(beyond["seconds"] / truth("16x56x1"), 1, places=3)
 
     def test_bad_tables_name_their_line(self):
         for text, *causes in [("cores,time\n1,9\n2,fast\n", "t.csv:3", "fast"),

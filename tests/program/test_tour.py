@@ -19,6 +19,9 @@ class Tour(ProgramTest):
             self.assertGreater(run["predicted_seconds"], 0)
         self.assertEqual(tour["advice"]["cores"], 448)
         self.assertEqual("dispatch" in machine["compute"], any(run["threads"] > 1 for run in tour["runs"]))
+        page = (self.folder / "out/report.html").read_text()
+        for title in "Timeline", "Layouts, ranked", "Predicted against measured":
+            self.assertIn(f"<h3>{title}<", page)
         layouts = {run["layout"] for run in tour["runs"]}
         self.assertIn("1x1x1", layouts)
         if HAS_MPI and len(self.json("topology")["nodes"][0]["bindings"][0]["cores"]) > 1:

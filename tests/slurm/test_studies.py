@@ -23,16 +23,19 @@ class Slurm(StudyTest):
             self.assertTrue(run["job"].isdigit())
 
     def test_a_weak_study_of_heat(self):
-        self.check_runs(self.json(f"scale heat --size 256x256 --weak --repeats 2 {STUDY} --submit --wait", timeout=300), 2)
+        summary = self.json(f"scale heat --size 256x256 --weak --repeats 2 {STUDY} --submit --wait", timeout=300)
+        self.check_runs(summary, 2)
         run = self.stored()["2x2x1-1"]["run"]
         self.assertEqual((run["size"], run["nodes"], run["ranks"]), ([512, 512], 2, 4))
 
     def test_srun_starts_a_program(self):
-        self.check_runs(self.json(f"scale --strong --repeats 1 --mpirun srun {STUDY} --submit --wait -- true", timeout=300), 1)
+        summary = self.json(f"scale --strong --repeats 1 --mpirun srun {STUDY} --submit --wait -- true", timeout=300)
+        self.check_runs(summary, 1)
 
     def test_a_strong_study_is_killed_half_way_and_goes_on(self):
         self.script("p", '[ $rank = 0 ] || exit 0\n'
-                         'if [ $(cat ended | wc -l) -ge 6 ] && [ ! -e resumed ]; then touch half-way; exec sleep 100; fi\n'
+                         'if [ $(cat ended | wc -l) -ge 6 ] && [ ! -e resumed ]\n'
+                         'then touch half-way; exec sleep 100; fi\n'
                          'echo $1 >>ended')
         self.text(f"scale --strong --repeats 3 {STUDY} --directive=--dependency=singleton --directive=--job-name=one "
                   "--submit -- ./p {layout}")
