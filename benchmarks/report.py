@@ -19,7 +19,7 @@ PAINTED = "requestAnimationFrame(() => requestAnimationFrame(arguments[0]))"
 def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        run("1x2x1", f"run heat --size 128x128 --depth 1 --steps 60000 --trace {folder}/trace")
+        run("1x2x1", f"run heat --size 128x128 --depth 1 --steps 125000 --trace {folder}/trace")
         records = sum(path.stat().st_size for path in (folder / "trace").iterdir()) // 32
         print(f"{run('1x1x1', f'analyze {folder}/trace')['events']} events, in {records} records")
         start = time.monotonic()

@@ -69,8 +69,8 @@ Section advice_section(const JsonValue& advice, const std::string& source) {
     add_split(layout, layout_of(layout), tied > 1 && is_tied(layout) ? ", tied" : "", bars);
 
   Section section{Section::Topic::advice, fmt::format("Layouts for {} on {} cores", workload, cores), source};
-  section.findings.push_back(fmt::format("For {} on {} cores, the simulation puts {} first of {} layout(s), at {}{}.",
-                                         workload, cores, layout_of(layouts[0]), layouts.size(),
+  section.findings.push_back(fmt::format("For {} on {} cores, the simulation puts {} first of {}, at {}{}.", workload,
+                                         cores, layout_of(layouts[0]), counted(layouts.size(), "layout"),
                                          format_seconds(layouts[0].at("predicted_seconds").number()),
                                          tied > 1 ? fmt::format("; {} more are tied with it", tied - 1) : ""));
   if (const double paying = advice.number_or_nan("stops_paying_after_cores"); paying > 0)

@@ -92,11 +92,16 @@ std::string each_in(std::string_view tag, const Texts& texts) {
 }
 
 std::string table_html(const Table& table) {
+  std::vector<std::size_t> filled;  // the columns that have anything to show
+  for (std::size_t i = 0; i < table.head.size(); ++i) {
+    if (std::ranges::any_of(table.rows, [i](const Texts& row) { return i < row.size() && !row[i].empty(); }))
+      filled.push_back(i);
+  }
   const auto cells = [&](std::string_view tag, const Texts& row) {
     std::string html;
-    for (std::size_t i = 0; i < row.size(); ++i)
-      html +=
-          fmt::format("<{0}{1}>{2}</{0}>", tag, table.alignments.at(i) == 'r' ? R"( class="r")" : "", escaped(row[i]));
+    for (const std::size_t i : filled)
+      html += fmt::format("<{0}{1}>{2}</{0}>", tag, table.alignments.at(i) == 'r' ? R"( class="r")" : "",
+                          i < row.size() ? escaped(row[i]) : "");
     return html;
   };
   std::string html = fmt::format("<div class=\"scroll\"><table>\n<tr>{}</tr>\n", cells("th", table.head));

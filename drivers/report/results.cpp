@@ -53,16 +53,17 @@ void show_fit(const JsonValue& result, Section& section) {
                           digits(one.number_or_nan("truth"), 6), digits(one.number_or_nan("pull"), 2)});
   }
   section.title = "Likelihood fit";
-  section.findings.push_back(fmt::format(
-      "The fit of {} parameter(s) to {:.0f} events is {}; its projections have a chi-square of {:.0f} for {} bins.",
-      table.rows.size(), result.at("events").number(), result.at("valid").flag() ? "valid" : "not valid", chi2, bins));
+  section.findings.push_back(
+      fmt::format("The fit of {} to {:.0f} events is {}; its projections have a chi-square of {:.0f} for {} bins.",
+                  counted(table.rows.size(), "parameter"), result.at("events").number(),
+                  result.at("valid").flag() ? "valid" : "not valid", chi2, bins));
   section.figures.push_back({"Free parameters", "", table});
 }
 
 void show_learning(const JsonValue& result, Section& section) {
   const JsonValue curve = result.at("curve");
   const Numbers epochs = curve.at("epoch").numbers();
-  Panel panel{{"mean squared error (the target's units, squared)", "", true}};
+  Panel panel{{"MSE (the target's units, squared)", "", true}};
   for (std::size_t index = 0; const char* rows : {"test", "train"}) {
     for (const auto& [key, who, mark] : {std::tuple("mse", "ensemble", "line"), {"member_mse", "a member", "dashes"}}) {
       panel.series.push_back({fmt::format("{}, {}", who, rows), mark, series_colour(index), 0, epochs,
@@ -92,10 +93,10 @@ void show_balancing(const JsonValue& result, Section& section) {
   const std::size_t across = (rounds.size() + most_columns - 1) / most_columns;
   std::vector<Numbers> owners;
   Series line{"", "line", series_colour(0)};
-  double moves = 0;
+  Index moves = 0;
   for (std::size_t round = 0; round < rounds.size(); ++round) {
     if (round % across == 0) owners.push_back(rounds[round].at("rank_of_chunk").numbers(chunks));
-    moves += rounds[round].at("moves").number();
+    moves += rounds[round].at("moves").whole(0, 1 << 30);
     line.add(static_cast<double>(round), rounds[round].at("seconds_per_iteration").number(),
              fmt::format("sigma {:.3f}", rounds[round].number_or_nan("sigma")));
   }
@@ -112,8 +113,9 @@ void show_balancing(const JsonValue& result, Section& section) {
   Series dots = line;
   dots.mark = "dots";
   section.title = "Load balancing";
-  section.findings.push_back(fmt::format("Balancing made {:.0f} move(s) of {} chunks; an iteration went from {} to {}.",
-                                         moves, chunks, format_seconds(line.y.front()), format_seconds(line.y.back())));
+  section.findings.push_back(fmt::format("Balancing made {} among {} chunks; an iteration went from {} to {}.",
+                                         counted(moves, "move"), chunks, format_seconds(line.y.front()),
+                                         format_seconds(line.y.back())));
   section.figures = {{"Who owns each chunk", "Bands of one colour are neighbours that stay together.", raster},
                      {"Time an iteration", "Without the moves.",
                       Plot{{"round", "count"}, {{{"time", "s", false, true}, {line, dots}}}}}};

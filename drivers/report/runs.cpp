@@ -63,7 +63,8 @@ std::string verdict(const std::vector<Measurement>& predicted) {
   Numbers errors;
   for (const Measurement& one : predicted) errors.push_back(std::abs(*one.predicted_seconds / one.seconds - 1));
   const auto emulated = std::ranges::count_if(predicted, &Measurement::emulated);
-  return fmt::format("Predictions of {} run(s){} are off by {} in the median; {} are within 20 %.", errors.size(),
+  return fmt::format("Predictions of {}{} are off by {} in the median; {} are within 20 %.",
+                     counted(errors.size(), "run"),
                      emulated > 0 ? fmt::format(", {} of them on emulated nodes,", emulated) : "",
                      format_percentage(detail::median(errors)),
                      std::ranges::count_if(errors, [](double error) { return error <= tolerance; }));

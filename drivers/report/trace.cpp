@@ -37,7 +37,7 @@ Figure traffic_figure(const trace::Recording& recording) {
       const auto [messages, bytes] = traffic[mechanism];
       if (messages == 0) continue;
       raster.values[cell] += static_cast<double>(bytes);
-      raster.notes[cell] += fmt::format("{}: {} message(s), {}\n", name_of(mechanism), messages,
+      raster.notes[cell] += fmt::format("{}: {}, {}\n", name_of(mechanism), counted(messages, "message"),
                                         format_bytes(static_cast<double>(bytes)));
     }
   }
@@ -74,9 +74,9 @@ Section analysis_section(const JsonValue& analysis, const std::string& source) {
   const std::string program = analysis.at("program").text();
   const std::string emulated = analysis.text_or("emulated");
   Section section{Section::Topic::trace, fmt::format("Trace of {:.60}", program), source};
-  section.findings.push_back(fmt::format("In {:.60}, {} rank(s){} work for {} of {}; {}.", program,
-                                         analysis.at("ranks").number(), emulated.empty() ? "" : " on emulated nodes",
-                                         format_percentage(efficiency),
+  section.findings.push_back(fmt::format("In {:.60}, {}{} worked for {} of {}; {}.", program,
+                                         counted(analysis.at("ranks").whole(1, 1 << 30), "rank"),
+                                         emulated.empty() ? "" : " on emulated nodes", format_percentage(efficiency),
                                          format_seconds(analysis.at("wall_seconds").number()),
                                          largest.empty() ? "no one cause loses as much as 1 %" : largest));
   section.figures.push_back({"Where the time went", "Each loss is what a replay without it saves.", bars});

@@ -91,6 +91,17 @@ std::vector<std::string> find_problems(const std::vector<Row>& rows) {
   return problems;
 }
 
+/// A model that misses the largest run does not continue the measured curve.
+void doubt_extrapolation(Summary& summary) {
+  const auto last = std::ranges::find_if(summary.rows.rbegin(), summary.rows.rend(), &Row::best);
+  if (summary.model.beyond.empty() || last == summary.rows.rend() || !last->point.forecast) return;
+  const double predicted = last->point.forecast->seconds;
+  if (std::abs(predicted / *last->seconds - 1) <= 0.2) return;
+  summary.model.assumptions.push_back(
+      fmt::format("the model holds beyond the runs, though it is off by {} in {}; --fit scales a simulation to them",
+                  format_error(predicted, *last->seconds), to_string(last->point.layout)));
+}
+
 Json or_null(const std::optional<double>& value) { return value ? Json(*value) : Json(); }
 
 Json row_json(const Row& row) {
@@ -181,6 +192,7 @@ Summary summarize(const Study& study, const Runs& runs) {
   mark_best(rows);
   if (study.settings.strong && study.settings.machine_path.empty()) apply_amdahls_law(study, summary);
   summary.problems = find_problems(rows);
+  doubt_extrapolation(summary);
 
   const auto base =
       std::ranges::min_element(rows, {}, [](const Row& row) { return std::pair(!row.best, row.doubtful()); });

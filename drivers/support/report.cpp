@@ -40,6 +40,10 @@ void add_members(const Json& object, TextTable& table) {
 
 std::string format_percentage(double fraction) { return fmt::format("{:.1f} %", 100 * fraction); }
 
+std::string counted(std::size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
 std::string format_error(double predicted, double measured) {
   const double percent = std::round(1000 * (predicted - measured) / measured) / 10;
   return fmt::format("{:+.1f} %", percent + 0.0);  // the sum turns -0 into 0

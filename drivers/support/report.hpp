@@ -39,6 +39,9 @@ std::string plain_text(const Json& value);
 /// A row of name and value for each member of a JSON object.
 void add_members(const Json& object, TextTable& table);
 
+/// As in "1 rank" and "2 ranks".
+std::string counted(std::size_t count, std::string_view noun);
+
 std::string format_percentage(double fraction);
 /// How far `predicted` is from `measured`, as a signed percentage.
 std::string format_error(double predicted, double measured);

@@ -38,7 +38,8 @@ function evenSteps(low, high, most, least = 0) {
   const power = 10 ** Math.floor(Math.log10((high - low) / most));
   const step = Math.max(least, [1, 2, 5, 10].find((times) => times * power * most >= high - low) * power);
   const first = Math.ceil(low / step - 1e-9);
-  return sequence(0, Math.floor(high / step + 1e-9) - first).map((i) => (first + i) * step);
+  const steps = sequence(0, Math.floor(high / step + 1e-9) - first).map((i) => (first + i) * step);
+  return steps.length < 2 && step > least ? evenSteps(low, high, most + 1, least) : steps;
 }
 
 function logSteps(unit, low, high, most) {

@@ -26,8 +26,8 @@ function drawColourBar(svg, raster, left, top, bottom) {
   const axis = raster.value;
   let [low, high] = extent(raster.values.filter((value) => fits(axis, value)));
   if (low > high) low = high = 1;
-  if (high - low <= 1e-12 * Math.abs(high))
-    [low, high] = axis.log ? [high / 4, high] : [low, low + (Math.abs(low) || 1)];
+  if (axis.log) low = Math.min(low, high / 8);  // or small differences would look large
+  if (high - low <= 1e-12 * Math.abs(high)) high = low + (Math.abs(low) || 1);
   const scale = scaleOver(axis, low, high, bottom, top, 40);
   const mosaic = new Mosaic();
   const step = (bottom - top) / levels;
