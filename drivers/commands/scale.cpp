@@ -59,7 +59,7 @@ class ScaleCommand final : public Command {
     study::Planner planner(context, study_, machine_text_.empty() ? std::nullopt : std::optional(machine()));
     lay_out(planner);
     planner.predict(read_runs(study_));
-    if (!template_.empty()) study::check_template(context, template_, study_.settings.batch.template_path);
+    if (!template_.empty()) study::check_template(context, template_, study_.settings.batch);
     if (dry_) return dry_report();
 
     Report cost = queues ? hand_to_queue(context) : run_now(context);
@@ -92,6 +92,10 @@ class ScaleCommand final : public Command {
                 .workload_options = workload_options_.given(),
                 .program = program_};
     } else {
+      const bool rereads = !given_.time_unit.empty() || !given_.time_column.empty() || given_.decimal_mark ||
+                           given_.cores_per_node > 0 || given_.size_power;
+      refuse_if(stored_->settings.imports() && rereads && !given_.imports(),
+                "these options change how the table is read, so give --timings FILE with them");
       study_ = *stored_;
       options.insert(stored_->options.begin(), stored_->options.end());
     }
@@ -184,6 +188,9 @@ class ScaleCommand final : public Command {
     store();
     detail::create_folder(study_.folder / "jobs");
     const std::vector<study::BatchJob> jobs = make_jobs(study_, launcher, template_);
+    if (const std::string name = jobs.empty() || study_.program.empty() ? "" : jobs[0].point->arguments[0];
+        !name.empty() && !find_program(name))
+      context.warn(fmt::format("there is no program '{}' here; the jobs fail unless they find it", name));
     for (const study::BatchJob& job : jobs) {
       const fs::path path = study_.job_file(job.point->layout, "sh");
       detail::write_text(path, job.script);

@@ -113,7 +113,7 @@ Finished run_process(const Invocation& invocation, double limit_seconds, const s
     waitpid(child, nullptr, 0);
   }
   const std::string ending = fmt::format("it was ended after {} s", limit_seconds);
-  return {.errors = errors.text() + ending, .ending = ending};
+  return {.errors = errors.text() + ending, .ending = ending, .timed_out = true};
 }
 
 std::optional<std::filesystem::path> find_program(const std::string& name) {

@@ -25,6 +25,7 @@ struct Finished {
   std::string output;
   std::string errors;  ///< Its standard error, and why it failed if it could not say.
   std::string ending;  ///< Such as "exit status 3".
+  bool timed_out = false;
 };
 
 /// Runs a program to its end, or ends it after `limit_seconds` or with this process. Its streams are kept, as they

@@ -7,6 +7,7 @@
 #include <fmt/ranges.h>
 
 #include <halocline/mpi_models/detail/files.hpp>
+#include <halocline/mpi_models/detail/text.hpp>
 #include <halocline/mpi_models/machine_file.hpp>
 
 #include "formats/npy.hpp"
@@ -156,6 +157,10 @@ class Collector {
 Report write_report(const Context& context, const std::vector<fs::path>& inputs, const fs::path& output,
                     const std::string& title) {
   detail::check_writable(output);
+  const bool holds_other = fs::exists(output) && !fs::is_empty(output) &&
+                           !detail::lower_case(output.extension().string()).starts_with(".htm") &&
+                           detail::lower_case(detail::read_bytes(output, 14)) != "<!doctype html";
+  refuse_if(holds_other, output.string() + ": it is not a page, so it is not overwritten; give -o FILE.html");
   Collector collector(context, output);
   for (const fs::path& input : inputs) collector.add(input);
   const std::vector<Section> sections = std::move(collector).finish();

@@ -180,6 +180,8 @@ Section scaling_section(const JsonValue& summary, const std::string& source) {
     section.findings.push_back(fmt::format("From layout to layout, {}.", growth));
   if (const std::string model = summary.text_or("model"); !model.empty())
     section.findings.push_back(fmt::format("The model is {}.", model));
+  if (const std::string doubt = summary.text_or("doubt"); !doubt.empty())
+    section.findings.push_back(fmt::format("Take care: {}.", doubt));
   section.cautions = summary.at("problems").texts();
   for (const std::string& assumption : summary.at("assumptions").texts())
     section.cautions.push_back("Assumed: " + assumption);

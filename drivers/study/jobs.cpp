@@ -72,7 +72,8 @@ Placeholders job_placeholders(const Layout& layout, std::int64_t minutes, const 
 
 }  // namespace
 
-void check_template(const Context& context, const std::string& text, const std::string& path) {
+void check_template(const Context& context, const std::string& text, const BatchSettings& batch) {
+  const std::string& path = batch.template_path;
   const std::vector<std::string> names = placeholders_in(text);
   refuse_if(std::ranges::count(names, "command") != 1, path + ": a template needs {command} once, where the runs go");
   const std::size_t command = text.find("{command}");
@@ -85,6 +86,13 @@ void check_template(const Context& context, const std::string& text, const std::
     if (!known.contains(name))
       context.warn(fmt::format("{}: {{{}}} is not one of the placeholders, and stays as it is", path, name));
   }
+  for (const auto& [name, given] : {std::pair("account", !batch.account.empty()),
+                                    {"partition", !batch.partition.empty()},
+                                    {"setup", !batch.modules.empty() || !batch.setup.empty()}}) {
+    if (given && std::ranges::count(names, name) == 0)
+      context.warn(fmt::format("{}: it has no {{{}}}, so what was given for that is left out", path, name));
+  }
+  if (!batch.directives.empty()) context.warn(path + ": --directive is not added to a template; write the line in it");
 }
 
 std::vector<BatchJob> make_jobs(const Study& study, const Launcher& launcher, const std::string& own_template) {

@@ -16,7 +16,7 @@ struct BatchJob {
 };
 
 /// Throws InputError if it could not run a study.
-void check_template(const Context& context, const std::string& text, const std::string& path);
+void check_template(const Context& context, const std::string& text, const BatchSettings& batch);
 
 /// For the points that have runs to do. `own_template` is empty for Slurm's. The study must outlive them.
 std::vector<BatchJob> make_jobs(const Study& study, const Launcher& launcher, const std::string& own_template);

@@ -150,6 +150,7 @@ std::string perform(const Study& study, const Point& point, int repeat, const In
 
   std::string line = fmt::format("{}, run {} of {}: ", to_string(point.layout), repeat, study.settings.repeats);
   try {
+    if (finished.timed_out) throw Error(finished.ending);
     if (!finished.succeeded || testimony.failed)
       throw Error((finished.succeeded ? "a rank failed" : finished.ending) +
                   cause_in(finished.errors, finished.output));

@@ -96,10 +96,14 @@ void doubt_extrapolation(Summary& summary) {
   const auto last = std::ranges::find_if(summary.rows.rbegin(), summary.rows.rend(), &Row::best);
   if (summary.model.beyond.empty() || last == summary.rows.rend() || !last->point.forecast) return;
   const double predicted = last->point.forecast->seconds;
-  if (std::abs(predicted / *last->seconds - 1) <= 0.2) return;
-  summary.model.assumptions.push_back(
-      fmt::format("the model holds beyond the runs, though it is off by {} in {}; --fit scales a simulation to them",
-                  format_error(predicted, *last->seconds), to_string(last->point.layout)));
+  const auto cost = [](const Point& point, double seconds) {
+    return seconds * static_cast<double>(point.layout.cores()) / point.work;
+  };
+  const Point& next = summary.model.beyond[0];
+  const bool recovers = next.forecast && cost(next, next.forecast->seconds) < 0.97 * cost(last->point, *last->seconds);
+  if (std::abs(predicted / *last->seconds - 1) <= 0.2 && !recovers) return;
+  summary.doubt = fmt::format("the model is off by {} in {}, so its extrapolation is no better than that",
+                              format_error(predicted, *last->seconds), to_string(last->point.layout));
 }
 
 Json or_null(const std::optional<double>& value) { return value ? Json(*value) : Json(); }
@@ -227,6 +231,7 @@ Json summary_json(const Study& study, const Summary& summary) {
       {"pending", summary.pending()},
       {"problems", summary.problems},
       {"layouts", rows}};
+  if (!summary.doubt.empty()) json["doubt"] = summary.doubt;
   if (summary.model.fitted_work_seconds) json["fitted_work_seconds"] = *summary.model.fitted_work_seconds;
   return json;
 }

@@ -43,6 +43,7 @@ struct Summary {
   std::optional<Layout> baseline;
   Model model;
   std::vector<std::string> problems;  ///< Failures, flags and whatever else lessens the trust in it.
+  std::string doubt;                  ///< Of the extrapolation, if there is cause.
 
   [[nodiscard]] int failed() const;
   [[nodiscard]] int pending() const;

@@ -146,6 +146,7 @@ std::string summary_text(const Study& study, const Summary& summary) {
   if (summary.baseline) text += ", against " + to_string(*summary.baseline);
   text += fmt::format("{}{}.\n\n{}", weak ? ": " : "", study.growth, table.str());
   if (modelled) text += fmt::format("\nThe model is {}.\n", summary.model.description);
+  if (!summary.doubt.empty()) text += fmt::format("Take care: {}.\n", summary.doubt);
   return text + bullet_list("Assumed:", summary.model.assumptions) + bullet_list("Take care:", summary.problems);
 }
 

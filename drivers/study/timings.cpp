@@ -4,6 +4,7 @@
 #include <cctype>
 #include <cmath>
 #include <map>
+#include <set>
 
 #include <fmt/format.h>
 
@@ -61,6 +62,23 @@ bool is_time(const std::string& cell) {
                     duration_unit);
 }
 
+/// Unless it is given -X, sacct lists a job's steps below it. They are parts of that run.
+void drop_job_steps(Table& table) {
+  const auto is_rule = [](const TableRow& row) {
+    return row.cells[0].starts_with("--") && row.cells[0].ends_with("--");
+  };
+  std::erase_if(table.rows, is_rule);
+  const std::vector<std::size_t> columns = match_column(table.header.cells, "JobID");
+  if (columns.empty()) return;
+  std::set<std::string> ids;
+  for (const TableRow& row : table.rows) ids.insert(row.cells[columns[0]]);
+  std::erase_if(table.rows, [&](const TableRow& row) {
+    const std::string& id = row.cells[columns[0]];
+    const std::size_t point = id.find('.');
+    return point != std::string::npos && (ids.contains(id.substr(0, point)) || !is_numbered(id.substr(point)));
+  });
+}
+
 /// A table's columns by what they hold, and its rows' numbers.
 class Sheet {
  public:
@@ -77,9 +95,12 @@ class Sheet {
                                   settings.time_column.empty() ? "a time (name its column with --time-column)"
                                                                : fmt::format("'{}'", settings.time_column)));
     table_ = std::move(*found);
+    drop_job_steps(table_);
     refuse_if(table_.rows.empty(), fmt::format("{}:{}: there are no rows under this header", path, table_.header.line));
     for (std::size_t column = 0; column < table_.header.cells.size(); ++column) {
       const auto role = role_of(table_.header.cells[column]);
+      const auto is_empty = [&](const TableRow& row) { return row.cells[column].empty(); };
+      if (role == Role::ranks && std::ranges::all_of(table_.rows, is_empty)) continue;  // as a job's NTasks is
       if (role && !columns_.emplace(*role, column).second) refuse_twin(columns_[*role], column, "rename or remove one");
     }
     for (const auto& [role, column] : columns_) {
@@ -251,8 +272,11 @@ void warn_of_guesses(const Context& context, const Sheet& sheet, const std::vect
   if (sheet.has(Role::nodes) && !sheet.has(Role::ranks) && !sheet.has(Role::cores) && !knows_cores)
     context.warn(path + ": it has no column of ranks, so each node counts as one rank; see --cores-per-node");
   const auto as_first = [&](const Timing& one) { return one.layout.cores() == timings[0].layout.cores(); };
-  if (timings.size() > 1 && sheet.has(Role::ranks) && std::ranges::all_of(timings, as_first))
-    context.warn(path + ": its ranks are taken as those of all nodes; call the column ranks_per_node if it is that");
+  if (timings.size() > 1 && (sheet.has(Role::ranks) || sheet.has(Role::cores)) &&
+      std::ranges::all_of(timings, as_first)) {
+    context.warn(fmt::format("{0}: its {1} are taken as those of all nodes; call the column {1}_per_node if it is that",
+                             path, sheet.has(Role::ranks) ? "ranks" : "cores"));
+  }
 }
 
 }  // namespace
@@ -278,6 +302,9 @@ std::vector<Timing> read_timings(const Context& context, const Settings& setting
     }
     if (timing.seconds.empty()) timing.seconds.push_back(0);
   }
+  if (times.size() > 1)
+    context.note(fmt::format("{}: its {} columns of times are taken as repeats; --time-column picks one",
+                             settings.timings_path, times.size()));
   warn_of_guesses(context, sheet, timings, cores_per_node);
   return timings;
 }

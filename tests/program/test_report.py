@@ -76,6 +76,7 @@ class Values(ReportTest):
                             ("part.json", "seconds"), ("later.json", "halocline-run/2"), ("line.npy", "dimensions")]:
             self.refuses(f"report {FIXTURES / 'machine-1.json'} {name}", name, cause)
         self.refuses("report part.json -o part.json", "part.json")
+        self.refuses(f"report {FIXTURES / 'machine-1.json'} -o part.json", "part.json", "not a page")
 
 
 if __name__ == "__main__":

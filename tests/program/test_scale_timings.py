@@ -78,6 +78,14 @@ class Timings(StudyTest):
         self.assertAlmostEqual(summary["fitted_work_seconds"], 5000, delta=1)
         beyond = rows_of(summary, extrapolated=True)["16x56x1"]
         self.assertAlmostEqual(beyond["seconds"] / truth("16x56x1"), 1, places=3)
+        self.assertIn("4x56x1", summary["doubt"])
+
+    def test_a_jobs_steps_are_no_runs(self):
+        summary = self.study("JobID|NNodes|NTasks|AllocCPUS|Elapsed\n7|1||8|01:00:00\n7.batch|1|1|8|01:00:00\n"
+                             "8|2||16|00:31:00\n8.batch|1|1|8|00:31:00\n8.0|2|16|16|00:30:58\n")
+        self.assertEqual({layout: row["all_seconds"] for layout, row in rows_of(summary).items()},
+                         {"1x8x1": [3600], "2x8x1": [1860]})
+        self.refuses("scale -o s --time-unit min", "give --timings")
 
     def test_bad_tables_name_their_line(self):
         for text, *causes in [("cores,time\n1,9\n2,fast\n", "t.csv:3", "fast"),
