@@ -20,6 +20,7 @@ add_library(halocline_drivers STATIC
   commands/validate.cpp
   commands/validation.cpp
   formats/benchmark_log.cpp
+  formats/checkpoint_file.cpp
   formats/column_names.cpp
   formats/csv.cpp
   formats/frame.cpp
@@ -55,6 +56,7 @@ add_library(halocline_drivers STATIC
   study/time_pattern.cpp
   study/timings.cpp
   study/witness.cpp
+  support/checkpoints.cpp
   support/context.cpp
   support/growth.cpp
   support/machine_report.cpp
@@ -62,6 +64,7 @@ add_library(halocline_drivers STATIC
   support/options.cpp
   support/predicting.cpp
   support/report.cpp
+  support/signals.cpp
   trace/analysis.cpp
   trace/losses.cpp
   trace/matching.cpp

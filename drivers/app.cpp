@@ -7,6 +7,8 @@
 #include <halocline/comm/runtime.hpp>
 
 #include "command_line.hpp"
+#include "support/memory.hpp"
+#include "support/signals.hpp"
 
 namespace halocline::drivers {
 namespace {
@@ -36,18 +38,24 @@ int guarded(const Communicator* world, const Work& work) {
   }
 }
 
+Report execute(Command& command, const Context& context) {
+  if (command.stands_in()) return command.execute(context);  // the signals are the user's program's
+  const SignalScope interruptions = end_cleanly_on_signals(context.speaks());
+  return command.execute(context);
+}
+
 /// Does what the command line asks for, in this process alone.
 void run_alone(const CommandLine& line, Backend backend) {
   if (line.error()) std::rethrow_exception(line.error());
   if (line.command() == nullptr) return print({.text = line.help()}, false);
-  const Report report = line.command()->execute({.backend = backend});
+  const Report report = execute(*line.command(), {.backend = backend});
   print(report, line.json());
   if (!report.failure.empty()) throw Error(report.failure);
 }
 
 void run_together(const CommandLine& line, Backend backend, const Communicator& world) {
   const Communicator nodes = line.emulated_nodes().empty() ? world : emulate_nodes(world, line.emulated_nodes());
-  const Report report = line.command()->execute({.backend = backend, .world = &nodes});
+  const Report report = execute(*line.command(), {.backend = backend, .world = &nodes});
   if (world.rank() == 0) print(report, line.json());
   if (report.failure.empty()) return;
   world.barrier();  // a launcher may end the job as soon as one rank has failed
@@ -57,6 +65,8 @@ void run_together(const CommandLine& line, Backend backend, const Communicator& 
 }  // namespace
 
 int run_app(int argc, char** argv, Backend backend) {
+  explain_failed_allocations();
+  const SignalScope file_sizes = survive_file_size_limit();
   const CommandLine line(argc, argv);
   const bool parallel = line.command() != nullptr && line.command()->parallel();
 

@@ -53,6 +53,18 @@ void require_choice(CLI::App& app, std::string_view noun) {
                   fmt::join(names, ", ")));
 }
 
+/// Empty if the command takes no workload. A description is no program, so a study needs that too.
+std::string example_with(const CommandEntry& entry, const Workload& workload) {
+  const std::string line = fmt::format(fmt::runtime(entry.workload_example), workload.example());
+  const bool lacks_program = entry.name == "scale" && !workload.can_run();
+  return lacks_program ? line + " --machine machine.json -- ./solver input" : line;
+}
+
+void give_examples(CLI::App& app, std::vector<std::string> lines) {
+  std::erase(lines, "");
+  app.footer(lines.empty() ? "" : fmt::format("For example:\n  {}", fmt::join(lines, "\n  ")));
+}
+
 /// The command, or its workload.
 const CLI::App* innermost(const CLI::App& app) {
   const CLI::App* const command = app.get_subcommands()[0];
@@ -76,6 +88,14 @@ void parse_options(const std::function<void(Options&)>& add_options, const Argum
   }
 }
 
+std::unique_ptr<Workload> make_workload(const std::string& name, const Arguments& options) {
+  auto all = make_workloads();
+  const auto found = std::ranges::find(all, name, &Workload::name);
+  refuse_if(found == all.end(), fmt::format("this build has no workload '{}'", name));
+  parse_options([&](Options& parser) { (*found)->add_options(parser); }, options);
+  return std::move(*found);
+}
+
 std::string_view program_version() { return HALOCLINE_VERSION; }
 
 CommandLine::CommandLine(int argc, char** argv) {
@@ -83,6 +103,7 @@ CommandLine::CommandLine(int argc, char** argv) {
   app.set_version_flag("--version", "halocline " HALOCLINE_VERSION);
   app.add_flag("--json", json_)->group("");
   app.require_subcommand(0, 1);
+  give_examples(app, {"halocline tour", "halocline run heat --help"});
 
   std::vector<std::pair<CLI::App*, Command*>> leaves;
   const auto add_leaf = [&](CLI::App& leaf, std::unique_ptr<Command> command) {
@@ -99,11 +120,13 @@ CommandLine::CommandLine(int argc, char** argv) {
   for (const CommandEntry& entry : command_list()) {
     CLI::App& parent = *app.add_subcommand(entry.name, entry.summary);
     if (entry.hidden) parent.group("");
-    if (!entry.example.empty()) parent.footer(fmt::format("For example:\n  {}", entry.example));
+    give_examples(parent, {entry.example, example_with(entry, *make_workloads()[0])});
     if (entry.make != nullptr) add_leaf(parent, entry.make());
     if (entry.make_for == nullptr) continue;
     for (auto& workload : entry.runs_it ? make_runnable_workloads() : make_workloads()) {
       CLI::App& leaf = *parent.add_subcommand(workload->name(), workload->summary());
+      if (entry.name == "scale" && workload->places_ranks()) leaf.group("");  // it is there to say why it cannot
+      give_examples(leaf, {example_with(entry, *workload)});
       add_leaf(leaf, entry.make_for(std::move(workload)));
     }
   }

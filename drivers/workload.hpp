@@ -37,6 +37,7 @@ struct Outcome {
   Json result;
   std::string result_text;  ///< For people. If empty, the members of `result` are listed.
   Json timing;              ///< Where the time went, if the workload says.
+  Index resumed_from = 0;   ///< The steps that a checkpoint has saved it.
   std::string failure;      ///< Why the result, though shown, is not to be trusted. The same on every rank.
 };
 
@@ -54,9 +55,10 @@ struct CommandEntry {
   std::string summary;
   std::unique_ptr<Command> (*make)() = nullptr;
   std::unique_ptr<Command> (*make_for)(std::unique_ptr<Workload>) = nullptr;
-  bool runs_it = false;  ///< So it takes only those that can run.
-  bool hidden = false;   ///< It is for the program's own use.
-  std::string example{};
+  bool runs_it = false;            ///< So it takes only those that can run.
+  bool hidden = false;             ///< It is for the program's own use.
+  std::string example{};           ///< Of the command alone.
+  std::string workload_example{};  ///< With {} for a workload's example.
 };
 
 /// All that the commands know of a workload.
@@ -66,6 +68,8 @@ class Workload {
 
   [[nodiscard]] virtual std::string name() const = 0;
   [[nodiscard]] virtual std::string summary() const = 0;
+  /// Its name and some options, for --help.
+  [[nodiscard]] virtual std::string example() const = 0;
   virtual void add_options(Options& options) = 0;
 
   /// Checks the options, and reads what it needs of the input to know the problem's size. Called before the next two.
@@ -86,10 +90,12 @@ class Workload {
   /// Whether a rank can use more than one core.
   [[nodiscard]] virtual bool threaded() const { return true; }
 
-  /// False for one that only describes the user's program. It then needs none of the next five.
+  /// False for one that only describes the user's program. It then needs none of the next six.
   [[nodiscard]] virtual bool can_run() const { return true; }
   /// Collective. With a machine, it makes the same choices as `plan`.
   [[nodiscard]] virtual Outcome run(const Context&, const Machine*) const { throw Error(name() + " cannot run"); }
+  /// Whether `run` heeds the context's checkpoint file.
+  [[nodiscard]] virtual bool keeps_checkpoints() const { return false; }
   /// For the compute costs that `plan` names, at each of these working sets of a core.
   [[nodiscard]] virtual Calibration calibration(Backend, const std::vector<double>& /*working_set_bytes*/) const {
     return {};
@@ -114,6 +120,8 @@ inline std::vector<std::unique_ptr<Workload>> make_runnable_workloads() {
   std::erase_if(workloads, [](const auto& workload) { return !workload->can_run(); });
   return workloads;
 }
+/// With these options, and yet to be loaded. Throws InputError.
+std::unique_ptr<Workload> make_workload(const std::string& name, const Arguments& options);
 /// The package for lack of which this build has no workload of that name; empty for any other name.
 std::string_view package_lacked_by(std::string_view workload);
 

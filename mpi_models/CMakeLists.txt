@@ -34,6 +34,7 @@ halocline_add_layer(mpi_models
   src/shares.cpp
   src/simulation.cpp
   src/simulator.cpp
+  src/temporary.cpp
   src/text.cpp
   src/text_table.cpp
   src/timeline.cpp

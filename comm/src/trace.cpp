@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <halocline/comm/trace.hpp>
+#include <halocline/mpi_models/detail/temporary.hpp>
 
 #include "detail/communicator_state.hpp"
 #include "detail/tracing.hpp"
@@ -104,7 +105,8 @@ class Trace::Recording {
     std::error_code failure;
     std::filesystem::create_directories(folder_, failure);
     if (!std::filesystem::is_directory(folder_)) check<InputError>(failure.message());
-    tracer_.emplace(comm_, folder_ / fmt::format(".{}-{}.part", summary_.run, summary_.rank));
+    part_.emplace(folder_ / fmt::format(".{}-{}.part", summary_.run, summary_.rank));
+    tracer_.emplace(comm_, part_->path());
     check<InputError>(tracer_->log.failure());
   }
 
@@ -125,6 +127,7 @@ class Trace::Recording {
   std::filesystem::path folder_;
   tools::EventSet other_tool_ = tools::get_callbacks();
   detail::trace::Summary summary_;
+  std::optional<detail::Temporary> part_;
   std::optional<Tracer> tracer_;
 };
 

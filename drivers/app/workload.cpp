@@ -14,6 +14,7 @@ class App final : public Workload {
  public:
   [[nodiscard]] std::string name() const override { return "app"; }
   [[nodiscard]] std::string summary() const override { return "Your own program, as a TOML file describes it"; }
+  [[nodiscard]] std::string example() const override { return "app ocean.toml --size 240x360"; }
 
   void add_options(Options& options) override {
     options.text({.names = "description", .placeholder = "FILE.toml", .help = "Its grid and phases", .required = true},

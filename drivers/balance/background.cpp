@@ -65,6 +65,13 @@ Table find_numbers(const std::string& path) {
   return table;
 }
 
+/// A column under a heading of its own, without any number.
+bool holds_remarks(const Table& table, std::size_t column) {
+  const std::string& heading = table.header.cells[column];
+  const auto numeric = [&](const TableRow& row) { return is_number(row.cells[column]); };
+  return table.header.line > 0 && !rank_in(heading) && std::ranges::none_of(table.rows, numeric);
+}
+
 void check_range(const Table& table, std::size_t column, const std::vector<double>& values) {
   const auto bad = std::ranges::find_if(values, [](double value) { return value < 0 || value > 1e9; });
   if (bad != values.end()) table.fail(table.rows[bad - values.begin()], column, "a load is from 0 to 1e9");
@@ -96,22 +103,25 @@ Background random_walk(Index seed, Index periods) {
 Background read_background(const std::string& path) {
   const Table table = find_numbers(path);
   std::vector<NumberColumn> columns;
-  for (std::size_t column = 0; column < table.header.cells.size(); ++column) columns.push_back({column});
+  for (std::size_t column = 0; column < table.header.cells.size(); ++column) {
+    if (!holds_remarks(table, column)) columns.push_back({column});
+  }
   DecimalMark mark;
   const std::vector<std::vector<double>> values = read_numbers(table, columns, mark);
 
   std::map<Index, std::size_t> column_of_rank;
   bool by_round = false;
-  for (std::size_t column = 0; const std::string& heading : table.header.cells) {
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    const std::size_t column = columns[i].index;
+    const std::string& heading = table.header.cells[column];
     const bool counts_ranks = detail::lower_case(heading) == "rank";
     const bool counts = counts_ranks || heads_rounds(heading);
     by_round = by_round || (counts && !counts_ranks) || rank_in(heading);
-    check_range(table, column, values[column]);
-    if (counts) check_counting(table, column, values[column], counts_ranks ? 0 : values[column][0]);
+    check_range(table, column, values[i]);
+    if (counts) check_counting(table, column, values[i], counts_ranks ? 0 : values[i][0]);
     const Index rank = rank_in(heading).value_or(std::ssize(column_of_rank));
-    if (!counts && (rank >= 1 << 22 || !column_of_rank.emplace(rank, column).second))
+    if (!counts && (rank >= 1 << 22 || !column_of_rank.emplace(rank, i).second))
       table.fail(table.header, column, "that rank is out of range, or has a column already");
-    ++column;
   }
   if (column_of_rank.size() == 1 && !by_round) return {{values[column_of_rank.begin()->second]}};
   Background background{std::vector<std::vector<double>>(table.rows.size())};

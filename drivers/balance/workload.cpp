@@ -23,6 +23,7 @@ class Balance final : public Workload {
  public:
   [[nodiscard]] std::string name() const override { return "balance"; }
   [[nodiscard]] std::string summary() const override { return "A chain of chunks that move away from slow ranks"; }
+  [[nodiscard]] std::string example() const override { return "balance --chunks 16 --policy ordered"; }
 
   void add_options(Options& options) override {
     options.choice(

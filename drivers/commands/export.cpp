@@ -18,8 +18,9 @@ class ExportCommand final : public Command {
                    clock_);
   }
 
-  Report execute(const Context&) override {
+  Report execute(const Context& context) override {
     refuse_if(perfetto_.empty() && otf2_.empty(), "name what to write, with --perfetto FILE.json or --otf2 DIR");
+    context.check_writable(perfetto_);
     const trace::Recording recording = trace::read_recording(folder_);
     const trace::Timeline timeline =
         trace::Replay(recording).play(clock_ == "wall" ? trace::Clock::wall : trace::Clock::processor);

@@ -30,10 +30,7 @@ class MachineOutput {
   }
 
   [[nodiscard]] Report close(const Context& context, const Machine& machine) const {
-    context.on_root([&] {
-      if (!path_.empty()) write_machine(machine, path_);
-      return std::string();
-    });
+    if (!path_.empty()) context.do_on_root([&] { write_machine(machine, path_); });
     return describe_machine(machine);
   }
 

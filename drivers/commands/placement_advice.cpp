@@ -28,9 +28,7 @@ void PlacementAdvice::add_options(Options& options) {
 
 void PlacementAdvice::check(const Context& context) const {
   refuse_if(!hostfile_.empty() && hosts_.empty(), "--hostfile needs the nodes' names, in --hosts");
-  for (const std::string& path : {rankfile_, hostfile_}) {
-    if (!path.empty()) context.check_writable(path);
-  }
+  for (const std::string& path : {rankfile_, hostfile_}) context.check_writable(path);
 }
 
 Report PlacementAdvice::write_files(const Placement& seated, const Layout& layout, const std::string& program) const {

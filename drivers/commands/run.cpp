@@ -18,6 +18,10 @@ class RunCommand final : public Command {
     options.flag("--show-plan", show_plan_, "Say how each rank reaches each neighbour, and why");
     options.text({"--trace", "DIR", "Keep a trace of the job there, for analyze, export and predict recording"},
                  trace_folder_);
+    if (!workload_->keeps_checkpoints()) return;
+    options.text({"--checkpoint", "FILE", "Keep the job's state there, also on SIGTERM; if it exists, go on from it"},
+                 checkpoint_path_);
+    options.duration({"--checkpoint-every", "TIME", "Such as 90s or 1:30:00 (default 10min)"}, checkpoint_seconds_);
   }
 
   [[nodiscard]] bool parallel() const override { return true; }
@@ -25,14 +29,15 @@ class RunCommand final : public Command {
   Report execute(const Context& context) override {
     const Communicator& world = *context.world;
     const Topology& topology = world.topology();
+    refuse_if(checkpoint_seconds_ && checkpoint_path_.empty(), "--checkpoint-every needs --checkpoint FILE");
     workload_->load(context);
 
     // Predicting first means that a gap in the machine file shows before the run, not after it.
     std::optional<Machine> machine;
     std::optional<Prediction> prediction;
     if (!machine_path_.empty()) machine = context.read_machine(machine_path_);
-    world.agree([&] {
-      if (!machine || !context.speaks()) return;
+    context.do_on_root([&] {
+      if (!machine) return;
       prediction = simulate(workload_->plan(*machine, topology.placement, {}).schedule, topology.placement, *machine);
     });
 
@@ -40,12 +45,14 @@ class RunCommand final : public Command {
                                             .world = context.world,
                                             .shows_plans = show_plan_,
                                             .trace_folder = trace_folder_,
-                                            .job_name = "halocline run " + workload_->name()},
+                                            .job_name = "halocline run " + workload_->name(),
+                                            .checkpoint_path = checkpoint_path_,
+                                            .checkpoint_seconds = checkpoint_seconds_.value_or(600)},
                                            machine ? &*machine : nullptr);
     context.warn_if_oversubscribed();
     const double seconds = world.all_reduce(outcome.seconds, Reduction::max);
     const Traffic traffic = world.total(outcome.traffic);
-    const std::string checksum = fmt::format("{:016x}", outcome.checksum);
+    const std::string checksum = format_checksum(outcome.checksum);
 
     Json job{{"workload", workload_->name()},
              {"backend", name_of(context.backend)},
@@ -54,6 +61,10 @@ class RunCommand final : public Command {
              {"threads", std::ranges::max(topology.placement, {}, &Seat::threads).threads}};
     if (!topology.emulated.empty()) job["emulated"] = topology.emulated;
     job.update(outcome.settings);
+    if (outcome.resumed_from > 0) {
+      job["resumed_from"] = outcome.resumed_from;
+      prediction.reset();  // it is of the whole job
+    }
 
     TextTable table("ll");
     add_members(job, table);
@@ -89,6 +100,8 @@ class RunCommand final : public Command {
   std::unique_ptr<Workload> workload_;
   std::string machine_path_;
   std::string trace_folder_;
+  std::string checkpoint_path_;
+  std::optional<double> checkpoint_seconds_;
   bool show_plan_ = false;
 };
 

@@ -9,6 +9,7 @@
 #include <halocline/mpi_models/detail/files.hpp>
 #include <halocline/mpi_models/detail/statistics.hpp>
 
+#include "command_line.hpp"
 #include "commands/commands.hpp"
 #include "launch/venue.hpp"
 #include "report/report.hpp"
@@ -36,18 +37,23 @@ Report advice_elsewhere(const std::string& own_machine) {
   const std::string cluster =
       (own_program().parent_path() / "../share/halocline/machines/csd3-2020.json").lexically_normal();
   if (!std::filesystem::exists(cluster)) return {};
-  const Invocation halocline{{own_program()}};
-  const Arguments job{"heat", "--size", "1000x1000x1000", "--steps", "1000"};
-  const Json alone = Json::parse(
-      run_step(halocline.with({"predict"}).with(job).with({"--machine", own_machine, "--layout", "1x1x1", "--json"})));
-  const Invocation advise = halocline.with({"advise"})
-                                .with(job)
-                                .with({"--machine", cluster, "--cores", "448", "--max-nodes", "32", "--work-seconds",
-                                       fmt::format("{:.0f}", alone.at("predicted_seconds").get<double>())});
-  return {.json = Json::parse(run_step(advise.with({"--json"}))),
-          .text = fmt::format(
-              "\nAdvice for a real cluster, if each of its cores were as fast as one of these alone:\n  {}\n\n{}",
-              advise.str(), run_step(advise.with({"--top", "6"})))};
+  const Arguments job{"--size", "1000x1000x1000", "--steps", "1000"};
+  const auto ask = [&](auto make, const Arguments& options) {
+    const std::unique_ptr<Command> command = make(make_workload("heat", {}));
+    parse_options([&](Options& parser) { command->add_options(parser); }, Invocation{job}.with(options).arguments);
+    return command->execute({.quiet = true});
+  };
+  const double seconds = ask(make_predict, {"--machine", own_machine, "--layout", "1x1x1"}).json["predicted_seconds"];
+  const Arguments options{"--machine",      cluster,
+                          "--cores",        "448",
+                          "--max-nodes",    "32",
+                          "--top",          "6",
+                          "--work-seconds", fmt::format("{:.0f}", seconds)};
+  Report advice = ask(make_advise, options);
+  advice.text =
+      fmt::format("\nAdvice for a real cluster, if each of its cores were as fast as one of these alone:\n  {}\n\n{}",
+                  Invocation{{own_program(), "advise", "heat"}}.with(job).with(options).str(), advice.text);
+  return advice;
 }
 
 class TourCommand final : public Command {

@@ -8,8 +8,8 @@
 
 #include <halocline/mpi_models/detail/statistics.hpp>
 
-#include "command_line.hpp"
 #include "support/predicting.hpp"
+#include "workload.hpp"
 
 namespace halocline::drivers {
 namespace {
@@ -153,12 +153,10 @@ Validation validate_here(const Context& context, const Machine& machine, const s
   const Context quiet{.backend = context.backend, .world = &world, .quiet = true};
   Validation validation;
   std::vector<std::unique_ptr<Workload>> runs;
-  const auto kinds = make_workloads();
-  for (std::size_t kind = 0; kind < kinds.size(); ++kind) {
-    if (!workloads.empty() && std::ranges::count(workloads, kinds[kind]->name()) == 0) continue;
-    for (const Arguments& arguments : kinds[kind]->validation_cases()) {
-      std::unique_ptr<Workload> workload = std::move(make_workloads()[kind]);
-      parse_options([&](Options& options) { workload->add_options(options); }, arguments);
+  for (const auto& kind : make_workloads()) {
+    if (!workloads.empty() && std::ranges::count(workloads, kind->name()) == 0) continue;
+    for (const Arguments& arguments : kind->validation_cases()) {
+      std::unique_ptr<Workload> workload = make_workload(kind->name(), arguments);
       Json one{{"case", fmt::format("{} {}", workload->name(), fmt::join(arguments, " "))},
                {"layout", to_string(layout_of(topology))}};
       if (!topology.emulated.empty()) one["emulated"] = topology.emulated;

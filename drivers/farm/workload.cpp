@@ -48,6 +48,7 @@ class Farm final : public Workload {
  public:
   [[nodiscard]] std::string name() const override { return "farm"; }
   [[nodiscard]] std::string summary() const override { return "Networks that predict sensors' drift, as a task farm"; }
+  [[nodiscard]] std::string example() const override { return "farm --sse 1e-3"; }
 
   void add_options(Options& options) override {
     options.text({"--data", "FILE", "A table with a row for each sensor and a column for each calibration"}, path_);
@@ -71,7 +72,7 @@ class Farm final : public Workload {
     options.text(
         {"--costs", "FILE", "An earlier run's JSON, or a cost for each task; without it, longest-first runs a pilot"},
         costs_path_);
-    options.integer({"--pilot", "N", "The pilot's epochs, which are not lost (default 4096)"}, problem_.pilot_epochs, 1,
+    options.integer({"--pilot", "N", "The pilot's epochs, which are not lost (default 4096)"}, pilot_epochs_, 1,
                     max_epochs);
     options.flag("--idle-master", problem_.master_idles, "Rank 0 only deals, as in the paper");
   }
@@ -86,6 +87,11 @@ class Farm final : public Workload {
     }
     refuse_if(drift.tasks() > max_tasks, fmt::format("{} networks are past the limit of {}", drift.tasks(), max_tasks));
     problem_.policy = parse_farm_policy(policy_);
+    if (pilot_epochs_ > 0) {
+      problem_.pilot_epochs = pilot_epochs_;
+      if (problem_.policy != FarmPolicy::longest_first || !costs_path_.empty())
+        context.warn("only --policy longest-first without --costs runs a pilot, so --pilot does nothing");
+    }
     problem_.pilot_epochs = perceptron::round_up(problem_.pilot_epochs, perceptron::epochs_between_checks);
     if (sses_.empty()) sses_.assign(papers_sses.begin(), papers_sses.end());
     problem_.levels.clear();
@@ -154,6 +160,7 @@ class Farm final : public Workload {
   std::string costs_path_;
   std::string policy_ = "dynamic";
   std::optional<char> decimal_mark_;
+  Index pilot_epochs_ = 0;
   Index sensors_ = 0;
   Index calibrations_ = 0;
   std::vector<double> sses_;

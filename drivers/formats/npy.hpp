@@ -37,6 +37,8 @@ struct NpyHeader {
   std::vector<NpyField> fields;  ///< If the elements are records, in place of `scalar`.
   bool fortran_order = false;
   Index data_offset = 0;
+
+  [[nodiscard]] double data_bytes() const;
 };
 
 /// What a reader accepts.
@@ -62,11 +64,25 @@ struct ArrayPart {
   Point strides{0, 0, 0};
   Point origin{0, 0, 0};  ///< The global index of data[0].
   Box box;                ///< In global indices.
+
+  /// Calls visit(global index, value) in C order.
+  template <class Visit>
+  void for_each(Visit visit) const {
+    for (Point at = box.lo; at[0] < box.hi[0]; ++at[0]) {
+      for (at[1] = box.lo[1]; at[1] < box.hi[1]; ++at[1]) {
+        double* const row = data + (at[0] - origin[0]) * strides[0] + (at[1] - origin[1]) * strides[1];
+        for (at[2] = box.lo[2]; at[2] < box.hi[2]; ++at[2]) visit(at, row[(at[2] - origin[2]) * strides[2]]);
+      }
+    }
+  }
 };
 
 // Collective.
 void read_npy(const Communicator& world, const std::string& path, const NpyHeader& header, const ArrayPart& part);
 void write_npy(const Communicator& world, const std::string& path, const std::vector<Index>& shape,
                const ArrayPart& part);
+/// The same numbers, after any header.
+void write_doubles(const Communicator& world, const std::string& path, const std::string& header,
+                   const std::vector<Index>& shape, const ArrayPart& part);
 
 }  // namespace halocline::drivers

@@ -2,6 +2,7 @@
 #include <array>
 #include <bit>
 #include <cstring>
+#include <utility>
 
 #include <halocline/comm/array_file.hpp>
 
@@ -32,15 +33,10 @@ struct InFileOrder {
   /// Calls visit(cell in memory, its bytes) for each cell of a piece.
   template <class Byte, class Visit>
   void for_each(const Box& piece, std::span<Byte> bytes, Visit visit) const {
-    const Box local = relative_to(piece, part.origin);
-    Byte* next = bytes.data();
-    for (Index i = local.lo[0]; i < local.hi[0]; ++i) {
-      for (Index j = local.lo[1]; j < local.hi[1]; ++j) {
-        for (Index k = local.lo[2]; k < local.hi[2]; ++k, next += array.element_bytes) {
-          visit(part.data[i * part.strides[0] + j * part.strides[1] + k * part.strides[2]], next);
-        }
-      }
-    }
+    ArrayPart{part.data, part.strides, part.origin, piece}.for_each(
+        [&, next = bytes.data()](const Point&, double& cell) mutable {
+          visit(cell, std::exchange(next, next + array.element_bytes));
+        });
   }
 };
 
@@ -81,7 +77,11 @@ void read_npy(const Communicator& world, const std::string& path, const NpyHeade
 
 void write_npy(const Communicator& world, const std::string& path, const std::vector<Index>& shape,
                const ArrayPart& part) {
-  const std::string header = format_npy_header(shape);
+  write_doubles(world, path, format_npy_header(shape), shape, part);
+}
+
+void write_doubles(const Communicator& world, const std::string& path, const std::string& header,
+                   const std::vector<Index>& shape, const ArrayPart& part) {
   const InFileOrder file({.shape = shape, .data_offset = std::ssize(header)}, part);
   write_array(world, path, header, file.array, file.part.box, [&](const Box& piece, std::span<std::byte> bytes) {
     file.for_each(piece, bytes,

@@ -112,6 +112,12 @@ void parse_shape(const Dictionary& dictionary, const std::string& file_name, Npy
 
 }  // namespace
 
+double NpyHeader::data_bytes() const {
+  double bytes = element_bytes;
+  for (const Index extent : shape) bytes *= static_cast<double>(extent);
+  return bytes;
+}
+
 NpyHeader parse_npy_header(std::string_view start, const std::string& file_name, NpyTypes types) {
   if (start.starts_with("PK"))
     throw InputError(file_name + ": this is a .npz archive; save the one array with numpy.save");
@@ -152,8 +158,7 @@ NpyHeader inspect_npy(const Context& context, const std::string& path, NpyTypes 
   if (std::error_code ignored; std::filesystem::is_other(path, ignored))
     throw InputError(path + ": a .npy file must be a regular file");
   NpyHeader header = parse_npy_header(detail::read_bytes(path, max_header_bytes), path, types);
-  double needed = header.element_bytes;
-  for (const Index extent : header.shape) needed *= static_cast<double>(extent);
+  const double needed = header.data_bytes();
   const auto present = static_cast<double>(std::filesystem::file_size(path) - header.data_offset);
   if (present < needed) {
     throw InputError(fmt::format("{}: it is cut short: its shape {} takes {:.0f} bytes, and it has {:.0f}", path,

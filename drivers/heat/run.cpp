@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "heat/solver.hpp"
+#include "support/checkpoints.hpp"
 #include "support/execution.hpp"
 #include "support/job_clock.hpp"
 #include "support/memory.hpp"
@@ -35,6 +36,20 @@ ArrayPart part_of(const Block<Dim>& block) {
   return part;
 }
 
+/// With the starting field. Returns what tells that from any other.
+template <class Space, int Dim>
+std::string fill(const Space& space, const Communicator& world, const Problem& problem, const Block<Dim>& block) {
+  if (problem.input_path.empty()) {
+    fill_with_noise(space, problem.seed, block);
+    return fmt::format("noise of seed {}", problem.seed);
+  }
+  read_npy(world, problem.input_path, problem.input, part_of(block));
+  const BlockSummary summary = summarize_all(space, world, block);
+  if (const std::string cell = first_bad_cell(summary, block); !cell.empty())
+    throw InputError(fmt::format("{}: the value at {} is infinite or not a number", problem.input_path, cell));
+  return "a field of checksum " + format_checksum(summary.checksum);
+}
+
 /// The window if any two ranks use it. Where no ranks of a node are neighbours, an explicit choice stands.
 Transport transport_used(const Communicator& world, const Halo& halo, Transport asked) {
   const auto anywhere = [&](auto matches) {
@@ -52,18 +67,19 @@ Outcome run_in(const Space& space, const Context& context, const Problem& proble
   const Communicator& world = *context.world;
   Solver<Space, Dim> solver(space, world, problem, decomposition, tuning);
   if (context.shows_plans) context.show_plan(solver.halo().describe());
-  if (problem.input_path.empty()) {
-    fill_with_noise(space, problem.seed, solver.block());
-  } else {
-    read_npy(world, problem.input_path, problem.input, part_of(solver.block()));
-    const std::string cell = first_bad_cell(summarize_all(space, world, solver.block()), solver.block());
-    if (!cell.empty())
-      throw InputError(fmt::format("{}: the value at {} is infinite or not a number", problem.input_path, cell));
-  }
+  Json job{{"workload", "heat"}, {"size", problem.extents}, {"rate", problem.rate}, {"periodic", problem.periodic}};
+  job["start"] = fill(space, world, problem, solver.block());
+  Checkpoints checkpoints(context, {job, problem.extents, "step", problem.steps, tuning.depth});
+  checkpoints.restore(part_of(solver.block()));
 
   JobClock clock(context);
-  solver.solve();
-  const double seconds = tuning_seconds + clock.stop();
+  checkpoints.run(
+      [&](Index, Index steps) {
+        solver.take_steps(steps);
+        return true;
+      },
+      [&] { return Checkpoints::State{part_of(solver.block())}; });
+  const double seconds = tuning_seconds + clock.stop() - checkpoints.storing_seconds();
 
   const BlockSummary summary = summarize_all(space, world, solver.block());
   if (const std::string cell = first_bad_cell(summary, solver.block()); !cell.empty()) {
@@ -71,8 +87,8 @@ Outcome run_in(const Space& space, const Context& context, const Problem& proble
   }
   if (!problem.output_path.empty()) write_npy(world, problem.output_path, problem.extents, part_of(solver.block()));
 
-  const double updates =
-      static_cast<double>(Box{.hi = solver.block().global_extents}.cells()) * static_cast<double>(problem.steps);
+  const double updates = static_cast<double>(Box{.hi = solver.block().global_extents}.cells()) *
+                         static_cast<double>(problem.steps - checkpoints.resumed_from());
   Json settings{{"transport", name_of(transport_used(world, solver.halo(), tuning.transport))}};
   if (!problem.output_path.empty()) settings["output"] = problem.output_path;
   return {.settings = settings,
@@ -81,7 +97,8 @@ Outcome run_in(const Space& space, const Context& context, const Problem& proble
           .traffic = solver.halo().traffic(),
           .result = {{"updates_per_second", updates / world.all_reduce(seconds, Reduction::max)},
                      {"min", summary.min},
-                     {"max", summary.max}}};
+                     {"max", summary.max}},
+          .resumed_from = checkpoints.resumed_from()};
 }
 
 }  // namespace

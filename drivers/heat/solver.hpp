@@ -25,15 +25,17 @@ class Solver {
                .order = halo_order(problem),
                .machine = tuning.machine != nullptr ? std::optional(*tuning.machine) : std::nullopt}),
         diffusion_(space, problem.rate),
-        rounds_(plan_rounds(problem, grid_.decomposition(), world.rank(), tuning.depth)) {}
+        problem_(problem),
+        depth_(tuning.depth) {}
 
   /// The rank's cells as they are now.
   [[nodiscard]] Block<Dim> block() const { return {now_, origin_, grid_.block(), grid_.decomposition().domain().hi}; }
   [[nodiscard]] const Halo& halo() const { return halo_; }
 
-  /// Takes the problem's steps. Collective.
-  void solve() {
-    for (const Round& round : rounds_) {
+  /// Collective.
+  void take_steps(Index steps) {
+    problem_.steps = steps;
+    for (const Round& round : plan_rounds(problem_, grid_.decomposition(), grid_.communicator().rank(), depth_)) {
       for (Index i = 0; i < round.count && !round.stages.empty(); ++i) take(round);
     }
   }
@@ -69,7 +71,8 @@ class Solver {
   Field<Dim> next_;
   Halo halo_;
   Diffusion<Space, Dim> diffusion_;
-  std::vector<Round> rounds_;
+  Problem problem_;
+  int depth_;
 };
 
 }  // namespace halocline::drivers::heat

@@ -23,6 +23,7 @@ class Heat final : public Workload {
  public:
   [[nodiscard]] std::string name() const override { return "heat"; }
   [[nodiscard]] std::string summary() const override { return "Heat diffusion on a 2D or 3D grid"; }
+  [[nodiscard]] std::string example() const override { return "heat --size 1000x1000 --steps 200"; }
 
   void add_options(Options& options) override {
     options.extents({"--size", "NxN[xN]", "Generate a field of this shape (default 2048x2048)"}, problem_.extents);
@@ -79,7 +80,7 @@ class Heat final : public Workload {
 
   [[nodiscard]] Outcome run(const Context& context, const Machine* machine) const override {
     const Placement& placement = context.world->topology().placement;
-    if (!problem_.output_path.empty()) context.check_writable(problem_.output_path);
+    context.check_writable(problem_.output_path, NpyHeader{.shape = problem_.extents}.data_bytes());
     const Decomposition decomposition = problem_.decompose(placement);
     context.world->barrier();
     const detail::Stopwatch watch;
@@ -91,6 +92,8 @@ class Heat final : public Workload {
     outcome.settings = all;
     return outcome;
   }
+
+  [[nodiscard]] bool keeps_checkpoints() const override { return true; }
 
   [[nodiscard]] Calibration calibration(Backend backend, const std::vector<double>& working_set_bytes) const override {
     return make_calibration(backend, working_set_bytes);

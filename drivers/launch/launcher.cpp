@@ -63,8 +63,8 @@ std::string flags_for(const Launcher& launcher, const Layout& layout) {
       const std::string binding = fmt::format(
           "{} --distribution=block:{}", launcher.smt ? "--cpu-bind=threads" : "--threads-per-core=1 --cpu-bind=cores",
           in_turn ? "cyclic" : "block");
-      return fmt::format("--nodes={} --ntasks={} --ntasks-per-node={} --cpus-per-task={} {}", nodes, layout.ranks(),
-                         ranks, threads, binds ? binding : "--cpu-bind=none");
+      return fmt::format("--nodes={} --ntasks={} --ntasks-per-node={} --cpus-per-task={} {} --kill-on-bad-exit", nodes,
+                         layout.ranks(), ranks, threads, binds ? binding : "--cpu-bind=none");
     }
     case Launcher::Kind::virtual_cluster:
       return fmt::format("{} {} --", nodes, ranks);

@@ -76,6 +76,7 @@ class Matmul final : public Workload {
  public:
   [[nodiscard]] std::string name() const override { return "matmul"; }
   [[nodiscard]] std::string summary() const override { return "A matrix product, with B streaming down a pipeline"; }
+  [[nodiscard]] std::string example() const override { return "matmul --size 1000"; }
 
   void add_options(Options& options) override {
     options_.add_to(options);
@@ -99,7 +100,7 @@ class Matmul final : public Workload {
   [[nodiscard]] Outcome run(const Context& context, const Machine* machine) const override {
     const Communicator& world = *context.world;
     const Placement& placement = world.topology().placement;
-    if (!operands_.output_path.empty()) context.check_writable(operands_.output_path);
+    context.check_writable(operands_.output_path, NpyHeader{.shape = operands_.output_shape}.data_bytes());
     world.barrier();
     const detail::Stopwatch watch;
     const Tuning tuning = machine != nullptr ? tune(*machine, placement, {}) : tune(world);

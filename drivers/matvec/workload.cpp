@@ -60,6 +60,7 @@ class Matvec final : public Workload {
  public:
   [[nodiscard]] std::string name() const override { return "matvec"; }
   [[nodiscard]] std::string summary() const override { return "A matrix times a vector, by a master and its workers"; }
+  [[nodiscard]] std::string example() const override { return "matvec --size 2000"; }
 
   void add_options(Options& options) override { options_.add_to(options); }
   void load(const Context& context) override { operands_ = options_.load(context); }
@@ -76,7 +77,7 @@ class Matvec final : public Workload {
 
   [[nodiscard]] Outcome run(const Context& context, const Machine*) const override {
     const Communicator& world = *context.world;
-    if (!operands_.output_path.empty()) context.check_writable(operands_.output_path);
+    context.check_writable(operands_.output_path, NpyHeader{.shape = operands_.output_shape}.data_bytes());
     check_memory(world, "with all of A on rank 0", memory_of_ranks(world.size()));
     const Index held = operands_.held_rows(world.rank(), world.size());
     if (context.shows_plans)

@@ -5,8 +5,10 @@
 #include <halocline/mpi_models/detail/files.hpp>
 #include <halocline/mpi_models/detail/statistics.hpp>
 
+#include "formats/npy.hpp"
 #include "mlfit/projections.hpp"
 #include "mlfit/report.hpp"
+#include "mlfit/schedule.hpp"
 #include "support/job_clock.hpp"
 #include "support/memory.hpp"
 
@@ -17,11 +19,8 @@ Sample get_sample(const Context& context, const Problem& problem, Timers& timers
   const Source& source = problem.source;
   const auto scope = timers.time(source.path.empty() ? "generate" : "read");
   if (!source.path.empty()) return read_sample(context, problem.file, source);
-  const auto columns = std::ssize(problem.file.observables) + cached_columns(problem.file.free_model());
-  check_memory(*context.world, fmt::format("with {} events", source.events), [&](int rank) {
-    const Index share = likelihood::Deal{rank, context.world->size()}.share(source.events);
-    return static_cast<double>(share) * static_cast<double>(columns) * sizeof(double);
-  });
+  check_memory(*context.world, fmt::format("with {} events", source.events),
+               memory_of_ranks(problem, source.events, context.world->size()));
   return generate_sample(context, problem.file, source);
 }
 
@@ -50,19 +49,17 @@ void save_result(const Context& context, const Problem& problem, const Json& res
   Json json{{"format", "halocline-fit/1"}, {"model", problem.file.path}};
   if (!problem.source.path.empty()) json["data"] = problem.source.path;
   json.update(result);
-  context.on_root([&] {
-    write_json(problem.output_path, json);
-    return std::string();
-  });
+  context.do_on_root([&] { write_json(problem.output_path, json); });
 }
 
 }  // namespace
 
 Outcome run_problem(const Context& context, const Problem& problem) {
   const Communicator& world = *context.world;
-  for (const std::string& path : {problem.output_path, problem.events_path}) {
-    if (!path.empty()) context.check_writable(path);
-  }
+  context.check_writable(problem.output_path);
+  context.check_writable(
+      problem.events_path,
+      NpyHeader{.shape = {problem.source.events, std::ssize(problem.file.observables)}}.data_bytes());
   Timers timers(world);
   const Sample sample = get_sample(context, problem, timers);
 

@@ -22,6 +22,7 @@ class MLfit final : public Workload {
  public:
   [[nodiscard]] std::string name() const override { return "mlfit"; }
   [[nodiscard]] std::string summary() const override { return "An extended unbinned maximum-likelihood fit"; }
+  [[nodiscard]] std::string example() const override { return "mlfit --events 100000"; }
 
   void add_options(Options& options) override {
     Source& source = problem_.source;

@@ -14,6 +14,7 @@ class Recorded final : public Workload {
  public:
   [[nodiscard]] std::string name() const override { return "recording"; }
   [[nodiscard]] std::string summary() const override { return "Your own program, as a trace has recorded it"; }
+  [[nodiscard]] std::string example() const override { return "recording run.trace"; }
 
   void add_options(Options& options) override {
     options.text({.names = "trace", .placeholder = "DIR", .help = "From record or run --trace", .required = true},

@@ -56,11 +56,9 @@ class ApplyCommand final : public Command {
 
   Report execute(const Context& context) override {
     refuse_to_overwrite(output_path_, {ensemble_path_, data_path_});
-    if (!output_path_.empty()) context.check_writable(output_path_);
+    context.check_writable(output_path_);
     Report report;
-    context.world->agree([&] {
-      if (context.speaks()) report = apply(context);
-    });
+    context.do_on_root([&] { report = apply(context); });
     return report;
   }
 

@@ -49,6 +49,21 @@ std::vector<std::string> test_warnings(const Training& training, const Dataset& 
 
 }  // namespace
 
+Json settings_of(const Problem& problem) {
+  return {{"train_rows", problem.train_rows},
+          {"test_rows", problem.test_rows},
+          {"inputs", problem.shape.inputs},
+          {"learners", problem.learners},
+          {"order", problem.order},
+          {"eta", problem.eta},
+          {"epochs", problem.epochs},
+          {"hidden", problem.shape.hidden},
+          {"batch", problem.batch},
+          {"learning_rate", problem.learning_rate},
+          {"precision", name_of(problem.precision)},
+          {"seed", problem.seed}};
+}
+
 Json result_json(const Training& training, const Dataset& dataset) {
   const double variance = std::pow(dataset.encoding.target.spread, 2);
   Json result{{"valid", training.failure.empty()}};

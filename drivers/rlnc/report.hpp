@@ -5,6 +5,8 @@
 
 namespace halocline::drivers::rlnc {
 
+Json settings_of(const Problem& problem);
+
 /// In the target's units.
 Json result_json(const Training& training, const Dataset& dataset);
 std::string result_text(const Json& result);

@@ -124,16 +124,14 @@ Calibration calibrate(const Space& space, Precision precision, double bytes) {
 
 }  // namespace
 
-Schedule make_schedule(const Problem& problem, const Placement& placement) {
+Schedule make_schedule(const Problem& problem, const Decomposition& ring, const Placement& placement) {
   const double pass = adjusting(problem).operations + predicting(problem, problem.train_rows).operations;
   const double testing = predicting(problem, problem.test_rows).operations;
   const double each = pass * static_cast<double>(problem.epochs + 1) +
                       testing * static_cast<double>(divide_up(problem.epochs, problem.score_every));
   return {.ranks = static_cast<int>(placement.size()),
           .total_work = each * static_cast<double>(problem.learners),
-          .program_of = [=, ring = deal_learners(problem.learners, placement)](int rank) {
-            return rank_program(problem, ring, rank, placement[rank].threads);
-          }};
+          .program_of = [=](int rank) { return rank_program(problem, ring, rank, placement[rank].threads); }};
 }
 
 std::function<double(int rank)> memory_of_ranks(const Problem& problem, const Decomposition& ring,

@@ -9,7 +9,7 @@
 
 namespace halocline::drivers::rlnc {
 
-Schedule make_schedule(const Problem& problem, const Placement& placement);
+Schedule make_schedule(const Problem& problem, const Decomposition& ring, const Placement& placement);
 
 /// About how much memory a rank takes.
 std::function<double(int rank)> memory_of_ranks(const Problem& problem, const Decomposition& ring,

@@ -7,6 +7,7 @@
 #include <halocline/comm/halo.hpp>
 #include <halocline/mpi_models/detail/statistics.hpp>
 
+#include "rlnc/checkpoint.hpp"
 #include "rlnc/ring.hpp"
 #include "support/execution.hpp"
 #include "support/job_clock.hpp"
@@ -69,13 +70,26 @@ class Arc {
 
   [[nodiscard]] Index first() const { return grid_.block().lo[0]; }
   [[nodiscard]] const Halo& halo() const { return halo_; }
-  [[nodiscard]] const auto& learners() const { return learners_; }
+  [[nodiscard]] Index size() const { return learners_.size(); }
+
+  [[nodiscard]] std::vector<perceptron::Weights> weights() const {
+    std::vector<perceptron::Weights> all;
+    for (Index own = 0; own < size(); ++own) all.push_back(learners_[own].weights());
+    return all;
+  }
 
   /// The errors of random weights are the targets themselves. Coupled to those, all learners would overshoot together,
   /// and swing back by a factor of only eta x order an epoch. So each first makes a pass alone.
   void begin() {
     learners_.draw(problem_.seed, train_.rows);
     learners_.adjust(train_, targets_, outputs_, {.rates = problem_.rates_in(1)});
+    learners_.predict(train_, outputs_, problem_.order, nullptr);
+  }
+
+  /// In place of `begin`. The bootstraps follow from the seed, and the outputs from the weights.
+  void resume(const Snapshot& snapshot) {
+    learners_.draw(problem_.seed, train_.rows);
+    for (Index own = 0; own < size(); ++own) learners_[own].assign(snapshot[own]);
     learners_.predict(train_, outputs_, problem_.order, nullptr);
   }
 
@@ -117,11 +131,28 @@ class Arc {
   Tally test_tally_{test_.rows, problem_.learners};
 };
 
-std::string progress_line(const CurvePoint& point, Index epochs, double spread) {
-  const auto mse = [spread](const Score& score) { return score.error * spread * spread; };
-  return fmt::format("epoch {} of {}: train MSE {:.5g}{}", point.epoch, epochs, mse(point.train),
-                     point.test ? fmt::format(", test MSE {:.5g}", mse(*point.test)) : "");
-}
+/// Notes a point of the curve at each tenth of the epochs, and every few seconds.
+class Progress {
+ public:
+  Progress(const Context& context, Index epochs, double spread) : context_(context), epochs_(epochs), spread_(spread) {}
+
+  void reach(const CurvePoint& point) {
+    const Index tenths = 10 * point.epoch / epochs_;
+    if (tenths == noted_tenths_ && since_note_.seconds() <= progress_seconds) return;
+    const auto mse = [&](const Score& score) { return score.error * spread_ * spread_; };
+    context_.note(fmt::format("epoch {} of {}: train MSE {:.5g}{}", point.epoch, epochs_, mse(point.train),
+                              point.test ? fmt::format(", test MSE {:.5g}", mse(*point.test)) : ""));
+    noted_tenths_ = tenths;
+    since_note_ = {};
+  }
+
+ private:
+  const Context& context_;
+  Index epochs_;
+  double spread_;
+  Index noted_tenths_ = 0;
+  detail::Stopwatch since_note_;
+};
 
 template <class Real, class Space>
 Training train_on(const Space& space, const Context& context, const Problem& problem, const Dataset& dataset,
@@ -133,28 +164,33 @@ Training train_on(const Space& space, const Context& context, const Problem& pro
   Arc<Space, Real> arc(space, *context.world, problem, dataset, train, test, machine);
   if (context.shows_plans) context.show_plan(arc.halo().describe());
 
-  JobClock clock(context);
-  arc.begin();
-
-  Training training{.first = arc.first()};
-  Index noted_tenths = 0;
-  detail::Stopwatch since_note;
-  for (Index epoch = 1; epoch <= problem.epochs && training.failure.empty(); ++epoch) {
-    const std::optional<CurvePoint> point = arc.take_epoch(epoch);
-    if (!point) continue;
-    training.curve.push_back(*point);
-    if (const std::string growth = find_growth(training.curve, epoch == problem.epochs); !growth.empty()) {
-      training.failure = fmt::format("the loss grew: in epoch {} {}; lower --learning-rate from {:.3g}, or --eta",
-                                     epoch, growth, problem.learning_rate);
-    } else if (10 * epoch / problem.epochs > noted_tenths || since_note.seconds() > progress_seconds) {
-      context.note(progress_line(*point, problem.epochs, dataset.encoding.target.spread));
-      noted_tenths = 10 * epoch / problem.epochs;
-      since_note = {};
+  Checkpoints checkpoints(context, course_of(context, problem, dataset));
+  Snapshot snapshot(problem, arc.first(), context.checkpoint_path.empty() ? 0 : arc.size());
+  Training training{.curve = curve_in(checkpoints.restore(snapshot.part()), problem, checkpoints.resumed_from()),
+                    .first = arc.first(),
+                    .resumed_from = checkpoints.resumed_from()};
+  Progress progress(context, problem.epochs, dataset.encoding.target.spread);
+  const auto take_epochs = [&](Index done, Index count) {
+    for (Index epoch = done + 1; epoch <= done + count; ++epoch) {
+      const std::optional<CurvePoint> point = arc.take_epoch(epoch);
+      if (!point) continue;
+      training.curve.push_back(*point);
+      if (const std::string growth = find_growth(training.curve, epoch == problem.epochs); !growth.empty()) {
+        training.failure = fmt::format("the loss grew: in epoch {} {}; lower --learning-rate from {:.3g}, or --eta",
+                                       epoch, growth, problem.learning_rate);
+        return false;
+      }
+      progress.reach(*point);
     }
-  }
-  for (Index own = 0; own < arc.learners().size(); ++own) training.weights.push_back(arc.learners()[own].weights());
+    return true;
+  };
+
+  JobClock clock(context);
+  training.resumed_from > 0 ? arc.resume(snapshot) : arc.begin();
+  checkpoints.run(take_epochs, [&] { return snapshot.take(arc.weights(), training.curve); });
+  training.weights = arc.weights();
   training.traffic = arc.halo().traffic();
-  training.seconds = layout_seconds + clock.stop();
+  training.seconds = layout_seconds + clock.stop() - checkpoints.storing_seconds();
   return training;
 }
 

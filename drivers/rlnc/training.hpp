@@ -32,6 +32,7 @@ struct Training {
   std::vector<perceptron::Weights> weights;
   Traffic traffic;
   double seconds = 0;
+  Index resumed_from = 0;
 };
 
 /// Collective. Every rank has the whole dataset, and gets the same curve. A machine chooses the halo's transports.

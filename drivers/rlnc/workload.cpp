@@ -48,6 +48,7 @@ class RLNC final : public Workload {
  public:
   [[nodiscard]] std::string name() const override { return "rlnc"; }
   [[nodiscard]] std::string summary() const override { return "Regression by a ring of coupled neural networks"; }
+  [[nodiscard]] std::string example() const override { return "rlnc --friedman 1000 --learners 20"; }
 
   void add_options(Options& options) override {
     options.text({"--data", "FILE", "Train on this table"}, source_.path);
@@ -93,7 +94,7 @@ class RLNC final : public Workload {
   [[nodiscard]] Plan plan(const Machine&, const Placement& placement, const PredictionOptions&) const override {
     const Decomposition ring = deal_learners(problem_.learners, placement);
     return {.settings = settings(),
-            .schedule = make_schedule(problem_, placement),
+            .schedule = make_schedule(problem_, ring, placement),
             .memory_bytes = memory_of_ranks(problem_, ring, placement)};
   }
 
@@ -104,7 +105,9 @@ class RLNC final : public Workload {
 
   [[nodiscard]] Outcome run(const Context& context, const Machine* machine) const override {
     const Communicator& world = *context.world;
-    if (!save_path_.empty()) context.check_writable(save_path_);
+    constexpr double least_weight_bytes = 16;  // as JSON
+    context.check_writable(save_path_,
+                           least_weight_bytes * static_cast<double>(problem_.learners * problem_.shape.weight_count()));
     const Placement& placement = world.topology().placement;
     const Decomposition ring = deal_learners(problem_.learners, placement);
     check_memory(world, fmt::format("with {} rows and {} learners", problem_.train_rows, problem_.learners),
@@ -125,8 +128,11 @@ class RLNC final : public Workload {
             .traffic = training.traffic,
             .result = result,
             .result_text = result_text(result),
+            .resumed_from = training.resumed_from,
             .failure = training.failure};
   }
+
+  [[nodiscard]] bool keeps_checkpoints() const override { return true; }
 
   [[nodiscard]] Calibration calibration(Backend backend, const std::vector<double>& working_set_bytes) const override {
     return make_calibration(backend, working_set_bytes);
@@ -141,7 +147,10 @@ class RLNC final : public Workload {
   }
 
   [[nodiscard]] std::vector<CommandEntry> commands() const override {
-    return {{.name = "apply", .summary = "Predict for a table's rows with a stored ensemble", .make = make_apply}};
+    return {{.name = "apply",
+             .summary = "Predict for a table's rows with a stored ensemble",
+             .make = make_apply,
+             .example = "halocline apply prices.json --data new.csv -o predictions.csv"}};
   }
 
  private:
@@ -189,28 +198,14 @@ class RLNC final : public Workload {
                             gather_learners(*context.world, problem_, ring, training)};
     Json record = settings();
     record.update({{"train_mse", result["train_mse"]}, {"test_mse", result["test_mse"]}});
-    context.on_root([&] {
-      write_ensemble(save_path_, ensemble, record);
-      return std::string();
-    });
+    context.do_on_root([&] { write_ensemble(save_path_, ensemble, record); });
   }
 
   [[nodiscard]] Json settings() const {
     Json json = source_.path.empty() ? Json{{"friedman", problem_.train_rows}}
                                      : Json{{"data", source_.path}, {"target", source_.target}};
     if (!source_.test_path.empty()) json["test"] = source_.test_path;
-    json.update({{"train_rows", problem_.train_rows},
-                 {"test_rows", problem_.test_rows},
-                 {"inputs", problem_.shape.inputs},
-                 {"learners", problem_.learners},
-                 {"order", problem_.order},
-                 {"eta", problem_.eta},
-                 {"epochs", problem_.epochs},
-                 {"hidden", problem_.shape.hidden},
-                 {"batch", problem_.batch},
-                 {"learning_rate", problem_.learning_rate},
-                 {"precision", precision_},
-                 {"seed", problem_.seed}});
+    json.update(settings_of(problem_));
     return json;
   }
 

@@ -10,7 +10,6 @@
 #include <halocline/comm/runtime.hpp>
 #include <halocline/mpi_models/detail/statistics.hpp>
 
-#include "command_line.hpp"
 #include "study/placeholders.hpp"
 #include "study/summary.hpp"
 #include "study/timings.hpp"
@@ -113,18 +112,15 @@ Index Planner::cores_per_node() const {
 
 const Workload& Planner::workload_with(const Given& options) {
   if (const auto known = workloads_.find(options); known != workloads_.end()) return *known->second;
-  auto all = make_workloads();
-  const auto found = std::ranges::find(all, study_.workload, &Workload::name);
-  refuse_if(found == all.end(), fmt::format("this build has no workload '{}'", study_.workload));
-  Workload& workload = **found;
+  std::unique_ptr<Workload> made = make_workload(study_.workload, arguments_for(options));
+  Workload& workload = *made;
   refuse_if(workload.places_ranks(),
             fmt::format("a {} has its ranks, so it cannot scale; give the program itself after --", workload.name()));
   refuse_if(
       !workload.can_run() && study_.runs_workload(),
       fmt::format("{} only describes a program; give that after --, or its times with --timings", workload.name()));
-  parse_options([&](Options& parser) { workload.add_options(parser); }, arguments_for(options));
   workload.load({.backend = context_.backend, .quiet = context_.quiet || !workloads_.empty()});
-  return *(workloads_[options] = std::move(*found));
+  return *(workloads_[options] = std::move(made));
 }
 
 Growth Planner::growth_in(const Layout& layout) {

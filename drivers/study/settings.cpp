@@ -7,7 +7,6 @@
 
 #include <halocline/mpi_models/detail/text.hpp>
 
-#include "formats/units.hpp"
 #include "study/time_pattern.hpp"
 #include "support/predicting.hpp"
 
@@ -82,12 +81,7 @@ void add_launch_options(Options& options, Settings& settings) {
   options.choice({"--bind", "close|spread|none", "Fill a socket first (default), deal ranks to all, or do not bind"},
                  settings.bind);
   options.flag("--smt", settings.smt, "Give each thread a hardware thread, not a whole core");
-  const Options::Spec limit{"--time-limit", "TIME", "Of one run, such as 90s, 20min or 1:30:00"};
-  options.value(limit, [&settings, limit](const std::string& given) {
-    settings.limit_seconds = parse_duration(given);
-    if (!settings.limit_seconds || *settings.limit_seconds <= 0 || *settings.limit_seconds > 1e8)
-      Options::refuse(limit, given, "a time above 0, such as 90s, 20min or 1:30:00");
-  });
+  options.duration({"--time-limit", "TIME", "Of one run, such as 90s, 20min or 1:30:00"}, settings.limit_seconds);
 }
 
 void add_batch_options(Options& options, BatchSettings& batch) {

@@ -7,6 +7,7 @@
 #include <halocline/comm/output.hpp>
 #include <halocline/mpi_models/box.hpp>
 #include <halocline/mpi_models/detail/files.hpp>
+#include <halocline/mpi_models/detail/machine_keys.hpp>
 #include <halocline/mpi_models/detail/text.hpp>
 #include <halocline/mpi_models/machine_file.hpp>
 
@@ -30,6 +31,13 @@ std::string Context::on_root(const std::function<std::string()>& work) const {
   return world == nullptr ? work() : world->on_root(work);
 }
 
+void Context::do_on_root(const std::function<void()>& work) const {
+  if (world == nullptr) return work();
+  world->agree([&] {
+    if (speaks()) work();
+  });
+}
+
 Machine Context::read_machine(const std::string& path) const {
   Machine machine = world == nullptr ? halocline::read_machine(path) : halocline::read_machine(*world, path);
   for (const auto& [mechanism, link] : machine.links) {
@@ -38,14 +46,12 @@ Machine Context::read_machine(const std::string& path) const {
                        name_of(mechanism)));
     }
   }
+  for (const std::string& doubt : detail::misspelt_keys(machine)) warn(fmt::format("{}: {}", path, doubt));
   return machine;
 }
 
-void Context::check_writable(const std::string& path) const {
-  on_root([&] {
-    detail::check_writable(path);
-    return std::string();
-  });
+void Context::check_writable(const std::string& path, double bytes) const {
+  if (!path.empty()) do_on_root([&] { detail::check_writable(path, bytes); });
 }
 
 void Context::show_plan(const std::string& description) const { note(detail::trim(gather_lines(*world, description))); }

@@ -19,9 +19,11 @@ struct Context {
   Backend backend = Backend::serial;
   const Communicator* world = nullptr;  ///< Null in a command that is not parallel.
   bool shows_plans = false;
-  bool quiet = false;          ///< It makes no notes and gives no warnings.
-  std::string trace_folder{};  ///< For a JobClock; empty for no trace.
-  std::string job_name{};      ///< In the trace.
+  bool quiet = false;             ///< It makes no notes and gives no warnings.
+  std::string trace_folder{};     ///< For a JobClock; empty for no trace.
+  std::string job_name{};         ///< In the trace.
+  std::string checkpoint_path{};  ///< For Checkpoints; empty for none.
+  double checkpoint_seconds = 0;  ///< Of work, from one to the next.
 
   [[nodiscard]] bool speaks() const { return world == nullptr || world->rank() == 0; }
 
@@ -33,8 +35,10 @@ struct Context {
 
   // Collective: rank 0 does the work, and every rank gets its result or its error.
   std::string on_root(const std::function<std::string()>& work) const;
+  void do_on_root(const std::function<void()>& work) const;
   [[nodiscard]] Machine read_machine(const std::string& path) const;
-  void check_writable(const std::string& path) const;
+  /// An empty path stands for no file.
+  void check_writable(const std::string& path, double bytes = 1) const;
 
   /// Collective. Notes every rank's description of an exchange.
   void show_plan(const std::string& description) const;

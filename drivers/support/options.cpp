@@ -8,6 +8,8 @@
 #include <halocline/mpi_models/detail/text.hpp>
 #include <halocline/mpi_models/error.hpp>
 
+#include "formats/units.hpp"
+
 namespace halocline::drivers {
 namespace {
 
@@ -70,6 +72,14 @@ void Options::non_negative(const Spec& spec, std::optional<double>& variable) {
   });
 }
 
+void Options::duration(const Spec& spec, std::optional<double>& seconds) {
+  value(spec, [spec, &seconds](const std::string& given) {
+    seconds = parse_duration(given);
+    if (!seconds || *seconds <= 0 || *seconds > 1e8)
+      refuse(spec, given, "a time above 0, such as 90s, 20min or 1:30:00");
+  });
+}
+
 void Options::choice(const Spec& spec, std::string& variable) {
   value(spec, [spec, &variable](const std::string& given) {
     if (std::ranges::count(detail::split(spec.placeholder, '|'), given) == 0) refuse(spec, given, spec.placeholder);
@@ -88,8 +98,11 @@ void Options::extents(const Spec& spec, std::vector<std::int64_t>& variable) {
 void Options::transport(Transport& variable) {
   const Spec spec{"--transport", "auto|window|message", "Between ranks of a node"};
   value(spec, [spec, &variable](const std::string& given) {
-    if (given != "auto" && given != "window" && given != "message") refuse(spec, given, spec.placeholder);
-    variable = given == "auto" ? Transport::automatic : given == "window" ? Transport::window : Transport::message;
+    for (const Transport transport : {Transport::automatic, Transport::window, Transport::message}) {
+      variable = transport;
+      if (given == name_of(transport)) return;
+    }
+    refuse(spec, given, spec.placeholder);
   });
 }
 

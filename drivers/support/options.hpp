@@ -41,6 +41,8 @@ class Options {
   /// `variable` stays empty for auto.
   void integer_or_auto(const Spec& spec, std::optional<std::int64_t>& variable, std::int64_t least, std::int64_t most);
   void non_negative(const Spec& spec, std::optional<double>& variable);
+  /// Above 0, as 90s, 20min or 1:30:00.
+  void duration(const Spec& spec, std::optional<double>& seconds);
   /// The spec's placeholder lists the choices, with | between.
   void choice(const Spec& spec, std::string& variable);
   /// Positive integers joined by x.

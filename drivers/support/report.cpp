@@ -38,6 +38,8 @@ void add_members(const Json& object, TextTable& table) {
   }
 }
 
+std::string format_checksum(std::uint64_t bits) { return fmt::format("{:016x}", bits); }
+
 std::string format_percentage(double fraction) { return fmt::format("{:.1f} %", 100 * fraction); }
 
 std::string counted(std::size_t count, std::string_view noun) {

@@ -42,6 +42,7 @@ void add_members(const Json& object, TextTable& table);
 /// As in "1 rank" and "2 ranks".
 std::string counted(std::size_t count, std::string_view noun);
 
+std::string format_checksum(std::uint64_t bits);
 std::string format_percentage(double fraction);
 /// How far `predicted` is from `measured`, as a signed percentage.
 std::string format_error(double predicted, double measured);

@@ -34,6 +34,21 @@ void unify_line_ends(std::string& text) {
   text.resize(kept);
 }
 
+/// Renaming would replace a device or a link itself, and would override a read-only file.
+fs::path replaceable(const fs::path& target) {
+  if (std::error_code ignored; fs::exists(target, ignored)) {
+    if (!fs::is_regular_file(target)) throw InputError(target.string() + ": cannot write: it is not a regular file");
+    if (access(target.c_str(), W_OK) != 0) throw InputError(failure("write", target));
+    return fs::canonical(target);
+  }
+  if (!target.has_filename()) throw InputError(fmt::format("cannot write '{}': it names no file", target.string()));
+  return target;
+}
+
+std::string temporary_for(const fs::path& target, unsigned number) {
+  return fmt::format("{}.{:08x}.tmp", target.string(), number);
+}
+
 }  // namespace
 
 InputFile::InputFile(const fs::path& path) : path_(path), file_(std::fopen(path.c_str(), "rb"), std::fclose) {
@@ -96,27 +111,16 @@ std::string read_text(const fs::path& path) {
   return text;
 }
 
-PendingFile::PendingFile(const fs::path& target) : target_(target) {
-  std::error_code ignored;
-  const fs::file_status status = fs::status(target, ignored);
-  if (fs::exists(status)) {
-    // Renaming would replace a device or a link itself, and would override a read-only file.
-    if (!fs::is_regular_file(status)) throw InputError(target.string() + ": cannot write: it is not a regular file");
-    if (access(target.c_str(), W_OK) != 0) throw InputError(failure("write", target));
-    target_ = fs::canonical(target);
-  }
-  if (!target_.has_filename()) throw InputError(fmt::format("cannot write '{}': it names no file", target.string()));
-  temporary_ = target_;
-  temporary_ += fmt::format(".{:08x}.tmp", std::random_device{}());
-  descriptor_ = open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+PendingFile::PendingFile(const fs::path& target)
+    : target_(replaceable(target)),
+      temporary_(temporary_for(target_, std::random_device{}())),
+      descriptor_(open(temporary().c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666)) {
   if (descriptor_ < 0) throw InputError(failure("write", target));
-  if (fs::exists(status)) fs::permissions(temporary_, status.permissions(), ignored);
+  if (std::error_code ignored; fs::exists(target_, ignored))
+    fs::permissions(temporary(), fs::status(target_).permissions(), ignored);
 }
 
-PendingFile::~PendingFile() {
-  close(descriptor_);
-  if (!temporary_.empty()) unlink(temporary_.c_str());
-}
+PendingFile::~PendingFile() { close(descriptor_); }
 
 void PendingFile::write(std::string_view bytes) const {
   while (!bytes.empty()) {
@@ -134,13 +138,23 @@ void PendingFile::reserve(std::int64_t bytes) const {
 }
 
 void PendingFile::commit() {
-  if (fsync(descriptor_) != 0 || std::rename(temporary_.c_str(), target_.c_str()) != 0) {
+  if (fsync(descriptor_) != 0 || std::rename(temporary().c_str(), target_.c_str()) != 0)
     throw Error(failure("write", target_));
-  }
-  temporary_.clear();
 }
 
-void check_writable(const fs::path& path) { const PendingFile attempt(path); }
+void PendingFile::remove_leftovers(const fs::path& target) {
+  const fs::path whole = fs::absolute(replaceable(target));
+  std::error_code ignored;
+  for (const fs::path& path : fs::directory_iterator(whole.parent_path(), ignored)) {
+    unsigned number = 0;
+    if (std::sscanf(path.stem().extension().c_str(), ".%8x", &number) == 1 && path == temporary_for(whole, number))
+      fs::remove(path, ignored);
+  }
+}
+
+void check_writable(const fs::path& path, double bytes) {
+  PendingFile(path).reserve(static_cast<std::int64_t>(std::min(bytes, 0x1p62)));
+}
 
 void create_folder(const std::filesystem::path& path) {
   std::error_code problem;

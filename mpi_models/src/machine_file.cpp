@@ -5,6 +5,8 @@
 #include <halocline/mpi_models/detail/files.hpp>
 #include <halocline/mpi_models/detail/json_input.hpp>
 #include <halocline/mpi_models/detail/link_curves.hpp>
+#include <halocline/mpi_models/detail/machine_keys.hpp>
+#include <halocline/mpi_models/detail/text.hpp>
 #include <halocline/mpi_models/error.hpp>
 #include <halocline/mpi_models/machine_file.hpp>
 
@@ -18,7 +20,18 @@ constexpr std::string_view format_name = "halocline-machine/1";
 constexpr std::int64_t max_bytes = std::int64_t{1} << 53;
 constexpr std::int64_t max_cores = 1 << 20;
 
-Notes read_notes(const JsonValue& object, const std::vector<std::string_view>& known) {
+std::vector<std::string> machine_keys() {
+  return {"format", "name", "cores_per_node", "sockets_per_node", "memory_bytes_per_node", "links", "compute"};
+}
+
+std::vector<std::string> link_keys() {
+  std::vector<std::string> keys{"segments", "error",       "samples",           "relative_noise",
+                                "emulated", "eager_bytes", "unattended_overlap"};
+  for (const auto& [key, member] : detail::link_curves) keys.emplace_back(key);
+  return keys;
+}
+
+Notes read_notes(const JsonValue& object, const std::vector<std::string>& known) {
   Notes notes;
   for (const std::string& key : object.keys()) {
     if (std::ranges::find(known, key) == known.end()) notes[key] = object.at(key).raw().dump();
@@ -55,13 +68,10 @@ Curve read_curve(const JsonValue& object) {
 
 Link read_link(const JsonValue& object) {
   Link link{.one_way = read_curve(object)};
-  std::vector<std::string_view> known{"segments", "error",       "samples",           "relative_noise",
-                                      "emulated", "eager_bytes", "unattended_overlap"};
   for (const auto& [key, member] : detail::link_curves) {
     if (const auto curve = object.find(key)) link.*member = read_curve(*curve);
-    known.emplace_back(key);
   }
-  link.notes = read_notes(object, known);
+  link.notes = read_notes(object, link_keys());
   if (const auto eager = object.find("eager_bytes")) link.eager_bytes = eager->whole(0, max_bytes);
   if (const auto overlap = object.find("unattended_overlap")) {
     link.unattended_overlap = overlap->non_negative();
@@ -137,8 +147,7 @@ Machine parse_machine(std::string_view text, std::string_view file_name) {
   root.check_format(format_name);
 
   Machine machine;
-  machine.notes = read_notes(
-      root, {"format", "name", "cores_per_node", "sockets_per_node", "memory_bytes_per_node", "links", "compute"});
+  machine.notes = read_notes(root, machine_keys());
   if (const auto name = root.find("name")) machine.name = name->text();
   if (const auto cores = root.find("cores_per_node"))
     machine.cores_per_node = static_cast<int>(cores->whole(1, max_cores));
@@ -156,6 +165,21 @@ Machine parse_machine(std::string_view text, std::string_view file_name) {
     for (const std::string& kind : compute->keys()) machine.compute[kind] = read_compute(compute->at(kind));
   }
   return machine;
+}
+
+std::vector<std::string> detail::misspelt_keys(const Machine& machine) {
+  std::vector<std::string> doubts;
+  const auto check = [&](const Notes& notes, const std::vector<std::string>& known, const std::string& place) {
+    for (const auto& [key, value] : notes) {
+      const std::string meant = nearest_word(key, known);
+      if (4 * edit_distance(lower_case(key.substr(0, 64)), meant) <= meant.size() - 1)
+        doubts.push_back(fmt::format("{}/{} is kept only as a note; is it meant to be '{}'?", place, key, meant));
+    }
+  };
+  check(machine.notes, machine_keys(), "");
+  for (const auto& [mechanism, link] : machine.links)
+    check(link.notes, link_keys(), fmt::format("/links/{}", name_of(mechanism)));
+  return doubts;
 }
 
 Machine read_machine(const std::filesystem::path& path) {

@@ -21,6 +21,8 @@ std::optional<T> parse(std::string_view text) {
   return value;
 }
 
+}  // namespace
+
 /// Levenshtein's, but two letters that changed places count once.
 std::size_t edit_distance(std::string_view a, std::string_view b) {
   std::vector<std::size_t> row(b.size() + 1);
@@ -37,8 +39,6 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
   }
   return row.back();
 }
-
-}  // namespace
 
 std::string_view trim(std::string_view text) {
   const auto first = text.find_first_not_of(white_space);

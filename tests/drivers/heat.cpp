@@ -30,7 +30,7 @@ void check(const Communicator& ranks, const Problem& problem, const Tuning& tuni
   Solver<Threads, Dim> solver(Threads{}, ranks, problem, decomposition, tuning);
   fill_with_noise(Threads{}, 0, solver.block());
   seen_by_pmpi = {};
-  solver.solve();
+  solver.take_steps(problem.steps);
   const Transfers seen = seen_by_pmpi;
 
   // The same bits as one rank's single sweeps, and the plain loop's values.
@@ -45,7 +45,7 @@ void check(const Communicator& ranks, const Problem& problem, const Tuning& tuni
   std::vector<double> plain;
   for_each_cell(all, [&, block = alone.block()](const Point& cell) { plain.push_back(value(block, cell)); });
   plain = plain_diffusion(plain, all.hi, Dim, problem.rate, problem.steps, problem.periodic);
-  alone.solve();
+  alone.take_steps(problem.steps);
   Index wrong = 0;
   for_each_cell(solver.block().cells, [&, ours = solver.block(), theirs = alone.block()](const Point& cell) {
     wrong +=

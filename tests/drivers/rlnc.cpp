@@ -175,8 +175,9 @@ TEST(RLNC, HasTheBitsOfOneThreadAndTheTrafficOfItsSchedule) {
     const Training training = given.train_on(ranks);
     EXPECT_EQ(checksum_of(ranks, training), checksum_of(alone, given.train_on(alone, Backend::serial)));
     const Placement& placement = ranks.topology().placement;
+    const Decomposition ring = deal_learners(given.problem.learners, placement);
     EXPECT_EQ(ranks.total(training.traffic),
-              simulate(make_schedule(given.problem, placement), placement, machine).traffic);
+              simulate(make_schedule(given.problem, ring, placement), placement, machine).traffic);
 
     Case longer = given;
     longer.problem.epochs *= 2;

@@ -81,8 +81,9 @@ class ProgramTest(unittest.TestCase):
         done = subprocess.run(list(map(str, command)), cwd=self.folder, capture_output=True, text=True, timeout=380)
         self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
 
-    def launch(self, line, ranks=None, program="halocline", wrapper=(), timeout=120, **environment):
-        command = launcher(ranks) + list(wrapper) + [str(BIN / program)] + shlex.split(line)
+    def launch(self, line, ranks=None, program="halocline", wrapper=(), outside=(), timeout=120, **environment):
+        """`wrapper` goes before each rank, and `outside` before the launcher."""
+        command = list(outside) + launcher(ranks) + list(wrapper) + [str(BIN / program)] + shlex.split(line)
         variables = {**os.environ, "OMP_NUM_THREADS": "1", **environment}
         variables = {name: str(value) for name, value in variables.items() if value is not None}
         return subprocess.run(command, cwd=self.folder, env=variables, capture_output=True, text=True,

@@ -11,6 +11,8 @@
 
 #include <fmt/format.h>
 
+#include <halocline/mpi_models/detail/temporary.hpp>
+
 #include "mpi.hpp"
 
 namespace halocline::detail {
@@ -50,6 +52,7 @@ std::string why_broken;
 void end_job(std::string_view cause, int status) {
   static std::mutex first_thread;
   first_thread.lock();
+  Temporary::remove_all();
   std::cout.flush();
   std::fflush(nullptr);
   const std::string who = all_ranks > 1 ? fmt::format("rank {}: ", own_rank) : "";

@@ -7,6 +7,8 @@
 #include <string>
 #include <string_view>
 
+#include <halocline/mpi_models/detail/temporary.hpp>
+
 namespace halocline::detail {
 
 /// A file that is read from start to end, or in the order that `seek` gives. Throws InputError.
@@ -55,24 +57,26 @@ class PendingFile {
   explicit PendingFile(const std::filesystem::path& target);
   PendingFile(const PendingFile&) = delete;
   PendingFile& operator=(const PendingFile&) = delete;
-  /// Removes the temporary file unless it was committed.
   ~PendingFile();
 
-  [[nodiscard]] const std::filesystem::path& temporary() const { return temporary_; }
+  [[nodiscard]] const std::string& temporary() const { return temporary_.path(); }
   void write(std::string_view bytes) const;
   /// Claims the space, where the file system can, so that a full disk shows now. Throws Error.
   void reserve(std::int64_t bytes) const;
   /// Flushes to storage and renames. Throws Error.
   void commit();
 
+  /// Removes the temporary files that a killed process has left for this target.
+  static void remove_leftovers(const std::filesystem::path& target);
+
  private:
   std::filesystem::path target_;
-  std::filesystem::path temporary_;
+  Temporary temporary_;
   int descriptor_ = -1;
 };
 
-/// Throws InputError now if `path` could not be written later.
-void check_writable(const std::filesystem::path& path);
+/// Throws now if `path` could not be written later: InputError, or Error if there is no room for `bytes`.
+void check_writable(const std::filesystem::path& path, double bytes = 1);
 
 /// With its parents, unless it exists. Throws InputError.
 void create_folder(const std::filesystem::path& path);

@@ -16,6 +16,8 @@ std::vector<std::string_view> split(std::string_view text, char separator);
 /// The runs of characters between white space.
 std::vector<std::string_view> words(std::string_view text);
 
+/// The slips of the keyboard that turn one into the other.
+std::size_t edit_distance(std::string_view a, std::string_view b);
 /// The candidate that the fewest slips of the keyboard turn into `word`; empty if there are none.
 std::string nearest_word(std::string_view word, const std::vector<std::string>& candidates);
 
