@@ -58,8 +58,11 @@ class Collector {
       sections_.push_back(runs_section(
           measurements_, fmt::format("{}{}", fmt::join(std::span(measured_in_).first(named), ", "), rest)));
     }
-    std::ranges::stable_sort(sections_, {}, &Section::topic);
-    return std::move(sections_);
+    std::multimap<Section::Topic, Section*> by_topic;
+    for (Section& section : sections_) by_topic.emplace(section.topic, &section);
+    std::vector<Section> ordered;
+    for (const auto& [topic, section] : by_topic) ordered.push_back(std::move(*section));
+    return ordered;
   }
 
  private:

@@ -139,7 +139,7 @@ class Otf2Writer {
       const auto time = static_cast<OTF2_TimeStamp>(timeline_[rank_][at++]);
       const Span& span = track.spans[call];
       const Id region = regions_.try_emplace({span.activity, span.name}, regions_.size()).first->second;
-      const auto write_actions = [&, call = call, enters = enters] {
+      const auto write_actions = [&] {
         for (const Action& action : track.actions_of(call)) {
           if (action.waits() == enters) continue;
           check(action.is_meeting() ? write_meeting(action, call, time) : write_message(action, time));

@@ -59,7 +59,7 @@ std::string InputFile::read(std::size_t limit) {
   std::string bytes;
   while (bytes.size() < limit && std::feof(file_.get()) == 0) {
     const std::size_t held = bytes.size();
-    bytes.resize(held + std::min(piece_bytes, limit - held));
+    bytes.resize(held + std::min(std::clamp<std::size_t>(held, 4096, piece_bytes), limit - held));
     bytes.resize(held + std::fread(&bytes[held], 1, bytes.size() - held, file_.get()));
     if (std::ferror(file_.get()) != 0) throw InputError(failure("read", path_));
   }
