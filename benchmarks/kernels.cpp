@@ -6,6 +6,7 @@
 #include <halocline/kernels/scaled_copy.hpp>
 
 #include "harness.hpp"
+#include "src/pack.hpp"
 
 namespace halocline::benchmarks {
 namespace {
@@ -54,6 +55,24 @@ void stream(benchmark::State& state) {
   state.SetBytesProcessed(state.iterations() * static_cast<Index>(2 * from.size() * sizeof(double)));
 }
 
+/// One core's limit: independent multiply-adds on whole vectors, all in registers.
+void peak(benchmark::State& state) {
+  constexpr Index rounds = 10'000;
+  detail::Pack factor = detail::Pack{} + 0.5;
+  std::array<detail::Pack, 12> sums;
+  for (int i = 0; i < std::ssize(sums); ++i) sums[i] = factor * i;
+  for ([[maybe_unused]] auto iteration : state) {
+    benchmark::DoNotOptimize(factor);
+    auto own = sums;
+    for (Index round = 0; round < rounds; ++round) {
+#pragma GCC unroll 12
+      for (detail::Pack& sum : own) sum = detail::multiply_add(sum, factor, factor);
+    }
+    benchmark::DoNotOptimize(sums = own);
+  }
+  state.SetItemsProcessed(state.iterations() * rounds * std::ssize(sums) * detail::lanes * 2);
+}
+
 }  // namespace
 
 void register_benchmarks() {
@@ -67,6 +86,8 @@ void register_benchmarks() {
   const Values cubes = smoke() ? Values{16} : Values{64, 400};
   add("diffusion/2d", diffusion<2>, {squares, {1, 4, 16, 32}});
   add("diffusion/3d", diffusion<3>, {cubes, {1, 4, 8}});
+  auto* const limit = benchmark::RegisterBenchmark("peak", peak)->UseRealTime();
+  if (smoke()) limit->Iterations(1);
   add("noise", noise, {squares});
   add("summary", summary, {squares});
   add("scaled_copy", stream, {squares});

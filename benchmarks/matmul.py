@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any
 
 from jobs import BUILD, launcher, output_of, run
-from turns import show, show_ratio
+from turns import Turn, show, show_ratio
 
 SETTINGS = [(block, grid_rows) for block in (128, 256, 384, 640) for grid_rows in (1, 2)]
 
@@ -17,7 +17,7 @@ def peer(layout: str, *numbers: int) -> Any:
     return output_of([*launcher(layout), BUILD / "bin/bench-dgemm", *map(str, numbers)], threads=layout[-1])
 
 
-def race(size: int, count: int, column_count: int) -> None:
+def race(size: int, count: int, column_count: int) -> list[Turn]:
     trials = {setting: statistics.median(peer("1x2x1", size, *setting)["seconds"] for _ in range(max(count // 5, 1)))
               for setting in SETTINGS}
     block, grid_rows = min(trials, key=lambda setting: float(trials[setting]))
@@ -38,6 +38,7 @@ def race(size: int, count: int, column_count: int) -> None:
         show_ratio(turns, "dgemm", ours)
         show_ratio(turns, "pdgemm", ours)
     show_ratio(turns[:column_count], "columns", "ranks")
+    return turns
 
 
 def main() -> None:

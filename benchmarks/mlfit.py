@@ -10,10 +10,11 @@ from pathlib import Path
 from typing import Any
 
 from jobs import BUILD, output_of, run
-from turns import show, show_prediction, show_ratio
+from turns import Turn, show, show_prediction, show_ratio
 
 HERE = Path(__file__).resolve().parent
 MODEL = HERE.parent / "examples/mlfit/benchmark.toml"
+NO_MPI = BUILD.with_name("no-mpi")
 EVENTS = 1_000_000
 
 
@@ -32,7 +33,7 @@ def minimising(result: Any) -> Any:
     return max(migrad + hesse for migrad, hesse in zip(phases["migrad"], phases["hesse"]))
 
 
-def beside_roofit(python: str, table: Path, repeats: int) -> None:
+def beside_roofit(python: str, table: Path, repeats: int) -> list[Turn]:
     fit = f"run mlfit --data {table}"
     turns = [{"RooFit": output_of(["taskset", "-c", "0", *shlex.split(python), HERE / "roofit.py", MODEL, table]),
               "1x1x1": run("1x1x1", fit), "numeric": run("1x1x1", f"{fit} --gradient numeric")}
@@ -46,9 +47,11 @@ def beside_roofit(python: str, table: Path, repeats: int) -> None:
           f"Values differ by up to {max(abs(a['value'] - b['value']) / b['error'] for a, b in pairs):.2g} errors, "
           f"errors by up to {max(abs(a['error'] / b['error'] - 1) for a, b in pairs):.2%}; "
           f"RooFit's NLL is {theirs['nll'] - ours['nll']:+.2g} from ours.")
+    return turns
 
 
-def scaling(folder: Path, table: Path, no_mpi: Path | None, repeats: int) -> None:
+def scaling(folder: Path, table: Path, repeats: int) -> list[Turn]:
+    no_mpi = NO_MPI if NO_MPI.exists() else None
     machine, peak = folder / "machine.json", folder / "peak"
     run("1x2x1", f"probe -o {machine}")
     layouts = ["1x1x1", "1x2x1", "1x1x2"]
@@ -74,6 +77,7 @@ def scaling(folder: Path, table: Path, no_mpi: Path | None, repeats: int) -> Non
          lambda turn: turn["1x1x1"]["timing"]["phases"]["read"][0])
     for layout in layouts:
         show_prediction(turns, layout)
+    return turns
 
 
 def main() -> None:
@@ -81,10 +85,9 @@ def main() -> None:
     parser.add_argument("--root-python", metavar="COMMAND", help="a Python that has ROOT and NumPy")
     parser.add_argument("--repeats", type=int, default=15, help="RooFit gets a fifth as many")
     options = parser.parse_args()
-    no_mpi = BUILD.with_name("no-mpi")
     with tempfile.TemporaryDirectory(dir=".") as folder:
         table = write_events(Path(folder))
-        scaling(Path(folder), table, no_mpi if no_mpi.exists() else None, options.repeats)
+        scaling(Path(folder), table, options.repeats)
         if options.root_python:
             beside_roofit(options.root_python, table, max(options.repeats // 5, 1))
 

@@ -10,11 +10,12 @@ import tempfile
 from pathlib import Path
 
 from jobs import output_of, run
-from turns import show, show_prediction, show_ratio
+from turns import Turn, show, show_prediction, show_ratio
 
 PEER = Path(__file__).with_name("bagging.py")
 ROWS = 2500
 LAYOUTS = ["1x1x1", "1x2x1", "1x1x2"]
+ONE_CORE = "1x1x1, 50 learners"
 
 
 def write_friedman(path: Path, rows: int, dice: random.Random) -> Path:
@@ -27,7 +28,7 @@ def write_friedman(path: Path, rows: int, dice: random.Random) -> Path:
     return path
 
 
-def beside_bagging(python: str, folder: Path, repeats: int) -> None:
+def beside_bagging(python: str, folder: Path, repeats: int) -> list[Turn]:
     """Each turn has new rows, the same for both."""
     turns = []
     for seed in range(repeats):
@@ -43,24 +44,25 @@ def beside_bagging(python: str, folder: Path, repeats: int) -> None:
     show(turns, "test MSE", lambda turn: turn["single"]["result"]["test_mse"])
     show(turns, "test MSE / scikit-learn's",
          lambda turn: turn["single"]["result"]["test_mse"] / turn["scikit-learn"]["test_mse"])
+    return turns
 
 
-def scaling(folder: Path, repeats: int) -> None:
+def scaling(folder: Path, repeats: int) -> list[Turn]:
     machine = folder / "machine.json"
     run("1x2x1", f"probe -o {machine}")
     cases = {f"{layout}, {learners} learners": (layout, f"--friedman {ROWS} --learners {learners}")
              for learners in (50, 64) for layout in LAYOUTS}
-    one = "1x1x1, 50 learners"
     cases = {"10x the rows": ("1x1x1", f"--friedman {10 * ROWS}"), **cases}
     turns = [{name: run(layout, f"run rlnc {options} --machine {machine}") for name, (layout, options) in cases.items()}
              for _ in range(repeats)]
-    show(turns, "one core, s", lambda turn: turn[one]["seconds"])
-    show_ratio(turns, "10x the rows", one)
+    show(turns, "one core, s", lambda turn: turn[ONE_CORE]["seconds"])
+    show_ratio(turns, "10x the rows", ONE_CORE)
     for learners in 50, 64:
         for layout in LAYOUTS[1:]:
             show_ratio(turns, f"1x1x1, {learners} learners", f"{layout}, {learners} learners")
     for name in cases:
         show_prediction(turns, name)
+    return turns
 
 
 def main() -> None:
