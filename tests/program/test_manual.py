@@ -93,6 +93,11 @@ class Manual(ProgramTest):
                 finally:
                     shutil.rmtree(folder)
 
+    def test_every_installed_header_is_listed(self):
+        tables = (ROOT / "docs/headers.md").read_text().split("`<halocline/")[1:]
+        listed = {(table.partition("/")[0], name) for table in tables for name in re.findall(r"`(\w+\.hpp)`", table)}
+        self.assertEqual(listed, {(path.parent.name, path.name) for path in ROOT.glob("*/include/halocline/*/*.hpp")})
+
     def test_the_links_lead_somewhere(self):
         def anchors(page):
             headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
