@@ -5,6 +5,8 @@
 #include <map>
 #include <random>
 
+#include <fmt/format.h>
+
 #include <halocline/mpi_models/detail/files.hpp>
 #include <halocline/mpi_models/detail/text.hpp>
 #include <halocline/mpi_models/error.hpp>
@@ -13,6 +15,8 @@
 
 namespace halocline::drivers::balance {
 namespace {
+
+constexpr Index max_absent_loads = 10'000'000;  // each takes memory, but no room in the file
 
 bool heads_rounds(const std::string& cell) {
   return cell.empty() || detail::lower_case(cell) == "round" || detail::lower_case(cell) == "period";
@@ -124,6 +128,9 @@ Background read_background(const std::string& path) {
       table.fail(table.header, column, "that rank is out of range, or has a column already");
   }
   if (column_of_rank.size() == 1 && !by_round) return {{values[column_of_rank.begin()->second]}};
+  const Index width = column_of_rank.empty() ? 0 : column_of_rank.rbegin()->first + 1;
+  if ((width - std::ssize(column_of_rank)) * std::ssize(table.rows) > max_absent_loads)
+    throw InputError(fmt::format("{}: over {} loads lie between the ranks that it names", path, max_absent_loads));
   Background background{std::vector<std::vector<double>>(table.rows.size())};
   for (std::size_t row = 0; row < table.rows.size(); ++row) {
     for (const auto& [rank, column] : column_of_rank) {

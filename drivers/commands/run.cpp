@@ -4,6 +4,7 @@
 
 #include "commands/commands.hpp"
 #include "support/predicting.hpp"
+#include "support/signals.hpp"
 
 namespace halocline::drivers {
 namespace {
@@ -30,6 +31,8 @@ class RunCommand final : public Command {
     const Communicator& world = *context.world;
     const Topology& topology = world.topology();
     refuse_if(checkpoint_seconds_ && checkpoint_path_.empty(), "--checkpoint-every needs --checkpoint FILE");
+    // These come early, so one that arrives during input or output can wait.
+    const SignalScope warnings = checkpoint_path_.empty() ? note_signals({}) : note_signals({SIGUSR1, SIGUSR2});
     workload_->load(context);
 
     // Predicting first means that a gap in the machine file shows before the run, not after it.

@@ -80,7 +80,6 @@ class Heat final : public Workload {
 
   [[nodiscard]] Outcome run(const Context& context, const Machine* machine) const override {
     const Placement& placement = context.world->topology().placement;
-    context.check_writable(problem_.output_path, NpyHeader{.shape = problem_.extents}.data_bytes());
     const Decomposition decomposition = problem_.decompose(placement);
     context.world->barrier();
     const detail::Stopwatch watch;

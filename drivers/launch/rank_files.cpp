@@ -12,11 +12,9 @@
 namespace halocline::drivers {
 namespace {
 
-constexpr std::int64_t max_ranks = 1 << 22;
-
 class HostsOfRanks {
  public:
-  explicit HostsOfRanks(const std::string& path) : path_(path) {
+  HostsOfRanks(const std::string& path, int ranks) : path_(path), ranks_(ranks) {
     const std::string text = detail::read_text(path);
     for (std::string_view line : detail::split(text, '\n')) {
       ++line_;
@@ -38,7 +36,7 @@ class HostsOfRanks {
   }
 
   void place(std::int64_t rank, std::string_view host) {
-    if (rank < 0 || rank >= max_ranks) fail(fmt::format("ranks go from 0 to {}", max_ranks - 1));
+    if (rank < 0 || rank >= ranks_) fail(fmt::format("it places rank {}, and the job has 0 to {}", rank, ranks_ - 1));
     if (!hosts.emplace(rank, host).second) fail(fmt::format("rank {} is placed twice", rank));
   }
 
@@ -61,6 +59,7 @@ class HostsOfRanks {
   }
 
   std::string path_;
+  int ranks_;
   std::size_t line_ = 0;
 };
 
@@ -85,13 +84,15 @@ std::string hostfile_text(const Placement& placement, const std::vector<std::str
   return text;
 }
 
-std::vector<int> read_nodes_of_ranks(const std::string& path) {
+std::vector<int> read_nodes_of_ranks(const std::string& path, int ranks) {
   std::map<std::string, int> numbers;
   std::vector<int> nodes;
-  for (const auto& [rank, host] : HostsOfRanks(path).hosts) {
-    if (rank != std::ssize(nodes)) throw InputError(fmt::format("{}: rank {} is not placed", path, nodes.size()));
+  for (const auto& [rank, host] : HostsOfRanks(path, ranks).hosts) {
+    if (rank != std::ssize(nodes)) break;
     nodes.push_back(numbers.try_emplace(host, numbers.size()).first->second);
   }
+  if (std::ssize(nodes) < ranks)
+    throw InputError(fmt::format("{}: rank {} is not placed, and the job has {}", path, nodes.size(), ranks));
   return nodes;
 }
 

@@ -16,6 +16,6 @@ std::string rankfile_text(const Placement& placement, const std::vector<std::str
 std::string hostfile_text(const Placement& placement, const std::vector<std::string>& hosts);
 
 /// From either kind. Nodes are numbered as the ranks first name them. Throws InputError.
-std::vector<int> read_nodes_of_ranks(const std::string& path);
+std::vector<int> read_nodes_of_ranks(const std::string& path, int ranks);
 
 }  // namespace halocline::drivers

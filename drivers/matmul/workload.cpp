@@ -100,13 +100,13 @@ class Matmul final : public Workload {
   [[nodiscard]] Outcome run(const Context& context, const Machine* machine) const override {
     const Communicator& world = *context.world;
     const Placement& placement = world.topology().placement;
-    context.check_writable(operands_.output_path, NpyHeader{.shape = operands_.output_shape}.data_bytes());
     world.barrier();
     const detail::Stopwatch watch;
     const Tuning tuning = machine != nullptr ? tune(*machine, placement, {}) : tune(world);
     const double tuning_seconds = watch.seconds();
 
     check_memory(world, "with all of A and B on rank 0", memory_of_ranks(operands_, tuning, placement));
+    context.check_writable(operands_.output_path, NpyHeader{.shape = operands_.output_shape}.data_bytes());
     Outcome outcome = with_space(
         context.backend, [&](auto space) { return multiply(space, context, operands_, tuning, tuning_seconds); });
     Json all = settings(tuning);

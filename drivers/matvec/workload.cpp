@@ -77,8 +77,8 @@ class Matvec final : public Workload {
 
   [[nodiscard]] Outcome run(const Context& context, const Machine*) const override {
     const Communicator& world = *context.world;
-    context.check_writable(operands_.output_path, NpyHeader{.shape = operands_.output_shape}.data_bytes());
     check_memory(world, "with all of A on rank 0", memory_of_ranks(world.size()));
+    context.check_writable(operands_.output_path, NpyHeader{.shape = operands_.output_shape}.data_bytes());
     const Index held = operands_.held_rows(world.rank(), world.size());
     if (context.shows_plans)
       context.show_plan(fmt::format("{} row(s) of A, from rank 0", operands_.blocks(world.size()).count(world.rank())));

@@ -31,9 +31,7 @@ class Recorded final : public Workload {
     if (placement_.empty() || placement_ == "block" || placement_ == "cyclic" || placement_ == "best") return;
     refuse_if(!std::filesystem::exists(placement_),
               fmt::format("--placement takes block, cyclic, best or a file, and there is no file '{}'", placement_));
-    given_nodes_ = read_nodes_of_ranks(placement_);
-    refuse_if(std::ssize(given_nodes_) != ranks(), fmt::format("{}: it places {} rank(s), and the recording has {}",
-                                                               placement_, given_nodes_.size(), ranks()));
+    given_nodes_ = read_nodes_of_ranks(placement_, ranks());
   }
 
   [[nodiscard]] Plan plan(const Machine&, const Placement& placement, const PredictionOptions&) const override {

@@ -21,6 +21,8 @@ constexpr Index max_rows = 1'000'000'000;
 constexpr Index max_learners = 1'000'000;
 constexpr Index max_hidden = 10'000;
 constexpr Index max_epochs = 1'000'000'000;
+constexpr double stored_bytes_per_weight = 16;   // at least, as JSON
+constexpr double saving_bytes_per_weight = 100;  // the gathered numbers, their JSON values and that text
 
 /// A small batch's gradient is noisy.
 double default_learning_rate(Index batch) { return 0.1 * std::min(1.0, std::sqrt(static_cast<double>(batch) / 32)); }
@@ -105,13 +107,16 @@ class RLNC final : public Workload {
 
   [[nodiscard]] Outcome run(const Context& context, const Machine* machine) const override {
     const Communicator& world = *context.world;
-    constexpr double least_weight_bytes = 16;  // as JSON
-    context.check_writable(save_path_,
-                           least_weight_bytes * static_cast<double>(problem_.learners * problem_.shape.weight_count()));
     const Placement& placement = world.topology().placement;
     const Decomposition ring = deal_learners(problem_.learners, placement);
-    check_memory(world, fmt::format("with {} rows and {} learners", problem_.train_rows, problem_.learners),
-                 memory_of_ranks(problem_, ring, placement));
+    const auto saved = static_cast<double>(save_path_.empty() ? 0 : problem_.learners * problem_.shape.weight_count());
+    check_memory(world,
+                 fmt::format("with {} rows and {} learners{}", problem_.train_rows, problem_.learners,
+                             saved > 0 ? ", all saved by rank 0," : ""),
+                 [&, training = memory_of_ranks(problem_, ring, placement)](int rank) {
+                   return std::max(training(rank), rank == 0 ? saved * saving_bytes_per_weight : 0);
+                 });
+    context.check_writable(save_path_, saved * stored_bytes_per_weight);
     if (source_.path.empty()) {
       dataset_ = make_friedman(problem_.train_rows, problem_.test_rows, problem_.seed);
     } else {

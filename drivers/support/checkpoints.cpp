@@ -22,8 +22,10 @@ Checkpoints::Checkpoints(const Context& context, Course course) : context_(conte
   const std::string head =
       context.on_root([&] { return std::filesystem::exists(path) ? read_checkpoint_head(path) : std::string(); });
   if (!head.empty()) check_same_job(stored_.emplace(parse_checkpoint_head(head, path)));
-  context.do_on_root([&] { detail::PendingFile::remove_leftovers(path); });
-  context.check_writable(path, NpyHeader{.shape = course_.shape}.data_bytes());
+  context.do_on_root([&] {
+    detail::PendingFile::remove_leftovers(path);
+    detail::check_writable(path, NpyHeader{.shape = course_.shape}.data_bytes());
+  });
 }
 
 void Checkpoints::check_same_job(const Checkpoint& stored) const {
@@ -62,7 +64,7 @@ void Checkpoints::run(const std::function<bool(Index, Index)>& advance, const st
     return;
   }
   const Communicator& world = *context_.world;
-  const SignalScope noting = note_signals();
+  const SignalScope noting = note_signals({SIGTERM});
   const auto any_signal = [&] { return static_cast<int>(world.all_reduce(Index{noted_signal()}, Reduction::max)); };
   double unstored_seconds = 0;
   for (Index done = resumed_from(), grains = 1; done < course_.steps;) {

@@ -35,7 +35,8 @@ class Checkpoints {
   std::vector<double> restore(const ArrayPart& part);
 
   /// Has `advance(done, count)` take the other steps; it returns false, on every rank, to give up. Stores the `state`
-  /// at intervals and at the end. After a scheduler's signal it does so at once, and throws AgreedError.
+  /// at intervals and at the end. After SIGTERM, or a signal that the caller has had noted, it does so at once, and
+  /// throws AgreedError.
   void run(const std::function<bool(Index done, Index count)>& advance, const std::function<State()>& state);
 
   /// What `run` has spent on the file.

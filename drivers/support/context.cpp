@@ -51,7 +51,13 @@ Machine Context::read_machine(const std::string& path) const {
 }
 
 void Context::check_writable(const std::string& path, double bytes) const {
-  if (!path.empty()) do_on_root([&] { detail::check_writable(path, bytes); });
+  if (path.empty()) return;
+  do_on_root([&] {
+    detail::check_writable(path, bytes);
+    const auto whole = [](const std::string& name) { return weakly_canonical(std::filesystem::absolute(name)); };
+    if (!checkpoint_path.empty() && whole(path) == whole(checkpoint_path))
+      throw InputError(path + ": the output would overwrite the checkpoint");
+  });
 }
 
 void Context::show_plan(const std::string& description) const { note(detail::trim(gather_lines(*world, description))); }

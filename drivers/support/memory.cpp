@@ -55,7 +55,7 @@ double unused_address_bytes() {
 
 struct OutOfMemory : std::bad_alloc {
   [[nodiscard]] const char* what() const noexcept override {
-    return "out of memory; use more nodes or a smaller problem";
+    return "out of memory: this needs more than the process may have";
   }
 };
 

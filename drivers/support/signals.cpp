@@ -49,12 +49,11 @@ SignalScope::~SignalScope() {
 }
 
 SignalScope end_cleanly_on_signals(bool speaks) {
-  return {{SIGINT, SIGHUP, SIGTERM}, speaks ? end_aloud : end_silently};
+  return {{SIGINT, SIGHUP, SIGTERM, SIGUSR1, SIGUSR2}, speaks ? end_aloud : end_silently};
 }
 
-SignalScope note_signals() {
-  last_noted = 0;
-  return {{SIGTERM, SIGUSR1, SIGUSR2}, [](int signal) { last_noted = signal; }};
+SignalScope note_signals(std::initializer_list<int> signals) {
+  return {signals, [](int signal) { last_noted = signal; }};
 }
 
 int noted_signal() { return last_noted; }

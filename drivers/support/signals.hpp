@@ -20,12 +20,12 @@ class SignalScope {
   std::vector<std::pair<int, struct sigaction>> before_;
 };
 
-/// Ctrl-C, a hang-up and SIGTERM remove the files that are half written before they end the process. If it `speaks`,
-/// it names the signal.
+/// Ctrl-C, a hang-up and a scheduler's signals remove the files that are half written before they end the process. If
+/// it `speaks`, it names the signal.
 [[nodiscard]] SignalScope end_cleanly_on_signals(bool speaks);
 
-/// The signals with which schedulers warn a job are only noted, for `noted_signal`.
-[[nodiscard]] SignalScope note_signals();
+/// These are only noted, for `noted_signal`.
+[[nodiscard]] SignalScope note_signals(std::initializer_list<int> signals);
 /// 0 for none.
 int noted_signal();
 

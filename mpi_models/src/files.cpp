@@ -8,6 +8,7 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <iconv.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include <halocline/mpi_models/detail/files.hpp>
@@ -36,11 +37,14 @@ void unify_line_ends(std::string& text) {
 
 /// Renaming would replace a device or a link itself, and would override a read-only file.
 fs::path replaceable(const fs::path& target) {
-  if (std::error_code ignored; fs::exists(target, ignored)) {
+  std::error_code problem;
+  if (fs::exists(target, problem)) {
     if (!fs::is_regular_file(target)) throw InputError(target.string() + ": cannot write: it is not a regular file");
     if (access(target.c_str(), W_OK) != 0) throw InputError(failure("write", target));
     return fs::canonical(target);
   }
+  if (problem) throw InputError(fmt::format("{}: cannot write: {}", target.string(), problem.message()));
+  if (fs::is_symlink(target, problem)) return replaceable(target.parent_path() / fs::read_symlink(target));
   if (!target.has_filename()) throw InputError(fmt::format("cannot write '{}': it names no file", target.string()));
   return target;
 }
@@ -131,6 +135,12 @@ void PendingFile::write(std::string_view bytes) const {
 }
 
 void PendingFile::reserve(std::int64_t bytes) const {
+  // A claim that fails would first fill the disk, for everyone.
+  if (struct statvfs disk = {}; fstatvfs(descriptor_, &disk) == 0 && disk.f_blocks > 0 &&
+                                static_cast<std::uint64_t>(bytes) > disk.f_bavail * disk.f_frsize) {
+    errno = ENOSPC;
+    throw Error(failure("write", target_));
+  }
   // Unlike posix_fallocate, this does not write the whole file where the file system cannot reserve.
   if (fallocate(descriptor_, 0, 0, bytes) != 0 && (errno == ENOSPC || errno == EDQUOT || errno == EFBIG)) {
     throw Error(failure("write", target_));

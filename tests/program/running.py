@@ -1,7 +1,6 @@
 """For tests that disturb a job while it runs."""
 
 import os
-import re
 import shlex
 import subprocess
 import time
@@ -36,12 +35,13 @@ class RunningTest(ProgramTest):
     def await_files(self, job, pattern, count=1):
         self.wait_until(job, lambda: len(list(self.folder.glob(pattern))) >= count)
 
-    def await_catching(self, job, number):
-        def catches(process):
-            mask = re.search(r"SigCgt:\s*(\w+)", Path(f"/proc/{process}/status").read_text())[1]
-            return int(mask, 16) >> (number - 1) & 1
+    def await_work(self, job):
+        """Until each rank has had its core for a few more ticks."""
+        def ticks(process):
+            return int(status_of(process)[11])
 
-        self.wait_until(job, lambda: all(map(catches, self.ranks())))
+        before = {process: ticks(process) for process in self.ranks()}
+        self.wait_until(job, lambda: all(ticks(process) > count + 4 for process, count in before.items()))
 
     def wait_until(self, job, holds):
         deadline = time.monotonic() + 100
@@ -66,8 +66,12 @@ class RunningTest(ProgramTest):
         return output + errors
 
 
+def status_of(process):
+    return Path(f"/proc/{process}/stat").read_text().rpartition(")")[2].split()
+
+
 def is_alive(process):
     try:
-        return Path(f"/proc/{process}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
+        return status_of(process)[0] != "Z"
     except (FileNotFoundError, ProcessLookupError):
         return False

@@ -24,7 +24,7 @@ class Checkpoints(RunningTest):
         shutil.rmtree(self.folder / "trace", ignore_errors=True)
         job = self.start(f"{line} --checkpoint state --checkpoint-every {every} --trace trace", ranks)
         self.await_files(job, "trace/.*.part", ranks or 1)
-        self.await_catching(job, signal.SIGUSR2) if every == "1h" else self.await_files(job, "state")
+        self.await_files(job, "state") if every != "1h" else self.await_work(job)
         self.signal_ranks(number)
         return self.end_of(job)
 
@@ -94,6 +94,8 @@ class Checkpoints(RunningTest):
                 self.refuses(f"run heat {options} --checkpoint state", "state", cause)
                 self.assertEqual((self.folder / "state").read_bytes(), content)
         self.refuses("run heat --checkpoint state", "not a checkpoint", ranks=if_mpi(3))
+        self.refuses("run heat --checkpoint new --output ./new", "overwrite the checkpoint")
+        self.refuses("run heat --checkpoint new --input u.npy --output u.npy", "overwrite an input")
         self.refuses("run heat --checkpoint-every 5min", "needs --checkpoint")
 
 

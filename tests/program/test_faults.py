@@ -68,6 +68,14 @@ class Disks(ProgramTest):
         self.refuses("run heat --size 6000x6000 --steps 1000000000 --output u.npy", "u.npy", "File too large", status=1,
                      wrapper=["prlimit", "--fsize=200000000"])
 
+    def test_a_link_is_followed_though_its_file_is_yet_to_come(self):
+        (self.folder / "scratch").mkdir()
+        (self.folder / "u.npy").symlink_to("scratch/u.npy")
+        self.text("run heat --size 8x8 --output u.npy")
+        self.assertTrue((self.folder / "u.npy").is_symlink() and (self.folder / "scratch/u.npy").is_file())
+        (self.folder / "loop").symlink_to("loop")
+        self.refuses("run heat --size 8x8 --output loop", "loop", "symbolic links")
+
     def test_each_unwritable_output_is_found_before_the_run(self):
         for line in [f"{ENDLESS} --output", f"{ENDLESS} --checkpoint", "run matmul --size 9000 --output",
                      "run matvec --size 9000 --output", "run mlfit --events 1000 --evaluations 1000000000 --output",
@@ -83,6 +91,7 @@ class Memory(ProgramTest):
     def test_a_job_past_the_cap_is_refused(self):
         for line in ["heat --size 16000x16000", "matmul --size 16000", "matvec --size 24000",
                      "mlfit --events 100000000", "rlnc --friedman 8000000",
+                     "rlnc --friedman 40 --learners 200 --hidden 10000 --save e.json",
                      "balance --pattern heat --size 16000x16000"]:
             if has_workload(line.split()[0]):
                 with self.subTest(line):

@@ -1,4 +1,5 @@
 import json
+import re
 import unittest
 
 from program import MODERN_MACHINE, PAPER_MACHINE, ProgramTest, has_workload
@@ -62,6 +63,13 @@ class Predict(ProgramTest):
         prediction = self.json(f"predict heat --size 4000x4000x4000 --steps 1000000 --machine {PAPER_MACHINE} "
                                "--layout 1000x8x2 --work-seconds 1.6e9")
         self.assertAlmostEqual(prediction["predicted_seconds"] / 1e5, 1.015, delta=0.015)
+
+    def test_a_misspelt_key_is_pointed_out(self):
+        machine = json.loads(PAPER_MACHINE.read_text())
+        machine["links"]["network"] |= {"eagerbytes": 4096, "vendor": "x"}
+        (self.folder / "m.json").write_text(json.dumps(machine | {"core_per_node": 4, "date": "2007", "site": "y"}))
+        self.assertEqual(re.findall(r"m.json: (\S+) .* '(\w+)'\?", self.launch("show m.json").stderr),
+                         [("/core_per_node", "cores_per_node"), ("/links/network/eagerbytes", "eager_bytes")])
 
 
 if __name__ == "__main__":
