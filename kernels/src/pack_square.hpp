@@ -21,7 +21,7 @@ inline std::pair<AnyPack, AnyPack> trade(AnyPack a, AnyPack b) {
 }
 
 template <class AnyPack, int Run = lanes_in<AnyPack> / 2>
-inline void transpose(Square<AnyPack>& square) {
+[[gnu::always_inline]] inline void transpose(Square<AnyPack>& square) {
 #pragma GCC unroll 16
   for (int i = 0; i < lanes_in<AnyPack>; ++i) {
     if ((i & Run) == 0) std::tie(square[i], square[i + Run]) = trade<Run>(square[i], square[i + Run]);

@@ -122,14 +122,15 @@ class Wavefront {
     for (Index plane = z; plane < z + batch; ++plane) clear_outside(step, plane, cells);
   }
 
-  /// A row of the source that the batch after z will load, and one of the target that batch z will store.
-  /// Fetching them during the arithmetic hides the time that memory takes.
+  /// Cells of the source that the batch after z will load, and of the target that batch z will store. Fetching them
+  /// during the arithmetic, an even share in each step, hides the time that memory takes.
   [[nodiscard]] std::array<const double*, 2> upcoming(int step, Index z, Index y) const {
-    const Index turn = std::min(step - 1, batch - 1);
+    const int turn = std::min((step - 1) / shares_, batch - 1);
+    const Index x = read_.lo[x_axis] + (step - 1) % shares_ * (packs_ * lanes / shares_);
     const Index source = std::min(z + batch + turn, read_.hi[z_axis] - 1);
     const Index target = std::clamp(z - steps_ + turn, tile_.lo[z_axis], tile_.hi[z_axis] - 1);
     const Index target_y = std::clamp(y, tile_.lo[y_axis], tile_.hi[y_axis] - 1);
-    return {rows_.source(source, y) + read_.lo[x_axis], rows_.target(target, target_y) + read_.lo[x_axis]};
+    return {rows_.source(source, y) + x, rows_.target(target, target_y) + x};
   }
 
   /// One step for one row of each plane in the batch; `rows` also holds the planes before and after.
@@ -139,6 +140,7 @@ class Wavefront {
     const Planes rows = planes;
     const Stencil<Dim, Pack> stencil = stencil_;
     const Index packs = packs_;
+    const Index pace = pace_;
 
     std::array<Pack, batch> centre;
     std::array<Pack, batch> trailing;  // the last still lacks its z-above, which is not in a register
@@ -164,8 +166,8 @@ class Wavefront {
       trailing[batch - 1] = below;
     };
     Index j = 0;
-    for (; j + line_packs <= packs; j += line_packs) {
-      for (const double* row : ahead) __builtin_prefetch(row + j * lanes, 0, 2);
+    for (Index fetched = 0; j + line_packs <= packs; j += line_packs, fetched += pace) {
+      for (const double* cells : ahead) __builtin_prefetch(reinterpret_cast<const char*>(cells) + fetched, 0, 2);
 #pragma GCC unroll 4
       for (Index k = 0; k < line_packs; ++k) update(j + k);
     }
@@ -183,6 +185,8 @@ class Wavefront {
   Box read_;
   int steps_;
   Index packs_;
+  int shares_ = std::max(steps_ / batch, 1);  // steps that fetch one row between them
+  Index pace_ = divide_up(64, shares_);       // bytes to fetch for each cache line of a row
   Index pad_pack_ = read_.extent(x_axis) % packs_;
   Index pad_lane_ = read_.extent(x_axis) / packs_;
   Stencil<Dim, Pack> stencil_;
