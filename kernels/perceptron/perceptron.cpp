@@ -86,11 +86,11 @@ class Kernel {
       }
       const Tile wanted = gather(table, targets, own);
       const Tile output = forward(columns_);
-      backward({scales[0] * (output[0] - wanted[0]), scales[1] * (output[1] - wanted[1])}, hidden_share,
+      backward({scales[0] * (output[0] - wanted[0]), scales[1] * (output[1] - wanted[1])},
                deltas_ + first / tile_rows<Real> * hidden_);
     }
+    update_units(table, rows, hidden_share);
     update_output();
-    update_units(table, rows);
   }
 
  private:
@@ -120,15 +120,15 @@ class Kernel {
     return wanted;
   }
 
-  void backward(const Tile& errors, Real hidden_share, Tile* deltas) const {
-    const Tile shared{errors[0] * hidden_share, errors[1] * hidden_share};
+  /// The deltas still lack their unit's output weight, which is the same for all rows.
+  void backward(const Tile& errors, Tile* deltas) const {
     for (Index unit = 0; unit < hidden_; ++unit) {
       Pack sum = output_step_[unit];
-      const Pack weight = broadcast(output_[unit]);
       for (int half = 0; half < 2; ++half) {
         const Pack activation = activations_[unit][half];
-        sum = multiply_add(errors[half], activation, sum);
-        deltas[unit][half] = shared[half] * weight * multiply_add(-activation, activation, broadcast(Real{1}));
+        const Pack weighted = errors[half] * activation;
+        sum += weighted;
+        deltas[unit][half] = multiply_add(-weighted, activation, errors[half]);
       }
       output_step_[unit] = sum;
     }
@@ -144,7 +144,7 @@ class Kernel {
     }
   }
 
-  void update_units(const Real* table, std::span<const std::uint32_t> rows) const {
+  void update_units(const Real* table, std::span<const std::uint32_t> rows, Real share) const {
     in_groups<backward_units>(hidden_, [&](auto count, Index unit) {
       for (Index column = 0; column < length_; column += width) {
         std::array<Pack, count> sums{};
@@ -157,8 +157,10 @@ class Kernel {
           }
         }
 #pragma GCC unroll 16
-        for (int k = 0; k < count.value; ++k)
-          *reinterpret_cast<Pack*>(units_ + (unit + k) * length_ + column) += sums[k];
+        for (int k = 0; k < count.value; ++k) {
+          Pack& weights = *reinterpret_cast<Pack*>(units_ + (unit + k) * length_ + column);
+          weights = multiply_add(broadcast(share * output_[unit + k]), sums[k], weights);
+        }
       }
     });
   }
