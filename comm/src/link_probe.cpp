@@ -5,6 +5,7 @@
 
 #include <halocline/comm/exchange.hpp>
 #include <halocline/comm/link_probe.hpp>
+#include <halocline/mpi_models/detail/pages.hpp>
 
 #include "detail/probing.hpp"
 #include "detail/region.hpp"
@@ -50,8 +51,12 @@ class Pair {
       : comm_(pair.state().all),
         window_(transport == Transport::window),
         crosses_nodes_(pair.topology().nodes.size() > 1),
-        data_(largest_sample_bytes, std::byte{1}),
-        engine_(pair, {}, {.transport = transport, .spare_bytes = largest_sample_bytes}) {}
+        engine_(pair, {}, {.transport = transport, .spare_bytes = largest_sample_bytes}) {
+    // As the library's fields and matrices have them. A long message inside a node costs less with fewer pages to pin.
+    data_.reserve(largest_sample_bytes);
+    detail::prefer_huge_pages(data_.data(), data_.capacity());
+    data_.assign(largest_sample_bytes, std::byte{1});
+  }
 
   [[nodiscard]] bool leads() const { return comm_.rank() == 0; }
 
