@@ -27,7 +27,7 @@ Batch read(const std::string& text, const Names& names = {"x", "Mass"}, std::opt
   return all;
 }
 
-std::string complaint_about(const std::string& text, const Names& names = {"x", "Mass"}) {
+std::string refusal_of(const std::string& text, const Names& names = {"x", "Mass"}) {
   return message_of([&] { read(text, names); });
 }
 
@@ -62,29 +62,29 @@ TEST(Columns, ReadsTablesAsPeopleSaveThem) {
 
 TEST(Columns, SettlesTheDecimalMarkOrSaysThatItCannot) {
   const std::string both_ways = "x;Mass\n1;3,686\n2;3,097\n";
-  EXPECT_THAT(complaint_about(both_ways), AllOf(StartsWith("in.csv:2: column 2 (Mass)"), HasSubstr("--decimal comma")));
+  EXPECT_THAT(refusal_of(both_ways), AllOf(StartsWith("in.csv:2: column 2 (Mass)"), HasSubstr("--decimal comma")));
   EXPECT_EQ(read(both_ways, {"Mass"}, ',')[0][0], 3.686);
   EXPECT_EQ(read(both_ways, {"Mass"}, '.')[0][0], 3686);
   EXPECT_EQ(read("x;Mass\n1,5;3,686\n", {"Mass"})[0][0], 3.686);
-  EXPECT_THAT(complaint_about("x\tMass\n1,5\t3.686\n", {"Mass"}), HasSubstr("could mean 3.686 or 3686"));
-  EXPECT_THAT(complaint_about("x;Mass\n1,5;3\n2.5;3\n"), StartsWith("in.csv:3: column 1"));
+  EXPECT_THAT(refusal_of("x\tMass\n1,5\t3.686\n", {"Mass"}), HasSubstr("could mean 3.686 or 3686"));
+  EXPECT_THAT(refusal_of("x;Mass\n1,5;3\n2.5;3\n"), StartsWith("in.csv:3: column 1"));
 }
 
 TEST(Columns, NamesTheLineAndColumnOfWhatIsWrong) {
-  EXPECT_EQ(complaint_about("x,Mass\n1,2\n\n3,\n"), "in.csv:4: column 2 (Mass): the value is missing");
+  EXPECT_EQ(refusal_of("x,Mass\n1,2\n\n3,\n"), "in.csv:4: column 2 (Mass): the value is missing");
   for (const std::string cell : {"nan", "inf", "1e999", "#N/A", "#DIV/0!", "1.2.3", "NA", "1 GeV"})
-    EXPECT_THAT(complaint_about("x,Mass\n1,2\n" + cell + ",2\n"), StartsWith("in.csv:3: column 1 (x): '" + cell));
-  EXPECT_THAT(complaint_about("x,Mass\n,2\nx,Mass\n1,2\n"), StartsWith("in.csv:2: column 1"));
-  EXPECT_THAT(complaint_about("x,Mass\n1,5,2,5\n"), StartsWith("in.csv:2: this row has 4 cells"));
-  EXPECT_THAT(complaint_about("x Mass run\n1 2 7\n2 7\n"), AllOf(StartsWith("in.csv:3:"), HasSubstr("missing")));
-  EXPECT_EQ(complaint_about("title\nx;Mas\n1;2\n"), "in.csv:2: there is no column 'Mass'; the nearest is 'Mas'");
-  EXPECT_THAT(complaint_about("title\nrun,Mas\n1,2\n", {"Mass"}), AllOf(StartsWith("in.csv:2:"), HasSubstr("'Mas'")));
-  EXPECT_THAT(complaint_about("x,mass,MASS\n1,2,3\n"), HasSubstr("column 2 (mass) and column 3 (MASS)"));
-  EXPECT_THAT(complaint_about("x,y\n1,2\n", {"x", "X"}), HasSubstr("cannot be both"));
-  EXPECT_THAT(complaint_about("1,2\n3,4\n"), HasSubstr("no header"));
-  EXPECT_THAT(complaint_about("\n\n"), HasSubstr("empty"));
-  EXPECT_THAT(complaint_about(std::string("\x1f\x8b\x08\0\0", 5)), HasSubstr("not a text table"));
-  EXPECT_THAT(complaint_about("x,Mass\n1,2\n" + std::string(9 << 20, '1')), StartsWith("in.csv:3: a row"));
+    EXPECT_THAT(refusal_of("x,Mass\n1,2\n" + cell + ",2\n"), StartsWith("in.csv:3: column 1 (x): '" + cell));
+  EXPECT_THAT(refusal_of("x,Mass\n,2\nx,Mass\n1,2\n"), StartsWith("in.csv:2: column 1"));
+  EXPECT_THAT(refusal_of("x,Mass\n1,5,2,5\n"), StartsWith("in.csv:2: this row has 4 cells"));
+  EXPECT_THAT(refusal_of("x Mass run\n1 2 7\n2 7\n"), AllOf(StartsWith("in.csv:3:"), HasSubstr("missing")));
+  EXPECT_EQ(refusal_of("title\nx;Mas\n1;2\n"), "in.csv:2: there is no column 'Mass'; the nearest is 'Mas'");
+  EXPECT_THAT(refusal_of("title\nrun,Mas\n1,2\n", {"Mass"}), AllOf(StartsWith("in.csv:2:"), HasSubstr("'Mas'")));
+  EXPECT_THAT(refusal_of("x,mass,MASS\n1,2,3\n"), HasSubstr("column 2 (mass) and column 3 (MASS)"));
+  EXPECT_THAT(refusal_of("x,y\n1,2\n", {"x", "X"}), HasSubstr("cannot be both"));
+  EXPECT_THAT(refusal_of("1,2\n3,4\n"), HasSubstr("no header"));
+  EXPECT_THAT(refusal_of("\n\n"), HasSubstr("empty"));
+  EXPECT_THAT(refusal_of(std::string("\x1f\x8b\x08\0\0", 5)), HasSubstr("not a text table"));
+  EXPECT_THAT(refusal_of("x,Mass\n1,2\n" + std::string(9 << 20, '1')), StartsWith("in.csv:3: a row"));
 }
 
 TEST(Columns, ALongFileIsReadWholeWhereverItsPiecesEnd) {
@@ -100,8 +100,8 @@ TEST(Columns, ALongFileIsReadWholeWhereverItsPiecesEnd) {
   }
   EXPECT_TRUE(read(text) == expected);
   EXPECT_TRUE(read(utf16(text, true)) == expected);
-  EXPECT_THAT(complaint_about(text + "1;;1.5\r\n"), StartsWith(fmt::format("in.csv:{}: column 3", 2 * rows + 2)));
-  EXPECT_THAT(complaint_about(utf16(text, false) + 'x'), HasSubstr("broken UTF-16"));
+  EXPECT_THAT(refusal_of(text + "1;;1.5\r\n"), StartsWith(fmt::format("in.csv:{}: column 3", 2 * rows + 2)));
+  EXPECT_THAT(refusal_of(utf16(text, false) + 'x'), HasSubstr("broken UTF-16"));
 }
 
 }  // namespace
