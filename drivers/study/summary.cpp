@@ -201,7 +201,7 @@ Summary summarize(const Study& study, const Runs& runs) {
   const auto base =
       std::ranges::min_element(rows, {}, [](const Row& row) { return std::pair(!row.best, row.doubtful()); });
   if (!base->best) return summary;
-  const Row baseline = *base;
+  const Row baseline = *base;  // NOLINT(performance-unnecessary-copy-initialization): the rows grow below
   summary.baseline = baseline.point.layout;
   for (const Point& point : summary.model.beyond) {
     if (point.forecast && point.forecast->seconds > 0)

@@ -130,7 +130,7 @@ class Sheet {
   }
 
   /// Extents count by their product.
-  double read_size(std::size_t row) const {
+  [[nodiscard]] double read_size(std::size_t row) const {
     const std::string& text = cell(row, Role::size);
     double size = parse_number(text, mark_.known.value_or('.')).value_or(0);
     if (const auto extents = detail::parse_extents(text)) {

@@ -126,7 +126,11 @@ bool lists(std::string_view bytes) {
   static_cast<void>(study::fill(text, study::placeholders_of({})));
   return any_takes([&] { farm::read_costs(path, 3, levels); }, [&] { return read_nodes_of_ranks(path, 4); },
                    [&] { return parse_layout(bytes); },
-                   [&] { refuse_if(study::hear(text).flags({}, true, false).empty(), "nothing to flag"); });
+                   [&] {
+                     const study::Testimony heard = study::hear(text);
+                     static_cast<void>(heard.flags({}, true, false));
+                     refuse_if(heard.nodes.empty(), "no rank spoke");
+                   });
 }
 
 bool arrays(std::string_view bytes) {

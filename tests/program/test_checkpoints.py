@@ -50,14 +50,16 @@ class Checkpoints(RunningTest):
 
     @needs_rlnc
     def test_rlnc_keeps_its_weights_and_its_curve(self):
+        job = "run rlnc --friedman 10000 --learners 5 --learning-rate 0.02"
+        epochs = 20 + round(10 / self.json(f"{job} --epochs 10")["seconds"])  # long enough to be interrupted
         for options in "--score-every 7", "--precision double --order 2":
             with self.subTest(options):
                 (self.folder / "state").unlink(missing_ok=True)
-                line = f"run rlnc --friedman 200 --learners 5 --epochs 6000 --learning-rate 0.02 {options}"
+                line = f"{job} --epochs {epochs} {options}"
                 self.assertIn("after epoch", self.stop_with(signal.SIGTERM, line, if_mpi(2)))
                 resumed = self.json(f"{line} --checkpoint state --save resumed.json", ranks=if_mpi(6))
                 whole = self.json(f"{line} --save whole.json")
-                self.assertTrue(0 < resumed["resumed_from"] < 6000)
+                self.assertTrue(0 < resumed["resumed_from"] < epochs)
                 self.assertEqual((resumed["checksum"], resumed["result"]), (whole["checksum"], whole["result"]))
                 self.assertEqual((self.folder / "resumed.json").read_text(), (self.folder / "whole.json").read_text())
                 self.assertEqual(self.json(f"{line} --checkpoint state")["checksum"], whole["checksum"])
