@@ -22,7 +22,14 @@ struct FieldLayout {
   std::array<Index, max_field_rank> extents{};
   std::array<Index, max_field_rank> stride_bytes{};
 
-  friend bool operator==(const FieldLayout&, const FieldLayout&) = default;
+  /// Number by number. Wide loads of a layout that was just written would stall, and show in a small exchange's time.
+  friend bool operator==(const FieldLayout& a, const FieldLayout& b) {
+    bool same = a.rank == b.rank && a.element_bytes == b.element_bytes &&
+                a.first_axis_fastest == b.first_axis_fastest && a.components_first == b.components_first;
+    for (int axis = 0; same && axis < a.rank; ++axis)
+      same = a.extents[axis] == b.extents[axis] && a.stride_bytes[axis] == b.stride_bytes[axis];
+    return same;
+  }
 };
 
 /// Equally long runs of a field's bytes. In a message they lie end to end.
@@ -91,10 +98,13 @@ FieldRef refer_to(const Field& field, Combine combine = nullptr) {
   using View = ViewOf<Field>;
   constexpr int rank = static_cast<int>(View::rank);
   const View& view = view_of(field);
-  FieldLayout layout{.rank = rank,
-                     .element_bytes = sizeof(typename View::value_type),
-                     .first_axis_fastest = std::is_same_v<typename View::array_layout, Kokkos::LayoutLeft>,
-                     .components_first = !std::is_same_v<Field, View>};
+  FieldRef ref{.data = reinterpret_cast<std::byte*>(view.data()),
+               .layout = {.rank = rank,
+                          .element_bytes = sizeof(typename View::value_type),
+                          .first_axis_fastest = std::is_same_v<typename View::array_layout, Kokkos::LayoutLeft>,
+                          .components_first = !std::is_same_v<Field, View>},
+               .combine = combine};
+  FieldLayout& layout = ref.layout;
   for (int axis = 0; axis < rank; ++axis) {
     layout.extents[axis] = static_cast<Index>(view.extent(axis));
     layout.stride_bytes[axis] = static_cast<Index>(view.stride(axis)) * layout.element_bytes;
@@ -102,7 +112,7 @@ FieldRef refer_to(const Field& field, Combine combine = nullptr) {
   if constexpr (std::is_same_v<typename View::array_layout, Kokkos::LayoutStride>) {
     layout.first_axis_fastest = layout.stride_bytes[0] < layout.stride_bytes[rank - 1];
   }
-  return {reinterpret_cast<std::byte*>(view.data()), layout, combine};
+  return ref;
 }
 
 }  // namespace halocline::detail
