@@ -17,7 +17,7 @@ class Backoff {
   void pause() {
     using namespace std::chrono_literals;
     if (spinning()) {
-      --spins_left_;
+      if (--spins_left_ > spins - eager_spins) return;
 #if defined(__x86_64__)
       __builtin_ia32_pause();
 #elif defined(__aarch64__)
@@ -38,6 +38,7 @@ class Backoff {
  private:
   using Clock = std::chrono::steady_clock;
   static constexpr int spins = 2000;
+  static constexpr int eager_spins = 64;  // without a pause, which alone takes a fifth as long as a small exchange
 
   int spins_left_;
   Clock::time_point since_;
