@@ -1,3 +1,8 @@
+# Unless packs are inlined, the sanitizers check each one that is passed, and a fit takes minutes.
+if(CMAKE_CXX_FLAGS_DEBUG MATCHES "-fsanitize=")
+  add_compile_options($<$<CONFIG:Debug>:-O2>)
+endif()
+
 halocline_add_layer(kernels
   src/block.cpp
   src/diffusion.cpp
