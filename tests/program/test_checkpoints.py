@@ -20,7 +20,7 @@ class Checkpoints(RunningTest):
             return json.loads(file.readline())["done"]
 
     def stop_with(self, number, line, ranks, every="1h"):
-        """A trace's files show that the steps have begun."""
+        """A trace's files show that the job has begun; a short interval's first checkpoint, that its steps have."""
         shutil.rmtree(self.folder / "trace", ignore_errors=True)
         job = self.start(f"{line} --checkpoint state --checkpoint-every {every} --trace trace", ranks)
         self.await_files(job, "trace/.*.part", ranks or 1)
@@ -56,7 +56,7 @@ class Checkpoints(RunningTest):
             with self.subTest(options):
                 (self.folder / "state").unlink(missing_ok=True)
                 line = f"{job} --epochs {epochs} {options}"
-                self.assertIn("after epoch", self.stop_with(signal.SIGTERM, line, if_mpi(2)))
+                self.assertIn("after epoch", self.stop_with(signal.SIGTERM, line, if_mpi(2), every="1us"))
                 resumed = self.json(f"{line} --checkpoint state --save resumed.json", ranks=if_mpi(6))
                 whole = self.json(f"{line} --save whole.json")
                 self.assertTrue(0 < resumed["resumed_from"] < epochs)
