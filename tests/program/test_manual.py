@@ -32,6 +32,11 @@ def quicker(line):
     return line
 
 
+def write_script(path, line):
+    path.write_text(f"#!/bin/sh\n{line}\n")
+    path.chmod(0o755)
+
+
 class Manual(ProgramTest):
     def shell(self, line, folder):
         environment = {**os.environ, "PATH": f"{self.folder}/bin:{BIN}:{os.environ['PATH']}", "OMP_NUM_THREADS": "1"}
@@ -41,7 +46,8 @@ class Manual(ProgramTest):
 
     def furnish(self):
         (self.folder / "bin").mkdir()
-        (self.folder / "bin/mpirun").symlink_to(shutil.which(os.environ["HALOCLINE_MPIEXEC"]))
+        # Through a link, MPICH's launcher would not find its helper.
+        write_script(self.folder / "bin/mpirun", f'exec {shutil.which(os.environ["HALOCLINE_MPIEXEC"])} "$@"')
         home = self.folder / "home"
         for name in "examples", "benchmarks":
             shutil.copytree(ROOT / name, home / name)
@@ -50,8 +56,7 @@ class Manual(ProgramTest):
                            ("log/imb", "imb.out"), ("log/osu_mbw_mr", "osu_mbw_mr.log"), ("matrix/drift", "drift.csv"),
                            ("timings/plain", "times.csv")]:
             shutil.copy(ROOT / "tests/fuzz/seeds" / seed, home / name)
-        (home / "solver").write_text("#!/bin/sh\nexec halocline run heat --size 64x64 --transport message\n")
-        (home / "solver").chmod(0o755)
+        write_script(home / "solver", "exec halocline run heat --size 64x64 --transport message")
         dice = np.random.default_rng(0)
         for name in "u", "A", "B":
             np.save(home / name, dice.random((40, 40)))
