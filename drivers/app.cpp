@@ -1,10 +1,12 @@
 #include "app.hpp"
 
 #include <cstdio>
+#include <cstdlib>
 
 #include <fmt/format.h>
 
 #include <halocline/comm/runtime.hpp>
+#include <halocline/mpi_models/detail/text.hpp>
 
 #include "command_line.hpp"
 #include "support/memory.hpp"
@@ -36,6 +38,16 @@ int guarded(const Communicator* world, const Work& work) {
     if (world == nullptr || world->size() == 1) return report(error, 1);
     Runtime::fail(error.what());
   }
+}
+
+/// From version 5 on, Open MPI makes a segment in /dev/shm even for a process without a launcher, where nobody removes
+/// it after a signal. Those versions start ranks through PMIx alone, so its absence shows that there are no others.
+void keep_a_lone_process_out_of_shared_memory() {
+  constexpr std::string_view open_mpi = "Open MPI v";
+  const std::string library = mpi_library_name();
+  if (!library.starts_with(open_mpi) || launched_ranks() > 1 || std::getenv("PMIX_RANK") != nullptr) return;
+  const std::string version = library.substr(open_mpi.size());
+  if (detail::parse_integer(detail::split(version, '.').front()) >= 5) setenv("OMPI_MCA_btl", "self", 1);
 }
 
 Report execute(Command& command, const Context& context) {
@@ -77,6 +89,7 @@ int run_app(int argc, char** argv, Backend backend) {
   int status = 0;
   const int start_status = guarded(nullptr, [&] {
     if (parallel) line.command()->prepare();
+    keep_a_lone_process_out_of_shared_memory();
     const Runtime runtime(argc, argv, {.threads = parallel && backend == Backend::openmp ? 0 : 1});
     const Communicator& world = runtime.world();
     status = guarded(&world, [&] {

@@ -32,8 +32,12 @@ class Signals(RunningTest):
         self.assertIn("halocline: stopped by SIGINT\n", said)
 
     def test_ctrl_c_reaches_the_launcher(self):
-        # A launcher may follow its SIGTERM with SIGKILL before a rank has had its turn on a core.
-        self.disturb(3, lambda job: job.send_signal(signal.SIGINT), parts_left=2)
+        # Open MPI 6's launcher answers with SIGKILL at once, so no rank can tidy up.
+        self.disturb(3, lambda job: job.send_signal(signal.SIGINT), parts_left=3)
+
+    def test_a_signal_reaches_the_ranks(self):
+        # Once the first has ended, the launcher may kill the others before they have had their turn on a core.
+        self.disturb(3, lambda job: self.signal_ranks(signal.SIGTERM), parts_left=2)
 
     def test_a_killed_rank(self):
         said = self.disturb(3, lambda job: os.kill(self.ranks()[1], signal.SIGKILL), parts_left=3)
