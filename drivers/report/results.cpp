@@ -1,6 +1,7 @@
 // What the workloads' results have to show.
 
 #include <cmath>
+#include <cstdint>
 
 #include <fmt/format.h>
 
@@ -93,7 +94,7 @@ void show_balancing(const JsonValue& result, Section& section) {
   const std::size_t across = (rounds.size() + most_columns - 1) / most_columns;
   std::vector<Numbers> owners;
   Series line{"", "line", series_colour(0)};
-  Index moves = 0;
+  std::int64_t moves = 0;
   for (std::size_t round = 0; round < rounds.size(); ++round) {
     if (round % across == 0) owners.push_back(rounds[round].at("rank_of_chunk").numbers(chunks));
     moves += rounds[round].at("moves").whole(0, 1 << 30);
