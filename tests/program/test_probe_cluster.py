@@ -1,6 +1,8 @@
+import os
+import subprocess
 import unittest
 
-from program import PAPER_MACHINE, ProgramTest, need_virtual_cluster
+from program import PAPER_MACHINE, ProgramTest, launcher, need_virtual_cluster
 
 
 class ProbeOnVirtualNodes(ProgramTest):
@@ -19,6 +21,16 @@ class ProbeOnVirtualNodes(ProgramTest):
     def test_an_emulated_link_never_replaces_a_real_one(self):
         (self.folder / "m.json").write_text(PAPER_MACHINE.read_text())
         self.refuses("probe -o m.json --append", "real 'network' link", ranks=[1, 1])
+
+    def test_nodes_know_each_other_in_a_root_without_a_hosts_file(self):
+        hide = """mkdir old new; mount --rbind /etc old; ln -s "$PWD"/old/* new; rm -f new/hosts; mount --bind new /etc
+                  exec "$@" """
+        user = ["--user", "--map-root-user"] if os.geteuid() else []
+        done = subprocess.run(["unshare", *user, "--mount", "sh", "-ec", hide, "-", *launcher([1, 1]),
+                               "getent", "hosts", "node1"], cwd=self.folder, capture_output=True, text=True, timeout=60)
+        if done.returncode == 77:
+            self.skipTest(done.stderr)
+        self.assertEqual(done.stdout.split(), ["10.77.0.2", "node1"] * 2, done.stderr)
 
 
 if __name__ == "__main__":
