@@ -3,7 +3,7 @@
 
 set(halocline_test_environment
   OMP_NUM_THREADS=2 OMP_WAIT_POLICY=passive OMP_PROC_BIND=false
-  HWLOC_COMPONENTS=-gl # see quickstart
+  HWLOC_PLUGINS_BLACKLIST=hwloc_gl # see quickstart
   OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
   OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
   OMPI_MCA_hwloc_base_binding_policy=none OMPI_MCA_mpi_yield_when_idle=1
