@@ -19,6 +19,7 @@ VCLUSTER = shlex.split(os.environ["HALOCLINE_VCLUSTER"])
 HAS_MPI = os.environ["HALOCLINE_MPI"] == "1"
 PAPER_MACHINE = ROOT / "examples/machines/cat-2007.json"
 MODERN_MACHINE = ROOT / "examples/machines/csd3-2020.json"
+OWN_MOUNTS = ["unshare", *(["--map-root-user"] if os.geteuid() else []), "--mount"]
 
 
 def cached(name):

@@ -5,7 +5,7 @@ import signal
 import subprocess
 import unittest
 
-from program import ProgramTest, cached, has_workload, if_mpi
+from program import OWN_MOUNTS, ProgramTest, cached, has_workload, if_mpi
 from running import RunningTest
 
 ENDLESS = "run heat --size 600x600 --steps 1000000000"
@@ -48,7 +48,7 @@ class Disks(ProgramTest):
     def on_small_disk(self, line, ranks=None):
         """The folder `disk` has room for 1 MiB. Afterwards its files are copied to `left`."""
         (self.folder / "disk").mkdir()
-        apart = ["unshare", *(["--map-root-user"] if os.geteuid() else []), "--mount", "sh", "-c"]
+        apart = [*OWN_MOUNTS, "sh", "-c"]
         if subprocess.run([*apart, "mount -t tmpfs none disk"], cwd=self.folder, capture_output=True).returncode:
             self.skipTest("needs a mount namespace")
         script = ('mount -t tmpfs -o size=1m none disk; echo earlier >disk/old; "$@"; status=$?; cp -r disk left; '

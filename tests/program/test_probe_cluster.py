@@ -1,8 +1,7 @@
-import os
-import subprocess
+import shutil
 import unittest
 
-from program import PAPER_MACHINE, ProgramTest, launcher, need_virtual_cluster
+from program import OWN_MOUNTS, PAPER_MACHINE, ProgramTest, need_virtual_cluster
 
 
 class ProbeOnVirtualNodes(ProgramTest):
@@ -25,9 +24,8 @@ class ProbeOnVirtualNodes(ProgramTest):
     def test_nodes_know_each_other_in_a_root_without_a_hosts_file(self):
         hide = """mkdir old new; mount --rbind /etc old; ln -s "$PWD"/old/* new; rm -f new/hosts; mount --bind new /etc
                   exec "$@" """
-        user = ["--user", "--map-root-user"] if os.geteuid() else []
-        done = subprocess.run(["unshare", *user, "--mount", "sh", "-ec", hide, "-", *launcher([1, 1]),
-                               "getent", "hosts", "node1"], cwd=self.folder, capture_output=True, text=True, timeout=60)
+        done = self.launch("hosts node1", ranks=[1, 1], program=shutil.which("getent"), timeout=60,
+                           outside=[*OWN_MOUNTS, "sh", "-ec", hide, "-"])
         if done.returncode == 77:
             self.skipTest(done.stderr)
         self.assertEqual(done.stdout.split(), ["10.77.0.2", "node1"] * 2, done.stderr)
