@@ -1,15 +1,23 @@
 """What the machine can do to a run: signals, a full disk, a cap on memory."""
 
 import os
+import re
 import signal
 import subprocess
 import unittest
 
-from program import OWN_MOUNTS, ProgramTest, cached, has_workload, if_mpi
+from program import OWN_MOUNTS, ProgramTest, cached, has_workload, if_mpi, launcher
 from running import RunningTest
 
 ENDLESS = "run heat --size 600x600 --steps 1000000000"
 SANITIZED = "sanitize" in cached("CMAKE_CXX_FLAGS_DEBUG")
+
+
+def launcher_kills_at_once():
+    """From Open MPI 6, the launcher answers SIGINT with SIGKILL, so no rank can tidy up."""
+    version = subprocess.check_output([launcher(1)[0], "--version"], text=True)
+    found = re.search(r"\(Open MPI\) (\d+)", version)
+    return found is not None and int(found[1]) >= 6
 
 
 class Signals(RunningTest):
@@ -32,8 +40,7 @@ class Signals(RunningTest):
         self.assertIn("halocline: stopped by SIGINT\n", said)
 
     def test_ctrl_c_reaches_the_launcher(self):
-        # Open MPI 6's launcher answers with SIGKILL at once, so no rank can tidy up.
-        self.disturb(3, lambda job: job.send_signal(signal.SIGINT), parts_left=3)
+        self.disturb(3, lambda job: job.send_signal(signal.SIGINT), parts_left=3 if launcher_kills_at_once() else 2)
 
     def test_a_signal_reaches_the_ranks(self):
         # Once the first has ended, the launcher may kill the others before they have had their turn on a core.
