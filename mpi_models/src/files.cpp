@@ -53,6 +53,16 @@ std::string temporary_for(const fs::path& target, unsigned number) {
   return fmt::format("{}.{:08x}.tmp", target.string(), number);
 }
 
+/// iconv's name for the UTF-16 that a file begins with, or null. Without a byte-order mark, two Latin characters tell.
+const char* utf16_of(std::string_view start) {
+  if (start.starts_with("\xFF\xFE") || start.starts_with("\xFE\xFF")) return "UTF-16";
+  const auto has_latin_at = [&](std::size_t low, std::size_t high) {
+    return start.size() >= 4 && start[low] != 0 && start[high] == 0 && start[low + 2] != 0 && start[high + 2] == 0;
+  };
+  if (has_latin_at(0, 1)) return "UTF-16LE";
+  return has_latin_at(1, 0) ? "UTF-16BE" : nullptr;
+}
+
 }  // namespace
 
 InputFile::InputFile(const fs::path& path) : path_(path), file_(std::fopen(path.c_str(), "rb"), std::fclose) {
@@ -79,8 +89,8 @@ bool TextReader::append_to(std::string& text) {
   const bool first = bytes_read_ == 0;
   const bool more = !piece.empty();
   bytes_read_ += piece.size();
-  if (first && (piece.starts_with("\xFF\xFE") || piece.starts_with("\xFE\xFF")))
-    converter_.reset(iconv_open("UTF-8", "UTF-16"), iconv_close);
+  if (const char* const encoding = first ? utf16_of(piece) : nullptr)
+    converter_.reset(iconv_open("UTF-8", encoding), iconv_close);
   if (converter_) piece = from_utf16(piece);
   if (first && piece.starts_with("\xEF\xBB\xBF")) piece.erase(0, 3);
   if (after_return_ && piece.starts_with('\n')) piece.erase(0, 1);

@@ -45,11 +45,11 @@ std::string utf16(const std::string& text, bool big_endian) {
 TEST(Columns, ReadsTablesAsPeopleSaveThem) {
   const std::string clean = "x,Mass\n-0.5,3\n2e-3,1200.25\n";
   for (const std::string& text : Names{
-           clean, "\xEF\xBB\xBF" + clean, utf16(clean, false), utf16(clean, true), "x,Mass\r\n-0.5,3\r\n2e-3,1200.25",
-           "x,Mass\r-0.5,3\r2e-3,1200.25\r", "x;Mass\n-0,5;3\n0,002;1.200,25\n",
-           "sep=;\nMASS;X;\n3;-0,5;\n;;\n1200,25;2,0E-03;\n", "x\tnote\tmass\n-0,5\t\t3\n0,002\tsome words\t1 200,25\n",
-           "  x     Mass\n -0.5   3\n\n +2e-3\t1200.25  \n", "# x Mass\n-0.5 3\n2e-3 1200.25\n",
-           "# x,Mass\n# made by hand\n-0.5,3\n# a gap\n2e-3,1200.25\n",
+           clean, "\xEF\xBB\xBF" + clean, utf16(clean, false), utf16(clean, true), utf16(clean, false).substr(2),
+           utf16(clean, true).substr(2), "x,Mass\r\n-0.5,3\r\n2e-3,1200.25", "x,Mass\r-0.5,3\r2e-3,1200.25\r",
+           "x;Mass\n-0,5;3\n0,002;1.200,25\n", "sep=;\nMASS;X;\n3;-0,5;\n;;\n1200,25;2,0E-03;\n",
+           "x\tnote\tmass\n-0,5\t\t3\n0,002\tsome words\t1 200,25\n", "  x     Mass\n -0.5   3\n\n +2e-3\t1200.25  \n",
+           "# x Mass\n-0.5 3\n2e-3 1200.25\n", "# x,Mass\n# made by hand\n-0.5,3\n# a gap\n2e-3,1200.25\n",
            "Fit of x and Mass, run 7\n# columns: run, x, Mass\n\nrun,x,Mass\nA,-0.5,3\nB,2e-3,1200.25\n",
            "\"x\",\"label\",\"Mass\"\n\"-0,5\",\"a, \"\"b\"\"\nc\",3\n\"0,002\",5\" disk,\"1200,25\"\n",
            ",x [cm],Mass (GeV)\n0,\u22120.5,3\n1,0.002,\"1,200.25\"\n", "X,x,mass,Mass\n9,-0.5,9,3\n9,2e-3,9,1200.25\n",

@@ -26,7 +26,7 @@ class InputFile {
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
 };
 
-/// Gives a text file in pieces, as UTF-8 with \n line ends. A byte-order mark selects UTF-16. Throws InputError.
+/// Gives a text file in pieces, as UTF-8 with \n line ends. The file may be in UTF-16. Throws InputError.
 class TextReader {
  public:
   explicit TextReader(const std::filesystem::path& path) : file_(path) {}
