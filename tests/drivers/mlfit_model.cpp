@@ -1,5 +1,8 @@
+#include <fmt/ranges.h>
+
 #include <halocline/mpi_models/detail/files.hpp>
 
+#include "formats/toml_entry.hpp"
 #include "mlfit/model_file.hpp"
 #include "support/helpers.hpp"
 
@@ -32,6 +35,19 @@ TEST(ModelFile, Version1OpensWhole) {
   EXPECT_EQ(mass[0].arguments_at({0, 0, 5.25, 0.5}), (Values{5.25, 0.5, 1.5, 4}));
   EXPECT_EQ(mass[2].shares.size(), 2U);
   EXPECT_THAT(parameters_of(mass), testing::ElementsAre(2, 3, 4));
+}
+
+TEST(ModelFile, RefusesDeepKeysButNotOtherDots) {
+  std::string key = "a";
+  for (int part = 0; part < 100'000; ++part) key += part % 2 == 0 ? ".a" : " . '#,'";
+  for (const std::string& line : {key + " = 1", '[' + key + ']', R"(b = {c = """\""""", )" + key + " = 1}"}) {
+    EXPECT_THAT([&] { parse_model("# it's\n" + line, "m.toml"); },
+                testing::ThrowsMessage<InputError>(testing::StartsWith("m.toml:2: a key may have at most 16")));
+  }
+  const std::string dots(40, '.');
+  EXPECT_NO_THROW(drivers::parse_toml(fmt::format("# {0}\na = '{0}\\'\nb = \"\\\"{0}\"\nc = '''\n'{0}'''\nd = [{1}]",
+                                                  dots, fmt::join(Values(40, 0.5), ",")),
+                                      "m.toml"));
 }
 
 TEST(ModelFile, AMistakeGetsItsLineAndTheNearestWord) {
