@@ -23,10 +23,6 @@ using Words = std::vector<std::string_view>;
 
 constexpr std::size_t min_netpipe_rows = 3;
 
-std::size_t decimals(std::string_view number) {
-  return number.size() - std::min(number.find_first_of(".,"), number.size());
-}
-
 /// Where a benchmark's own comment begins, behind any label.
 std::size_t comment_start(std::string_view line) {
   if (line.starts_with('#')) return 0;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -20,6 +21,11 @@ struct PingPongData {
   std::string summary;  ///< What was read and what was passed over.
   std::vector<std::string> warnings;
 };
+
+/// The characters from a number's decimal mark on.
+inline std::size_t decimals(std::string_view number) {
+  return number.size() - std::min(number.find_first_of(".,"), number.size());
+}
 
 /// Removes what launchers and loggers put before a line: "0: ", "[0] ", "[1,0]<stdout>:", "2024-05-01T12:00:00Z ".
 std::string_view without_label(std::string_view line);

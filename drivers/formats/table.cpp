@@ -11,6 +11,8 @@
 namespace halocline::drivers {
 
 void Table::fail(const TableRow& row, std::size_t column, std::string_view complaint) const {
+  // Quoted, they would also end the message.
+  if (complaint.find('\0') != std::string_view::npos) complaint = "it holds zero bytes, so the file is damaged";
   throw InputError(
       fmt::format("{}:{}: column {} ({}): {}", file_name, row.line, column + 1, header.cells[column], complaint));
 }

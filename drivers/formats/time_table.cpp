@@ -85,6 +85,14 @@ bool must_be_seconds(const std::vector<double>& bytes, const std::vector<double>
   return false;
 }
 
+/// Whether the text stops in a number of this column that has fewer decimals than any above it.
+bool seems_cut_short(std::string_view text, const Table& table, std::size_t column) {
+  const std::string& last = table.rows.back().cells[column];
+  const auto is_longer = [&](const TableRow& row) { return decimals(row.cells[column]) > decimals(last); };
+  return table.rows.size() > 1 && text.ends_with(last) &&
+         std::all_of(table.rows.begin(), table.rows.end() - 1, is_longer);
+}
+
 /// Two columns of bare numbers might as well be bandwidths, so they are read only if the user names a time unit.
 Table find_time_table(std::string_view text, const std::string& file_name, const TableUnits& units) {
   if (auto table = find_table(text, file_name, is_header)) return std::move(*table);
@@ -138,6 +146,11 @@ PingPongData read_time_table(std::string_view text, const std::string& file_name
 
   PingPongData data{.summary = fmt::format("{} samples from columns '{}' and '{}'", times.size(),
                                            table.header.cells[size_column], table.header.cells[time_column])};
+  if (seems_cut_short(text, table, time_column)) {
+    data.warnings.push_back(fmt::format(
+        "{}:{}: the file ends in a time with fewer decimals than the others; if it was cut short, remove this row",
+        file_name, table.rows.back().line));
+  }
   std::optional<double> time_unit = time_name.unit(seconds_in);
   if (time_unit && !units.time.empty() && time_unit != seconds_in(units.time)) {
     data.warnings.push_back(

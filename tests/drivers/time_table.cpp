@@ -56,9 +56,19 @@ TEST(TimeTable, KeepsJoinedTablesApart) {
   EXPECT_THAT(complaint_about("# size time_us\n8 1\n# size time_ms\n16 1\n"), StartsWith("in.txt:3:"));
 }
 
+TEST(TimeTable, WarnsOfALastTimeThatSeemsCutShort) {
+  const auto warnings = [](const std::string& end) {
+    return drivers::read_time_table("size,time_us\n8,1.52\n16,1.75\n1048576," + end, "in.txt", {}).warnings;
+  };
+  for (const char* end : {"10", "106.3"}) EXPECT_THAT(warnings(end), testing::ElementsAre(StartsWith("in.txt:4:")));
+  for (const char* end : {"106.36", "106\n"}) EXPECT_THAT(warnings(end), testing::IsEmpty());
+}
+
 TEST(TimeTable, NamesTheLineAndColumnOfABadValue) {
   EXPECT_EQ(complaint_about("size,time_us\n8,1.5\n\n16,\n"), "in.txt:4: column 2 (time_us): the value is missing");
   EXPECT_THAT(complaint_about("size,time_us\n8,1.5\n16,n/a\n"), StartsWith("in.txt:3: column 2 (time_us): 'n/a'"));
+  EXPECT_EQ(complaint_about("size,time_us\n8,1.5\n" + std::string(64, '\0')),
+            "in.txt:3: column 1 (size): it holds zero bytes, so the file is damaged");
   EXPECT_THAT(complaint_about("size,time_us\n8.5,1.5\n"), StartsWith("in.txt:2: column 1"));
   EXPECT_THAT(complaint_about("size,time_us\n8,-1\n"), StartsWith("in.txt:2: column 2"));
   EXPECT_THAT(complaint_about("size,time_us\n8,1,5\n"), StartsWith("in.txt:2: this row has 3 cells"));
