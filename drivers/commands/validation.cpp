@@ -155,6 +155,11 @@ Validation validate_here(const Context& context, const Machine& machine, const s
   std::vector<std::unique_ptr<Workload>> runs;
   for (const auto& kind : make_workloads()) {
     if (!workloads.empty() && std::ranges::count(workloads, kind->name()) == 0) continue;
+    if (!workloads.empty() && kind->validation_cases().empty()) {
+      validation.skipped.push_back({{"case", kind->name()},
+                                    {"layout", to_string(layout_of(topology))},
+                                    {"reason", fmt::format("validate has no cases of '{}'", kind->name())}});
+    }
     for (const Arguments& arguments : kind->validation_cases()) {
       std::unique_ptr<Workload> workload = make_workload(kind->name(), arguments);
       Json one{{"case", fmt::format("{} {}", workload->name(), fmt::join(arguments, " "))},

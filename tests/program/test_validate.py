@@ -38,6 +38,7 @@ class Validate(ProgramTest):
         self.write_machine()
         self.refuses("validate --machine m.json --workloads heat --layouts 1x1x1", "no compute cost")
         self.refuses("validate --machine m.json --workloads app", "--workloads")
+        self.refuses("validate --machine m.json --workloads balance --layouts 1x1x1", "no cases of 'balance'")
         self.refuses(VALIDATE + " --layouts 1x1x5000", "does not fit")
         self.refuses(VALIDATE, "'shared'", ranks=2)
 
