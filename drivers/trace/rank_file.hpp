@@ -6,6 +6,7 @@
 
 namespace halocline::drivers::trace {
 
+using detail::trace::Alignment;
 using detail::trace::Kind;
 using detail::trace::Transfer;
 
@@ -23,12 +24,6 @@ struct RankFile {
     std::uint64_t instance = 0;
 
     friend auto operator<=>(const Group&, const Group&) = default;
-  };
-  /// At `wall` on the rank's clock, rank 0's showed `offset` more, give or take `error`.
-  struct Alignment {
-    std::int64_t wall = 0;
-    std::int64_t offset = 0;
-    std::int64_t error = 0;
   };
 
   Track track;  ///< By its own clocks and names, and without actions.

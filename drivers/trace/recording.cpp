@@ -23,7 +23,7 @@ Id number_of(const Key& key, std::map<Key, Id>& known) {
 }
 
 /// Puts the wall times on rank 0's clock, which may also run at another rate.
-void align(Track& track, const RankFile::Alignment& before, const RankFile::Alignment& after) {
+void align(Track& track, const Alignment& before, const Alignment& after) {
   constexpr double most_drift = 0.01;  // of any real clock
   const auto apart = static_cast<double>(after.wall - before.wall);
   const double slope = apart > 0 ? static_cast<double>(after.offset - before.offset) / apart : 0;

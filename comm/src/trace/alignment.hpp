@@ -8,16 +8,11 @@
 #include <limits>
 #include <span>
 
+#include <halocline/comm/detail/trace_format.hpp>
+
 #include "thread_clock.hpp"
 
 namespace halocline::detail::trace {
-
-/// At `wall` on this rank's clock, rank 0's showed `offset` more, give or take `error`. In nanoseconds.
-struct Alignment {
-  std::int64_t wall = 0;
-  std::int64_t offset = 0;
-  std::int64_t error = 0;
-};
 
 /// Collective. Down a binomial tree, each rank asks its parent for the time, and believes the quickest round trip.
 /// send(words, peer) and receive(words, peer) block.

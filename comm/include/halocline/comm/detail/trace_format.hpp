@@ -62,6 +62,13 @@ enum class Way : std::uint8_t {
 /// A program that does less than this between two polls is only waiting.
 inline constexpr std::int64_t idle_nanoseconds = 300;
 
+/// At `wall` on this rank's clock, rank 0's showed `offset` more, give or take `error`. In nanoseconds.
+struct Alignment {
+  std::int64_t wall = 0;
+  std::int64_t offset = 0;
+  std::int64_t error = 0;
+};
+
 /// In nanoseconds.
 struct Times {
   std::int64_t wall = 0;       ///< The node's monotonic clock.
