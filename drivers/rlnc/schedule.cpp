@@ -10,6 +10,8 @@
 namespace halocline::drivers::rlnc {
 namespace {
 
+constexpr double bytes_a_point = 400;  // of the curve: its scores, their JSON values and that text
+
 /// One learner's pass over some rows.
 struct Stage {
   std::string kind;  // in a machine file, where its unit is an operation
@@ -92,7 +94,8 @@ double rank_bytes(const Problem& problem, Index own_learners, int threads) {
   const double by_row = own * (real + sizeof(std::uint32_t)) + 6.0 * static_cast<double>(problem.order) * real +
                         threads * (real + sizeof(std::uint64_t));
   const double by_unit = own * columns * (real + sizeof(double)) + threads * static_cast<double>(problem.batch) * real;
-  return table + by_row * static_cast<double>(problem.train_rows) + by_unit * problem.shape.hidden;
+  const double curve = bytes_a_point * static_cast<double>(divide_up(problem.epochs, problem.score_every));
+  return table + by_row * static_cast<double>(problem.train_rows) + by_unit * problem.shape.hidden + curve;
 }
 
 template <class Real, class Space>

@@ -111,7 +111,8 @@ class RLNC final : public Workload {
     const Decomposition ring = deal_learners(problem_.learners, placement);
     const auto saved = static_cast<double>(save_path_.empty() ? 0 : problem_.learners * problem_.shape.weight_count());
     check_memory(world,
-                 fmt::format("with {} rows and {} learners{}", problem_.train_rows, problem_.learners,
+                 fmt::format("with {} rows, {} scored epochs and {} learners{}", problem_.train_rows,
+                             divide_up(problem_.epochs, problem_.score_every), problem_.learners,
                              saved > 0 ? ", all saved by rank 0," : ""),
                  [&, training = memory_of_ranks(problem_, ring, placement)](int rank) {
                    return std::max(training(rank), rank == 0 ? saved * saving_bytes_per_weight : 0);
