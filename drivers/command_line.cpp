@@ -55,6 +55,7 @@ void require_choice(CLI::App& app, std::string_view noun) {
 
 /// Empty if the command takes no workload. A description is no program, so a study needs that too.
 std::string example_with(const CommandEntry& entry, const Workload& workload) {
+  if (entry.name == "scale" && workload.places_ranks()) return entry.example;
   const std::string line = fmt::format(fmt::runtime(entry.workload_example), workload.example());
   const bool lacks_program = entry.name == "scale" && !workload.can_run();
   return lacks_program ? line + " --machine machine.json -- ./solver input" : line;
