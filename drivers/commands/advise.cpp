@@ -91,7 +91,7 @@ class AdviseCommand final : public Command {
     workload_->load(context);
     machine_ = context.read_machine(machine_path_);
     if (placement_) {
-      placement_->check(context);
+      placement_->check({.machine_path = machine_path_});
       refuse_if(
           cores_ % workload_->ranks() != 0,
           fmt::format("--cores must be a multiple of the program's {} rank(s), not {}", workload_->ranks(), cores_));

@@ -108,6 +108,7 @@ class FitCommand final : public Command {
         throw InputError(fmt::format("{}: has no samples of '{}'", path, name_of(mechanism)));
       return link;
     }
+    output_.spare(path);
     const PingPongData data = read_ping_pong(text, path, units_);
     for (const std::string& warning : data.warnings) context.warn(warning);
     context.note(fmt::format("{}: {}", path, data.summary));
@@ -121,6 +122,7 @@ class FitCommand final : public Command {
               "--node-link refines the network link; give --link network=FILE too, or --append to a file that has one");
     std::map<std::int64_t, Curve> by_pairs;
     for (const std::string& path : rate_files_) {
+      output_.spare(path);
       const MessageRates rates = read_message_rates(detail::read_text(path), path);
       for (const std::string& warning : rates.warnings) context.warn(warning);
       for (const auto& [pairs, samples] : rates.by_pairs) {

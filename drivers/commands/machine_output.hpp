@@ -29,6 +29,9 @@ class MachineOutput {
     return append_ && exists ? context.read_machine(path_) : Machine{};
   }
 
+  /// Fails if the output would replace this log.
+  void spare(const std::string& log_path) const { refuse_to_overwrite(path_, {log_path}); }
+
   [[nodiscard]] Report close(const Context& context, const Machine& machine) const {
     if (!path_.empty()) context.do_on_root([&] { write_machine(machine, path_); });
     return describe_machine(machine);

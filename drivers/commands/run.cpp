@@ -47,6 +47,7 @@ class RunCommand final : public Command {
     const Outcome outcome = workload_->run({.backend = context.backend,
                                             .world = context.world,
                                             .shows_plans = show_plan_,
+                                            .machine_path = machine_path_,
                                             .trace_folder = trace_folder_,
                                             .job_name = "halocline run " + workload_->name(),
                                             .checkpoint_path = checkpoint_path_,

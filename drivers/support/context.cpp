@@ -11,6 +11,7 @@
 #include <halocline/mpi_models/detail/text.hpp>
 #include <halocline/mpi_models/machine_file.hpp>
 
+#include "support/options.hpp"
 #include "support/report.hpp"
 
 namespace halocline::drivers {
@@ -53,6 +54,7 @@ Machine Context::read_machine(const std::string& path) const {
 void Context::check_writable(const std::string& path, double bytes) const {
   if (path.empty()) return;
   do_on_root([&] {
+    refuse_to_overwrite(path, {machine_path});
     detail::check_writable(path, bytes);
     const auto whole = [](const std::string& name) { return weakly_canonical(std::filesystem::absolute(name)); };
     if (!checkpoint_path.empty() && whole(path) == whole(checkpoint_path))

@@ -20,6 +20,7 @@ struct Context {
   const Communicator* world = nullptr;  ///< Null in a command that is not parallel.
   bool shows_plans = false;
   bool quiet = false;             ///< It makes no notes and gives no warnings.
+  std::string machine_path{};     ///< The machine file in use, which no output may replace.
   std::string trace_folder{};     ///< For a JobClock; empty for no trace.
   std::string job_name{};         ///< In the trace.
   std::string checkpoint_path{};  ///< For Checkpoints; empty for none.

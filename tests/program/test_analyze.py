@@ -162,6 +162,7 @@ class WhatIf(Invented):
         self.refuses(f"{predict} 2x2x1 --placement bad", "bad:2", "twice")
         self.refuses("advise recording t --machine m.json --cores 6", "multiple", "4 rank(s)")
         self.refuses("advise recording t --machine m.json --cores 4 --hostfile more", "--hosts")
+        self.refuses("advise recording t --machine m.json --cores 4 -o m.json", "overwrite an input")
 
 
 class Stored(ProgramTest):

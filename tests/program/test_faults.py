@@ -1,5 +1,6 @@
 """What the machine can do to a run: signals, a full disk, a cap on memory."""
 
+import json
 import os
 import re
 import signal
@@ -87,11 +88,20 @@ class Disks(ProgramTest):
         (self.folder / "loop").symlink_to("loop")
         self.refuses("run heat --size 8x8 --output loop", "loop", "symbolic links")
 
+    def test_no_output_replaces_the_machine_file(self):
+        for line in [f"{ENDLESS} --output", "run matmul --output", "run mlfit --output", "run rlnc --save"]:
+            name = line.split()[1]
+            if has_workload(name):
+                with self.subTest(line):
+                    (self.folder / "m.json").write_text(json.dumps({"format": "halocline-machine/1",
+                                                                    "compute": {name: 1e-9}}))
+                    self.refuses(f"{line} m.json --machine ./m.json", "m.json", "overwrite an input")
+
     def test_each_unwritable_output_is_found_before_the_run(self):
         for line in [f"{ENDLESS} --output", f"{ENDLESS} --checkpoint", "run matmul --size 9000 --output",
                      "run matvec --size 9000 --output", "run mlfit --events 1000 --evaluations 1000000000 --output",
                      "run mlfit --events 1000 --evaluations 1000000000 --save-events",
-                     "run rlnc --epochs 1000000000 --save"]:
+                     "run rlnc --epochs 1000000000 --score-every 1000000 --save"]:
             if has_workload(line.split()[1]):
                 with self.subTest(line):
                     self.refuses(f"{line} absent/out.npy", "absent/out.npy", "No such file")
@@ -101,7 +111,7 @@ class Disks(ProgramTest):
 class Memory(ProgramTest):
     def test_a_job_past_the_cap_is_refused(self):
         for line in ["heat --size 16000x16000", "matmul --size 16000", "matvec --size 24000",
-                     "mlfit --events 100000000", "rlnc --friedman 8000000",
+                     "mlfit --events 100000000", "rlnc --friedman 8000000", "rlnc --epochs 5000000",
                      "rlnc --friedman 40 --learners 200 --hidden 10000 --save e.json",
                      "balance --pattern heat --size 16000x16000"]:
             if has_workload(line.split()[0]):

@@ -25,6 +25,13 @@ class Fit(ProgramTest):
             (self.folder / "t.csv").write_bytes(table().replace("\n", newline).encode(encoding))
             self.assert_papers_network(self.json("fit --link network=t.csv")["links"]["network"])
 
+    def test_it_may_replace_a_machine_file_but_no_log(self):
+        (self.folder / "t.csv").write_text(table(), encoding="utf-8")
+        for inputs in "--link network=t.csv", "--link network=m.json --node-link t.csv":
+            self.json("fit --link network=t.csv -o m.json")
+            self.refuses(f"fit {inputs} -o ./t.csv", "overwrite an input")
+        self.assert_papers_network(self.json("fit --link network=m.json -o m.json")["links"]["network"])
+
     def test_pools_files_appends_and_shows(self):
         for name, factor in ("a", 1), ("b", 9), ("c", 0.5):
             (self.folder / name).write_text(table(factor), encoding="utf-8")
