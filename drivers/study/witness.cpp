@@ -49,18 +49,23 @@ void take_note(const Json& said, std::map<std::string, std::size_t>& node_of_hos
   }
   const Json& node = said.at("node");
   const Binding binding{said.at("rank"), said.at("threads"), said.at("cores"), said.at("sockets")};
-  const auto [place, fresh] = node_of_host.try_emplace(said.at("host"), testimony.nodes.size());
-  if (fresh) {
+  const std::string host = said.at("host");
+  if (!node_of_host.contains(host)) {
+    // Each of these may throw, so nothing is noted until all are read.
+    const Node fresh{.host = host, .cores = node.at(1), .sockets = node.at(0)};
+    const int threads_per_core = node.at(2);
+    const std::string processor = node.at(3);
     const std::string machine = said.at("machine");
     const std::string rate = said.at("link_rate");
     if (std::ranges::count(std::views::values(testimony.machines), machine) > 0)
       testimony.emulated = "nodes on one host" + (rate.empty() ? "" : ", links limited to " + rate);
-    testimony.machines[place->first] = machine;
-    testimony.nodes.push_back({.host = place->first, .cores = node.at(1), .sockets = node.at(0)});
-    testimony.threads_per_core = node.at(2);
-    testimony.processor = node.at(3);
+    node_of_host[host] = testimony.nodes.size();
+    testimony.machines[host] = machine;
+    testimony.nodes.push_back(fresh);
+    testimony.threads_per_core = threads_per_core;
+    testimony.processor = processor;
   }
-  testimony.nodes[place->second].ranks.push_back(binding);
+  testimony.nodes[node_of_host[host]].ranks.push_back(binding);
 }
 
 /// The most threads that fall to one core, if each rank's are spread over all that it may use.
