@@ -15,7 +15,7 @@ int main(int argc, char** argv) {
   constexpr double k = 2 * std::numbers::pi / n;
 
   const halocline::Runtime runtime(argc, argv);
-  const halocline::Grid<2> grid(runtime.world(), {n, n}, {.halo_width = 1, .periodic = true, .node_aware = true});
+  const halocline::Grid<2> grid(runtime.world(), {n, n}, {.halo_width = 1, .periodic = true});
   auto u = grid.make_field<double>("u");  // a Kokkos View, with ghosts
   auto next = grid.make_field<double>("next");
   halocline::Halo halo(grid, u);

@@ -17,7 +17,7 @@ constexpr double dt = 0.25;  // the cells' size and the pressure's stiffness are
 int main(int argc, char** argv) {
   const halocline::Runtime runtime(argc, argv);
   const halocline::Communicator& world = runtime.world();
-  const halocline::Grid<3> grid(world, {n, n, n}, {.periodic = true, .node_aware = true});
+  const halocline::Grid<3> grid(world, {n, n, n}, {.periodic = true});
   const auto pressure = grid.make_field<double>("pressure");
   const auto velocity = grid.make_field<double>("velocity", 3);  // on each cell's three upper faces
   const auto material = grid.make_field<std::uint8_t>("material");

@@ -54,22 +54,24 @@ class Halo::Plan {
       fields_[i].data = fields[i].data;
       fields_[i].combine = fields[i].combine;
     }
+    workers_.fence(start_label_);  // or the fields may not yet hold what is to be sent
     start(0);
   }
 
-  void advance() { phase(0).progress(); }
+  void advance() { phase().progress(); }
 
   bool abandon() {
     in_flight_ = false;
-    return phase(0).abandon();
+    return phase().abandon();
   }
 
   void end() {
     in_flight_ = false;
-    phase(0).finish();
-    for (std::size_t step = 1; step < phases_.size(); ++step) {
-      start(step);
-      phase(step).finish();
+    workers_.fence(finish_label_);  // an accumulation combines with own cells, which work in the meantime may write
+    phase().finish();
+    while (step_ + 1 < phases_.size()) {
+      start(step_ + 1);
+      phase().finish();
     }
   }
 
@@ -102,9 +104,15 @@ class Halo::Plan {
     return channel;
   }
 
-  Exchange& phase(std::size_t step) { return phases_[reverse_ ? phases_.size() - 1 - step : step]; }
-  void start(std::size_t step) { reverse_ ? phase(step).start_reverse() : phase(step).start(); }
+  Exchange& phase() { return phases_[reverse_ ? phases_.size() - 1 - step_ : step_]; }
 
+  void start(std::size_t step) {
+    step_ = step;
+    reverse_ ? phase().start_reverse() : phase().start();
+  }
+
+  const std::string start_label_ = "halocline::halo::start";  // made once, since a step allocates nothing
+  const std::string finish_label_ = "halocline::halo::finish";
   Communicator communicator_;
   std::vector<FieldRef> fields_;  // those of the latest start
   std::vector<FieldLayout> packing_;
@@ -112,6 +120,7 @@ class Halo::Plan {
   ExchangeOptions options_;
   std::deque<Region> regions_;
   std::vector<Exchange> phases_;
+  std::size_t step_ = 0;  // the phase that started last
   bool in_flight_ = false;
   bool reverse_ = false;
 };

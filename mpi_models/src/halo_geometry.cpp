@@ -99,11 +99,14 @@ HaloPhase combine(const Decomposition& decomposition, bool corners, OverlapsAlon
   return phase;
 }
 
-Box out_of_reach(const Decomposition& decomposition, int rank, const Box& cells, const HaloShape& reach) {
+/// The part of `cells` that is beyond `reach` from the ghosts that an exchange fills, along the axes that `counts`.
+template <class Counts>
+Box out_of_reach(const Decomposition& decomposition, int rank, const Box& cells, const HaloShape& reach,
+                 Counts counts) {
   const Box block = decomposition.block_of(rank);
   Box part = cells;
   for (int axis = 0; axis < decomposition.dimensions(); ++axis) {
-    if (decomposition.filled_blocks(axis) == 1) continue;
+    if (!counts(axis)) continue;
     const bool wraps = decomposition.periodic(axis);
     if (wraps || block.lo[axis] > 0) part.lo[axis] = block.lo[axis] + reach.below(axis);
     if (wraps || block.hi[axis] < decomposition.domain().hi[axis]) part.hi[axis] = block.hi[axis] - reach.above(axis);
@@ -170,11 +173,12 @@ Box padded_block(const Decomposition& decomposition, int rank, const HaloShape& 
 }
 
 Box independent_part(const Decomposition& decomposition, int rank, const Box& cells, PerAxis<Index> reach) {
-  return out_of_reach(decomposition, rank, cells, {.width = reach});
+  return out_of_reach(decomposition, rank, cells, {.width = reach},
+                      [&](int axis) { return decomposition.filled_blocks(axis) > 1; });
 }
 
 Box interior_of(const Decomposition& decomposition, int rank, const HaloShape& shape) {
-  return out_of_reach(decomposition, rank, decomposition.block_of(rank), shape);
+  return out_of_reach(decomposition, rank, decomposition.block_of(rank), shape, [](int /*axis*/) { return true; });
 }
 
 Index cells_in(const std::vector<Box>& boxes) {

@@ -196,16 +196,16 @@ TEST(Halo, AutoFollowsTheMachineForEachPeerAndSaysWhy) {
   EXPECT_THAT(world().broadcast(Halo(map, u).describe()), HasSubstr("3.91 KiB in, by window: it is on this node"));
 }
 
-TEST(Grid, CutsAcrossTheNetworkWhereItIsShortestIfAsked) {
+TEST(Grid, CutsAcrossTheNetworkWhereItIsShortest) {
   if (world().size() != 4) GTEST_SKIP() << "needs four ranks";
   const Communicator pairs = world().with_emulated_nodes(std::vector{2, 2});
   const auto surface = [&](const GridOptions& options) {
     return network_surface(Grid<2>(pairs, {40, 50}, options).decomposition(), pairs.topology().placement);
   };
   if (pairs.topology().nodes.size() != 2) GTEST_SKIP() << "needs two even nodes";
-  EXPECT_EQ(surface({}), 50);
-  EXPECT_EQ(surface({.node_aware = true}), 40);
-  EXPECT_EQ(surface({.blocks = {2, 2}, .node_aware = true}), 40);
+  EXPECT_EQ(surface({.node_aware = false}), 50);
+  EXPECT_EQ(surface({}), 40);
+  EXPECT_EQ(surface({.blocks = {2, 2}}), 40);
 }
 
 TEST(Grid, InteriorAndBoundaryCoverTheBlockAndTheInteriorNeedsNoOtherRank) {
@@ -230,6 +230,32 @@ TEST(Grid, InteriorAndBoundaryCoverTheBlockAndTheInteriorNeedsNoOtherRank) {
     Kokkos::parallel_for("owned", grid.owned(), visit);
     for_each_cell(padded, [&](const Point& cell) { EXPECT_EQ(visits_at(cell), contains(grid.block(), cell) ? 2 : 0); });
   }
+}
+
+/// Like a device, it does the work that it is given only when it is fenced.
+struct DeferringSpace : Kokkos::DefaultHostExecutionSpace {
+  std::function<void()>* queued = nullptr;
+
+  void fence(const std::string& /*label*/ = "") const {
+    if (*queued) std::exchange(*queued, nullptr)();
+  }
+};
+
+TEST(Halo, WaitsForTheWorkQueuedOnItsSpace) {
+  const Grid<1> grid(world(), {world().size()}, {.periodic = true});
+  const auto u = grid.make_field<int>("u");
+  std::function<void()> queued;
+  DeferringSpace space;
+  space.queued = &queued;
+  Halo halo(space, grid, u);
+  queued = [&] { u(1) = 7; };
+  halo.exchange(u);
+  EXPECT_EQ(u(0), 7);
+
+  auto accumulation = halo.start_accumulate(Reduction::sum, u);
+  queued = [&] { u(1) = 100; };
+  accumulation.finish();
+  EXPECT_EQ(u(1), 114);
 }
 
 }  // namespace

@@ -73,8 +73,8 @@ class Grid {
     return policy(space, block());
   }
 
-  /// A policy over the own cells that lie beyond a halo's width from any other rank's: those to update during an
-  /// exchange.
+  /// A policy over the own cells that lie beyond a halo's width from every ghost that an exchange fills: those to
+  /// update while it is in flight.
   template <class ExecutionSpace = Kokkos::DefaultHostExecutionSpace>
   [[nodiscard]] auto interior(const ExecutionSpace& space = {}) const {
     return policy(space, interior_box());

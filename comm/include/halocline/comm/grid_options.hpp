@@ -14,9 +14,9 @@ struct GridOptions {
   PerAxis<Index> lower_width = same_width;  ///< In place of `halo_width` on the side of the lower indices.
   PerAxis<Index> upper_width = same_width;
   BlockSizes block_sizes{};
-  /// Deal the blocks so that the least crosses the network, not to the ranks in C order. Who has which cells then also
-  /// depends on the nodes, the widths and `periodic`; two grids that must match should share one decomposition.
-  bool node_aware = false;
+  /// Deal the blocks so that the least crosses the network; if false, to the ranks in C order. Who has which cells then
+  /// also depends on the nodes, the widths and `periodic`; two grids that must match should share one decomposition.
+  bool node_aware = true;
 };
 
 }  // namespace halocline

@@ -85,7 +85,7 @@ class Halo {
   template <HaloField... Fields>
   void exchange(const Fields&... fields) {
     begin(*plan_, std::array{detail::refer_to(fields)...}, std::nullopt);
-    end(*plan_);
+    complete(*plan_, fields...);
   }
 
   /// The reverse: sends the ghosts to their owners, which at `finish` combine them with their own values. Until then
@@ -132,6 +132,21 @@ class Halo {
   static void end(Plan& plan);
   static bool abandon(Plan& plan);
 
+  template <class... Fields>
+  static void give_up(Plan& plan, const Fields&... fields) {
+    if (!abandon(plan)) new std::tuple<Fields...>(fields...);  // never freed: MPI may yet read them
+  }
+
+  template <class... Fields>
+  static void complete(Plan& plan, const Fields&... fields) {
+    try {
+      end(plan);
+    } catch (...) {
+      give_up(plan, fields...);
+      throw;
+    }
+  }
+
   std::shared_ptr<Plan> plan_;
 };
 
@@ -147,8 +162,8 @@ class [[nodiscard]] Halo::Pending {
     if (plan_ == nullptr) return;
     if (std::uncaught_exceptions() <= exceptions_) {
       finish();
-    } else if (!abandon(*plan_)) {
-      new std::tuple<Fields...>(fields_);  // never freed: MPI may yet read them
+    } else {
+      std::apply([&](const Fields&... fields) { give_up(*plan_, fields...); }, fields_);
     }
   }
 
@@ -160,7 +175,8 @@ class [[nodiscard]] Halo::Pending {
   /// Waits for the neighbours, and takes in their values.
   void finish() {
     if (plan_ == nullptr) throw Error("a halo exchange was finished twice, or without a start");
-    end(*std::exchange(plan_, nullptr));
+    std::apply([plan = std::exchange(plan_, nullptr)](const Fields&... fields) { complete(*plan, fields...); },
+               fields_);
   }
 
  private:

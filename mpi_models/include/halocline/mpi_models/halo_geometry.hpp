@@ -60,9 +60,9 @@ std::vector<HaloPhase> halo_phases(const Decomposition& decomposition, int rank,
 Box padded_block(const Decomposition& decomposition, int rank, const HaloShape& shape);
 
 /// The part of `cells` that the rank can take through a stencil that reaches `reach` cells before other ranks' ghosts
-/// have arrived.
+/// have arrived. It may read ghosts that wrap round to the rank itself, which only HaloOrder::together fills at once.
 Box independent_part(const Decomposition& decomposition, int rank, const Box& cells, PerAxis<Index> reach);
-/// The same for a stencil that reaches as far as the halo, on each side.
+/// The part of the block whose stencil, reaching as far as the halo, reads no ghost that an exchange fills.
 Box interior_of(const Decomposition& decomposition, int rank, const HaloShape& shape);
 
 Index cells_in(const std::vector<Box>& boxes);

@@ -2,6 +2,7 @@
 
 // All that differs between the versions of Kokkos that the library supports, 3.4 and later.
 
+#include <string>
 #include <string_view>
 
 #include <Kokkos_Core.hpp>
@@ -11,9 +12,20 @@
 namespace halocline {
 
 namespace detail {
+
 inline constexpr std::string_view kokkos_threads_flag =
     KOKKOS_VERSION < 30700 ? "--kokkos-threads=" : "--kokkos-num-threads=";
+
+template <class Space>
+void fence(const Space& space, [[maybe_unused]] const std::string& label) {
+#if KOKKOS_VERSION < 30500
+  space.fence();
+#else
+  space.fence(label);
+#endif
 }
+
+}  // namespace detail
 
 #if KOKKOS_VERSION < 30700
 /// These versions join the threads' parts of a reduction through volatile references.
