@@ -12,6 +12,7 @@
 #include <halocline/mpi_models/machine_file.hpp>
 
 #include "detail/communicator_state.hpp"
+#include "detail/routes.hpp"
 
 namespace halocline {
 namespace {
@@ -121,8 +122,10 @@ void Communicator::agree(const std::function<void()>& work) const {
   } catch (const std::exception& error) {
     failure = failed + std::string(error.what());
   }
-  const auto first = static_cast<int>(all_reduce(std::int64_t{failure.empty() ? size() : rank()}, Reduction::min));
+  const int first =
+      failure.empty() ? state_->all.least(size()) : state_->all.least(rank(), detail::Routes::turn_away_waiting_peers);
   if (first == size()) return;
+  barrier();  // so that no rank turns away a peer that has gone on
   failure = broadcast(failure, first);
   if (failure[0] == bad_input) throw InputError(failure.substr(1));
   throw AgreedError(failure.substr(1));

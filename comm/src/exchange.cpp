@@ -42,6 +42,9 @@ class Exchange::Engine {
     } catch (const InputError&) {
       sort_peers();  // the other peers' channels still run
       throw;
+    } catch (...) {
+      abandoned_ = true;  // the routes are half made
+      throw;
     }
     sort_peers();
   }
@@ -99,9 +102,9 @@ class Exchange::Engine {
         --peer->route.exchanges;  // so that our farewell stops it waiting
         std::ignore = (forward() ? peer->route.send_buffer : peer->route.receive_buffer).release();
       }
-      return false;
+      bytes_in_use_ = true;
     }
-    return true;
+    return !bytes_in_use_;
   }
 
   [[nodiscard]] std::vector<Connection> connections() const {
@@ -211,6 +214,7 @@ class Exchange::Engine {
   bool reversible_ = true;
   bool in_flight_ = false;
   bool abandoned_ = false;
+  bool bytes_in_use_ = false;  // by sends that were given up
   Direction direction_ = Direction::forward;
   Peer* self_ = nullptr;
   std::vector<Peer*> by_window_;

@@ -89,5 +89,16 @@ TEST(Endurance, AMessagePastTwoGibibytes) {
   }
 }
 
+TEST(Endurance, GatheredTextsPastTwoGibibytesInAll) {
+  constexpr std::size_t bytes = (std::size_t{1} << 30) + 12'345;
+  if (world().size() != 2) GTEST_SKIP() << "needs two ranks";
+  if (world().all_reduce(available_bytes(), Reduction::min) < 8.0 * bytes) GTEST_SKIP() << "needs 9 GB of memory";
+  const std::vector<std::string> parts = world().all_gather(std::string(bytes + world().rank(), "ab"[world().rank()]));
+  for (const std::size_t rank : {0, 1}) {
+    EXPECT_EQ(parts[rank].size(), bytes + rank);
+    EXPECT_EQ(parts[rank].find_first_not_of("ab"[rank]), std::string::npos);
+  }
+}
+
 }  // namespace
 }  // namespace halocline::test

@@ -194,5 +194,29 @@ TEST(Exchange, ChannelsThatDoNotMatchFailOnEveryRank) {
   EXPECT_THAT(complaint([](auto& channels) { channels.clear(); }), HasSubstr("do not pair up"));
 }
 
+TEST(Exchange, AFailureToChangeChannelsReachesEveryRankAndAllCanTryAgain) {
+  using Spoil = std::function<void(std::vector<Channel>&)>;
+  const std::vector<std::pair<Spoil, std::string>> faults{
+      {[](auto& channels) { channels[0].peer = 99; }, "rank 99"},
+      {[](auto& channels) { channels[0].pack = nullptr; }, "no function"},
+      {[](auto& /*channels*/) { throw InputError("before the call"); }, "before the call"}};
+  for (const std::vector<Flow>& before : {ring(8), std::vector<Flow>{}}) {  // old peers, and new ones
+    for (const auto& fault : faults) {
+      Checker checker;
+      Exchange exchange(world(), checker.channels(before));
+      const auto change = [&] {
+        std::vector<Channel> channels = checker.channels(ring(16));
+        if (world().rank() == 0) fault.first(channels);
+        exchange.set_channels(channels);
+      };
+      EXPECT_THAT(message_of([&] { world().agree(change); }), HasSubstr(fault.second));
+      exchange.start();  // whichever channels each pair has now, they match
+      exchange.finish();
+      exchange.set_channels(checker.channels(ring(16)));
+      checker.steps(exchange, 2);
+    }
+  }
+}
+
 }  // namespace
 }  // namespace halocline::test

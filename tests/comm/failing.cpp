@@ -31,12 +31,26 @@ int run(const halocline::Communicator& world, std::string_view how, std::string_
   return 0;
 }
 
+/// Rank 1 leaves while rank 0 sends it a face in place, too long for MPI to have copied.
+int outlive_send(const halocline::Communicator& world) {
+  const halocline::Grid<2> grid(world, {2, 1 << 20}, {.halo_width = {1, 0}, .blocks = {2, 1}});
+  const auto u = grid.make_field<double>("u");
+  try {
+    halocline::Halo halo(grid, u, {.transport = halocline::Transport::message});
+    if (world.rank() == 0) halo.start(u).finish();
+  } catch (const halocline::Error&) {
+    std::fprintf(stderr, "the field has %d owners\n", u.use_count());
+  }
+  return 0;
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
   const halocline::Runtime runtime(argc, argv);
   const std::string_view how = argv[1];
   const std::string_view plans = argc > 2 ? argv[2] : "";
+  if (how == "outlive") return outlive_send(runtime.world());
   if (how != "catch") return run(runtime.world(), how, plans);
   try {
     return run(runtime.world(), how, plans);

@@ -29,6 +29,9 @@ class Failures(ProgramTest):
             with self.subTest(how):
                 self.ends(how, 2, "rank 1 has left: it destroyed its plan after 3 exchange", 1)
 
+    def test_a_field_that_mpi_may_still_read_is_kept(self):
+        self.assertIn("the field has 2 owners", self.launch("outlive", ranks=2, program="test-failing").stderr)
+
     @unittest.skipIf(HAS_MPI, "is about a build without MPI")
     def test_a_launcher_is_refused_without_mpi(self):
         self.refuses("run heat", "this build has no MPI", PMI_SIZE=4)

@@ -23,6 +23,12 @@ using ConstBytes = std::span<const std::byte>;
 bool available();
 /// Starts MPI unless the program has; tells whether it did.
 bool start(int& argc, char**& argv);
+/// What MPI lets this process do with threads.
+struct ThreadSupport {
+  bool other_threads = true;  ///< It may have several.
+  bool this_thread = true;    ///< The calling one may call MPI.
+};
+ThreadSupport thread_support();
 /// Whether MPI has started and not yet ended.
 bool running();
 void finish();
@@ -63,6 +69,8 @@ class Comm {
   void all_reduce(std::span<double> values, Reduction reduction) const;
   void all_reduce(std::span<std::int64_t> values, Reduction reduction) const;
   void all_reduce(std::span<std::uint64_t> values, Reduction reduction) const;
+  /// The least of all ranks' values. A rank that gives `meanwhile` calls it again and again as it waits.
+  [[nodiscard]] int least(int value, void (*meanwhile)() = nullptr) const;
 
   /// Trades the r-th value for the one that rank r has for this rank.
   void all_to_all(std::span<std::uint64_t> values) const;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <limits>
+#include <set>
 #include <tuple>
 
 #include <fmt/format.h>
@@ -18,6 +19,14 @@ namespace {
 constexpr std::uint64_t no_room = std::numeric_limits<std::uint64_t>::max();
 
 using Greeting = std::array<std::uint64_t, 2>;
+
+/// In place of the sizes, from a rank that has failed.
+constexpr Greeting refusal{no_room, no_room};
+
+std::set<const Routes*>& living_routes() {
+  static auto* const routes = new std::set<const Routes*>;  // never deleted: a plan may be a static object too
+  return *routes;
+}
 
 /// Sends each peer `greeting(peer)` and returns what each sent.
 template <class Greet>
@@ -61,9 +70,11 @@ Routes::Routes(const Communicator& communicator, std::vector<Channel> channels, 
   if (options_.spare_bytes > 0)
     options_.first_touch(heap_->own_segment());  // or the next window would count on its room
   communicator.agree([&] { connect(std::move(wanted)); });
+  living_routes().insert(this);
 }
 
 Routes::~Routes() {
+  living_routes().erase(this);
   if (!mpi::running()) return;
   // Every farewell is received, even if late: MPI would otherwise complain at its end.
   const auto counts = std::make_shared<std::vector<std::uint64_t>>(2 * peers_.size());
@@ -78,6 +89,17 @@ Routes::~Routes() {
     room = room.subspan(2);
   }
   requests.detach(counts);
+}
+
+void Routes::turn_away_waiting_peers() {
+  for (const Routes* routes : living_routes()) {
+    Greeting theirs{};
+    while (const auto rank = routes->comm_.try_receive(std::as_writable_bytes(std::span(theirs)), set_up_tag)) {
+      mpi::Requests requests;
+      requests.send(routes->comm_, std::as_bytes(std::span(refusal)), *rank, set_up_tag);
+      requests.wait();
+    }
+  }
 }
 
 void Routes::check_peers() {
@@ -178,19 +200,30 @@ void Routes::connect(Peers wanted) {
   if (!disagreement.empty()) throw InputError(disagreement);  // only now, so that no other peer is left waiting
 }
 
-/// Silences the peers that disagree, as they do us, and describes the last disagreement.
-std::string Routes::compare_sizes(const std::vector<Peer*>& changed) const {
+/// Silences the peers that disagree, as they do us, and describes the last disagreement. A peer that has failed keeps
+/// its old channels, so we do too, and it is no longer among the `changed`.
+std::string Routes::compare_sizes(std::vector<Peer*>& changed) const {
   std::string disagreement;
   const auto theirs =
       greet(comm_, changed, [](const Peer& peer) { return Greeting{peer.send_bytes, peer.receive_bytes}; });
   for (std::size_t i = 0; i < changed.size(); ++i) {
     Peer& peer = *changed[i];
     if (theirs[i] == Greeting{peer.receive_bytes, peer.send_bytes}) continue;
+    if (theirs[i] == refusal) {
+      disagreement =
+          fmt::format("rank {} failed before it had changed its channels to rank {}", peer.rank, comm_.rank());
+      const auto old = peers_.find(peer.rank);
+      peer = Peer{.rank = peer.rank, .position = old == peers_.end() ? 0 : old->second.position};
+      if (old != peers_.end()) std::ranges::for_each(old->second.channels, [&](const Channel& own) { peer.add(own); });
+      changed[i] = nullptr;
+      continue;
+    }
     disagreement =
         fmt::format("rank {} sends {} bytes to rank {} and expects {}, but that rank expects {} and sends {}",
                     comm_.rank(), peer.send_bytes, peer.rank, peer.receive_bytes, theirs[i][1], theirs[i][0]);
     peer.send_bytes = peer.receive_bytes = 0;
   }
+  std::erase(changed, nullptr);
   return disagreement;
 }
 

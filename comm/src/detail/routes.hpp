@@ -25,6 +25,9 @@ class Routes {
   /// Talks only to the peers whose bytes have changed.
   void update(std::vector<Channel> channels) { connect(group(std::move(channels))); }
 
+  /// For a rank that has failed: answers the peers that wait for it to `update` any of its routes.
+  static void turn_away_waiting_peers();
+
   /// For a long wait. Throws Error if a peer has gone before the present exchange. Lets MPI progress.
   void check_peers();
 
@@ -40,7 +43,7 @@ class Routes {
   [[nodiscard]] std::pair<bool, std::string> wish_for(const Peer& peer) const;
   void check_pairing(const Peers& peers) const;
   void connect(Peers wanted);
-  [[nodiscard]] std::string compare_sizes(const std::vector<Peer*>& changed) const;
+  [[nodiscard]] std::string compare_sizes(std::vector<Peer*>& changed) const;
   void open_mailboxes(const std::vector<Peer*>& changed);
   void open_buffers(Peer& peer) const;
 

@@ -27,9 +27,17 @@ template <class T>
 void reduce_in_place(const Comm& comm, std::span<T> values, MPI_Datatype type, Reduction reduction) {
   const CollectiveScope traced("MPI_Allreduce", comm, Pattern::all_reduce, values.size_bytes());
   const std::array<MPI_Op, 3> operations{MPI_MIN, MPI_MAX, MPI_SUM};
-  check(MPI_Allreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), type,
-                      operations[static_cast<std::size_t>(reduction)], comm.handle().comm),
-        "MPI_Allreduce");
+  in_pieces(std::as_writable_bytes(values), [&](std::byte* piece, int bytes) {
+    check(MPI_Allreduce(MPI_IN_PLACE, piece, bytes / static_cast<int>(sizeof(T)), type,
+                        operations[static_cast<std::size_t>(reduction)], comm.handle().comm),
+          "MPI_Allreduce");
+  });
+}
+
+void broadcast_pieces(const Comm& comm, Bytes data, int root) {
+  in_pieces(data, [&](std::byte* piece, int bytes) {
+    check(MPI_Bcast(piece, bytes, MPI_BYTE, root, comm.handle().comm), "MPI_Bcast");
+  });
 }
 
 template <class Create>
@@ -59,6 +67,14 @@ bool start(int& argc, char**& argv) {
   int provided = 0;
   check(MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided), "MPI_Init_thread");
   return true;
+}
+
+ThreadSupport thread_support() {
+  int level = MPI_THREAD_SINGLE;
+  int is_main = 0;
+  check(MPI_Query_thread(&level), "MPI_Query_thread");
+  check(MPI_Is_thread_main(&is_main), "MPI_Is_thread_main");
+  return {.other_threads = level >= MPI_THREAD_FUNNELED, .this_thread = is_main != 0 || level >= MPI_THREAD_SERIALIZED};
 }
 
 bool running() {
@@ -132,30 +148,38 @@ void Comm::sleeping_barrier() const {
 
 void Comm::broadcast(Bytes data, int root) const {
   const CollectiveScope traced("MPI_Bcast", *this, Pattern::broadcast, data.size(), root);
-  in_pieces(data, [&](std::byte* piece, int bytes) {
-    check(MPI_Bcast(piece, bytes, MPI_BYTE, root, handle_->comm), "MPI_Bcast");
-  });
+  broadcast_pieces(*this, data, root);
 }
 
 void Comm::gather(ConstBytes mine, Bytes all, int root) const {
   const CollectiveScope traced("MPI_Gather", *this, Pattern::gather, mine.size(), root);
+  if (mine.size() > max_piece_bytes) throw Error(fmt::format("cannot gather {} bytes from a rank", mine.size()));
   const auto bytes = static_cast<int>(mine.size());
   check(MPI_Gather(mine.data(), bytes, MPI_BYTE, all.data(), bytes, MPI_BYTE, root, handle_->comm), "MPI_Gather");
 }
 
 std::vector<std::string> Comm::all_gather(const std::string& mine) const {
   const CollectiveScope traced("MPI_Allgatherv", *this, Pattern::all_gather, mine.size());
-  const int length = static_cast<int>(mine.size());
-  std::vector<int> lengths(size_);
-  check(MPI_Allgather(&length, 1, MPI_INT, lengths.data(), 1, MPI_INT, handle_->comm), "MPI_Allgather");
+  const std::uint64_t length = mine.size();
+  std::vector<std::uint64_t> lengths(size_);
+  check(MPI_Allgather(&length, 1, MPI_UINT64_T, lengths.data(), 1, MPI_UINT64_T, handle_->comm), "MPI_Allgather");
+  std::vector<std::string> parts(size_);
+  if (std::reduce(lengths.begin(), lengths.end()) > max_piece_bytes) {  // past MPI's offsets, or nearly
+    parts[rank_] = mine;
+    for (int root = 0; root < size_; ++root) {
+      parts[root].resize(lengths[root]);
+      broadcast_pieces(*this, std::as_writable_bytes(std::span(parts[root])), root);
+    }
+    return parts;
+  }
+  const std::vector<int> counts(lengths.begin(), lengths.end());
   std::vector<int> offsets(size_ + 1);
-  std::partial_sum(lengths.begin(), lengths.end(), offsets.begin() + 1);
+  std::partial_sum(counts.begin(), counts.end(), offsets.begin() + 1);
   std::string all(offsets.back(), '\0');
-  check(MPI_Allgatherv(mine.data(), length, MPI_CHAR, all.data(), lengths.data(), offsets.data(), MPI_CHAR,
+  check(MPI_Allgatherv(mine.data(), counts[rank_], MPI_CHAR, all.data(), counts.data(), offsets.data(), MPI_CHAR,
                        handle_->comm),
         "MPI_Allgatherv");
-  std::vector<std::string> parts(size_);
-  for (int rank = 0; rank < size_; ++rank) parts[rank] = all.substr(offsets[rank], lengths[rank]);
+  for (int rank = 0; rank < size_; ++rank) parts[rank] = all.substr(offsets[rank], counts[rank]);
   return parts;
 }
 
@@ -176,6 +200,19 @@ void Comm::all_reduce(std::span<std::uint64_t> values, Reduction reduction) cons
   flip();
   reduce_in_place(*this, values, MPI_INT64_T, reduction);
   flip();
+}
+
+int Comm::least(int value, void (*meanwhile)()) const {
+  const CollectiveScope traced("MPI_Iallreduce", *this, Pattern::all_reduce, sizeof value);
+  int result = 0;
+  MPI_Request request = MPI_REQUEST_NULL;
+  check(MPI_Iallreduce(&value, &result, 1, MPI_INT, MPI_MIN, handle_->comm, &request), "MPI_Iallreduce");
+  for (int done = 0; meanwhile != nullptr && done == 0;) {
+    meanwhile();
+    check(MPI_Test(&request, &done, MPI_STATUS_IGNORE), "MPI_Test");
+  }
+  check(MPI_Wait(&request, MPI_STATUS_IGNORE), "MPI_Wait");
+  return result;
 }
 
 void Comm::all_to_all(std::span<std::uint64_t> values) const {

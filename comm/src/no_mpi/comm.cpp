@@ -7,10 +7,6 @@
 #include <map>
 #include <utility>
 
-#include <fmt/format.h>
-
-#include <halocline/comm/runtime.hpp>
-
 #include "../detail/mpi.hpp"
 
 namespace halocline::detail::mpi {
@@ -41,15 +37,8 @@ struct Comm::Handle {
 
 bool available() { return false; }
 
-bool start(int& /*argc*/, char**& /*argv*/) {
-  if (launched_ranks() > 1) {
-    throw InputError(
-        fmt::format("this build has no MPI, so its {} copies would each do the whole job; run it without a launcher",
-                    launched_ranks()));
-  }
-  return true;
-}
-
+bool start(int& /*argc*/, char**& /*argv*/) { return true; }
+ThreadSupport thread_support() { return {}; }
 bool running() { return true; }
 void finish() {}
 
@@ -76,6 +65,7 @@ std::vector<std::string> Comm::all_gather(const std::string& mine) const { retur
 void Comm::all_reduce(std::span<double> /*values*/, Reduction /*reduction*/) const {}
 void Comm::all_reduce(std::span<std::int64_t> /*values*/, Reduction /*reduction*/) const {}
 void Comm::all_reduce(std::span<std::uint64_t> /*values*/, Reduction /*reduction*/) const {}
+int Comm::least(int value, void (* /*meanwhile*/)()) const { return value; }
 void Comm::all_to_all(std::span<std::uint64_t> /*values*/) const {}
 
 void Comm::send(ConstBytes data, int /*peer*/) const { handle_->post(data, blocking_tag); }

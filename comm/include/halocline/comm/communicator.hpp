@@ -69,7 +69,8 @@ class Communicator {
 
   /// Runs `work` on each rank. If it throws on any, all throw the lowest rank's error: an InputError
   /// as such, anything else as an AgreedError.
-  /// `work` must not wait for another rank after the point where that one may have failed.
+  /// `work` must not wait for another rank after the point where that one may have failed, but for
+  /// Exchange::set_channels, which then throws.
   void agree(const std::function<void()>& work) const;
   /// Runs `work` on rank 0 and gives every rank its result, or its error as `agree` does.
   std::string on_root(const std::function<std::string()>& work) const;

@@ -65,7 +65,8 @@ class Exchange {
   ~Exchange();
 
   /// Replaces the channels, between two exchanges. Only the peers whose totals of bytes change must make the call too.
-  /// A peer for which the window has no room gets messages.
+  /// A peer for which the window has no room gets messages. A list that is wrong in itself changes nothing; inside
+  /// Communicator::agree, the peers that waited for this rank then throw too, and keep their channels to it.
   void set_channels(std::vector<Channel> channels);
 
   /// Packs and sends. Channels to the rank itself are complete on return.
@@ -76,7 +77,8 @@ class Exchange {
   /// Lets messages move. Most MPI libraries move a large one only while they are being called.
   /// Returns whether all have arrived or left; it says nothing of the window.
   bool progress();
-  /// Waits for the peers' data and unpacks it. Throws Error if a peer destroys its plan instead of sending.
+  /// Waits for the peers' data and unpacks it. Throws Error if a peer destroys its plan instead of sending; ask
+  /// `abandon` then, before you free bytes that were sent in place.
   void finish();
   /// In place of `finish`, after a failure; destruction does it too. It gives the messages two seconds to arrive, and
   /// unpacks nothing. The plan cannot start again. Returns false if MPI may still read bytes that were sent in place.
