@@ -3,15 +3,16 @@
 #include <cstring>
 #include <string>
 #include <string_view>
-#include <type_traits>
 #include <vector>
 
+#include <halocline/comm/detail/plain.hpp>
 #include <halocline/mpi_models/error.hpp>
 
 namespace halocline {
 
-/// How a value travels between ranks. Plain values, strings and vectors of what has a Codec have one. For a type of
-/// your own, specialise it: `write` appends to the bytes, and `read` takes the same from their front.
+/// How a value travels between ranks. Numbers, structs of them, types marked `holds_no_address`, strings, and vectors
+/// of what has a Codec have one. Pointers and views have none, nor has what holds them. For another type, specialise
+/// it: `write` appends to the bytes, and `read` takes the same from their front.
 template <class T>
 struct Codec;
 
@@ -22,9 +23,6 @@ concept Sendable = requires(const T& value, std::string& out, std::string_view& 
 };
 
 namespace detail {
-
-template <class T>
-concept Plain = std::is_trivially_copyable_v<T> && std::is_default_constructible_v<T> && !std::is_pointer_v<T>;
 
 inline std::string_view take_front(std::string_view& bytes, std::size_t count) {
   if (count > bytes.size()) throw Error("a Codec reads more than it wrote");
