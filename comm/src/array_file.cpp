@@ -60,25 +60,12 @@ void check_visible(const Communicator& communicator, const std::filesystem::path
   });
 }
 
-}  // namespace
+using Give = std::function<void(const Box&, std::span<std::byte>)>;
 
-void read_array(const Communicator& communicator, const std::filesystem::path& path, const StoredArray& array,
-                const Box& box, const std::function<void(const Box&, std::span<const std::byte>)>& take) {
-  check_visible(communicator, path, path);
-  try {
-    move_pieces(communicator, path, mpi::File::Access::read, array, box,
-                [&](mpi::File& file, const mpi::FileRegion& region, mpi::Bytes bytes) {
-                  file.read(region, bytes);
-                  if (!bytes.empty()) take(region.box, bytes);
-                });
-  } catch (const AgreedError& error) {
-    throw AgreedError(fmt::format("{}: cannot read: {}", path.string(), error.what()));
-  }
-}
-
-void write_array(const Communicator& communicator, const std::filesystem::path& path, std::string_view header,
-                 const StoredArray& array, const Box& box,
-                 const std::function<void(const Box&, std::span<std::byte>)>& give) {
+/// Writes the array under a temporary name. Rank 0 gets the file, to commit or to drop.
+std::unique_ptr<detail::PendingFile> write_pending(const Communicator& communicator, const std::filesystem::path& path,
+                                                   std::string_view header, const StoredArray& array, const Box& box,
+                                                   const Give& give) {
   std::unique_ptr<detail::PendingFile> pending;
   const std::string temporary = communicator.on_root([&] {
     pending = std::make_unique<detail::PendingFile>(path);
@@ -98,9 +85,35 @@ void write_array(const Communicator& communicator, const std::filesystem::path& 
   } catch (const AgreedError& error) {
     throw AgreedError(fmt::format("{}: cannot write: {}", path.string(), error.what()));
   }
+  return pending;
+}
+
+}  // namespace
+
+void read_array(const Communicator& communicator, const std::filesystem::path& path, const StoredArray& array,
+                const Box& box, const std::function<void(const Box&, std::span<const std::byte>)>& take) {
+  check_visible(communicator, path, path);
+  try {
+    move_pieces(communicator, std::filesystem::absolute(path), mpi::File::Access::read, array, box,
+                [&](mpi::File& file, const mpi::FileRegion& region, mpi::Bytes bytes) {
+                  file.read(region, bytes);
+                  if (!bytes.empty()) take(region.box, bytes);
+                });
+  } catch (const AgreedError& error) {
+    throw AgreedError(fmt::format("{}: cannot read: {}", path.string(), error.what()));
+  }
+}
+
+void write_array(const Communicator& communicator, const std::filesystem::path& path, std::string_view header,
+                 const StoredArray& array, const Box& box, const Give& give) {
+  const auto pending = write_pending(communicator, path, header, array, box, give);
   communicator.agree([&] {
     if (pending) pending->commit();
   });
+}
+
+void check_array_writable(const Communicator& communicator, const std::filesystem::path& path) {
+  write_pending(communicator, path, "", {.extents = {1, 1, 1}}, {}, {});
 }
 
 }  // namespace halocline

@@ -1,4 +1,5 @@
 #include <array>
+#include <cstdio>
 #include <limits>
 
 #include <fmt/format.h>
@@ -57,12 +58,23 @@ void check_count(const MPI_Status& status, ConstBytes data, std::string_view ver
 
 struct File::Handle {
   MPI_File file = MPI_FILE_NULL;
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> alias{nullptr, std::fclose};
   Release release;
 };
 
 File::File(const Comm& comm, const std::string& path, Access access) : handle_(std::make_unique<Handle>()) {
   const int mode = access == Access::read ? MPI_MODE_RDONLY : MPI_MODE_RDWR;
-  check(MPI_File_open(comm.handle().comm, path.c_str(), mode, MPI_INFO_NULL, &handle_->file), "MPI_File_open");
+  const auto open_as = [&](const std::string& name) {
+    return MPI_File_open(comm.handle().comm, name.c_str(), mode, MPI_INFO_NULL, &handle_->file);
+  };
+  int code = open_as(path);
+  // ROMIO takes all before a colon for the name of a file system, and fails on every rank. A prefix such as "ufs:"
+  // would switch off its locks on NFS and its striping on Lustre, so the file gets another name.
+  if (code != MPI_SUCCESS && path.find(':') != std::string::npos) {
+    handle_->alias.reset(std::fopen(path.c_str(), "re"));
+    code = open_as(handle_->alias ? fmt::format("/proc/self/fd/{}", fileno(handle_->alias.get())) : path);
+  }
+  check(code, "MPI_File_open");
 }
 
 File::~File() {

@@ -29,4 +29,7 @@ void write_array(const Communicator& communicator, const std::filesystem::path& 
                  const StoredArray& array, const Box& box,
                  const std::function<void(const Box& piece, std::span<std::byte>)>& give);
 
+/// Collective. Throws now what `write_array` would throw later, if the ranks cannot open a file there together.
+void check_array_writable(const Communicator& communicator, const std::filesystem::path& path);
+
 }  // namespace halocline
