@@ -104,14 +104,17 @@ class Parser {
     marks.push_back({times, span, enters});
   }
 
-  /// A wait that came back with nothing goes on in the next, if the rank only slept or lost its core between them.
+  /// A wait that came back with nothing goes on in the next, if the rank only slept or lost its core between them, or
+  /// was away for a small part of that wait, as for an interrupt.
   [[nodiscard]] bool goes_on(const Stamp& stamp) const {
     constexpr std::int64_t most_to_switch = 50'000;
     const Track& track = file_.track;
     if (stamp.activity != Activity::wait || !fruitless_ || track.marks.back().enters) return false;
     const Times gap = stamp.times - track.marks.back().times;
-    return track.spans[track.marks.back().span].activity == Activity::wait && gap.wall >= 0 &&
-           gap.processor <= std::clamp(gap.wall / 5, detail::trace::idle_nanoseconds, most_to_switch);
+    const Id last = track.marks.back().span;
+    const std::int64_t small = std::max(gap.wall / 5, track.length(last).processor / 20);
+    return track.spans[last].activity == Activity::wait && gap.wall >= 0 &&
+           gap.processor <= std::clamp(small, detail::trace::idle_nanoseconds, most_to_switch);
   }
 
   void enter(const Stamp& stamp) {

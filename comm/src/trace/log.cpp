@@ -16,14 +16,16 @@ namespace {
 
 constexpr std::size_t buffered_records = (256 << 10) / record_bytes;
 
-/// Where reading the clock is slow, an idle loop is too.
-std::int64_t longest_idle_gap() {
+/// On average, a loop that only polls spends less than this between two polls, besides reading the clock.
+constexpr std::int64_t bare_loop_nanoseconds = 60;
+
+std::int64_t measure_clock_cost() {
   std::int64_t quickest = std::numeric_limits<std::int64_t>::max();
   for (int trial = 0; trial < 10; ++trial) {
     const std::int64_t before = wall_nanoseconds();
     quickest = std::min(quickest, wall_nanoseconds() - before);
   }
-  return std::max(idle_nanoseconds, 4 * quickest);
+  return quickest;
 }
 
 std::uint64_t file_size_limit() {
@@ -67,7 +69,7 @@ Log::Log(std::string temporary_path)
     : path_(std::move(temporary_path)),
       descriptor_(open(path_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666)),
       room_(file_size_limit()),
-      idle_gap_(longest_idle_gap()) {
+      clock_cost_(measure_clock_cost()) {
   check(descriptor_ >= 0);
   buffer_.resize(buffered_records);
   std::memcpy(buffer_[used_++].data(), format_line.data(), format_line.size());
@@ -151,28 +153,47 @@ void Log::leave(Activity activity) {
   }
 }
 
+void Log::add(const Transfer& transfer) {
+  write_polls();
+  put(&transfer);
+}
+
 void Log::enter_poll(std::string_view name) {
   call_depth_ = 1;
-  if (last_poll_ && wall_nanoseconds() - last_poll_->wall < idle_gap_) {
-    last_poll_.reset();  // its span stays open
+  const std::int64_t gap = polls_ ? wall_nanoseconds() - polls_->end.wall : 0;
+  if (polls_ && gap < std::max(idle_nanoseconds, 4 * clock_cost_)) {
+    polls_->before_last = polls_->end;
+    polls_->between += gap;
+    ++polls_->gaps;
     return;
   }
   const Times times = clock_.now();
-  begin(Activity::wait, number_of(name), times);
+  end_polling();
+  polls_ = {.name = number_of(name), .first = times, .end = times};
 }
 
 void Log::leave_poll(bool found) {
   call_depth_ = 0;
-  last_poll_ = clock_.now();
+  if (polls_) polls_->end = clock_.now();
   if (found) end_polling();
 }
 
-void Log::end_polling() {
-  if (!last_poll_) return;
-  const Stamp stamp{.kind = Kind::leave, .times = *last_poll_};
+void Log::write_polls() {
+  if (!polls_ || std::exchange(polls_->written, true)) return;
+  const bool working = polls_->between > polls_->gaps * (clock_cost_ + std::max(bare_loop_nanoseconds, clock_cost_));
+  const Stamp stamp{.kind = Kind::enter,
+                    .activity = Activity::wait,
+                    .name = polls_->name,
+                    .times = working ? polls_->before_last : polls_->first};
   put(&stamp);
-  open_.pop_back();
-  last_poll_.reset();
+}
+
+void Log::end_polling() {
+  if (!polls_) return;
+  write_polls();
+  const Stamp stamp{.kind = Kind::leave, .times = polls_->end};
+  put(&stamp);
+  polls_.reset();
 }
 
 void Log::stop() { leave(Activity::run); }

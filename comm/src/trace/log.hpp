@@ -54,14 +54,15 @@ class Log {
   /// Of the innermost `enter`, if that was for this activity. A program's regions need not nest with anything.
   void leave(Activity activity);
 
-  /// Polls that follow each other at once are one wait, which ends with the first that finds something.
+  /// Polls that follow each other at once are one wait, which ends with the first that finds something. If the program
+  /// does more between them than to poll again, it is working, and only the last of them is a wait.
   void enter_poll(std::string_view name);
   void leave_poll(bool found);
 
   /// Returns the group's number.
   std::uint32_t add_group(std::span<const std::int32_t> ranks, std::uint64_t instance);
   std::uint64_t new_request() { return ++requests_; }
-  void add(const Transfer& transfer) { put(&transfer); }
+  void add(const Transfer& transfer);
 
   /// Leaves all that is open.
   void stop();
@@ -77,11 +78,22 @@ class Log {
     using is_transparent = void;
   };
   using Record = std::array<std::byte, record_bytes>;
+  /// Polls that have followed each other at once.
+  struct Polls {
+    std::uint32_t name = 0;
+    Times first{};        // the first one's start
+    Times before_last{};  // the end of the last but one
+    Times end{};
+    std::int64_t gaps = 0;
+    std::int64_t between = 0;  // nanoseconds in those gaps
+    bool written = false;      // the wait's start
+  };
 
   std::uint32_t number_of(std::string_view name);
   void begin(Activity activity, std::uint32_t name, const Times& times);
   void put(const void* record);
   void put_text(Text head, std::span<const std::byte> bytes);
+  void write_polls();
   void end_polling();
   void spill();
   void check(bool succeeded);
@@ -89,8 +101,8 @@ class Log {
   std::string path_;
   std::string failure_;
   int descriptor_;
-  std::uint64_t room_;  // in the file
-  std::int64_t idle_gap_;
+  std::uint64_t room_;       // in the file
+  std::int64_t clock_cost_;  // of one reading, in nanoseconds
   std::thread::id thread_ = std::this_thread::get_id();
   std::vector<Record> buffer_;
   std::size_t used_ = 0;
@@ -99,7 +111,7 @@ class Log {
   std::unordered_map<std::string, std::uint32_t, Hash, std::equal_to<>> names_;
   std::vector<Activity> open_;
   int call_depth_ = 0;
-  std::optional<Times> last_poll_;  // its end, which is not written yet
+  std::optional<Polls> polls_;
   std::uint32_t groups_ = 0;
   std::uint64_t requests_ = 0;
 };
