@@ -33,6 +33,7 @@ add_library(halocline_drivers STATIC
   formats/row_scanner.cpp
   formats/table.cpp
   formats/table_columns.cpp
+  formats/table_header.cpp
   formats/table_numbers.cpp
   formats/table_stream.cpp
   formats/time_table.cpp
@@ -44,6 +45,7 @@ add_library(halocline_drivers STATIC
   launch/venue.cpp
   study/jobs.cpp
   study/local.cpp
+  study/outcomes.cpp
   study/placeholders.cpp
   study/planner.cpp
   study/queue.cpp
@@ -54,6 +56,7 @@ add_library(halocline_drivers STATIC
   study/summary.cpp
   study/tables.cpp
   study/time_pattern.cpp
+  study/timing_headings.cpp
   study/timings.cpp
   study/witness.cpp
   support/checkpoints.cpp

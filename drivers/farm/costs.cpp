@@ -36,7 +36,7 @@ void take_epochs(const detail::JsonFile& file, std::vector<Level>& levels) {
 std::vector<double> read_table(const std::string& path) {
   TableStream stream(path, {"cost"});
   Frame frame{{.name = "cost", .index = stream.columns()[0]}};
-  for (const std::size_t index : match_column(stream.table().header.cells, "task"))
+  for (const std::size_t index : ColumnIndex(stream.table().header.cells).named("task"))
     frame.push_back({.name = "task", .index = index});
   frame = read_frame(stream, frame, {});
   if (frame.size() == 1) return frame[0].values;

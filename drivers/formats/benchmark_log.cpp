@@ -26,10 +26,20 @@ constexpr std::size_t min_netpipe_rows = 3;
 /// Where a benchmark's own comment begins, behind any label.
 std::size_t comment_start(std::string_view line) {
   if (line.starts_with('#')) return 0;
-  for (const char* mark : {"# OSU ", "# Datatype", "# Size ", "# Benchmarking ", "#processes ", "#bytes "}) {
+  for (const char* mark :
+       {"# OSU ", "# Send Buffer", "# Datatype", "# Size ", "# Benchmarking ", "#processes ", "#bytes "}) {
     if (const std::size_t start = line.find(mark); start != std::string_view::npos) return start;
   }
   return std::string_view::npos;
+}
+
+/// As in "Send Buffer on MANAGED (M) and Receive Buffer on HOST (H)".
+bool names_other_memory(const Words& words) {
+  for (std::size_t i = 2; i < words.size(); ++i) {
+    if ((words[i - 2] == "Buffer" || words[i - 2] == "Memory") && words[i - 1] == "on" && words[i] != "HOST")
+      return true;
+  }
+  return false;
 }
 
 class LogReader {
@@ -38,7 +48,8 @@ class LogReader {
 
   void read(std::string_view line, bool complete) {
     ++line_;
-    line = detail::trim(without_label(line));
+    const std::string unlabelled = without_label(line);
+    line = detail::trim(unlabelled);
     if (const std::size_t start = comment_start(line); start != std::string_view::npos) {
       label_words_ = detail::words(line.substr(0, start)).size();
       return read_comment(detail::words(line.substr(start + 1)));
@@ -51,6 +62,7 @@ class LogReader {
       if (read_row(*table_, cells, complete)) return;
     }
     if (table_) table_->interrupted = true;
+    read_perftest_title(words);
     if (table_ && names_look_alike(line)) table_.reset();
     read_netpipe(line, words);
   }
@@ -66,8 +78,9 @@ class LogReader {
       return std::nullopt;
     if (data_.samples.empty()) {
       throw InputError(fmt::format(
-          "{}:{}: '{}' {}; fit takes osu_latency, IMB PingPong, NetPIPE or a size,time table{}", file_name_,
-          first_title_->line, first_title_->name, first_title_->ping_pong ? "has no rows" : "is not a ping-pong",
+          "{}:{}: '{}' {}; fit takes osu_latency, IMB PingPong, NetPIPE, ib_send_lat or a size,time table{}",
+          file_name_, first_title_->line, first_title_->name,
+          first_title_->ping_pong ? "has no rows" : "is not a ping-pong",
           first_title_->name.ends_with("Message Rate") ? ", and this one as --node-link" : ""));
     }
     data_.summary = fmt::format("{} samples from {}", data_.samples.size(), list(taken_));
@@ -112,6 +125,16 @@ class LogReader {
     if (first_title_->line == title_->line) first_title_ = title_;
   }
 
+  /// Sends and writes are timed one way, and reads and atomic operations there and back.
+  void read_perftest_title(const Words& words) {
+    if (words.size() < 3 || words.back() != "Test") return;
+    const std::string_view verb = words.end()[-3];
+    const std::string_view measure = words.end()[-2];
+    const bool one_way = verb == "Send" || verb.starts_with("RDMA_Write");
+    if (one_way || verb == "RDMA_Read" || verb == "FETCH_AND_ADD" || verb == "CMP_AND_SWAP")
+      set_title(fmt::format("perftest {} {}", verb, measure), one_way && measure == "Latency");
+  }
+
   void read_netpipe(std::string_view line, const Words& words) {
     const bool other_mode = line.find("Streaming in one direction") != std::string_view::npos ||
                             line.find("in both directions") != std::string_view::npos;
@@ -143,8 +166,8 @@ class LogReader {
       set_title(fmt::format("IMB {}", words[1]), words[1].starts_with("PingPong"));
     } else if (words[0] == "#processes" && words.size() > 2 && words[2] != "2" && title_ && title_->ping_pong) {
       reject_title(fmt::format(" on {} processes", words[2]));
-    } else if (title_ && title_->ping_pong && std::ranges::count(words, "DEVICE") > 0) {
-      reject_title(" between devices");
+    } else if (title_ && title_->ping_pong && names_other_memory(words)) {
+      reject_title(" in a device's memory");
     } else if (words[0] == "Datatype:") {
       title_used_ = false;
     } else if (words[0] == "Size" || words[0] == "bytes") {
@@ -163,19 +186,21 @@ class LogReader {
       if (columns.starts_with("AvgLatency") || columns.find("MB/s") != std::string::npos)
         set_title("an OSU table without its title", false);
     }
-    const auto imb_time =
-        std::ranges::find_if(words, [](auto word) { return word == "t[usec]" || word == "t_avg[usec]"; });
-    if (!osu && imb_time != words.end() && (!title_ || !title_->name.starts_with("IMB")))
-      set_title("an IMB table without its title", false);
+    const bool perftest = words[1] == "#iterations";
+    const std::string_view suite = perftest ? "perftest" : "IMB";
+    const auto time = std::ranges::find_if(
+        words, [](auto word) { return word == "t[usec]" || word == "t_typical[usec]" || word == "t_avg[usec]"; });
+    if (!osu && time != words.end() && (!title_ || !title_->name.starts_with(suite)))
+      set_title(fmt::format("{} {} table without its title", perftest ? "a" : "an", suite), false);
     table_.reset();
     title_used_ = true;
     if (!title_) return;
 
     const bool timed =
-        osu ? columns.starts_with("Latency(us)") || columns.starts_with("AvgLatency(us)") : imb_time != words.end();
+        osu ? columns.starts_with("Latency(us)") || columns.starts_with("AvgLatency(us)") : time != words.end();
     if (title_->ping_pong && timed) {
       table_ = {.name = title_->name,
-                .time_column = osu ? 1 : static_cast<std::size_t>(imb_time - words.begin()),
+                .time_column = osu ? 1 : static_cast<std::size_t>(time - words.begin()),
                 .label_words = label_words_};
     } else {
       ++passed_[title_->name];
@@ -235,17 +260,25 @@ class LogReader {
 
 }  // namespace
 
-std::string_view without_label(std::string_view line) {
+std::string without_label(std::string_view line) {
   line = detail::trim(line);
-  if (const auto tag = line.find("<stdout>:"); line.starts_with('[') && tag != std::string_view::npos)
-    return line.substr(tag + 9);
   const std::string_view first = line.substr(0, line.find_first_of(" \t"));
   const bool rank = first.ends_with(':') && detail::parse_integer(first.substr(0, first.size() - 1));
   const bool stamp = first.size() >= 19 && first[4] == '-' && first[10] == 'T' && first[13] == ':';
-  if (rank || stamp) return line.substr(first.size());
-  if (const auto close = line.find(']'); line.starts_with('[') && close != std::string_view::npos)
-    return line.substr(close + 1);
-  return line;
+  std::string_view tag = "<stdout>:";
+  if (line.find(tag) == std::string_view::npos) {
+    if (rank || stamp) return std::string(line.substr(first.size()));
+    tag = line.substr(0, line.starts_with('[') ? line.find(']') + 1 : 0);
+  }
+  // A line's labels end alike and are equally long, though their times may differ.
+  const std::size_t length = line.find(tag) + tag.size();
+  std::string text;
+  for (auto at = line.find(tag); !tag.empty() && at != std::string_view::npos; at = line.find(tag)) {
+    const std::size_t end = at + tag.size();
+    text += line.substr(0, end - std::min(length, end));
+    line.remove_prefix(end);
+  }
+  return text.append(line);
 }
 
 std::optional<PingPongData> read_benchmark_log(std::string_view text, const std::string& file_name) {

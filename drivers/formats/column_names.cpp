@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -15,27 +16,38 @@ std::string_view without_unit(std::string_view cell) {
 
 }  // namespace
 
-std::string_view column_name(std::string_view cell) { return detail::trim(cell.substr(cell.starts_with('#') ? 1 : 0)); }
+std::string_view column_name(std::string_view cell) {
+  cell = detail::trim(cell.substr(cell.starts_with('#') ? 1 : 0));
+  return cell.substr(cell.starts_with('\'') && cell.find_first_of("=+-@") == 1 ? 1 : 0);
+}
 
-std::vector<std::size_t> match_column(const std::vector<std::string>& header, const std::string& name) {
-  const std::string lower = detail::lower_case(name);
-  std::array<std::vector<std::size_t>, 4> found;  // the best way first
+ColumnIndex::ColumnIndex(const std::vector<std::string>& header) {
   for (std::size_t column = 0; column < header.size(); ++column) {
-    const std::string_view cell = column_name(header[column]);
-    const std::string_view bare = without_unit(cell);
-    const std::array fits{cell == name, bare == name, detail::lower_case(cell) == lower,
-                          detail::lower_case(bare) == lower};
-    if (const auto way = std::ranges::find(fits, true); way != fits.end()) found[way - fits.begin()].push_back(column);
+    const std::string_view whole = column_name(header[column]);
+    const std::string_view bare = without_unit(whole);
+    const std::array keys{std::string(whole), std::string(bare), detail::lower_case(whole), detail::lower_case(bare)};
+    for (std::size_t way = 0; way < keys.size(); ++way) ways_[way][keys[way]].push_back(column);
   }
-  const auto best = std::ranges::find_if(found, [](const auto& columns) { return !columns.empty(); });
-  return best == found.end() ? found[0] : *best;
+}
+
+std::vector<std::size_t> ColumnIndex::named(const std::string& name) const {
+  for (std::size_t way = 0; way < ways_.size(); ++way) {
+    const auto found = ways_[way].find(way < 2 ? name : detail::lower_case(name));
+    if (found != ways_[way].end()) return found->second;
+  }
+  return {};
 }
 
 std::vector<std::size_t> find_columns(const std::vector<std::string>& header, const std::vector<std::string>& names,
                                       const std::string& place) {
+  const ColumnIndex index(header);
+  const bool by_number = std::ranges::none_of(header, is_number);
+  std::vector<const std::string*> taken_by(header.size());
   std::vector<std::size_t> columns;
   for (const std::string& name : names) {
-    const std::vector<std::size_t> found = match_column(header, name);
+    std::vector<std::size_t> found = index.named(name);
+    const std::int64_t number = detail::parse_integer(name).value_or(0);
+    if (found.empty() && by_number && number >= 1 && number <= std::ssize(header)) found.push_back(number - 1);
     if (found.empty()) {
       throw InputError(fmt::format("{}: there is no column '{}'; the nearest is '{:.40}'", place, name,
                                    detail::nearest_word(name, header)));
@@ -44,9 +56,9 @@ std::vector<std::size_t> find_columns(const std::vector<std::string>& header, co
       throw InputError(fmt::format("{}: column {} ({}) and column {} ({}) could both be '{}'; rename or remove one",
                                    place, found[0] + 1, header[found[0]], found[1] + 1, header[found[1]], name));
     }
-    if (const auto taken = std::ranges::find(columns, found[0]); taken != columns.end()) {
+    if (const std::string* const other = std::exchange(taken_by[found[0]], &name)) {
       throw InputError(fmt::format("{}: column {} ({}) cannot be both '{}' and '{}'", place, found[0] + 1,
-                                   header[found[0]], names[taken - columns.begin()], name));
+                                   header[found[0]], *other, name));
     }
     columns.push_back(found[0]);
   }

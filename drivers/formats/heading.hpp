@@ -41,6 +41,13 @@ class Heading {
     return is(nouns, adjectives, [](std::string_view) { return std::optional<double>(); });
   }
 
+  /// Whether it has a word that is none of these.
+  [[nodiscard]] bool is_other_than(std::string_view some) const {
+    return !std::ranges::all_of(words_, [&](const std::string& word) { return among(word, some); });
+  }
+
+  [[nodiscard]] const std::vector<std::string>& words() const { return words_; }
+
   template <class Unit>
   [[nodiscard]] std::optional<double> unit(Unit unit_of) const {
     const auto found = std::ranges::find_if(words_, [&](const std::string& word) { return unit_of(word).has_value(); });

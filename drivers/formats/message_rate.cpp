@@ -32,6 +32,7 @@ MessageRates read_message_rates(std::string_view text, const std::string& file_n
   std::size_t number = 0;
   for (std::string_view line : detail::split(text, '\n')) {
     ++number;
+    const std::string unlabelled = without_label(line);
     const std::size_t heading = line.find("[ pairs:");
     if (heading != std::string_view::npos) {
       const auto rest = detail::words(line.substr(heading + 8));
@@ -39,7 +40,7 @@ MessageRates read_message_rates(std::string_view text, const std::string& file_n
       if (pairs < 1) throw InputError(fmt::format("{}:{}: the number of pairs cannot be read", file_name, number));
     } else if (line.find("# OSU ") != std::string_view::npos) {
       pairs = 0;
-    } else if (const auto words = detail::words(without_label(line)); pairs > 0 && !words.empty()) {
+    } else if (const auto words = detail::words(unlabelled); pairs > 0 && !words.empty()) {
       if (const auto row = rate_row(words)) {
         rates.by_pairs[pairs].push_back(*row);
       } else if (words.size() > 1 && detail::parse_integer(words[0]) && log_number(words[1])) {

@@ -68,7 +68,8 @@ class NpyColumns final : public ColumnReader {
     for (const std::size_t index : find_columns(field_names, names_, file_.path().string())) {
       const auto& [name, scalar, offset] = header.fields[index];
       if (!scalar.is_number())
-        throw InputError(fmt::format("{}: its field '{}' does not hold real numbers", file_.path().string(), name));
+        throw InputError(
+            fmt::format("{}: its field '{}' does not hold one real number a row", file_.path().string(), name));
       columns_.push_back({scalar, header.data_offset + offset});
     }
     for (const Index extent : header.shape) rows_ *= extent;

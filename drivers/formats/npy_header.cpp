@@ -29,9 +29,12 @@ class Dictionary {
 
   /// The text after the key's colon.
   [[nodiscard]] std::string_view after(std::string_view key) const {
-    const auto colon = text_.find(':', text_.find(key));
-    if (colon == std::string_view::npos) refuse(key);
-    return detail::trim(text_.substr(colon + 1));
+    // A field may be named like a key, but no colon follows that name.
+    for (auto at = text_.find(key); at != std::string_view::npos; at = text_.find(key, at + 1)) {
+      const std::string_view rest = detail::trim(text_.substr(std::min(at + key.size() + 1, text_.size())));
+      if (rest.starts_with(':')) return detail::trim(rest.substr(1));
+    }
+    refuse(key);
   }
 
  private:
@@ -65,26 +68,54 @@ bool take(std::string_view& text, char mark) {
   return found;
 }
 
-/// From a list such as [('x', '<f8'), ('run', '<i4')], after its bracket.
-void parse_fields(std::string_view text, const std::string& file_name, NpyHeader& header) {
-  header.element_bytes = 0;
+/// The product of a shape such as (3, 2), after its bracket; nothing if it is none.
+std::optional<double> take_element_count(std::string_view& text) {
+  const std::size_t close = text.find(')');
+  if (close == std::string_view::npos) return std::nullopt;
+  double count = 1;
+  for (const std::string_view piece :
+       detail::split(std::exchange(text, text.substr(close + 1)).substr(0, close), ',')) {
+    if (detail::trim(piece).empty()) continue;
+    const Index extent = detail::parse_integer(detail::trim(piece)).value_or(-1);
+    if (extent < 0) return std::nullopt;
+    count *= static_cast<double>(extent);
+  }
+  return count;
+}
+
+/// Takes a list such as [('x', '<f8'), ('p', '<f4', (3,))] off the text, after its bracket, and returns a record's
+/// size. A field that is an array or a record itself is known only by its size.
+int take_fields(std::string_view& text, const std::string& file_name, std::vector<NpyField>& fields, int depth = 0) {
+  constexpr int max_record_bytes = 1 << 30;
+  constexpr int max_depth = 32;
+  int bytes = 0;
   while (take(text, '(')) {
     const auto name = take_quoted(text);
-    const auto scalar = take(text, ',') ? parse_scalar(take_quoted(text).value_or("")) : std::nullopt;
-    if (!name || !scalar || !take(text, ')') || header.element_bytes > 1 << 20) {
-      throw InputError(fmt::format("{}: its field '{:.40}' is not a plain number or text; save the array without it",
+    std::optional<NpyScalar> scalar;
+    if (std::vector<NpyField> inner; take(text, ',') && depth < max_depth && take(text, '[')) {
+      scalar = {.kind = 'V', .bytes = take_fields(text, file_name, inner, depth + 1)};
+    } else {
+      scalar = parse_scalar(take_quoted(text).value_or(""));
+    }
+    const auto count = take(text, ',') && take(text, '(') ? take_element_count(text) : 1;
+    if (!name || !scalar || !count || !take(text, ')') || !(bytes + *count * scalar->bytes <= max_record_bytes)) {
+      throw InputError(fmt::format("{}: its field '{:.40}' does not hold numbers or text; save the array without it",
                                    file_name, name.value_or("")));
     }
-    header.fields.push_back({std::string(*name), *scalar, header.element_bytes});
-    header.element_bytes += scalar->bytes;
+    if (*count != 1) scalar = {.kind = 'V', .bytes = static_cast<int>(*count * scalar->bytes)};
+    fields.push_back({std::string(*name), *scalar, std::exchange(bytes, bytes + scalar->bytes)});
     take(text, ',');
   }
-  if (header.fields.empty()) throw InputError(file_name + ": its records have no fields");
+  if (bytes == 0 || !take(text, ']')) throw InputError(file_name + ": its records have no readable fields");
+  return bytes;
 }
 
 void parse_type(const Dictionary& dictionary, const std::string& file_name, NpyTypes types, NpyHeader& header) {
   std::string_view value = dictionary.after("descr");
-  if (types == NpyTypes::numbers_or_records && take(value, '[')) return parse_fields(value, file_name, header);
+  if (types == NpyTypes::numbers_or_records && take(value, '[')) {
+    header.element_bytes = take_fields(value, file_name, header.fields);
+    return;
+  }
   const std::string_view name = take_quoted(value).value_or("records");
   const auto scalar = parse_scalar(name);
   if (!scalar || !scalar->is_number() || (types == NpyTypes::floats && scalar->kind != 'f')) {

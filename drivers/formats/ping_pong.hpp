@@ -27,14 +27,15 @@ inline std::size_t decimals(std::string_view number) {
   return number.size() - std::min(number.find_first_of(".,"), number.size());
 }
 
-/// Removes what launchers and loggers put before a line: "0: ", "[0] ", "[1,0]<stdout>:", "2024-05-01T12:00:00Z ".
-std::string_view without_label(std::string_view line);
+/// Removes what launchers and loggers put before a line: "0: ", "[0] ", "2024-05-01T12:00:00Z ", all up to "<stdout>:".
+/// Some put it before each piece of a line.
+std::string without_label(std::string_view line);
 
 /// Whether a title or a label names a benchmark whose table looks like a ping-pong's, and does not name ping-pong too.
 bool names_look_alike(std::string_view text);
 
-/// The ping-pong tables of osu_latency, IMB and NetPIPE, wherever they lie in a log. Nothing if the text has no
-/// table of those suites at all; throws InputError if it has only other benchmarks', or a broken row.
+/// The ping-pong tables of osu_latency, IMB, NetPIPE and perftest, wherever they lie in a log. Nothing if the text has
+/// no table of those suites at all; throws InputError if it has only other benchmarks', or a broken row.
 std::optional<PingPongData> read_benchmark_log(std::string_view text, const std::string& file_name);
 
 /// A table with a column of sizes and one of times. Throws InputError.

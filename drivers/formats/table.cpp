@@ -1,17 +1,19 @@
 #include "formats/table.hpp"
 
 #include <algorithm>
+#include <cctype>
+#include <span>
 
 #include <fmt/format.h>
 
 #include <halocline/mpi_models/error.hpp>
 
+#include "formats/heading.hpp"
 #include "formats/row_scanner.hpp"
 
 namespace halocline::drivers {
 
 void Table::fail(const TableRow& row, std::size_t column, std::string_view complaint) const {
-  // Quoted, they would also end the message.
   if (complaint.find('\0') != std::string_view::npos) complaint = "it holds zero bytes, so the file is damaged";
   throw InputError(
       fmt::format("{}:{}: column {} ({}): {}", file_name, row.line, column + 1, header.cells[column], complaint));
@@ -24,6 +26,24 @@ bool is_comment(const TableRow& row) {
   const bool error_value = first == "#N/A" || (first.find(' ') == std::string::npos && first.size() <= 8 &&
                                                (first.ends_with('!') || first.ends_with('?')));
   return !error_value;
+}
+
+bool sums_up(const TableRow& row) {
+  const auto label = std::ranges::find_if_not(row.cells, &std::string::empty);
+  return label != row.cells.end() && std::isalpha(static_cast<unsigned char>(label->front())) != 0 &&
+         Heading(*label).is("total totals subtotal sum average avg mean median std stdev stddev minimum maximum",
+                            "grand sub overall of all runs rows dev");
+}
+
+void allow_for_row_names(TableRow& header, const TableRow& below, char separator) {
+  // Between commas, the cell too many could come from a decimal comma.
+  if (separator != ',' && header.begins_quoted && below.begins_quoted && below.cells.size() == header.cells.size() + 1)
+    header.cells.insert(header.cells.begin(), "");
+}
+
+void Table::drop_footer() {
+  const auto footer = std::find_if_not(rows.rbegin(), rows.rend(), sums_up).base();
+  if (footer != rows.begin() && std::none_of(rows.begin(), footer, sums_up)) rows.erase(footer, rows.end());
 }
 
 bool Table::only_looks_like_comment(const TableRow& row) const {
@@ -40,7 +60,10 @@ bool Table::only_looks_like_comment(const TableRow& row) const {
 }
 
 bool Table::admit(TableRow& row) const {
-  if (row.cells == header.cells) return false;
+  const std::span names(header.cells);
+  if (header.line > 0 && row.cells == header.cells) return false;
+  if (names[0].empty() && std::ranges::equal(row.cells, names.subspan(1))) return false;
+  if (separator == '|' && names[0].empty() && row.cells.size() == 1) return false;  // prose below a Markdown table
   if (is_comment(row) && !(has_text && only_looks_like_comment(row))) return false;
   // Between spaces, a gap would move the cells after it into the wrong columns.
   if (row.cells.size() > header.cells.size() || (separator == ' ' && row.cells.size() < header.cells.size())) {
@@ -67,6 +90,7 @@ std::optional<Table> find_table(std::string_view text, const std::string& file_n
                   .separator = separator,
                   .preamble = std::string(text.substr(0, start)),
                   .header = row};
+      if (RowScanner(scanner).next(row)) allow_for_row_names(table.header, row, separator);
       while (scanner.next(row)) {
         if (table.admit(row)) {
           table.rows.push_back(row);
@@ -74,6 +98,7 @@ std::optional<Table> find_table(std::string_view text, const std::string& file_n
           table.comments.push_back(row);
         }
       }
+      table.drop_footer();
       return table;
     }
   }

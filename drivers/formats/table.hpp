@@ -21,6 +21,10 @@ struct TableRow {
 inline constexpr std::array table_separators{';', '\t', ',', '|', ' '};
 
 bool is_comment(const TableRow& row);
+/// Whether its label, such as Total or Mean, says that it sums up other rows.
+bool sums_up(const TableRow& row);
+/// R writes a name before each row, and none above those. This gives the header an empty cell for them.
+void allow_for_row_names(TableRow& header, const TableRow& below, char separator);
 
 struct Table {
   std::string file_name;
@@ -29,13 +33,15 @@ struct Table {
   std::string preamble;   ///< All text above the header.
   TableRow header;
   std::vector<TableRow> rows;
-  std::vector<TableRow> comments;  ///< The rows below the header that begin with #.
+  std::vector<TableRow> comments;  ///< The rows below the header that begin with #, or are prose.
 
   /// Whether a row that begins with # is data all the same, as after "#1042" or #ff0000. Throws InputError if unclear.
   [[nodiscard]] bool only_looks_like_comment(const TableRow& row) const;
   /// Whether a row below the header holds data, and is no comment or the header again, as in joined files. If so, it
   /// is given a cell for each column, or refused with an InputError.
   bool admit(TableRow& row) const;
+  /// Removes the last rows if they sum up the others, and no row above has such a label.
+  void drop_footer();
   /// Throws an InputError that names the cell.
   [[noreturn]] void fail(const TableRow& row, std::size_t column, std::string_view complaint) const;
 };
@@ -58,11 +64,12 @@ bool is_number(std::string_view text);
 struct DecimalMark {
   std::optional<char> known;  ///< From the user, or from the rows so far.
   std::string_view option;    ///< With which the user can give it, if there is one.
+  bool may_be_stray = false;  ///< It comes from the rows, and none has yet shown that they group thousands.
 };
 
 /// The columns' values. One convention, decimal point or decimal comma with or without grouped thousands, must read
-/// them all; `mark` learns which. Throws InputError for a missing or unreadable value, and where both conventions fit
-/// but disagree.
+/// them all; `mark` learns which. Throws InputError for a missing or unreadable value, where both conventions fit but
+/// disagree, and where a stray mark could be all that turns 5.279 into 5279.
 std::vector<std::vector<double>> read_numbers(const Table& table, const std::vector<NumberColumn>& columns,
                                               DecimalMark& mark);
 

@@ -12,7 +12,7 @@ namespace halocline::drivers {
 /// A text table of any length, a batch of rows at a time. It throws InputError.
 class TableStream {
  public:
-  /// Finds the header by the names of some columns, which it must have, and reads the first batch.
+  /// Finds the header by the names or numbers of some columns, which it must have, and reads the first batch.
   TableStream(const std::string& path, const std::vector<std::string>& names);
   TableStream(const TableStream&) = delete;
   TableStream& operator=(const TableStream&) = delete;
@@ -26,12 +26,13 @@ class TableStream {
   void advance();
 
  private:
-  void refill(std::size_t used, std::size_t line);
+  void refill();
   bool next_row(TableRow& row);
 
   detail::TextReader reader_;
   std::string text_;
   bool ended_ = false;
+  bool has_sums_as_data_ = false;  // an earlier row has a label such as Total
   RowScanner scanner_{{}, ','};
   Table table_;
   std::vector<std::size_t> columns_;

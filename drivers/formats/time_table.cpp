@@ -85,12 +85,16 @@ bool must_be_seconds(const std::vector<double>& bytes, const std::vector<double>
   return false;
 }
 
-/// Whether the text stops in a number of this column that has fewer decimals than any above it.
-bool seems_cut_short(std::string_view text, const Table& table, std::size_t column) {
+/// Whether the text stops in a time that lacks the decimals of all above it, and is far below their trend.
+bool seems_cut_short(std::string_view text, const Table& table, std::size_t column, const std::vector<double>& bytes,
+                     const std::vector<double>& times) {
   const std::string& last = table.rows.back().cells[column];
   const auto is_longer = [&](const TableRow& row) { return decimals(row.cells[column]) > decimals(last); };
-  return table.rows.size() > 1 && text.ends_with(last) &&
-         std::all_of(table.rows.begin(), table.rows.end() - 1, is_longer);
+  const std::size_t n = times.size();
+  if (n < 3 || !text.ends_with(last) || !std::all_of(table.rows.begin(), table.rows.end() - 1, is_longer)) return false;
+  const double slope = bytes[n - 2] > bytes[n - 3] ? (times[n - 2] - times[n - 3]) / (bytes[n - 2] - bytes[n - 3]) : 0;
+  const double trend = times[n - 2] + std::max(slope, 0.0) * (bytes[n - 1] - bytes[n - 2]);
+  return decimals(last) == 0 && times[n - 1] < trend / 4;
 }
 
 /// Two columns of bare numbers might as well be bandwidths, so they are read only if the user names a time unit.
@@ -108,9 +112,9 @@ Table find_time_table(std::string_view text, const std::string& file_name, const
                                  sized->header.line));
   auto bare = find_table(text, file_name, is_row);
   if (!bare)
-    throw InputError(
-        file_name +
-        ": found no osu_latency, IMB PingPong or NetPIPE output, and no table with a header like size,time_us");
+    throw InputError(file_name +
+                     ": found no osu_latency, IMB PingPong, NetPIPE or ib_send_lat output, and no table with a header "
+                     "like size,time_us");
   if (units.time.empty()) {
     throw InputError(
         fmt::format("{}:{}: these columns have no known header; if they are size and ping-pong time, give --time-unit",
@@ -146,10 +150,9 @@ PingPongData read_time_table(std::string_view text, const std::string& file_name
 
   PingPongData data{.summary = fmt::format("{} samples from columns '{}' and '{}'", times.size(),
                                            table.header.cells[size_column], table.header.cells[time_column])};
-  if (seems_cut_short(text, table, time_column)) {
-    data.warnings.push_back(fmt::format(
-        "{}:{}: the file ends in a time with fewer decimals than the others; if it was cut short, remove this row",
-        file_name, table.rows.back().line));
+  if (seems_cut_short(text, table, time_column, bytes, times)) {
+    table.fail(table.rows.back(), time_column,
+               "the file seems cut short in this time; remove the row, or end it with a line break if it is whole");
   }
   std::optional<double> time_unit = time_name.unit(seconds_in);
   if (time_unit && !units.time.empty() && time_unit != seconds_in(units.time)) {

@@ -1,6 +1,7 @@
 #include "formats/units.hpp"
 
 #include <algorithm>
+#include <array>
 #include <initializer_list>
 
 #include <halocline/mpi_models/detail/text.hpp>
@@ -21,18 +22,21 @@ std::optional<double> look_up(std::string_view name, std::initializer_list<Unit>
   return std::nullopt;
 }
 
-std::optional<double> parse_clock(std::string_view text) {
+std::optional<double> parse_clock(std::string_view text, double unit_seconds) {
+  constexpr std::array<double, 4> units{86400, 3600, 60, 1};
   const auto parts = detail::split(text, '-');
-  const auto days = parts.size() == 2 ? detail::parse_integer(parts[0]) : 0;
-  const auto fields = detail::split(parts.back(), ':');
-  if (!days || parts.size() > 2 || fields.size() > 3 || (parts.size() == 2 && fields.size() != 3)) return std::nullopt;
+  std::vector<std::string_view> fields = detail::split(parts.back(), ':');
+  if (parts.size() == 2) fields.insert(fields.begin(), parts[0]);
+  if (parts.size() > 2 || fields.size() > units.size()) return std::nullopt;
+  const auto* unit =
+      parts.size() == 2 ? units.begin() : std::min(std::ranges::find(units, unit_seconds), units.end() - fields.size());
   double seconds = 0;
   for (const std::string_view& field : fields) {
     const double value = detail::parse_finite(field).value_or(-1);
     if (value < 0 || (value >= 60 && &field != fields.data())) return std::nullopt;
-    seconds = 60 * seconds + value;
+    seconds += value * *unit++;
   }
-  return seconds + 86400 * static_cast<double>(*days);
+  return seconds;
 }
 
 std::optional<double> parse_with_units(std::string_view text) {
@@ -71,14 +75,15 @@ std::optional<double> bytes_in(std::string_view unit) {
 }
 
 std::optional<double> duration_unit(std::string_view unit) {
-  const auto longer = look_up(unit, {{60, "min mins minute minutes"}, {3600, "h hr hrs hour hours"}});
+  const auto longer =
+      look_up(unit, {{60, "min mins minute minutes"}, {3600, "h hr hrs hour hours"}, {86400, "day days"}});
   return longer ? longer : seconds_in(unit);
 }
 
 std::optional<double> parse_duration(std::string_view text, double unit_seconds) {
   text = detail::trim(text);
   if (const auto bare = detail::parse_finite(text)) return *bare * unit_seconds;
-  return text.find(':') != std::string_view::npos ? parse_clock(text) : parse_with_units(text);
+  return text.find(':') != std::string_view::npos ? parse_clock(text, unit_seconds) : parse_with_units(text);
 }
 
 }  // namespace halocline::drivers

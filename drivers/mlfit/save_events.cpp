@@ -4,6 +4,7 @@
 #include <halocline/mpi_models/detail/files.hpp>
 #include <halocline/mpi_models/detail/text.hpp>
 
+#include "formats/csv.hpp"
 #include "formats/npy.hpp"
 #include "mlfit/sample.hpp"
 #include "support/bytes.hpp"
@@ -24,14 +25,6 @@ std::string format_block(const likelihood::Events& events, Index block, bool as_
   return text;
 }
 
-std::string csv_header(std::vector<std::string> names) {
-  for (std::string& name : names) {
-    if (name.find_first_of(",\"") != std::string::npos)
-      name = fmt::format("\"{}\"", fmt::join(detail::split(name, '"'), "\"\""));
-  }
-  return fmt::format("{}\n", fmt::join(names, ","));
-}
-
 }  // namespace
 
 void save_events(const Context& context, const Sample& sample, const std::string& path) {
@@ -45,7 +38,7 @@ void save_events(const Context& context, const Sample& sample, const std::string
   };
   on_root([&] {
     file.emplace(path).write(as_npy ? format_npy_header({sample.census.events, sample.own.observables})
-                                    : csv_header(sample.file.observables));
+                                    : csv_row({sample.file.observables.begin(), sample.file.observables.end()}));
   });
   for (Index block = 0; block * likelihood::block_events * world.size() < sample.census.events; ++block) {
     const std::vector<std::string> blocks = world.all_gather(format_block(sample.own, block, as_npy));

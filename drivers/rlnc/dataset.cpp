@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 #include <cmath>
+#include <set>
 
 #include <fmt/format.h>
 
@@ -16,14 +17,16 @@
 namespace halocline::drivers::rlnc {
 namespace {
 
-std::vector<std::size_t> find_listed(const TableStream& stream, const std::vector<std::string>& lists) {
-  std::vector<std::size_t> columns;
+std::set<std::size_t> find_listed(const TableStream& stream, const std::vector<std::string>& lists) {
+  const ColumnIndex index(stream.table().header.cells);
+  std::set<std::string> names;
   for (const std::string& list : lists) {
-    const bool one_name = !match_column(stream.table().header.cells, list).empty();
-    for (const std::string_view name : one_name ? std::vector{std::string_view(list)} : detail::split(list, ','))
-      columns.push_back(stream.find({std::string(detail::trim(name))})[0]);
+    for (const std::string_view name :
+         index.named(list).empty() ? detail::split(list, ',') : std::vector{std::string_view(list)})
+      names.emplace(detail::trim(name));
   }
-  return columns;
+  const std::vector<std::size_t> columns = stream.find({names.begin(), names.end()});
+  return {columns.begin(), columns.end()};
 }
 
 /// Whether some cell is a number, or all are digits among signs, as 12%, $5 and dates are. As categories those would
@@ -43,20 +46,21 @@ bool meant_as_numbers(const Table& table, std::size_t column) {
 Frame choose_columns(const Context& context, const TableStream& stream, const Source& source) {
   const Table& table = stream.table();
   const std::size_t target = stream.columns()[0];
-  const std::vector<std::size_t> ignored = find_listed(stream, source.ignored);
-  const std::vector<std::size_t> text = find_listed(stream, source.text);
-  refuse_if(std::ranges::count(ignored, target) + std::ranges::count(text, target) > 0,
+  const std::set<std::size_t> ignored = find_listed(stream, source.ignored);
+  const std::set<std::size_t> text = find_listed(stream, source.text);
+  refuse_if(ignored.contains(target) || text.contains(target),
             fmt::format("'{}' is the target, so --ignore and --text cannot name it", source.target));
 
   const auto name_at = [&](std::size_t index) { return std::string(column_name(table.header.cells[index])); };
   Frame frame;
   for (std::size_t index = 0; index < table.header.cells.size(); ++index) {
-    if (index == target || std::ranges::count(ignored, index) > 0) continue;
+    if (index == target || ignored.contains(index)) continue;
     if (name_at(index).empty()) {
-      context.note(fmt::format("left out, for lack of a name: column {}", index + 1));
+      if (!table.rows.empty() && !table.rows[0].cells[index].empty())
+        context.note(fmt::format("left out, for lack of a name: column {}", index + 1));
       continue;
     }
-    const bool numbers = std::ranges::count(text, index) == 0 && meant_as_numbers(table, index);
+    const bool numbers = !text.contains(index) && meant_as_numbers(table, index);
     frame.push_back({name_at(index), numbers ? Column::Kind::numbers : Column::Kind::text, index,
                      numbers ? "; --ignore leaves a column out, and --text takes it as categories"
                              : "; --ignore leaves a column out"});

@@ -130,7 +130,7 @@ Frame read_features(const Encoding& encoding, const std::string& path, const Dec
 
   TableStream stream(path, names);
   for (std::size_t i = 0; i < frame.size(); ++i) frame[i].index = stream.columns()[i];
-  const std::vector<std::size_t> target = match_column(stream.table().header.cells, encoding.target.name);
+  const std::vector<std::size_t> target = ColumnIndex(stream.table().header.cells).named(encoding.target.name);
   if (target.size() == 1 && std::ranges::count(stream.columns(), target[0]) == 0)
     frame.push_back({encoding.target.name, Column::Kind::numbers_with_gaps, target[0]});
   return read_frame(stream, std::move(frame), mark);
@@ -142,8 +142,10 @@ Examples encode(const Context& context, const Encoding& encoding, const Frame& f
   Examples examples{.inputs = std::vector<double>(rows * stride)};
   if (rows == 0) return examples;
   double* inputs = examples.inputs.data();
+  std::map<std::string_view, const Column*> columns;
+  for (const Column& column : frame) columns.emplace(column.name, &column);
   for (const Feature& feature : encoding.features) {
-    const Column& column = *std::ranges::find(frame, feature.name, &Column::name);
+    const Column& column = *columns.at(feature.name);
     if (feature.categories.empty()) {
       for (std::size_t row = 0; row < rows; ++row) inputs[row * stride] = standardised(feature, column.values[row]);
     } else if (const std::string remark = encode_text(feature, column, inputs, stride); !remark.empty()) {

@@ -1,10 +1,9 @@
 #include "study/timings.hpp"
 
 #include <algorithm>
-#include <cctype>
 #include <cmath>
 #include <map>
-#include <set>
+#include <numeric>
 
 #include <fmt/format.h>
 
@@ -14,70 +13,13 @@
 #include "formats/columns.hpp"
 #include "formats/heading.hpp"
 #include "formats/units.hpp"
+#include "study/outcomes.hpp"
+#include "study/timing_headings.hpp"
 
 namespace halocline::drivers::study {
 namespace {
 
 using Cells = std::vector<std::string>;
-
-enum class Role : std::uint8_t { layout, nodes, ranks_per_node, ranks, threads, cores_per_node, cores, size, status };
-
-std::optional<Role> role_of(const std::string& cell) {
-  constexpr std::string_view ranks =
-      "ranks rank nranks np procs nprocs nproc processes tasks ntasks mpi mpiprocs mpiranks p";
-  constexpr std::string_view cores = "cores core ncores cpus ncpus alloccpus processors";
-  constexpr std::string_view fill = "n no num nb number of count total used alloc mpi";
-  const Heading heading(cell);
-  const auto is = [&](std::string_view nouns, std::string_view more = "") {
-    return heading.is(nouns, fmt::format("{} {}", fill, more));
-  };
-  if (is("layout")) return Role::layout;
-  if (is("nodes node nnodes")) return Role::nodes;
-  if (is("ppn rpn") || (heading.has("node") && is(ranks, "per a node"))) return Role::ranks_per_node;
-  if (is(ranks)) return Role::ranks;
-  if (is("threads thread nthreads omp openmp", "open mp per a rank task process") ||
-      (heading.has("task rank") && is(cores, "per a task rank"))) {
-    return Role::threads;
-  }
-  if (heading.has("node") && is(cores, "per a node")) return Role::cores_per_node;
-  if (is(cores)) return Role::cores;
-  if (is("size", "problem")) return Role::size;
-  if (is("status state")) return Role::status;
-  return std::nullopt;
-}
-
-bool is_numbered(const std::string& cell) { return cell.find_first_of("0123456789") != std::string::npos; }
-
-Heading without_number(std::string cell) {
-  std::ranges::replace_if(cell, [](unsigned char c) { return std::isdigit(c) != 0; }, ' ');
-  return Heading(cell);
-}
-
-bool is_time(const std::string& cell) {
-  const Heading heading = without_number(cell);
-  return heading.is(is_numbered(cell) ? "time t runtime walltime run repeat rep trial"
-                                      : "time t runtime walltime wallclock wall elapsed elapsedraw duration",
-                    "time run wall clock total median mean avg average measured in real raw loop execution solve to "
-                    "solution hh mm ss",
-                    duration_unit);
-}
-
-/// Unless it is given -X, sacct lists a job's steps below it. They are parts of that run.
-void drop_job_steps(Table& table) {
-  const auto is_rule = [](const TableRow& row) {
-    return row.cells[0].starts_with("--") && row.cells[0].ends_with("--");
-  };
-  std::erase_if(table.rows, is_rule);
-  const std::vector<std::size_t> columns = match_column(table.header.cells, "JobID");
-  if (columns.empty()) return;
-  std::set<std::string> ids;
-  for (const TableRow& row : table.rows) ids.insert(row.cells[columns[0]]);
-  std::erase_if(table.rows, [&](const TableRow& row) {
-    const std::string& id = row.cells[columns[0]];
-    const std::size_t point = id.find('.');
-    return point != std::string::npos && (ids.contains(id.substr(0, point)) || !is_numbered(id.substr(point)));
-  });
-}
 
 /// A table's columns by what they hold, and its rows' numbers.
 class Sheet {
@@ -85,8 +27,8 @@ class Sheet {
   explicit Sheet(const Settings& settings) : settings_(settings), mark_{settings.decimal_mark, "--decimal"} {
     const std::string& path = settings.timings_path;
     const auto is_header = [&](const Cells& cells) {
-      const bool timed = settings.time_column.empty() ? std::ranges::any_of(cells, is_time)
-                                                      : !match_column(cells, settings.time_column).empty();
+      const bool timed = settings.time_column.empty() ? std::ranges::any_of(cells, names_a_time)
+                                                      : !ColumnIndex(cells).named(settings.time_column).empty();
       return timed &&
              std::ranges::any_of(cells, [](const auto& cell) { return role_of(cell) && role_of(cell) < Role::size; });
     };
@@ -95,16 +37,18 @@ class Sheet {
                                   settings.time_column.empty() ? "a time (name its column with --time-column)"
                                                                : fmt::format("'{}'", settings.time_column)));
     table_ = std::move(*found);
-    drop_job_steps(table_);
-    refuse_if(table_.rows.empty(), fmt::format("{}:{}: there are no rows under this header", path, table_.header.line));
+    const std::string place = fmt::format("{}:{}", path, table_.header.line);
+    refuse_if(table_.rows.empty(), place + ": there are no rows under this header");
+    failed_ = keep_ended_runs(table_);
+    refuse_if(table_.rows.empty(), place + ": none of the jobs under this header has run to an end");
     for (std::size_t column = 0; column < table_.header.cells.size(); ++column) {
       const auto role = role_of(table_.header.cells[column]);
       const auto is_empty = [&](const TableRow& row) { return row.cells[column].empty(); };
       if (role == Role::ranks && std::ranges::all_of(table_.rows, is_empty)) continue;  // as a job's NTasks is
-      if (role && !columns_.emplace(*role, column).second) refuse_twin(columns_[*role], column, "rename or remove one");
+      if (role && !columns_.emplace(*role, column).second) refuse_twin(columns_[*role], column);
     }
     for (const auto& [role, column] : columns_) {
-      if (role > Role::layout && role <= Role::cores) counts_[role] = read_counts(column);
+      if (is_count(role)) counts_[role] = read_counts(column);
     }
   }
 
@@ -124,9 +68,22 @@ class Sheet {
   /// By column and row; several columns are repeats. NaN is an empty cell among those.
   std::vector<std::vector<double>> read_times() {
     std::vector<std::vector<double>> times;
-    const std::vector<std::size_t> columns = time_columns();
+    const std::vector<std::size_t> columns =
+        settings_.time_column.empty() ? time_columns(table_)
+                                      : find_columns(table_.header.cells, {settings_.time_column},
+                                                     fmt::format("{}:{}", table_.file_name, table_.header.line));
     for (const std::size_t column : columns) times.push_back(read_seconds(column, columns.size() > 1 ? NAN : 0));
     return times;
+  }
+
+  /// Without a last row that is the sum of the others in each count and time, whatever it is called.
+  [[nodiscard]] std::size_t runs(const std::vector<std::vector<double>>& times) const {
+    const auto ends_in_sum = [](const std::vector<double>& column) {
+      return std::abs(std::reduce(column.begin(), column.end() - 1) - column.back()) < 0.002 * column.back();
+    };
+    const bool sum = table_.rows.size() > 2 && !counts_.empty() && std::ranges::all_of(times, ends_in_sum) &&
+                     std::ranges::all_of(counts_, ends_in_sum, [](const auto& entry) { return entry.second; });
+    return table_.rows.size() - (sum ? 1 : 0);
   }
 
   /// Extents count by their product.
@@ -142,9 +99,9 @@ class Sheet {
   }
 
  private:
-  [[noreturn]] void refuse_twin(std::size_t first, std::size_t second, std::string_view advice) const {
+  [[noreturn]] void refuse_twin(std::size_t first, std::size_t second) const {
     table_.fail(table_.header, second,
-                fmt::format("'{}' could be meant just as well; {}", table_.header.cells[first], advice));
+                fmt::format("'{}' could be meant just as well; rename or remove one", table_.header.cells[first]));
   }
 
   [[nodiscard]] std::vector<double> read_counts(std::size_t column) const {
@@ -155,53 +112,20 @@ class Sheet {
     return counts;
   }
 
-  [[nodiscard]] std::vector<std::size_t> time_columns() const {
-    const Cells& names = table_.header.cells;
-    if (!settings_.time_column.empty())
-      return find_columns(names, {settings_.time_column}, fmt::format("{}:{}", table_.file_name, table_.header.line));
-    std::vector<std::size_t> numbered;
-    std::vector<std::size_t> plain;
-    for (std::size_t column = 0; column < names.size(); ++column) {
-      if (is_time(names[column])) (is_numbered(names[column]) ? numbered : plain).push_back(column);
-    }
-    if (numbered.size() > 1 || plain.empty()) return numbered;
-    if (plain.size() > 1) refuse_twin(plain[0], plain[1], "name one with --time-column");
-    return plain;
-  }
-
-  [[nodiscard]] double unit_of(std::size_t column) const {
-    const std::string& name = table_.header.cells[column];
-    const auto stated = without_number(name).unit(duration_unit);
-    const auto given = duration_unit(settings_.time_unit);
-    if (!given && Heading(name).has("min") && name.find_first_of("([/") == std::string::npos)
-      table_.fail(table_.header, column, "'min' could be minutes or the minimum; give --time-unit min or s");
-    if (stated && given && stated != given && !Heading(name).has("min"))
-      table_.fail(table_.header, column, "this unit is not that of --time-unit");
-    return given.value_or(stated.value_or(1));
-  }
-
-  [[nodiscard]] bool says_failed(std::size_t row) const {
-    if (!has(Role::status)) return false;
-    const Heading status(cell(row, Role::status));
-    if (status.has("failed fail failure error crashed killed timeout cancelled canceled oom memory preempted"))
-      return true;
-    if (cell(row, Role::status).empty() || status.has("ok done completed complete success succeeded finished flagged"))
-      return false;
-    fail(row, Role::status, fmt::format("'{:.40}' is neither ok nor failed", cell(row, Role::status)));
-  }
-
   std::vector<double> read_seconds(std::size_t column, double if_empty) {
-    const double unit = unit_of(column);
+    const TimeUnit unit = time_unit_of(table_, column, settings_.time_unit);
     std::vector<double> seconds(table_.rows.size());
     Table numbers{.file_name = table_.file_name, .separator = table_.separator, .header = table_.header};
     std::vector<std::size_t> rows;
     for (std::size_t row = 0; row < seconds.size(); ++row) {
       const std::string& text = table_.rows[row].cells[column];
-      if (says_failed(row) || text == "-" || Heading(text).is("failed fail timeout oom na nan n", "a")) continue;
+      if (failed_[row] || text == "-" || Heading(text).is("failed fail timeout oom na nan n", "a")) continue;
       if (text.empty()) {
         seconds[row] = if_empty;
-      } else if (const auto spelt = is_number(text) ? std::nullopt : parse_duration(text); spelt > 0) {
+      } else if (const auto spelt = is_number(text) ? std::nullopt : parse_duration(text, unit.seconds); spelt >= 0) {
         seconds[row] = *spelt;
+      } else if (unit.clock) {
+        table_.fail(table_.rows[row], column, fmt::format("'{:.40}' does not have the form in the heading", text));
       } else {
         numbers.rows.push_back(table_.rows[row]);
         rows.push_back(row);
@@ -209,7 +133,7 @@ class Sheet {
     }
     const std::vector<double> values = read_numbers(numbers, {{.index = column}}, mark_)[0];
     for (std::size_t i = 0; i < rows.size(); ++i) {
-      seconds[rows[i]] = values[i] * unit;
+      seconds[rows[i]] = values[i] * unit.seconds;
       if (seconds[rows[i]] < 1e-12 || seconds[rows[i]] > 1e12)
         table_.fail(numbers.rows[i], column, "a time is from 1e-12 to 1e12 s; leave the cell empty for a failed run");
     }
@@ -218,6 +142,7 @@ class Sheet {
 
   const Settings& settings_;
   Table table_;
+  std::vector<bool> failed_;
   DecimalMark mark_;
   std::map<Role, std::size_t> columns_;
   std::map<Role, std::vector<double>> counts_;
@@ -286,7 +211,7 @@ std::vector<Timing> read_timings(const Context& context, const Settings& setting
   const std::vector<std::vector<double>> times = sheet.read_times();
   std::vector<Timing> timings;
   std::map<std::string, std::size_t> places;
-  for (std::size_t row = 0; row < sheet.table().rows.size(); ++row) {
+  for (std::size_t row = 0, runs = sheet.runs(times); row < runs; ++row) {
     const Layout layout = layout_of(sheet, row, cores_per_node);
     const auto size = sheet.has(Role::size) ? std::optional(sheet.read_size(row)) : std::nullopt;
     const auto [place, fresh] = places.try_emplace(to_string(layout), timings.size());

@@ -118,10 +118,12 @@ std::string TextReader::from_utf16(const std::string& bytes) {
 std::string read_bytes(const fs::path& path, std::size_t limit) { return InputFile(path).read(limit); }
 
 std::string read_text(const fs::path& path) {
+  const auto check_size = [&](std::uintmax_t bytes) {
+    if (bytes >= max_text_bytes) throw InputError(path.string() + ": a text file must be under 1 GiB");
+  };
+  if (std::error_code ignored; fs::is_regular_file(path, ignored)) check_size(fs::file_size(path));
   std::string text;
-  for (TextReader reader(path); reader.append_to(text);) {
-    if (text.size() >= max_text_bytes) throw InputError(path.string() + ": a text file must be under 1 GiB");
-  }
+  for (TextReader reader(path); reader.append_to(text);) check_size(text.size());  // a pipe has no size
   return text;
 }
 

@@ -13,7 +13,7 @@ constexpr std::string_view white_space = " \t\r\n\v\f";
 
 template <class T>
 std::optional<T> parse(std::string_view text) {
-  if (text.starts_with('+')) text.remove_prefix(1);
+  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
   T value{};
   const char* const end = std::to_address(text.end());
   const auto [stop, problem] = std::from_chars(std::to_address(text.begin()), end, value);
