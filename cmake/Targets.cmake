@@ -13,9 +13,9 @@ if(HALOCLINE_ARCH)
   string(MAKE_C_IDENTIFIER "halocline_march_${HALOCLINE_ARCH}" has_march)
   check_cxx_compiler_flag(-march=${HALOCLINE_ARCH} ${has_march})
   if(${has_march})
-    list(APPEND halocline_flags -march=${HALOCLINE_ARCH})
+    set(halocline_processor_flag -march=${HALOCLINE_ARCH})
   else() # POWER, and Arm's processor names
-    list(APPEND halocline_flags -mcpu=${HALOCLINE_ARCH})
+    set(halocline_processor_flag -mcpu=${HALOCLINE_ARCH})
   endif()
 endif()
 
@@ -27,9 +27,13 @@ if(PROJECT_IS_TOP_LEVEL AND NOT DEFINED CMAKE_INSTALL_RPATH_USE_LINK_PATH)
   set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON) # and its dependencies, without their modules
 endif()
 
-# Every target of the project is compiled alike; nothing of this reaches a user's own targets.
+# halocline_compile(TARGET [PORTABLE]): every target of the project is compiled alike, but a portable one for any
+# processor. Nothing of this reaches a user's own targets.
 function(halocline_compile target)
   target_compile_options(${target} PRIVATE ${halocline_flags})
+  if(NOT PORTABLE IN_LIST ARGN)
+    target_compile_options(${target} PRIVATE ${halocline_processor_flag})
+  endif()
   target_compile_definitions(${target} PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
 endfunction()
 

@@ -3,6 +3,7 @@ halocline_add_layer(comm
   src/balancer.cpp
   src/communicator.cpp
   src/detail/chunk_table.cpp
+  src/detail/control_group.cpp
   src/detail/directory.cpp
   src/detail/failure.cpp
   src/detail/field_checks.cpp
@@ -15,6 +16,7 @@ halocline_add_layer(comm
   src/halo.cpp
   src/hardware.cpp
   src/index_map.cpp
+  src/launch.cpp
   src/link_probe.cpp
   src/master_worker.cpp
   src/output.cpp
@@ -30,6 +32,7 @@ halocline_add_layer(comm
 target_link_libraries(halocline_comm
   PUBLIC halocline::mpi_models Kokkos::kokkos
   PRIVATE hwloc::hwloc fmt::fmt)
+set_source_files_properties(src/launch.cpp PROPERTIES COMPILE_DEFINITIONS "HALOCLINE_MPIEXEC=\"${MPIEXEC_EXECUTABLE}\"")
 
 # The two implementations of src/detail/mpi.hpp.
 if(HALOCLINE_MPI)

@@ -2,6 +2,7 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <thread>
 
 #include <fmt/format.h>
 
@@ -22,9 +23,11 @@ void print(const Report& report, bool as_json) {
 
 /// Runs `work`, and turns its failure into one message, however many ranks there are, and an exit status.
 template <class Work>
-int guarded(const Communicator* world, const Work& work) {
+int guarded(const Communicator* world, bool speaks, const Work& work) {
   const auto report = [&](const std::exception& error, int status) {
-    if (world == nullptr || world->rank() == 0) print_error_line(fmt::format("halocline: {}", error.what()));
+    if (speaks) print_error_line(fmt::format("halocline: {}", error.what()));
+    // The launcher may end the one that speaks as soon as another has failed.
+    if (!speaks && world == nullptr) std::this_thread::sleep_for(std::chrono::seconds(1));
     return status;
   };
   try {
@@ -84,15 +87,16 @@ int run_app(int argc, char** argv, Backend backend) {
 
   // Login nodes may forbid MPI, so it starts only where it is needed.
   const bool stands_in = line.command() != nullptr && line.command()->stands_in();
-  if (stands_in || (!parallel && launched_ranks() == 1)) return guarded(nullptr, [&] { run_alone(line, backend); });
+  if (stands_in || (!parallel && launched_ranks() == 1))
+    return guarded(nullptr, true, [&] { run_alone(line, backend); });
 
   int status = 0;
-  const int start_status = guarded(nullptr, [&] {
+  const int start_status = guarded(nullptr, launched_rank() == 0, [&] {
     if (parallel) line.command()->prepare();
     keep_a_lone_process_out_of_shared_memory();
     const Runtime runtime(argc, argv, {.threads = parallel && backend == Backend::openmp ? 0 : 1});
     const Communicator& world = runtime.world();
-    status = guarded(&world, [&] {
+    status = guarded(&world, world.rank() == 0, [&] {
       if (parallel) return run_together(line, backend, world);
       world.agree([&] {
         if (world.rank() == 0) run_alone(line, backend);

@@ -47,7 +47,8 @@ int advect(MPI_Comm cart) {
 }
 
 int main(int argc, char** argv) {
-  MPI_Init(&argc, &argv);
+  int provided = 0;
+  MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
   Kokkos::initialize(argc, argv);
 
   int rank = 0, ranks = 0;

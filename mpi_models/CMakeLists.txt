@@ -28,6 +28,7 @@ halocline_add_layer(mpi_models
   src/placement.cpp
   src/priced_schedule.cpp
   src/pricer.cpp
+  src/processor_check.cpp
   src/quantities.cpp
   src/rank_placement.cpp
   src/schedule.cpp
@@ -40,4 +41,6 @@ halocline_add_layer(mpi_models
   src/timeline.cpp
   src/transport_choice.cpp)
 target_link_libraries(halocline_mpi_models PRIVATE fmt::fmt Threads::Threads $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+target_link_options(halocline_mpi_models INTERFACE LINKER:--undefined=halocline_check_processor)
+set_source_files_properties(src/processor_check.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 halocline_unite(halocline_mpi_models)

@@ -51,9 +51,9 @@ if(TARGET halocline_likelihood)
 endif()
 
 halocline_add_test_program(comm
-  SOURCES comm/array_file.cpp comm/balancer.cpp comm/exchange.cpp comm/halo.cpp comm/halo_properties.cpp
-          comm/index_map.cpp comm/patterns.cpp comm/services.cpp comm/task_farm.cpp comm/topology.cpp
-          support/allocations.cpp
+  SOURCES comm/array_file.cpp comm/balancer.cpp comm/codec.cpp comm/exchange.cpp comm/halo.cpp
+          comm/halo_properties.cpp comm/index_map.cpp comm/patterns.cpp comm/services.cpp comm/task_farm.cpp
+          comm/topology.cpp support/allocations.cpp
   LIBRARIES halocline_mpi_test_main
   RANKS 1 2 3 4 6 1+1 2+2 3+1 1+2+3)
 target_include_directories(test-comm PRIVATE "${PROJECT_SOURCE_DIR}/comm/src")
@@ -75,6 +75,9 @@ halocline_add_helper(failing)
 if(HALOCLINE_MPI)
   halocline_add_helper(guest MPI::MPI_C)
   halocline_add_helper(recorded MPI::MPI_C)
+  add_library(one_thread_mpi MODULE comm/one_thread_mpi.cpp)
+  halocline_compile(one_thread_mpi)
+  target_link_libraries(one_thread_mpi PRIVATE MPI::MPI_C)
   foreach(host IN ITEMS mpi kokkos mpi-kokkos nothing)
     halocline_add_mpi_test(guest-of-${host} 2 $<TARGET_FILE:test-guest> ${host})
   endforeach()
@@ -155,8 +158,8 @@ if(NOT halocline_python)
 endif()
 list(JOIN halocline_vcluster " " vcluster)
 foreach(name IN ITEMS heat heat_errors heat_cluster topology probe probe_cluster fit fit_reference predict tour setup
-                      failures package mlfit mlfit_errors mlfit_reference rlnc rlnc_errors rlnc_reference
-                      products advise app validate farm analyze record balance scale scale_jobs scale_timings
+                      failures start package mlfit mlfit_errors mlfit_reference rlnc rlnc_errors
+                      rlnc_reference products advise app validate farm analyze record balance scale scale_jobs scale_timings
                       report report_browser faults checkpoints manual)
   halocline_add_test(program/${name}
     COMMAND ${halocline_python} -B "${CMAKE_CURRENT_SOURCE_DIR}/program/test_${name}.py"

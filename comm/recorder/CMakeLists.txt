@@ -3,7 +3,7 @@
 add_library(halocline_recorder MODULE
   collectives.cpp completions.cpp entries.cpp life.cpp messages.cpp recorder.cpp unmodelled.cpp
   ../src/trace/log.cpp ../src/trace/thread_clock.cpp)
-halocline_compile(halocline_recorder)
+halocline_compile(halocline_recorder PORTABLE)
 halocline_unite(halocline_recorder)
 target_include_directories(halocline_recorder PRIVATE ../include)
 target_link_libraries(halocline_recorder PRIVATE MPI::MPI_C ${CMAKE_DL_LIBS})

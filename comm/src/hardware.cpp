@@ -1,11 +1,14 @@
 #include <algorithm>
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <hwloc.h>
 
 #include <halocline/comm/hardware.hpp>
 #include <halocline/mpi_models/detail/text.hpp>
 #include <halocline/mpi_models/error.hpp>
 
+#include "detail/control_group.hpp"
 #include "detail/hardware_map.hpp"
 
 #ifdef _OPENMP
@@ -32,6 +35,24 @@ std::vector<int> objects_touching(hwloc_topology_t topology, int depth, hwloc_co
 std::string info(hwloc_obj_t object, const char* name) {
   const char* const value = hwloc_obj_get_info_by_name(object, name);
   return value != nullptr ? std::string(trim(value)) : "";
+}
+
+const HardwareMap& own_map() {
+  static const HardwareMap map;
+  return map;
+}
+
+/// Those of all its places; none unless it pins threads.
+std::vector<int> openmp_processors() {
+  std::vector<int> processors;
+#ifdef _OPENMP
+  for (int place = 0; place < omp_get_num_places(); ++place) {
+    const std::size_t known = processors.size();
+    processors.resize(known + omp_get_place_num_procs(place));
+    omp_get_place_proc_ids(place, processors.data() + known);
+  }
+#endif
+  return processors;
 }
 
 }  // namespace
@@ -82,23 +103,25 @@ Hardware HardwareMap::describe(const std::string& processors) const {
           .synthetic = info(hwloc_get_root_obj(topology), "Backend") == "Synthetic"};
 }
 
+std::vector<int> usable_cores() {
+  const std::vector<int> places = openmp_processors();
+  if (places.empty()) return local_hardware().bound_cores;
+  return own_map().describe(fmt::format("{}", fmt::join(places, ","))).bound_cores;
+}
+
 }  // namespace detail
 
 void undo_openmp_pinning() {
-#ifdef _OPENMP
-  std::vector<int> processors;
-  for (int place = 0; place < omp_get_num_places(); ++place) {
-    const std::size_t known = processors.size();
-    processors.resize(known + omp_get_place_num_procs(place));
-    omp_get_place_proc_ids(place, processors.data() + known);
-  }
+  const std::vector<int> processors = detail::openmp_processors();
   if (!processors.empty()) detail::HardwareMap().bind_thread(processors);
-#endif
 }
 
 Hardware local_hardware() {
-  static const detail::HardwareMap map;
-  return map.describe(map.own_processors());
+  static const detail::ControlGroupLimits limits = detail::control_group_limits();
+  Hardware hardware = detail::own_map().describe(detail::own_map().own_processors());
+  hardware.allowed_bytes = limits.memory_bytes;
+  hardware.allowed_cores = limits.cores;
+  return hardware;
 }
 
 }  // namespace halocline

@@ -4,14 +4,17 @@
 #include <string_view>
 
 #include <Kokkos_Core.hpp>
+#include <fmt/format.h>
 
+#include <halocline/comm/codec.hpp>
 #include <halocline/comm/detail/kokkos_versions.hpp>
 #include <halocline/comm/hardware.hpp>
 #include <halocline/comm/runtime.hpp>
-#include <halocline/mpi_models/detail/text.hpp>
 
 #include "detail/communicator_state.hpp"
 #include "detail/failure.hpp"
+#include "detail/hardware_map.hpp"
+#include "detail/launch.hpp"
 
 #ifdef KOKKOS_ENABLE_OPENMP
 #include <omp.h>
@@ -21,10 +24,15 @@ namespace halocline {
 namespace {
 
 /// OpenMP's default is every processor that the rank may use, which oversubscribes unless each rank has its own.
-int fair_share_of_cores([[maybe_unused]] int ranks_on_node) {
+/// Collective over the ranks that share a host.
+int fair_share_of_cores([[maybe_unused]] const detail::mpi::Comm& host) {
 #ifdef KOKKOS_ENABLE_OPENMP
-  const Hardware hardware = local_hardware();
-  return std::max(std::min(omp_get_max_threads() / hardware.threads_per_core, hardware.cores / ranks_on_node), 1);
+  std::string own;
+  Codec<std::vector<int>>::write(detail::usable_cores(), own);
+  std::vector<Binding> ranks;
+  for (std::string_view theirs : host.all_gather(own))
+    ranks.push_back({.cores = Codec<std::vector<int>>::read(theirs)});
+  return std::min(fair_threads(ranks[host.rank()], ranks, local_hardware().allowed_cores), omp_get_max_threads());
 #else
   return 1;
 #endif
@@ -45,11 +53,11 @@ std::vector<std::string> take_kokkos_arguments(int& argc, char** argv) {
   return taken;
 }
 
-void start_kokkos(std::vector<std::string> arguments, int threads, int ranks_on_node) {
+void start_kokkos(std::vector<std::string> arguments, int threads, int default_threads) {
   const auto names_threads = [](const std::string& argument) { return argument.find("threads=") != std::string::npos; };
   const bool user_chose = std::getenv("OMP_NUM_THREADS") != nullptr || std::getenv("KOKKOS_NUM_THREADS") != nullptr ||
                           std::ranges::any_of(arguments, names_threads);
-  if (threads == 0 && !user_chose) threads = fair_share_of_cores(ranks_on_node);
+  if (threads == 0 && !user_chose) threads = default_threads;
   if (threads > 0) {
     std::erase_if(arguments, names_threads);
     unsetenv("KOKKOS_NUM_THREADS");  // Kokkos 3 aborts if it disagrees with the flag
@@ -68,19 +76,40 @@ void start_kokkos(std::vector<std::string> arguments, int threads, int ranks_on_
 
 Runtime::Runtime(int& argc, char**& argv, const RuntimeOptions& options)
     : exceptions_(std::uncaught_exceptions()), started_mpi_(detail::mpi::start(argc, argv)) {
-  const auto all = detail::mpi::Comm::duplicate_world();
-  detail::end_job_on_uncaught_exceptions(all.rank(), all.size());
-  // The virtual cluster's nodes each believe that they have the host to themselves.
-  const int ranks_on_node = detail::on_virtual_cluster() ? all.size() : all.split_shared().size();
-  if (!Kokkos::is_initialized()) {
-    start_kokkos(take_kokkos_arguments(argc, argv), options.threads, ranks_on_node);
-    started_kokkos_ = true;
+  try {
+    const auto all = detail::mpi::Comm::duplicate_world();
+    detail::end_job_on_uncaught_exceptions(all.size() > 1 ? all.rank() : launched_rank(), all.size());
+    detail::refuse_copies(all.size());
+    // The virtual cluster's nodes each believe that they have the host to themselves.
+    const int fair_share = fair_share_of_cores(detail::on_virtual_cluster() ? all : all.split_shared());
+    const bool threads_denied = started_mpi_ && !detail::mpi::thread_support().other_threads;
+    if (!Kokkos::is_initialized()) {
+      start_kokkos(take_kokkos_arguments(argc, argv), options.threads, threads_denied ? 1 : fair_share);
+      started_kokkos_ = true;
+    }
+    const int threads = Kokkos::DefaultHostExecutionSpace().concurrency();
+    const Communicator world = detail::survey(all, threads);
+    world.agree([&] {
+      if (!threads_denied || threads == 1) return;
+      throw InputError(
+          fmt::format("{} does not provide MPI_THREAD_FUNNELED, so a rank cannot have {} threads; set "
+                      "OMP_NUM_THREADS=1, or use another MPI",
+                      mpi_library_name(), threads));
+    });
+    detail::check_thread_support(threads, world.rank() == 0);
+    world_ = world;
+  } catch (const InputError&) {  // on every rank, so all can end in order
+    end();
+    throw;
   }
-  world_ = detail::survey(all, Kokkos::DefaultHostExecutionSpace().concurrency());
 }
 
 Runtime::~Runtime() {
   detail::end_job_if_broken();
+  end();
+}
+
+void Runtime::end() {
   world_.reset();
   if (started_kokkos_) Kokkos::finalize();
   if (started_mpi_ && std::uncaught_exceptions() <= exceptions_) detail::mpi::finish();
@@ -93,12 +122,5 @@ void Runtime::fail(std::string_view cause, int status) { detail::end_job(cause, 
 bool built_with_mpi() { return detail::mpi::available(); }
 
 std::string mpi_library_name() { return detail::mpi::library_name(); }
-
-int launched_ranks() {
-  for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"}) {
-    if (const char* const value = std::getenv(name)) return static_cast<int>(detail::parse_integer(value).value_or(1));
-  }
-  return 1;
-}
 
 }  // namespace halocline

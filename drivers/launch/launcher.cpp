@@ -118,6 +118,7 @@ Launcher named_launcher(const std::string& line, Launcher like) {
 Allocation current_allocation() {
   const Hardware hardware = local_hardware();
   int cores = static_cast<int>(hardware.bound_cores.size());
+  if (hardware.allowed_cores < cores) cores = static_cast<int>(hardware.allowed_cores);
   if (const auto granted = number_in("SLURM_CPUS_ON_NODE"))
     cores = std::min(cores, *granted / hardware.threads_per_core);
   return {.nodes = number_in("SLURM_JOB_NUM_NODES").value_or(1),

@@ -1,6 +1,5 @@
 #include "support/memory.hpp"
 
-#include <filesystem>
 #include <fstream>
 #include <new>
 
@@ -9,36 +8,12 @@
 #include <unistd.h>
 
 #include <halocline/comm/hardware.hpp>
-#include <halocline/mpi_models/detail/text.hpp>
 
 #include "support/options.hpp"
 #include "support/report.hpp"
 
 namespace halocline::drivers {
 namespace {
-
-/// The first number in one of the kernel's files, which may say "max" or be absent.
-double bytes_in_file(const std::filesystem::path& path) {
-  double bytes = 0;
-  return std::ifstream(path) >> bytes ? bytes : HUGE_VAL;
-}
-
-/// Schedulers and containers cap a job by its control group, or by one above that.
-double control_group_bytes() {
-  double least = HUGE_VAL;
-  std::ifstream groups("/proc/self/cgroup");
-  for (std::string line; std::getline(groups, line);) {
-    const std::vector<std::string_view> parts = detail::split(line, ':');
-    if (parts.size() != 3 || (!parts[1].empty() && parts[1] != "memory")) continue;
-    const bool unified = parts[1].empty();
-    std::filesystem::path folder = unified ? "/sys/fs/cgroup" : "/sys/fs/cgroup/memory";
-    for (const std::string_view name : detail::split(parts[2], '/')) {
-      folder /= name;
-      least = std::min(least, bytes_in_file(folder / (unified ? "memory.max" : "memory.limit_in_bytes")));
-    }
-  }
-  return least;
-}
 
 /// What `ulimit -v` and `ulimit -d` leave to this process.
 double unused_address_bytes() {
@@ -74,7 +49,7 @@ void check_memory(const Communicator& world, std::string_view setting,
     for (const Binding& binding : node.ranks) needed += bytes_of(binding.rank);
     if (const std::uint64_t present = local_hardware().memory_bytes; present > 0)
       check(needed, static_cast<double>(present), node.host + ", which has");
-    check(needed, control_group_bytes(), node.host + ", where its control group allows");
+    check(needed, local_hardware().allowed_bytes, node.host + ", where its control group allows");
     check(bytes_of(world.rank()), unused_address_bytes(), fmt::format("rank {}, to which ulimit leaves", world.rank()));
   });
 }

@@ -82,6 +82,16 @@ std::vector<BindingWarning> check_bindings(const std::vector<Node>& nodes) {
   return warnings;
 }
 
+int fair_threads(const Binding& own, const std::vector<Binding>& ranks, double quota) {
+  double cores = 0;
+  for (const int core : own.cores) {
+    const auto may_use = [&](const Binding& rank) { return std::ranges::binary_search(rank.cores, core); };
+    cores += 1 / static_cast<double>(std::ranges::count_if(ranks, may_use));
+  }
+  constexpr double rounding = 1e-9;
+  return std::max(static_cast<int>(std::min(cores, quota / static_cast<double>(ranks.size())) + rounding), 1);
+}
+
 std::string format_ranges(const std::vector<int>& numbers) {
   std::string text;
   for (auto first = numbers.begin(); first != numbers.end();) {

@@ -1,5 +1,12 @@
+#include <filesystem>
+#include <fstream>
+#include <map>
+
+#include <unistd.h>
+
 #include <halocline/comm/link_probe.hpp>
 
+#include "detail/control_group.hpp"
 #include "detail/hardware_map.hpp"
 #include "support/helpers.hpp"
 #include "support/world.hpp"
@@ -81,6 +88,33 @@ TEST(LinkProbe, SamplesEverySizeBetweenAnyTwoRanks) {
     EXPECT_EQ(series.back().bytes, 16 << 20);
     EXPECT_GT(std::ranges::min(series, {}, &Sample::seconds).seconds, 0);
   }
+}
+
+TEST(ControlGroup, TheTightestLimitAboveAProcessCountsInEitherVersion) {
+  const std::filesystem::path root = testing::TempDir() + "control-groups-" + std::to_string(getpid());
+  const auto limits = [&](const std::map<std::string, std::string>& files) {
+    for (const auto& [name, text] : files) {
+      std::filesystem::create_directories((root / name).parent_path());
+      std::ofstream(root / name) << text << '\n';
+    }
+    const detail::ControlGroupLimits found = detail::control_group_limits(root);
+    std::filesystem::remove_all(root);
+    return std::pair(found.cores, found.memory_bytes);
+  };
+  EXPECT_EQ(limits({}), std::pair(HUGE_VAL, HUGE_VAL));
+  EXPECT_EQ(limits({{"proc/self/cgroup", "0::/job:7/step"},
+                    {"sys/fs/cgroup/job:7/cpu.max", "250000 100000"},
+                    {"sys/fs/cgroup/job:7/memory.max", "max"},
+                    {"sys/fs/cgroup/job:7/step/cpu.max", "max 100000"},
+                    {"sys/fs/cgroup/job:7/step/memory.max", "4096"}}),
+            std::pair(2.5, 4096.0));
+  EXPECT_EQ(limits({{"proc/self/cgroup", "4:memory:/job\n3:cpu,cpuacct:/job"},
+                    {"sys/fs/cgroup/memory/job/memory.limit_in_bytes", "8192"},
+                    {"sys/fs/cgroup/cpu,cpuacct/cpu.cfs_quota_us", "-1"},
+                    {"sys/fs/cgroup/cpu,cpuacct/cpu.cfs_period_us", "100000"},
+                    {"sys/fs/cgroup/cpu,cpuacct/job/cpu.cfs_quota_us", "150000"},
+                    {"sys/fs/cgroup/cpu,cpuacct/job/cpu.cfs_period_us", "50000"}}),
+            std::pair(3.0, 8192.0));
 }
 
 }  // namespace

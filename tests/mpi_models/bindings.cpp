@@ -65,5 +65,22 @@ TEST(Placement, RefusesMalformedLayouts) {
   }
 }
 
+TEST(Bindings, ThreadsFollowTheCoresThatARankSharesAndTheQuota) {
+  const auto threads = [](const std::vector<std::vector<int>>& cores, double quota = HUGE_VAL) {
+    std::vector<Binding> ranks;
+    for (const std::vector<int>& own : cores) ranks.push_back({.cores = own});
+    return fair_threads(ranks[0], ranks, quota);
+  };
+  const std::vector six{0, 1, 2, 3, 4, 5};
+  EXPECT_EQ(threads({six}), 6);
+  EXPECT_EQ(threads({six, six, six}), 2);
+  EXPECT_EQ(threads({six, {6}, {7}}), 6);
+  EXPECT_EQ(threads({six, {4, 5}}), 5);
+  EXPECT_EQ(threads({{0}, {0}}), 1);
+  EXPECT_EQ(threads({six}, 2.5), 2);
+  EXPECT_EQ(threads({six, {6, 7, 8}}, 4), 2);
+  EXPECT_EQ(threads({six}, 0.5), 1);
+}
+
 }  // namespace
 }  // namespace halocline::test

@@ -24,4 +24,7 @@ class HardwareMap {
   std::shared_ptr<hwloc_topology> topology_;
 };
 
+/// Where this process's threads may come to run, even if OpenMP has pinned the only one so far.
+std::vector<int> usable_cores();
+
 }  // namespace halocline::detail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -16,6 +17,9 @@ struct Hardware {
   std::vector<int> bound_cores;    ///< Where any of the process's threads may run.
   std::vector<int> bound_sockets;
   bool synthetic = false;  ///< The description came from HWLOC_SYNTHETIC, not from the machine.
+  // What this process's control group allows all its processes together:
+  double allowed_bytes = HUGE_VAL;
+  double allowed_cores = HUGE_VAL;  ///< By its quota of processor time.
 };
 
 /// Needs neither MPI nor Kokkos.

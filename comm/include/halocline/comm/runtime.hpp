@@ -16,6 +16,9 @@ struct RuntimeOptions {
 
 /// Starts MPI and then Kokkos, unless the program has, and ends only what it started. Collective.
 ///
+/// Throws InputError under the launcher of another MPI, which would start many jobs of one rank, and if more threads
+/// are asked for than MPI allows.
+///
 /// Arguments that begin with --kokkos- go to Kokkos and are removed. If an exception unwinds through the guard, MPI is
 /// not finalized: that would wait for ranks that may never come, whereas now the launcher ends the job.
 ///
@@ -37,6 +40,8 @@ class Runtime {
   [[noreturn]] static void fail(std::string_view cause, int status = 1);
 
  private:
+  void end();
+
   int exceptions_;
   bool started_mpi_;
   bool started_kokkos_ = false;
@@ -51,5 +56,7 @@ std::string mpi_library_name();
 
 /// How many ranks the launcher says that it started; 1 without a launcher. Needs no Runtime.
 int launched_ranks();
+/// Which of them this process is.
+int launched_rank();
 
 }  // namespace halocline

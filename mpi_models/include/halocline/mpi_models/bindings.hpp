@@ -29,6 +29,10 @@ struct BindingWarning {
 /// At most one warning of each kind, however many nodes have the fault.
 std::vector<BindingWarning> check_bindings(const std::vector<Node>& nodes);
 
+/// Threads for one of a node's `ranks`: each core that it may use counts by its share among those that may use it.
+/// A `quota` of processor time, in cores, is shared by all. At least one.
+int fair_threads(const Binding& own, const std::vector<Binding>& ranks, double quota);
+
 /// Rising numbers in the form 0-3,8.
 std::string format_ranges(const std::vector<int>& numbers);
 
