@@ -6,6 +6,7 @@ add_library(halocline_drivers STATIC
   commands/compute_probe.cpp
   commands/export.cpp
   commands/fit.cpp
+  commands/machine_output.cpp
   commands/placement_advice.cpp
   commands/predict.cpp
   commands/probe.cpp
@@ -43,6 +44,7 @@ add_library(halocline_drivers STATIC
   launch/rank_files.cpp
   launch/stand_in.cpp
   launch/venue.cpp
+  study/inputs.cpp
   study/jobs.cpp
   study/local.cpp
   study/outcomes.cpp
@@ -61,10 +63,12 @@ add_library(halocline_drivers STATIC
   study/witness.cpp
   support/checkpoints.cpp
   support/context.cpp
+  support/fingerprint.cpp
   support/growth.cpp
   support/machine_report.cpp
   support/memory.cpp
   support/options.cpp
+  support/outputs.cpp
   support/predicting.cpp
   support/report.cpp
   support/signals.cpp

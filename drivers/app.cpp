@@ -56,6 +56,7 @@ void keep_a_lone_process_out_of_shared_memory() {
 Report execute(Command& command, const Context& context) {
   if (command.stands_in()) return command.execute(context);  // the signals are the user's program's
   const SignalScope interruptions = end_cleanly_on_signals(context.speaks());
+  context.do_on_root([&] { check_outputs(command.files()); });
   return command.execute(context);
 }
 

@@ -2,6 +2,7 @@
 
 #include "support/context.hpp"
 #include "support/options.hpp"
+#include "support/outputs.hpp"
 #include "support/report.hpp"
 
 namespace halocline::drivers {
@@ -11,6 +12,8 @@ class Command {
   virtual ~Command() = default;
 
   virtual void add_options(Options& options) = 0;
+  /// Its outputs, and the inputs that they could replace. They are checked before it is executed.
+  [[nodiscard]] virtual Files files() const { return {}; }
   /// Whether it runs on every rank, with MPI and Kokkos started. Otherwise it runs in one process, without them.
   [[nodiscard]] virtual bool parallel() const { return false; }
   /// Called before MPI starts, if `parallel`.

@@ -71,6 +71,8 @@ class Workload {
   /// Its name and some options, for --help.
   [[nodiscard]] virtual std::string example() const = 0;
   virtual void add_options(Options& options) = 0;
+  /// All that its options name.
+  [[nodiscard]] virtual Files files() const { return {}; }
 
   /// Checks the options, and reads what it needs of the input to know the problem's size. Called before the next two.
   virtual void load(const Context& context) = 0;

@@ -87,11 +87,15 @@ class AdviseCommand final : public Command {
     if (workload_->places_ranks()) placement_.emplace().add_options(options);
   }
 
+  [[nodiscard]] Files files() const override {
+    return {workload_->files().with({{machine_path_}}).inputs, placement_ ? placement_->outputs() : std::vector<Output>()};
+  }
+
   Report execute(const Context& context) override {
     workload_->load(context);
     machine_ = context.read_machine(machine_path_);
     if (placement_) {
-      placement_->check({.machine_path = machine_path_});
+      placement_->check();
       refuse_if(
           cores_ % workload_->ranks() != 0,
           fmt::format("--cores must be a multiple of the program's {} rank(s), not {}", workload_->ranks(), cores_));

@@ -67,24 +67,32 @@ bool has_level(const Machine& machine, std::string_view name, int busy_cores) {
   return found;
 }
 
-/// One core; then a quarter, a half and all of the node's ranks with their threads, as far as there are cores.
-std::vector<Crew> form_crews(const Context& context, const Machine& machine) {
-  const Communicator& world = *context.world;
-  const Topology& topology = world.topology();
-  std::vector<int> local;  // emulated nodes are one host
-  for (int rank = 0; rank < world.size(); ++rank) {
+/// Emulated nodes are one host.
+std::vector<int> ranks_on_first_host(const Topology& topology) {
+  std::vector<int> local;
+  for (int rank = 0; rank < std::ssize(topology.placement); ++rank) {
     if (topology.placement[rank].node == 0 || !topology.emulated.empty()) local.push_back(rank);
   }
+  return local;
+}
+
+/// By busy cores: one; then a quarter, a half and all of the node's ranks with their threads, as far as there are cores.
+std::map<int, std::size_t> crew_sizes(const Topology& topology) {
   const int threads = topology.placement[0].threads;
-  const std::size_t most = std::min<std::size_t>(local.size(), topology.nodes[0].cores / threads);
+  const auto most = std::min<std::size_t>(ranks_on_first_host(topology).size(), topology.nodes[0].cores / threads);
   std::map<int, std::size_t> ranks_at{{1, 1}};
   for (const std::size_t ranks : {most / 4, most / 2, most}) {
     if (ranks > 0) ranks_at.try_emplace(static_cast<int>(ranks) * threads, ranks);
   }
+  return ranks_at;
+}
 
+std::vector<Crew> form_crews(const Context& context, const Machine& machine) {
+  const Communicator& world = *context.world;
+  const std::vector<int> local = ranks_on_first_host(world.topology());
   const std::vector<double> sizes = working_sets(world);
   std::vector<Crew> crews;
-  for (const auto& [busy_cores, ranks] : ranks_at) {
+  for (const auto& [busy_cores, ranks] : crew_sizes(world.topology())) {
     const bool has_copy = has_level(machine, copy_kind, busy_cores);
     auto lacking = make_runnable_workloads();
     std::erase_if(lacking, [&, cores = busy_cores](const auto& one) {
@@ -146,6 +154,14 @@ void take_round(Crew& crew, double dispatch_seconds) {
 }
 
 }  // namespace
+
+bool is_probed(const Topology& topology, std::string_view kind, int busy_cores) {
+  if (kind == dispatch_kind) return busy_cores == topology.placement[0].threads;
+  const std::string_view family = kind.substr(0, kind.find('/'));
+  const auto has_it = [&](const auto& workload) { return workload->name() == family; };
+  return crew_sizes(topology).contains(busy_cores) &&
+         (family == copy_kind || std::ranges::any_of(make_runnable_workloads(), has_it));
+}
 
 void probe_compute(const Context& context, double seconds, Machine& machine) {
   const double dispatch_seconds = probe_dispatch(context, machine);

@@ -8,4 +8,7 @@ namespace halocline::drivers {
 /// Adds to rank 0's `machine` the costs at those numbers of busy cores that it lacks.
 void probe_compute(const Context& context, double seconds, Machine& machine);
 
+/// Whether it measures this cost, for a machine that lacks it.
+bool is_probed(const Topology& topology, std::string_view kind, int busy_cores);
+
 }  // namespace halocline::drivers

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <halocline/mpi_models/detail/files.hpp>
+
 #include "commands/commands.hpp"
 
 namespace halocline::drivers {
@@ -18,22 +20,27 @@ class ExportCommand final : public Command {
                    clock_);
   }
 
-  Report execute(const Context& context) override {
+  [[nodiscard]] Files files() const override {
+    Files files{{trace_file(folder_)}, {{perfetto_, kind_beginning("an export for Perfetto", R"({"displayTimeUnit":)")}}};
+    if (otf2_.empty()) return files;
+    // Its other parts are replaced only beside such an anchor file.
+    const auto is_anchor = [](const auto& path) { return detail::read_bytes(path, 16).find("OTF2") != std::string::npos; };
+    return files.with({.outputs = {{.path = archive(), .kind = {"an OTF2 archive", is_anchor}, .makes_folder = true}}});
+  }
+
+  Report execute(const Context&) override {
     refuse_if(perfetto_.empty() && otf2_.empty(), "name what to write, with --perfetto FILE.json or --otf2 DIR");
-    context.check_writable(perfetto_);
     const trace::Recording recording = trace::read_recording(folder_);
     const trace::Timeline timeline =
         trace::Replay(recording).play(clock_ == "wall" ? trace::Clock::wall : trace::Clock::processor);
     Json json{{"clock", clock_}, {"seconds", trace::to_seconds(trace::end_of(timeline))}};
     if (!perfetto_.empty()) {
-      for (int rank = 0; rank < recording.ranks(); ++rank)
-        refuse_to_overwrite(perfetto_, {std::filesystem::path(folder_) / detail::trace::file_name(rank)});
       trace::write_perfetto(recording, timeline, perfetto_);
       json["perfetto"] = perfetto_;
     }
     if (!otf2_.empty()) {
       trace::write_otf2(recording, timeline, otf2_);
-      json["otf2"] = (std::filesystem::path(otf2_) / "traces.otf2").string();
+      json["otf2"] = archive();
     }
     TextTable table("ll");
     add_members(json, table);
@@ -41,6 +48,8 @@ class ExportCommand final : public Command {
   }
 
  private:
+  [[nodiscard]] std::string archive() const { return std::filesystem::path(otf2_) / "traces.otf2"; }
+
   std::string folder_;
   std::string perfetto_;
   std::string otf2_;

@@ -6,11 +6,13 @@
 #include <halocline/mpi_models/detail/files.hpp>
 #include <halocline/mpi_models/detail/link_curves.hpp>
 #include <halocline/mpi_models/detail/text.hpp>
+#include <halocline/mpi_models/machine_file.hpp>
 
 #include "commands/commands.hpp"
 #include "commands/machine_output.hpp"
 #include "formats/message_rate.hpp"
 #include "formats/ping_pong.hpp"
+#include "support/machine_report.hpp"
 
 namespace halocline::drivers {
 namespace {
@@ -43,14 +45,21 @@ void fit(Curve& pool, const std::vector<std::int64_t>& breaks, const std::string
   }
 }
 
+/// A node's link is measured apart from the ping-pong, so it outlasts a new one on the same kind of network.
+void keep_node_link(const Link& old, Link& link) {
+  if (link.node_link || !old.node_link || old.emulated != link.emulated) return;
+  link.node_link = old.node_link;
+  if (const auto source = old.notes.find("node_link_source"); source != old.notes.end()) link.notes.insert(*source);
+}
+
 class FitCommand final : public Command {
  public:
   void add_options(Options& options) override {
     const Options::Spec link{.names = "--link",
                              .placeholder = "MECHANISM=FILE",
                              .help =
-                                 "Output of osu_latency, IMB PingPong or NetPIPE, a size,time table, or a probed "
-                                 "machine file. Files of one mechanism are pooled",
+                                 "Output of osu_latency, IMB PingPong, NetPIPE or ib_send_lat, a size,time table, or a "
+                                 "probed machine file. Files of one mechanism are pooled",
                              .repeatable = true};
     options.value(link, [this, link](const std::string& given) {
       const auto equals = given.find('=');
@@ -77,6 +86,12 @@ class FitCommand final : public Command {
     output_.add_options(options, false);
   }
 
+  [[nodiscard]] Files files() const override {
+    Files files{rate_files_, {output_.output()}};
+    for (const auto& [mechanism, paths] : files_) files = files.with({paths});
+    return files;
+  }
+
   Report execute(const Context& context) override {
     refuse_if(files_.empty() && rate_files_.empty(), "--link is required; see --help");
     Machine machine = output_.open(context);
@@ -91,8 +106,7 @@ class FitCommand final : public Command {
             member == &Link::exchange || member == &Link::overhead;  // the others have too few for breaks
         if (auto& curve = link.*member) fit(*curve, every_size ? breaks_ : std::vector<std::int64_t>(), source);
       }
-      if (machine.links[mechanism].node_link && !link.node_link && rate_files_.empty())
-        context.warn("the replaced link's node_link goes with it; give --node-link again");
+      keep_node_link(machine.links[mechanism], link);
       machine.links[mechanism] = link;
     }
     if (!rate_files_.empty()) add_node_link(context, machine);
@@ -108,7 +122,6 @@ class FitCommand final : public Command {
         throw InputError(fmt::format("{}: has no samples of '{}'", path, name_of(mechanism)));
       return link;
     }
-    output_.spare(path);
     const PingPongData data = read_ping_pong(text, path, units_);
     for (const std::string& warning : data.warnings) context.warn(warning);
     context.note(fmt::format("{}: {}", path, data.summary));
@@ -122,7 +135,6 @@ class FitCommand final : public Command {
               "--node-link refines the network link; give --link network=FILE too, or --append to a file that has one");
     std::map<std::int64_t, Curve> by_pairs;
     for (const std::string& path : rate_files_) {
-      output_.spare(path);
       const MessageRates rates = read_message_rates(detail::read_text(path), path);
       for (const std::string& warning : rates.warnings) context.warn(warning);
       for (const auto& [pairs, samples] : rates.by_pairs) {

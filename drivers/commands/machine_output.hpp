@@ -1,45 +1,33 @@
 #pragma once
 
-#include <filesystem>
 #include <string>
 
-#include <halocline/mpi_models/machine_file.hpp>
+#include <halocline/mpi_models/machine.hpp>
 
 #include "command.hpp"
-#include "support/machine_report.hpp"
 
 namespace halocline::drivers {
 
-/// The options -o and --append of the commands that make a machine file.
+/// The options -o, --append and --replace of the commands that make a machine file. Unless one of those says
+/// otherwise, a file gives way only to one that renews all its measurements.
 class MachineOutput {
  public:
-  void add_options(Options& options, bool required) {
-    options.text(
-        {.names = "-o,--output", .placeholder = "FILE", .help = "The machine file to write", .required = required},
-        path_);
-    options.flag("--append", append_, "Keep what the file has, but for the links that this run replaces");
-  }
+  void add_options(Options& options, bool required);
+  [[nodiscard]] Output output() const;
 
-  /// The machine to add to. Fails now if the file could not be written later.
-  [[nodiscard]] Machine open(const Context& context) const {
-    if (append_ && path_.empty()) throw InputError("--append needs -o FILE");
-    if (path_.empty()) return {};
-    context.check_writable(path_);
-    const bool exists = !context.on_root([&] { return std::filesystem::exists(path_) ? path_ : ""; }).empty();
-    return append_ && exists ? context.read_machine(path_) : Machine{};
-  }
-
-  /// Fails if the output would replace this log.
-  void spare(const std::string& log_path) const { refuse_to_overwrite(path_, {log_path}); }
-
-  [[nodiscard]] Report close(const Context& context, const Machine& machine) const {
-    if (!path_.empty()) context.do_on_root([&] { write_machine(machine, path_); });
-    return describe_machine(machine);
-  }
+  /// The machine to add to.
+  [[nodiscard]] Machine open(const Context& context);
+  /// Throws InputError if the file has measurements of which `machine` has no kin, whatever their values.
+  void check_renewed_by(const Machine& machine) const;
+  /// What the file has now, if it is to be renewed.
+  [[nodiscard]] const Machine& earlier() const { return earlier_; }
+  [[nodiscard]] Report close(const Context& context, const Machine& machine) const;
 
  private:
   std::string path_;
   bool append_ = false;
+  bool replace_ = false;
+  Machine earlier_;
 };
 
 }  // namespace halocline::drivers

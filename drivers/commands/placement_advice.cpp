@@ -26,9 +26,12 @@ void PlacementAdvice::add_options(Options& options) {
   });
 }
 
-void PlacementAdvice::check(const Context& context) const {
+std::vector<Output> PlacementAdvice::outputs() const {
+  return {{rankfile_, kind_beginning("a rankfile", "rank ")}, {hostfile_, {"a hostfile", is_hostfile}}};
+}
+
+void PlacementAdvice::check() const {
   refuse_if(!hostfile_.empty() && hosts_.empty(), "--hostfile needs the nodes' names, in --hosts");
-  for (const std::string& path : {rankfile_, hostfile_}) context.check_writable(path);
 }
 
 Report PlacementAdvice::write_files(const Placement& seated, const Layout& layout, const std::string& program) const {

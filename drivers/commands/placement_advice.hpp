@@ -9,8 +9,9 @@ namespace halocline::drivers {
 class PlacementAdvice {
  public:
   void add_options(Options& options);
+  [[nodiscard]] std::vector<Output> outputs() const;
   /// Before the long work. Throws InputError.
-  void check(const Context& context) const;
+  void check() const;
   /// Writes the files.
   [[nodiscard]] Report report(const Workload& workload, const Machine& machine, const Candidate& best,
                               const PredictionOptions& options) const;

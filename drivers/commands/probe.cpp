@@ -11,6 +11,7 @@
 #include "commands/commands.hpp"
 #include "commands/compute_probe.hpp"
 #include "commands/machine_output.hpp"
+#include "support/machine_report.hpp"
 
 namespace halocline::drivers {
 namespace {
@@ -46,6 +47,8 @@ class ProbeCommand final : public Command {
                          seconds_);
   }
 
+  [[nodiscard]] Files files() const override { return {.outputs = {output_.output()}}; }
+
   [[nodiscard]] bool parallel() const override { return true; }
 
   void prepare() override {
@@ -55,7 +58,7 @@ class ProbeCommand final : public Command {
   Report execute(const Context& context) override {
     Machine machine = output_.open(context);
     const Placement& placement = context.world->topology().placement;
-    std::vector<std::pair<Mechanism, std::pair<int, int>>> spanned;
+    Spanned spanned;
     for (const Mechanism mechanism : all_mechanisms) {
       const auto pair = find_pair(placement, mechanism);
       if (pair && (mechanism == Mechanism::loopback) == loopback_) spanned.emplace_back(mechanism, *pair);
@@ -72,6 +75,7 @@ class ProbeCommand final : public Command {
           "this probe would replace the file's real '{}' link with an emulated one; append to a copy without it",
           name_of(entry.first)));
     }
+    output_.check_renewed_by(outline(*context.world, spanned));
     context.warn_if_oversubscribed();
 
     // A link takes a tenth of the time, and a little for its first round; computation takes half.
@@ -83,6 +87,31 @@ class ProbeCommand final : public Command {
   }
 
  private:
+  using Spanned = std::vector<std::pair<Mechanism, std::pair<int, int>>>;
+
+  /// As much of the earlier file as this probe will measure again.
+  [[nodiscard]] Machine outline(const Communicator& world, const Spanned& spanned) const {
+    const Topology& topology = world.topology();
+    const Machine& earlier = output_.earlier();
+    Machine machine{.cores_per_node = topology.nodes[0].cores};
+    for (const auto& [mechanism, pair] : spanned) {
+      if (!earlier.links.contains(mechanism)) continue;
+      Link& link = machine.links[mechanism] = earlier.links.at(mechanism);
+      link.emulated = emulation_of(mechanism, topology);
+      if (mechanism == Mechanism::network && pairs_between_nodes(topology) < 2) link.node_link.reset();
+    }
+    for (const auto& [kind, samples] : earlier.compute) {
+      std::ranges::copy_if(samples, std::back_inserter(machine.compute[kind]), [&](const ComputeSample& sample) {
+        return !loopback_ && is_probed(topology, kind, sample.busy_cores);
+      });
+    }
+    return machine;
+  }
+
+  static int pairs_between_nodes(const Topology& topology) {
+    return static_cast<int>(std::min(topology.nodes[0].ranks.size(), topology.nodes[1].ranks.size()));
+  }
+
   static void measure(const Context& context, Mechanism mechanism, std::pair<int, int> pair, double seconds,
                       Machine& machine) {
     const Topology& topology = context.world->topology();
@@ -100,8 +129,7 @@ class ProbeCommand final : public Command {
                               : std::nullopt;
     // One pair may not fill a node's link, so only several tell its limit.
     const bool network = mechanism == Mechanism::network;
-    const auto pairs =
-        network ? static_cast<int>(std::min(topology.nodes[0].ranks.size(), topology.nodes[1].ranks.size())) : 0;
+    const int pairs = network ? pairs_between_nodes(topology) : 0;
     const auto stream = pairs > 0 ? probe_streams(*context.world, 1, seconds / 4) : std::vector<Sample>();
     const auto node_link = pairs > 1 ? probe_streams(*context.world, pairs, seconds / 4) : std::vector<Sample>();
     if (!context.speaks()) return;

@@ -85,8 +85,8 @@ class RecordCommand final : public Command {
               fmt::format("the launcher goes first, as in: {} ... halocline record -o DIR -- PROGRAM ARGS", stem));
     const std::string library = find_recorder();
     detail::create_folder(folder_);
+    check_outputs({.outputs = {trace_output(folder_)}});
     const fs::path folder = fs::absolute(folder_);
-    detail::check_writable(folder / detail::trace::file_name(protocol::launched_rank()));
     scratch_ = folder / fmt::format(".{}-{:08x}", protocol::launched_rank(), std::random_device{}());
     fs::create_directory(scratch_);
 

@@ -19,6 +19,10 @@ class ReportCommand final : public Command {
     options.text({"--title", "TEXT", "Of the page"}, title_);
   }
 
+  [[nodiscard]] Files files() const override {
+    return {{inputs_.begin(), inputs_.end()}, {report::page_output(output_)}};
+  }
+
   Report execute(const Context& context) override { return report::write_report(context, inputs_, output_, title_); }
 
  private:

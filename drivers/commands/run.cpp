@@ -25,6 +25,14 @@ class RunCommand final : public Command {
     options.duration({"--checkpoint-every", "TIME", "Such as 90s or 1:30:00 (default 10min)"}, checkpoint_seconds_);
   }
 
+  [[nodiscard]] Files files() const override {
+    // Whatever is in the checkpoint's place is read first, and refused unless it is this job's.
+    const Output checkpoint{checkpoint_path_, {"the checkpoint", [](const auto&) { return true; }}};
+    Files files = workload_->files().with({{machine_path_}, {trace_output(trace_folder_), checkpoint}});
+    for (Output& output : files.outputs) output.in_place = output.in_place && checkpoint_path_.empty();  // going on needs the input
+    return files;
+  }
+
   [[nodiscard]] bool parallel() const override { return true; }
 
   Report execute(const Context& context) override {
@@ -47,7 +55,6 @@ class RunCommand final : public Command {
     const Outcome outcome = workload_->run({.backend = context.backend,
                                             .world = context.world,
                                             .shows_plans = show_plan_,
-                                            .machine_path = machine_path_,
                                             .trace_folder = trace_folder_,
                                             .job_name = "halocline run " + workload_->name(),
                                             .checkpoint_path = checkpoint_path_,

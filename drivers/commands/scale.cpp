@@ -7,6 +7,7 @@
 
 #include "commands/commands.hpp"
 #include "report/report.hpp"
+#include "study/inputs.hpp"
 #include "study/local.hpp"
 #include "study/planner.hpp"
 #include "study/queue.hpp"
@@ -101,9 +102,7 @@ class ScaleCommand final : public Command {
     }
     study_.folder = fs::absolute(folder_).lexically_normal();
     study_.choose(options);
-    if (!stored_) check_unused(study_);
-    for (const study::Export& one : study::exports)
-      refuse_to_overwrite(study_.folder / one.file_name, {given_.timings_path});
+    check_outputs(files_of(study_, given_, stored_).with({.inputs = workload_ ? workload_->files().inputs : Arguments()}));
 
     const auto read = [](const std::string& now, const std::string& ever, const fs::path& copy) {
       return ever.empty() ? "" : detail::read_text(now.empty() ? copy : fs::path(now));
@@ -143,6 +142,9 @@ class ScaleCommand final : public Command {
     refuse_if(staked && !difference.empty(),
               fmt::format("{} holds another study: {}. Give -o a new folder", folder_, difference));
     retries_ = stored_ && (retries_ || !difference.empty());
+    const auto has_more = [&](const study::Point& point) { return !missing_repeats(study_, point).empty(); };
+    if (staked && (retries_ || std::ranges::any_of(study_.points, has_more)))
+      check_inputs_unchanged(*stored_, stored_runs_);
   }
 
   [[nodiscard]] Report dry_report() const {
@@ -156,8 +158,11 @@ class ScaleCommand final : public Command {
   void store() {
     detail::create_folder(study_.folder);
     if (!claim_) claim();
-    if (!given_.machine_path.empty()) detail::write_text(study_.machine_file(), machine_text_);
-    if (!given_.batch.template_path.empty()) detail::write_text(study_.template_file(), template_);
+    const auto copy = [](const std::string& source, const fs::path& target, const std::string& text) {
+      if (std::error_code absent; !source.empty() && !fs::equivalent(source, target, absent)) detail::write_text(target, text);
+    };
+    copy(given_.machine_path, study_.machine_file(), machine_text_);
+    copy(given_.batch.template_path, study_.template_file(), template_);
     write_study(study_);
     if (!study_.settings.imports()) detail::create_folder(study_.folder / "runs");
   }

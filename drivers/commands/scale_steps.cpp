@@ -5,6 +5,7 @@
 #include <halocline/comm/hardware.hpp>
 
 #include "commands/commands.hpp"
+#include "study/inputs.hpp"
 #include "study/runner.hpp"
 #include "study/witness.hpp"
 
@@ -38,6 +39,7 @@ class ScaleJobCommand final : public Command {
     enter_directory(study.directory);
     undo_openmp_pinning();
     const std::vector<int> repeats = missing_repeats(study, *point);
+    if (!repeats.empty()) check_inputs_unchanged(study, read_runs(study));
     for (const int repeat : repeats)
       context.note(perform(study, *point, repeat, invocation, study.settings.bind != "none"));
     return {.json = {{"runs", repeats.size()}}};

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <random>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -13,6 +14,7 @@
 #include "commands/commands.hpp"
 #include "launch/venue.hpp"
 #include "report/report.hpp"
+#include "support/fingerprint.hpp"
 #include "support/machine_report.hpp"
 
 namespace halocline::drivers {
@@ -66,11 +68,26 @@ class TourCommand final : public Command {
                          seconds_);
   }
 
+  [[nodiscard]] Files files() const override {
+    const FileKind tour = json_kind("a tour's", "tour");
+    const auto after_tour = [=, this](const auto&) {
+      return std::filesystem::is_regular_file(path("tour.json")) && tour.includes(path("tour.json"));
+    };
+    const auto untouched = [=, this](const auto& file) { return after_tour(file) && machine_is_as_left(); };
+    Files files{.outputs = {{path("tour.json"), tour},
+                            {path("machine.json"), {"as a tour left it", untouched}},
+                            {path("field.npy"), {tour.name, after_tour}},
+                            {trace_file(path("trace")), {tour.name, after_tour}},
+                            {path("report.html"), {tour.name, after_tour}}}};
+    for (Output& output : files.outputs) output.makes_folder = true;
+    return files;
+  }
+
   Report execute(const Context& context) override {
     if (launched_ranks() > 1) throw InputError("tour starts its own jobs; run it without mpirun or srun");
     const detail::Stopwatch watch;
     detail::create_folder(folder_);
-    context.check_writable(path("machine.json"));
+    measured_.emplace(path("machine.json") + fmt::format(".{:08x}.tmp", std::random_device{}()));
 
     undo_openmp_pinning();
     const Allocation allocation = current_allocation();
@@ -98,7 +115,7 @@ class TourCommand final : public Command {
     visit(context, stops, seconds() - watch.seconds());
     run_step(venues.back().command({"run", "heat", "--size", "512x512", "--steps", "400", "--depth", "4", "--output",
                                     path("field.npy"), "--trace", path("trace")}));  // for the report
-    Report tour = summarize(context.read_machine(path("machine.json")), stops);
+    Report tour = summarize(context.read_machine(measured_->path()), stops);
     tour.text += "\nIn short:\n" +
                  report::write_report(context, {path("tour.json")}, path("report.html"), "Halocline tour").text;
     return tour;
@@ -108,8 +125,15 @@ class TourCommand final : public Command {
   [[nodiscard]] double seconds() const { return seconds_.value_or(75); }
   [[nodiscard]] std::string path(const char* name) const { return std::filesystem::path(folder_) / name; }
 
+  /// The user may have added to it, or put a file of their own in its place.
+  [[nodiscard]] bool machine_is_as_left() const {
+    const Json tour = Json::parse(detail::read_text(path("tour.json")), nullptr, false);
+    if (tour.contains("machine_fingerprint")) return tour["machine_fingerprint"] == fingerprint_of(path("machine.json"));
+    return std::filesystem::last_write_time(path("machine.json")) <= std::filesystem::last_write_time(path("tour.json"));
+  }
+
   void probe(const Context& context, const std::vector<Venue>& venues, const Allocation& allocation) const {
-    const std::vector<std::string> arguments{"probe", "-o", path("machine.json"), "--seconds",
+    const std::vector<std::string> arguments{"probe", "-o", measured_->path(), "--seconds",
                                              std::to_string(seconds() / 5)};
     const Launcher& launcher = venues.front().launcher;
     context.note("measuring links and compute costs");
@@ -140,7 +164,7 @@ class TourCommand final : public Command {
       context.note(fmt::format("running {} cases, round {}", stops.size(), round));
       for (Stop& stop : stops) {
         stop.run = Json::parse(run_step(
-            stop.venue.command({"run"}).with(stop.arguments).with({"--machine", path("machine.json"), "--json"})));
+            stop.venue.command({"run"}).with(stop.arguments).with({"--machine", measured_->path(), "--json"})));
         stop.seconds.push_back(stop.run.at("seconds"));
       }
       if (watch.seconds() * (round + 1) / round > seconds) break;
@@ -171,15 +195,17 @@ class TourCommand final : public Command {
           {{"layout", to_string(stop.venue.layout)}, {"seconds", measured}, {"all_seconds", stop.seconds}});
     }
 
-    const Report advice = advice_elsewhere(path("machine.json"));
+    const Report advice = advice_elsewhere(measured_->path());
     const Json json{{"format", "halocline-tour/1"},
                     {"machine_file", path("machine.json")},
+                    {"machine_fingerprint", fingerprint_of(measured_->path())},
                     {"trace", path("trace")},
                     {"field", path("field.npy")},
                     {"report", path("report.html")},
                     {"median_error", detail::median(errors)},
                     {"runs", runs},
                     {"advice", advice.json}};
+    detail::write_text(path("machine.json"), detail::read_text(measured_->path()));
     write_json(path("tour.json"), json);
     const int cores = current_allocation().cores;
     const std::string text = fmt::format(
@@ -194,6 +220,7 @@ class TourCommand final : public Command {
   std::string folder_ = "halocline-tour";
   std::string launcher_;
   std::optional<double> seconds_;
+  std::optional<detail::Temporary> measured_;  // the machine file, until the tour is whole
 };
 
 }  // namespace

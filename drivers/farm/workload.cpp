@@ -77,6 +77,8 @@ class Farm final : public Workload {
     options.flag("--idle-master", problem_.master_idles, "Rank 0 only deals, as in the paper");
   }
 
+  [[nodiscard]] Files files() const override { return {{path_, costs_path_}}; }
+
   void load(const Context& context) override {
     refuse_if(!path_.empty() && sensors_ + calibrations_ > 0, "--data has its own sensors and calibrations");
     Drift& drift = problem_.drift;

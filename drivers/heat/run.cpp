@@ -107,9 +107,7 @@ Outcome run_problem(const Context& context, const Problem& problem, const Decomp
                     const Tuning& tuning, double tuning_seconds) {
   check_memory(*context.world, fmt::format("at depth {}", tuning.depth),
                [&](int rank) { return memory_bytes(decomposition, rank, tuning.depth); });
-  context.check_writable(problem.output_path, NpyHeader{.shape = problem.extents}.data_bytes());
-  if (!context.checkpoint_path.empty())  // to go on, it needs the input again
-    context.do_on_root([&] { refuse_to_overwrite(problem.output_path, {problem.input_path}); });
+  context.check_room_for_array(problem.output_path, problem.extents);
   return with_space(context.backend, [&](auto space) {
     return problem.dimensions() == 2 ? run_in<2>(space, context, problem, decomposition, tuning, tuning_seconds)
                                      : run_in<3>(space, context, problem, decomposition, tuning, tuning_seconds);

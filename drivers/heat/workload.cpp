@@ -44,6 +44,12 @@ class Heat final : public Workload {
                             max_depth);
   }
 
+  [[nodiscard]] Files files() const override {
+    Output field = npy_output(problem_.output_path);
+    field.in_place = true;
+    return {{problem_.input_path}, {field}};
+  }
+
   void load(const Context& context) override {
     find_extents(context);
     const int dimensions = problem_.dimensions();

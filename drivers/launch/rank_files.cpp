@@ -1,6 +1,7 @@
 #include "launch/rank_files.hpp"
 
 #include <algorithm>
+#include <cctype>
 #include <map>
 
 #include <fmt/format.h>
@@ -82,6 +83,14 @@ std::string hostfile_text(const Placement& placement, const std::vector<std::str
   std::string text;
   for (const Seat& seat : placement) text += hosts[seat.node] + '\n';
   return text;
+}
+
+bool is_hostfile(const std::filesystem::path& path) {
+  const std::string text = detail::read_bytes(path, 1 << 20);
+  const auto in_name = [](unsigned char c) { return std::isalnum(c) != 0 || c == '.' || c == '-' || c == '_'; };
+  return std::ranges::all_of(detail::split(text, '\n'), [&](std::string_view line) {
+    return std::ranges::all_of(line, in_name) && !detail::parse_finite(line);
+  });
 }
 
 std::vector<int> read_nodes_of_ranks(const std::string& path, int ranks) {

@@ -2,6 +2,7 @@
 
 // The files that tell a launcher where each rank is to run. A Placement here may have its nodes in any order.
 
+#include <filesystem>
 #include <string>
 #include <vector>
 
@@ -14,6 +15,8 @@ std::string rankfile_text(const Placement& placement, const std::vector<std::str
 
 /// Each rank's host on a line, as srun and MPICH take it.
 std::string hostfile_text(const Placement& placement, const std::vector<std::string>& hosts);
+/// Whether it holds a host's name on each line, and nothing else.
+bool is_hostfile(const std::filesystem::path& path);
 
 /// From either kind. Nodes are numbered as the ranks first name them. Throws InputError.
 std::vector<int> read_nodes_of_ranks(const std::string& path, int ranks);

@@ -84,6 +84,8 @@ class Matmul final : public Workload {
     options.transport(transport_);
   }
 
+  [[nodiscard]] Files files() const override { return options_.files(); }
+
   void load(const Context& context) override { operands_ = options_.load(context); }
 
   [[nodiscard]] Plan plan(const Machine& machine, const Placement& placement,
@@ -106,7 +108,7 @@ class Matmul final : public Workload {
     const double tuning_seconds = watch.seconds();
 
     check_memory(world, "with all of A and B on rank 0", memory_of_ranks(operands_, tuning, placement));
-    context.check_writable(operands_.output_path, NpyHeader{.shape = operands_.output_shape}.data_bytes());
+    context.check_room_for_array(operands_.output_path, operands_.output_shape);
     Outcome outcome = with_space(
         context.backend, [&](auto space) { return multiply(space, context, operands_, tuning, tuning_seconds); });
     Json all = settings(tuning);

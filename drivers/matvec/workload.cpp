@@ -63,6 +63,8 @@ class Matvec final : public Workload {
   [[nodiscard]] std::string example() const override { return "matvec --size 2000"; }
 
   void add_options(Options& options) override { options_.add_to(options); }
+  [[nodiscard]] Files files() const override { return options_.files(); }
+
   void load(const Context& context) override { operands_ = options_.load(context); }
 
   [[nodiscard]] Plan plan(const Machine&, const Placement& placement, const PredictionOptions&) const override {
@@ -78,7 +80,7 @@ class Matvec final : public Workload {
   [[nodiscard]] Outcome run(const Context& context, const Machine*) const override {
     const Communicator& world = *context.world;
     check_memory(world, "with all of A on rank 0", memory_of_ranks(world.size()));
-    context.check_writable(operands_.output_path, NpyHeader{.shape = operands_.output_shape}.data_bytes());
+    context.check_room_for_array(operands_.output_path, operands_.output_shape);
     const Index held = operands_.held_rows(world.rank(), world.size());
     if (context.shows_plans)
       context.show_plan(fmt::format("{} row(s) of A, from rank 0", operands_.blocks(world.size()).count(world.rank())));

@@ -45,19 +45,33 @@ void add_fit(const Context& context, const Problem& problem, Objective& objectiv
   outcome.result["projections"] = project(context, objective, fit.values(), static_cast<int>(problem.bins));
 }
 
-void save_result(const Context& context, const Problem& problem, const Json& result) {
+/// A fit that is not valid does not take the place of one that is.
+void save_result(const Context& context, const Problem& problem, Outcome& outcome) {
+  const std::string& path = problem.output_path;
   Json json{{"format", "halocline-fit/1"}, {"model", problem.file.path}};
   if (!problem.source.path.empty()) json["data"] = problem.source.path;
-  json.update(result);
-  context.do_on_root([&] { write_json(problem.output_path, json); });
+  json.update(outcome.result);
+  outcome.failure += context.on_root([&] {
+    if (const StoredFit stored = outcome.failure.empty() ? StoredFit{} : read_stored_fit(path);
+        stored.valid && stored.has_estimates)
+      return fmt::format("; {} keeps the valid fit that it had", path);
+    write_json(path, json);
+    return std::string();
+  });
 }
 
 }  // namespace
 
+StoredFit read_stored_fit(const std::filesystem::path& path) {
+  if (!std::filesystem::exists(path)) return {};
+  const Json json = Json::parse(detail::read_text(path), nullptr, false, true);
+  if (!json.is_object()) return {};
+  return {.valid = json.contains("valid") && json["valid"] == true, .has_estimates = json.contains("parameters")};
+}
+
 Outcome run_problem(const Context& context, const Problem& problem) {
   const Communicator& world = *context.world;
-  context.check_writable(problem.output_path);
-  context.check_writable(
+  context.check_room(
       problem.events_path,
       NpyHeader{.shape = {problem.source.events, std::ssize(problem.file.observables)}}.data_bytes());
   Timers timers(world);
@@ -93,7 +107,7 @@ Outcome run_problem(const Context& context, const Problem& problem) {
     const auto scope = timers.time("save");
     save_events(context, sample, problem.events_path);
   }
-  if (!problem.output_path.empty()) save_result(context, problem, outcome.result);
+  if (!problem.output_path.empty()) save_result(context, problem, outcome);
   outcome.timing = timing_json(timers.summary(), world.all_reduce(outcome.seconds, Reduction::max));
   outcome.result_text = result_text(outcome.result, outcome.timing);
   return outcome;

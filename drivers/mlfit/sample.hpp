@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <string>
 #include <vector>
 
@@ -39,5 +40,8 @@ Sample generate_sample(const Context& context, const ModelFile& file, const Sour
 
 /// Collective. As .npy if `path` ends so, and otherwise as CSV; either reads back with the same bits.
 void save_events(const Context& context, const Sample& sample, const std::string& path);
+/// Whether `save_events` may have written the file: it has just these columns, and no number is rounded as measured
+/// ones are.
+bool holds_generated_events(const std::filesystem::path& path, const std::vector<std::string>& observables);
 
 }  // namespace halocline::drivers::mlfit

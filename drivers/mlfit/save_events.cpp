@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -26,6 +28,20 @@ std::string format_block(const likelihood::Events& events, Index block, bool as_
 }
 
 }  // namespace
+
+bool holds_generated_events(const std::filesystem::path& path, const std::vector<std::string>& observables) {
+  const std::string start = detail::read_bytes(path, 1 << 16);
+  if (is_npy(path)) {
+    const NpyHeader header = parse_npy_header(start, path, NpyTypes::numbers_or_records);
+    return header.shape.size() == 2 && start.starts_with(format_npy_header({header.shape[0], std::ssize(observables)}));
+  }
+  constexpr std::size_t unrounded_digits = 12;
+  const std::string header = csv_row({observables.begin(), observables.end()});
+  if (!start.starts_with(header)) return false;
+  const std::string_view row = detail::split(std::string_view(start).substr(header.size()), '\n')[0];
+  return std::ranges::all_of(detail::split(row, ','),
+                             [](std::string_view cell) { return cell.empty() || cell.size() > unrounded_digits; });
+}
 
 void save_events(const Context& context, const Sample& sample, const std::string& path) {
   const Communicator& world = *context.world;

@@ -45,7 +45,6 @@ Operands OperandOptions::load(const Context& context) const {
   Operands operands = given_;
   refuse_if(operands.a.path.empty() != operands.b.path.empty(), "give both --a and --b, or neither");
   refuse_if(!operands.a.path.empty() && !size_.empty(), "give --size or --a and --b, not both");
-  refuse_to_overwrite(operands.output_path, {operands.a.path, operands.b.path});
   if (operands.a.path.empty()) {
     const std::size_t numbers = vector_ ? 2 : 3;
     std::vector<Index> size = size_.empty() ? std::vector{default_size} : size_;

@@ -8,6 +8,7 @@
 #include "formats/npy.hpp"
 #include "support/growth.hpp"
 #include "support/options.hpp"
+#include "support/outputs.hpp"
 #include "support/report.hpp"
 
 namespace halocline::drivers::products {
@@ -50,6 +51,7 @@ class OperandOptions {
   explicit OperandOptions(bool vector) : vector_(vector) {}
 
   void add_to(Options& options);
+  [[nodiscard]] Files files() const { return {{given_.a.path, given_.b.path}, {npy_output(given_.output_path)}}; }
   /// Checks them, and reads the files' headers.
   [[nodiscard]] Operands load(const Context& context) const;
   [[nodiscard]] Growth grown(const Operands& operands, double factor) const;

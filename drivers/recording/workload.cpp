@@ -25,10 +25,12 @@ class Recorded final : public Workload {
         placement_);
   }
 
+  [[nodiscard]] Files files() const override { return {{trace_file(folder_), placement_is_file() ? placement_ : ""}}; }
+
   void load(const Context&) override {
     recording_ = std::make_shared<const trace::Recording>(trace::read_recording(folder_));
     traffic_ = traffic_of(*recording_);
-    if (placement_.empty() || placement_ == "block" || placement_ == "cyclic" || placement_ == "best") return;
+    if (!placement_is_file()) return;
     refuse_if(!std::filesystem::exists(placement_),
               fmt::format("--placement takes block, cyclic, best or a file, and there is no file '{}'", placement_));
     given_nodes_ = read_nodes_of_ranks(placement_, ranks());
@@ -48,6 +50,10 @@ class Recorded final : public Workload {
   [[nodiscard]] std::string program() const override { return recording_->program; }
 
  private:
+  [[nodiscard]] bool placement_is_file() const {
+    return !placement_.empty() && placement_ != "block" && placement_ != "cyclic" && placement_ != "best";
+  }
+
   [[nodiscard]] std::vector<int> nodes_by(const std::string& rule, const Placement& placement) const {
     const std::vector<int> seats = seats_of(placement);
     if (rule == "best") return place_by_traffic(traffic_, seats);

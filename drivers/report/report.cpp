@@ -31,13 +31,12 @@ bool is_trace(const fs::path& folder) {
 /// Turns inputs into sections. One that is named twice, or also by another input, counts once.
 class Collector {
  public:
-  Collector(const Context& context, fs::path output) : context_(context), output_(std::move(output)) {}
+  explicit Collector(const Context& context) : context_(context) {}
 
   void add(const fs::path& path) {
     std::error_code problem;
     const fs::path canonical = fs::canonical(path, problem);
     refuse_if(problem && !fs::is_fifo(path), fmt::format("{}: cannot read this: {}", path.string(), problem.message()));
-    refuse_to_overwrite(output_, {path});
     if (!problem && !seen_.insert(canonical).second) return;
     if (fs::is_directory(path)) return add_folder(path);
     if (path.extension() == ".trace") return add(folder_of(path));
@@ -147,7 +146,6 @@ class Collector {
   }
 
   Context context_;
-  fs::path output_;
   std::set<fs::path> seen_;
   std::vector<Section> sections_;
   Texts traces_;
@@ -157,14 +155,19 @@ class Collector {
 
 }  // namespace
 
+Output page_output(const std::string& path) {
+  constexpr const char* start = R"(<!DOCTYPE html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy"
+      content="default-src 'none';)";  // of the reports of every version
+  return {path, kind_beginning("a report", start)};
+}
+
 Report write_report(const Context& context, const std::vector<fs::path>& inputs, const fs::path& output,
                     const std::string& title) {
-  detail::check_writable(output);
-  const bool holds_other = fs::exists(output) && !fs::is_empty(output) &&
-                           !detail::lower_case(output.extension().string()).starts_with(".htm") &&
-                           detail::lower_case(detail::read_bytes(output, 14)) != "<!doctype html";
-  refuse_if(holds_other, output.string() + ": it is not a page, so it is not overwritten; give -o FILE.html");
-  Collector collector(context, output);
+  Collector collector(context);
   for (const fs::path& input : inputs) collector.add(input);
   const std::vector<Section> sections = std::move(collector).finish();
   refuse_if(sections.empty(), inputs.at(0).string() + ": it holds nothing to show");

@@ -4,9 +4,12 @@
 #include <vector>
 
 #include "support/context.hpp"
+#include "support/outputs.hpp"
 #include "support/report.hpp"
 
 namespace halocline::drivers::report {
+
+Output page_output(const std::string& path);
 
 /// Reads files and folders of any kind that the program writes, and writes one page. Returns its findings. Throws
 /// InputError, and then writes nothing.

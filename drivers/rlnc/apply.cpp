@@ -52,11 +52,13 @@ class ApplyCommand final : public Command {
     options.text({"-o,--output", "FILE.csv", "Write the predictions there, and not to standard output"}, output_path_);
   }
 
+  [[nodiscard]] Files files() const override {
+    return {{ensemble_path_, data_path_}, {{output_path_, kind_beginning("a table of predictions", "prediction\n")}}};
+  }
+
   [[nodiscard]] bool parallel() const override { return true; }
 
   Report execute(const Context& context) override {
-    refuse_to_overwrite(output_path_, {ensemble_path_, data_path_});
-    context.check_writable(output_path_);
     Report report;
     context.do_on_root([&] { report = apply(context); });
     return report;

@@ -79,6 +79,10 @@ class RLNC final : public Workload {
     options.text({"--save", "FILE.json", "Store the ensemble, for 'halocline apply'"}, save_path_);
   }
 
+  [[nodiscard]] Files files() const override {
+    return {{source_.path, source_.test_path}, {{save_path_, json_kind("an ensemble", "ensemble")}}};
+  }
+
   void load(const Context& context) override {
     check_source();
     problem_.eta = eta_.value_or(problem_.order == 0 ? 0 : problem_.eta / static_cast<double>(problem_.order));
@@ -117,7 +121,7 @@ class RLNC final : public Workload {
                  [&, training = memory_of_ranks(problem_, ring, placement)](int rank) {
                    return std::max(training(rank), rank == 0 ? saved * saving_bytes_per_weight : 0);
                  });
-    context.check_writable(save_path_, saved * stored_bytes_per_weight);
+    context.check_room(save_path_, saved * stored_bytes_per_weight);
     if (source_.path.empty()) {
       dataset_ = make_friedman(problem_.train_rows, problem_.test_rows, problem_.seed);
     } else {
@@ -170,7 +174,6 @@ class RLNC final : public Workload {
     refuse_if(holdout_ && !source_.test_path.empty(), "give --test or --holdout, not both");
     refuse_if(holdout_ >= 1, "--holdout is a fraction of the rows, below 1");
     refuse_if(learning_rate_ == 0, "--learning-rate must be above 0");
-    refuse_to_overwrite(save_path_, {source_.path, source_.test_path});
   }
 
   void check_ring() const {

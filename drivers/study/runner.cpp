@@ -19,6 +19,7 @@
 
 #include "command_line.hpp"
 #include "formats/units.hpp"
+#include "study/inputs.hpp"
 #include "study/time_pattern.hpp"
 #include "study/witness.hpp"
 
@@ -138,9 +139,11 @@ std::string perform(const Study& study, const Point& point, int repeat, const In
   for (const char* name : {"SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID", "JOB_ID"}) {
     if (const std::string job = environment_variable(name); !job.empty()) record.emplace("job", job);
   }
+  const InputWatch files(study, point);
   const detail::Stopwatch watch;
   Finished finished = run_process(invocation, limit_seconds(study, point), study.run_file(point.layout, repeat, ""));
   record["launcher_seconds"] = watch.seconds();
+  record["inputs"] = files.inputs();
   Testimony testimony = hear(finished.errors);
   if (testimony.nodes.empty()) testimony = hear(finished.output);
   record.update({{"processor", testimony.processor},

@@ -7,6 +7,7 @@
 #include <halocline/mpi_models/detail/text.hpp>
 
 #include "command_line.hpp"
+#include "study/inputs.hpp"
 
 namespace halocline::drivers::study {
 namespace {
@@ -99,6 +100,9 @@ Run read_run(const fs::path& path, int repeat) {
           .started = json.at("started").text()};
   if (run.failure.empty()) run.seconds = json.at("seconds").positive();
   for (const JsonValue& node : json.at("nodes").any_items()) run.hosts.push_back(node.at("host").text());
+  if (const auto inputs = json.find("inputs")) {
+    for (const std::string& name : inputs->keys()) run.inputs[name] = inputs->at(name).text();
+  }
   return run;
 }
 
@@ -194,6 +198,7 @@ Runs read_runs(const Study& study) {
     }
     for (const auto& [repeat, path] : files[to_string(point.layout)]) own.push_back(read_run(path, repeat));
   }
+  fail_runs_on_other_inputs(runs);
   return runs;
 }
 

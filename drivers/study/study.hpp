@@ -41,6 +41,9 @@ struct Model {
   std::vector<Point> beyond;  ///< Larger than any that is run.
 };
 
+/// Of files, by their names from the study's directory.
+using Fingerprints = std::map<std::string, std::string>;
+
 struct Run {
   int repeat = 0;
   double seconds = 0;
@@ -50,6 +53,7 @@ struct Run {
   std::vector<std::string> hosts{};
   std::string program{};  ///< Tells builds apart.
   std::string started{};
+  Fingerprints inputs{};
 };
 
 /// By the index of the point, and then by rising repeat.

@@ -1,5 +1,8 @@
 #include "study/succession.hpp"
 
+#include <algorithm>
+#include <set>
+
 #include <fmt/format.h>
 
 #include "study/queue.hpp"
@@ -7,26 +10,56 @@
 #include "study/tables.hpp"
 
 namespace halocline::drivers::study {
+namespace {
 
 namespace fs = std::filesystem;
 
-void check_unused(const Study& study) {
-  std::vector<fs::path> paths{study.folder / summary_file, study.folder / report_file};
-  for (const Export& one : exports) paths.push_back(study.folder / one.file_name);
-  for (const char* name : {"runs", "jobs"}) paths.push_back(study.folder / name);
+std::multiset<double> imported_seconds(const Study& study) {
+  std::multiset<double> seconds;
+  for (const Point& point : study.points) seconds.insert(point.timings.begin(), point.timings.end());
+  seconds.erase(0);
+  return seconds;
+}
+
+/// A table renews an import if it has all its times, or is the same file and still has all its layouts.
+bool renews(const Study& wanted, const Study& stored) {
+  if (std::ranges::includes(imported_seconds(wanted), imported_seconds(stored))) return true;
+  const auto is_kept = [&](const Point& point) {
+    return std::ranges::count(wanted.points, point.layout, &Point::layout) > 0;
+  };
+  std::error_code absent;
+  return fs::equivalent(stored.directory / stored.settings.timings_path, wanted.settings.timings_path, absent) &&
+         std::ranges::all_of(stored.points, is_kept);
+}
+
+}  // namespace
+
+Files files_of(const Study& study, const Settings& given, const std::optional<Study>& stored) {
   std::error_code ignored;
-  for (const auto& [source, copy] : {std::pair(study.settings.machine_path, study.machine_file()),
-                                     {study.settings.batch.template_path, study.template_file()}}) {
-    if (!source.empty() && !fs::equivalent(source, copy, ignored)) paths.push_back(copy);
+  for (const fs::path& folder : {study.folder / "runs", study.folder / "jobs"}) {
+    refuse_if(!stored && fs::exists(folder, ignored) && !fs::is_empty(folder, ignored),
+              fmt::format("{}: a study would overwrite this; give -o a folder of its own", folder.string()));
   }
-  for (const fs::path& path : paths) {
-    refuse_if(fs::exists(path, ignored) && !fs::is_empty(path, ignored),
-              fmt::format("{}: a study would overwrite this; give -o a folder of its own", path.string()));
-  }
+  Files files{{given.timings_path}};
+  const auto add = [&](const fs::path& path, bool is_studys) {
+    files.outputs.push_back(
+        {.path = path, .kind = {"part of a study", [=](const auto&) { return is_studys; }}, .makes_folder = true});
+  };
+  for (const std::string_view name : {summary_file, report_file}) add(study.folder / name, stored.has_value());
+  for (const Export& one : exports) add(study.folder / one.file_name, stored.has_value());
+  // A file that the user has put in the copy's place stays theirs.
+  const auto add_copy = [&](const std::string& source, const std::string& earlier, const fs::path& copy) {
+    if (source.empty() || fs::equivalent(source, copy, ignored)) return;
+    files.inputs.push_back(source);
+    add(copy, !earlier.empty() && !fs::equivalent(stored->directory / earlier, copy, ignored));
+  };
+  const Settings before = stored ? stored->settings : Settings{};
+  add_copy(given.machine_path, before.machine_path, study.machine_file());
+  add_copy(given.batch.template_path, before.batch.template_path, study.template_file());
+  return files;
 }
 
 bool has_stake(const Study& stored, const Runs& runs) {
-  if (stored.settings.imports()) return false;  // the user's table has it all
   return std::ranges::any_of(runs, [](const auto& own) { return !times_that_count(own).empty(); }) ||
          !queued_layouts(stored).empty();
 }
@@ -34,6 +67,8 @@ bool has_stake(const Study& stored, const Runs& runs) {
 std::string difference_between(const Study& stored, const Study& wanted) {
   const Settings& a = stored.settings;
   const Settings& b = wanted.settings;
+  if (a.imports() && b.imports())
+    return renews(wanted, stored) ? "" : fmt::format("it has times from {} that this table lacks", stored.name());
   if (a.imports() != b.imports() || stored.runs_workload() != wanted.runs_workload() || stored.name() != wanted.name())
     return fmt::format("it is of {}", stored.name());
   if (a.weak != b.weak) return a.weak ? "it is a weak study" : "it is a strong study";

@@ -22,10 +22,8 @@ Checkpoints::Checkpoints(const Context& context, Course course) : context_(conte
   const std::string head =
       context.on_root([&] { return std::filesystem::exists(path) ? read_checkpoint_head(path) : std::string(); });
   if (!head.empty()) check_same_job(stored_.emplace(parse_checkpoint_head(head, path)));
-  context.do_on_root([&] {
-    detail::PendingFile::remove_leftovers(path);
-    detail::check_writable(path, NpyHeader{.shape = course_.shape}.data_bytes());
-  });
+  context.do_on_root([&] { detail::PendingFile::remove_leftovers(path); });
+  context.check_room_for_array(path, course_.shape);
 }
 
 void Checkpoints::check_same_job(const Checkpoint& stored) const {

@@ -1,9 +1,11 @@
 #include "support/context.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include <fmt/format.h>
 
+#include <halocline/comm/array_file.hpp>
 #include <halocline/comm/output.hpp>
 #include <halocline/mpi_models/box.hpp>
 #include <halocline/mpi_models/detail/files.hpp>
@@ -11,7 +13,6 @@
 #include <halocline/mpi_models/detail/text.hpp>
 #include <halocline/mpi_models/machine_file.hpp>
 
-#include "support/options.hpp"
 #include "support/report.hpp"
 
 namespace halocline::drivers {
@@ -51,15 +52,14 @@ Machine Context::read_machine(const std::string& path) const {
   return machine;
 }
 
-void Context::check_writable(const std::string& path, double bytes) const {
+void Context::check_room(const std::string& path, double bytes) const {
+  if (!path.empty()) do_on_root([&] { detail::check_writable(path, bytes); });
+}
+
+void Context::check_room_for_array(const std::string& path, const std::vector<std::int64_t>& shape) const {
   if (path.empty()) return;
-  do_on_root([&] {
-    refuse_to_overwrite(path, {machine_path});
-    detail::check_writable(path, bytes);
-    const auto whole = [](const std::string& name) { return weakly_canonical(std::filesystem::absolute(name)); };
-    if (!checkpoint_path.empty() && whole(path) == whole(checkpoint_path))
-      throw InputError(path + ": the output would overwrite the checkpoint");
-  });
+  check_room(path, std::accumulate(shape.begin(), shape.end(), double{sizeof(double)}, std::multiplies<double>()));
+  check_array_writable(*world, path);
 }
 
 void Context::show_plan(const std::string& description) const { note(detail::trim(gather_lines(*world, description))); }

@@ -4,6 +4,7 @@
 #include <functional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include <halocline/comm/communicator.hpp>
 #include <halocline/mpi_models/machine.hpp>
@@ -20,7 +21,6 @@ struct Context {
   const Communicator* world = nullptr;  ///< Null in a command that is not parallel.
   bool shows_plans = false;
   bool quiet = false;             ///< It makes no notes and gives no warnings.
-  std::string machine_path{};     ///< The machine file in use, which no output may replace.
   std::string trace_folder{};     ///< For a JobClock; empty for no trace.
   std::string job_name{};         ///< In the trace.
   std::string checkpoint_path{};  ///< For Checkpoints; empty for none.
@@ -38,8 +38,10 @@ struct Context {
   std::string on_root(const std::function<std::string()>& work) const;
   void do_on_root(const std::function<void()>& work) const;
   [[nodiscard]] Machine read_machine(const std::string& path) const;
-  /// An empty path stands for no file.
-  void check_writable(const std::string& path, double bytes = 1) const;
+  /// Throws now if there is no room for a large output. An empty path stands for no file.
+  void check_room(const std::string& path, double bytes) const;
+  /// The same for an array of doubles, which all ranks must be able to write together.
+  void check_room_for_array(const std::string& path, const std::vector<std::int64_t>& shape) const;
 
   /// Collective. Notes every rank's description of an exchange.
   void show_plan(const std::string& description) const;

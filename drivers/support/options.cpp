@@ -1,7 +1,6 @@
 #include "support/options.hpp"
 
 #include <algorithm>
-#include <filesystem>
 
 #include <fmt/format.h>
 
@@ -154,13 +153,6 @@ Given RecordedOptions::given() const {
 
 void refuse_if(bool wrong, const std::string& complaint) {
   if (wrong) throw InputError(complaint);
-}
-
-void refuse_to_overwrite(const std::string& output, const std::vector<std::string>& inputs) {
-  for (const std::string& input : inputs) {
-    std::error_code absent;
-    refuse_if(std::filesystem::equivalent(output, input, absent), output + ": this would overwrite an input");
-  }
 }
 
 }  // namespace halocline::drivers

@@ -69,8 +69,7 @@ class RecordedOptions {
   std::vector<std::pair<std::string, const bool*>> flags_;
 };
 
-// For options that are each right, and wrong together. They throw InputError.
+/// For options that are each right, and wrong together. Throws InputError.
 void refuse_if(bool wrong, const std::string& complaint);
-void refuse_to_overwrite(const std::string& output, const std::vector<std::string>& inputs);
 
 }  // namespace halocline::drivers

@@ -251,8 +251,10 @@ void write_otf2(const Recording& recording, const Timeline& timeline, const fs::
   const std::string name = archive_name;
   const std::array parts{name, name + ".def", name + ".otf2"};
   detail::create_folder(folder);
-  if (fs::exists(folder / name) && !fs::exists(folder / parts.back()))
-    throw InputError(fmt::format("{}: it is in the way of the archive", (folder / name).string()));
+  for (const std::string& part : parts) {
+    if (fs::exists(folder / part) && !fs::exists(folder / parts.back()))
+      throw InputError(fmt::format("{}: it is in the way of the archive", (folder / part).string()));
+  }
 
   OTF2_Error_RegisterCallback(
       [](void*, const char*, std::uint64_t, const char*, OTF2_ErrorCode code, const char*, va_list) { return code; },

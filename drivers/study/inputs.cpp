@@ -1,0 +1,83 @@
+#include "study/inputs.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include "launch/process.hpp"
+#include "support/fingerprint.hpp"
+#include "workload.hpp"
+
+namespace halocline::drivers::study {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool is_readable_file(const fs::path& path) {
+  std::error_code ignored;
+  return fs::is_regular_file(path, ignored) && access(path.c_str(), R_OK) == 0;
+}
+
+/// Of a program: itself, and each word or value after = that might be a file.
+std::vector<std::string> files_named(const Study& study, const Point& point) {
+  if (study.runs_workload()) return make_workload(study.workload, point.arguments)->files().inputs;
+  std::vector<std::string> names{find_program(point.arguments[0]).value_or("")};
+  for (const std::string& word : std::span(point.arguments).subspan(1))
+    names.insert(names.end(), {word, word.substr(word.find('=') + 1)});
+  return names;
+}
+
+}  // namespace
+
+InputWatch::InputWatch(const Study& study, const Point& point) {
+  for (const std::string& name : files_named(study, point)) {
+    if (before_.contains(name) || !is_readable_file(name)) continue;
+    written_[name] = fs::last_write_time(name);
+    before_[name] = fingerprint_of(name);
+  }
+}
+
+Fingerprints InputWatch::inputs() const {
+  Fingerprints unchanged = before_;
+  std::erase_if(unchanged, [&](const auto& file) {
+    std::error_code gone;
+    return fs::last_write_time(file.first, gone) != written_.at(file.first);
+  });
+  return unchanged;
+}
+
+void check_inputs_unchanged(const Study& study, const Runs& runs) {
+  Fingerprints read;
+  for (const std::vector<Run>& own : runs) {
+    for (const Run& run : own) {
+      if (run.failure.empty()) read.insert(run.inputs.begin(), run.inputs.end());
+    }
+  }
+  for (const auto& [name, fingerprint] : read) {
+    const fs::path path = study.directory / name;
+    refuse_if(is_readable_file(path) && fingerprint_of(path) != fingerprint,
+              fmt::format("{} has changed since the runs in {}, so more would be runs of another job. Put it back, or "
+                          "give -o a new folder",
+                          name, study.folder.string()));
+  }
+}
+
+void fail_runs_on_other_inputs(Runs& runs) {
+  std::multimap<std::string, Run*> by_start;
+  for (std::vector<Run>& own : runs) {
+    for (Run& run : own) {
+      if (run.failure.empty()) by_start.emplace(run.started, &run);
+    }
+  }
+  Fingerprints first;
+  for (const auto& [started, run] : by_start) {
+    for (const auto& [name, fingerprint] : run->inputs) {
+      if (first.try_emplace(name, fingerprint).first->second == fingerprint) continue;
+      run->failure = fmt::format("its {} was not that of the earlier runs", name);
+      run->seconds = 0;
+    }
+  }
+}
+
+}  // namespace halocline::drivers::study
