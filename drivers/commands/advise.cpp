@@ -88,7 +88,8 @@ class AdviseCommand final : public Command {
   }
 
   [[nodiscard]] Files files() const override {
-    return {workload_->files().with({{machine_path_}}).inputs, placement_ ? placement_->outputs() : std::vector<Output>()};
+    return {workload_->files().with({{machine_path_}}).inputs,
+            placement_ ? placement_->outputs() : std::vector<Output>()};
   }
 
   Report execute(const Context& context) override {

@@ -76,7 +76,8 @@ std::vector<int> ranks_on_first_host(const Topology& topology) {
   return local;
 }
 
-/// By busy cores: one; then a quarter, a half and all of the node's ranks with their threads, as far as there are cores.
+/// By busy cores: one; then a quarter, a half and all of the node's ranks with their threads, as far as there are
+/// cores.
 std::map<int, std::size_t> crew_sizes(const Topology& topology) {
   const int threads = topology.placement[0].threads;
   const auto most = std::min<std::size_t>(ranks_on_first_host(topology).size(), topology.nodes[0].cores / threads);

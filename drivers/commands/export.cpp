@@ -21,10 +21,13 @@ class ExportCommand final : public Command {
   }
 
   [[nodiscard]] Files files() const override {
-    Files files{{trace_file(folder_)}, {{perfetto_, kind_beginning("an export for Perfetto", R"({"displayTimeUnit":)")}}};
+    Files files{{trace_file(folder_)},
+                {{perfetto_, kind_beginning("an export for Perfetto", R"({"displayTimeUnit":)")}}};
     if (otf2_.empty()) return files;
     // Its other parts are replaced only beside such an anchor file.
-    const auto is_anchor = [](const auto& path) { return detail::read_bytes(path, 16).find("OTF2") != std::string::npos; };
+    const auto is_anchor = [](const auto& path) {
+      return detail::read_bytes(path, 16).find("OTF2") != std::string::npos;
+    };
     return files.with({.outputs = {{.path = archive(), .kind = {"an OTF2 archive", is_anchor}, .makes_folder = true}}});
   }
 

@@ -45,8 +45,9 @@ std::vector<std::string> lost_of(const Machine& old, const Machine& fresh) {
 }  // namespace
 
 void MachineOutput::add_options(Options& options, bool required) {
-  options.text({.names = "-o,--output", .placeholder = "FILE", .help = "The machine file to write", .required = required},
-               path_);
+  options.text(
+      {.names = "-o,--output", .placeholder = "FILE", .help = "The machine file to write", .required = required},
+      path_);
   options.flag("--append", append_, "Keep what the file has, but for the links that this run replaces");
   options.flag("--replace", replace_, "Drop what the file has, though this run does not measure it again");
 }
@@ -58,7 +59,9 @@ Output MachineOutput::output() const {
 Machine MachineOutput::open(const Context& context) {
   refuse_if(append_ && replace_, "give --append or --replace, not both");
   refuse_if((append_ || replace_) && path_.empty(), "--append and --replace need -o FILE");
-  const auto if_filled = [&] { return std::filesystem::exists(path_) && !std::filesystem::is_empty(path_) ? path_ : ""; };
+  const auto if_filled = [&] {
+    return std::filesystem::exists(path_) && !std::filesystem::is_empty(path_) ? path_ : "";
+  };
   if (replace_ || context.on_root(if_filled).empty()) return {};
   if (append_) return context.read_machine(path_);
   try {

@@ -29,7 +29,8 @@ class RunCommand final : public Command {
     // Whatever is in the checkpoint's place is read first, and refused unless it is this job's.
     const Output checkpoint{checkpoint_path_, {"the checkpoint", [](const auto&) { return true; }}};
     Files files = workload_->files().with({{machine_path_}, {trace_output(trace_folder_), checkpoint}});
-    for (Output& output : files.outputs) output.in_place = output.in_place && checkpoint_path_.empty();  // going on needs the input
+    for (Output& output : files.outputs)
+      output.in_place = output.in_place && checkpoint_path_.empty();  // going on needs the input
     return files;
   }
 

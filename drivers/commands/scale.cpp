@@ -102,7 +102,8 @@ class ScaleCommand final : public Command {
     }
     study_.folder = fs::absolute(folder_).lexically_normal();
     study_.choose(options);
-    check_outputs(files_of(study_, given_, stored_).with({.inputs = workload_ ? workload_->files().inputs : Arguments()}));
+    check_outputs(
+        files_of(study_, given_, stored_).with({.inputs = workload_ ? workload_->files().inputs : Arguments()}));
 
     const auto read = [](const std::string& now, const std::string& ever, const fs::path& copy) {
       return ever.empty() ? "" : detail::read_text(now.empty() ? copy : fs::path(now));
@@ -159,7 +160,8 @@ class ScaleCommand final : public Command {
     detail::create_folder(study_.folder);
     if (!claim_) claim();
     const auto copy = [](const std::string& source, const fs::path& target, const std::string& text) {
-      if (std::error_code absent; !source.empty() && !fs::equivalent(source, target, absent)) detail::write_text(target, text);
+      if (std::error_code absent; !source.empty() && !fs::equivalent(source, target, absent))
+        detail::write_text(target, text);
     };
     copy(given_.machine_path, study_.machine_file(), machine_text_);
     copy(given_.batch.template_path, study_.template_file(), template_);

@@ -128,8 +128,10 @@ class TourCommand final : public Command {
   /// The user may have added to it, or put a file of their own in its place.
   [[nodiscard]] bool machine_is_as_left() const {
     const Json tour = Json::parse(detail::read_text(path("tour.json")), nullptr, false);
-    if (tour.contains("machine_fingerprint")) return tour["machine_fingerprint"] == fingerprint_of(path("machine.json"));
-    return std::filesystem::last_write_time(path("machine.json")) <= std::filesystem::last_write_time(path("tour.json"));
+    if (tour.contains("machine_fingerprint"))
+      return tour["machine_fingerprint"] == fingerprint_of(path("machine.json"));
+    return std::filesystem::last_write_time(path("machine.json")) <=
+           std::filesystem::last_write_time(path("tour.json"));
   }
 
   void probe(const Context& context, const std::vector<Venue>& venues, const Allocation& allocation) const {

@@ -152,6 +152,20 @@ std::string judge(const Minuit& minuit, const std::vector<Parameter>& parameters
   return fmt::format("MIGRAD did not converge: the minimum is an estimated {:.2g} lower", minuit.edm());
 }
 
+/// Why errors from these weights would not hold the truth, or nothing. A few heavy events draw the fit to themselves,
+/// so their scatter about it, from which the errors come, is too small.
+std::string judge_weights(const Census& census, std::size_t parameters) {
+  constexpr double least_events = 50;
+  constexpr double least_events_a_parameter = 10;
+  const double needed = std::max(least_events, least_events_a_parameter * static_cast<double>(parameters));
+  const double sharing = census.sharing_events();
+  if (census.equal_weights || sharing >= std::min(needed, 0.75 * static_cast<double>(census.events))) return "";
+  return fmt::format(
+      "the weights are too uneven for errors to hold: the {} events count as {:.0f} of equal weight, and it takes "
+      "{:.0f}",
+      census.events, std::floor(sharing), needed);
+}
+
 void add_errors(Minuit& minuit, Objective& objective, const Problem& problem, const std::vector<int>& loose,
                 Timers& timers, Fit& fit) {
   const Symmetric plain = minuit.covariance();
@@ -229,6 +243,8 @@ Fit fit_model(Objective& objective, const Problem& problem, Timers& timers) {
 
   const std::vector<int> loose = loose_parameters(minuit, objective.parameters());
   Fit fit{.failure = judge(minuit, objective.parameters(), loose), .nll = minuit.nll()};
+  if (std::string uneven = judge_weights(objective.sample().census, objective.parameters().size()); !uneven.empty())
+    fit.failure = std::move(uneven);  // the likely cause of any other failure
   if (minuit.has_covariance()) fit.edm = minuit.edm();
   for (const double value : minuit.values()) fit.estimates.push_back({.value = value});
   for (const likelihood::Flaw& flaw : find_negative(objective.model(), minuit.values())) {

@@ -71,9 +71,8 @@ StoredFit read_stored_fit(const std::filesystem::path& path) {
 
 Outcome run_problem(const Context& context, const Problem& problem) {
   const Communicator& world = *context.world;
-  context.check_room(
-      problem.events_path,
-      NpyHeader{.shape = {problem.source.events, std::ssize(problem.file.observables)}}.data_bytes());
+  context.check_room(problem.events_path,
+                     NpyHeader{.shape = {problem.source.events, std::ssize(problem.file.observables)}}.data_bytes());
   Timers timers(world);
   const Sample sample = get_sample(context, problem, timers);
 

@@ -44,7 +44,12 @@ class EventReader {
 
   /// At the end. Throws InputError if nothing can be fitted.
   [[nodiscard]] Census census() const {
-    const Census census{events_, dropped_, weights_.value(), squared_weights_.value(), least_weight_ == most_weight_};
+    const Census census{events_,
+                        dropped_,
+                        weights_.value(),
+                        squared_weights_.value(),
+                        least_weight_ == most_weight_,
+                        negative_weights_.value()};
     if (events_ + dropped_ == 0) throw InputError(source_.path + ": there are no rows under the header");
     if (events_ == 0)
       throw InputError(fmt::format("{}: no event is left to fit: {}", source_.path, describe_dropped()));
@@ -83,6 +88,7 @@ class EventReader {
     least_weight_ = std::min(least_weight_, weight);
     most_weight_ = std::max(most_weight_, weight);
     weights_ += weight;
+    if (weight < 0) negative_weights_ += weight;
     squared_weights_ += weight * weight;
     return true;
   }
@@ -97,6 +103,7 @@ class EventReader {
   double most_weight_ = -HUGE_VAL;
   ExactSum weights_;
   ExactSum squared_weights_;
+  ExactSum negative_weights_;
 };
 
 /// The values from which events are drawn, which become the file's truth. Throws InputError if they cannot be.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <filesystem>
 #include <string>
 #include <vector>
@@ -17,9 +18,12 @@ struct Census {
   double weights = 0;
   double squared_weights = 0;
   bool equal_weights = true;
+  double negative_weights = 0;  ///< Their sum.
 
   /// The weight that, on every event, would give the same variance. It is 1 without weights.
   [[nodiscard]] double typical_weight() const { return squared_weights / weights; }
+  /// The number of events that, with weights of one size, would share the fit among them as evenly.
+  [[nodiscard]] double sharing_events() const { return std::pow(weights - 2 * negative_weights, 2) / squared_weights; }
 };
 
 struct Sample {

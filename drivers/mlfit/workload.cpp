@@ -54,7 +54,9 @@ class MLfit final : public Workload {
 
   [[nodiscard]] Files files() const override {
     const FileKind fit = json_kind("a fit", "fit");
-    const auto is_timing = [fit](const auto& path) { return fit.includes(path) && !read_stored_fit(path).has_estimates; };
+    const auto is_timing = [fit](const auto& path) {
+      return fit.includes(path) && !read_stored_fit(path).has_estimates;
+    };
     const auto is_generated = [this](const auto& path) {
       return holds_generated_events(path, read_model({}).observables);
     };

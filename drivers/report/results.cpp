@@ -137,8 +137,12 @@ void show_drift(const JsonValue& result, Section& section) {
   section.findings.push_back(
       fmt::format("The farm's {} networks predict drift with an RMS error of {:.3g}, against {:.3g} for polynomials.",
                   networks.x.size(), level.number_or_nan("rms_error"), level.number_or_nan("polynomial_rms_error")));
+  const auto reached = static_cast<std::size_t>(level.at("reached").non_negative());
+  const std::string training =
+      fmt::format("{} of {} networks reached an SSE of {:g}{}.", reached, networks.x.size(), level.at("sse").number(),
+                  reached < networks.x.size() ? "; the others are shown as their training ended" : "");
   section.figures.push_back(
-      {"Errors of the predicted drift", fmt::format("Trained to an SSE of {:g}.", level.at("sse").number()),
+      {"Errors of the predicted drift", training,
        Plot{{"true drift (the sensors' units)"}, {{{"predicted less true drift"}, {polynomials, networks}}}}});
 }
 

@@ -27,7 +27,7 @@ Checkpoints::Course course_of(const Context& context, const Problem& problem, co
 }
 
 std::vector<CurvePoint> curve_in(std::span<const double> history, const Problem& problem, Index epochs) {
-  const Index points = epochs == problem.epochs ? divide_up(epochs, problem.score_every) : epochs / problem.score_every;
+  const Index points = epochs == problem.epochs ? problem.scored_epochs() : epochs / problem.score_every;
   refuse_if(history.size() != points * numbers_a_point, "the checkpoint's curve does not fit its epoch");
   std::vector<CurvePoint> curve;
   for (Index point = 1; point <= points; ++point, history = history.subspan(numbers_a_point)) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
 #include "perceptron/perceptron.hpp"
@@ -32,6 +33,7 @@ struct Problem {
   Precision precision = Precision::single;
   Index seed = 0;
   Index score_every = 1;
+  std::optional<double> decay = 0;  ///< None if trials are to choose it.
 
   [[nodiscard]] Index real_bytes() const {
     return with_real(precision, [](auto real) { return Index{sizeof real}; });
@@ -44,6 +46,7 @@ struct Problem {
     return {.hidden = rate * std::min(1.0, 40.0 / shape.inputs), .output = rate * std::min(1.0, 10.0 / shape.hidden)};
   }
   [[nodiscard]] bool scores(Index epoch) const { return epoch % score_every == 0 || epoch == epochs; }
+  [[nodiscard]] Index scored_epochs() const { return divide_up(epochs, score_every); }
 };
 
 }  // namespace halocline::drivers::rlnc

@@ -39,7 +39,7 @@ std::vector<std::string> test_warnings(const Training& training, const Dataset& 
   if (last > 1.1 * test_error(best)) {
     warnings.push_back(
         fmt::format("the test error is {:.0f} % above that of epoch {}, so the ensemble may be fitting "
-                    "noise; try fewer --epochs or a lower --eta",
+                    "noise; try a higher --decay, or auto",
                     100 * (last / test_error(best) - 1), best.epoch));
   }
   if (last > baseline(dataset.test))
@@ -57,6 +57,7 @@ Json settings_of(const Problem& problem) {
           {"order", problem.order},
           {"eta", problem.eta},
           {"epochs", problem.epochs},
+          {"decay", problem.decay ? Json(*problem.decay) : Json("auto")},
           {"hidden", problem.shape.hidden},
           {"batch", problem.batch},
           {"learning_rate", problem.learning_rate},
@@ -68,6 +69,7 @@ Json result_json(const Training& training, const Dataset& dataset) {
   const double variance = std::pow(dataset.encoding.target.spread, 2);
   Json result{{"valid", training.failure.empty()}};
   if (!training.failure.empty()) result["failure"] = training.failure;
+  result["decay"] = training.decay;
   result["warnings"] = test_warnings(training, dataset);
   result.update(point_json(training.curve.back(), variance));
   result["train_baseline_mse"] = or_null(baseline(dataset.train) * variance);
@@ -94,7 +96,8 @@ std::string result_text(const Json& result) {
     };
     table.add({label, figure("train"), figure("test")});
   }
-  return '\n' + table.str();
+  const double decay = result["decay"];
+  return '\n' + table.str() + (decay > 0 ? fmt::format("with a weight decay of {}\n", decay) : "");
 }
 
 std::uint64_t checksum_of(const Communicator& world, const Training& training) {

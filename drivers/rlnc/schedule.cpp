@@ -5,6 +5,7 @@
 #include "perceptron/ensemble.hpp"
 #include "perceptron/random.hpp"
 #include "rlnc/ring.hpp"
+#include "rlnc/trials.hpp"
 #include "support/execution.hpp"
 
 namespace halocline::drivers::rlnc {
@@ -44,19 +45,43 @@ double working_set_bytes(const Problem& problem) {
   return static_cast<double>(problem.train_rows * problem.real_bytes()) * (2.0 * problem.shape.inputs + 10);
 }
 
+/// Appends a stage for `own` learners on one rank.
+void append_stage(const Problem& problem, const Stage& stage, Index own, int threads, Program& program) {
+  if (own == 0 || stage.operations == 0) return;
+  const auto all = static_cast<double>(own);
+  const auto busiest = static_cast<double>(divide_up(own, threads));
+  program.emplace_back(op::Compute{stage.kind, stage.operations * busiest, working_set_bytes(problem) * threads,
+                                   stage.operations * all, 1, busiest * threads / all});
+}
+
+/// One pass of these learners, and their outputs for the next.
+Program pass_program(const Problem& problem, Index own, int threads) {
+  Program program;
+  append_stage(problem, adjusting(problem), own, threads, program);
+  append_stage(problem, predicting(problem, problem.train_rows), own, threads, program);
+  return program;
+}
+
+double operations_to_train(const Problem& problem) {
+  const double pass = adjusting(problem).operations + predicting(problem, problem.train_rows).operations;
+  return pass * static_cast<double>((problem.epochs + 1) * problem.learners);
+}
+
+Program trials_program(const Problem& problem, int rank, int ranks, int threads) {
+  Program program;
+  const Problem trial = trial_problem(problem, 0);
+  if (const Index own = trials_of_rank(problem, rank, ranks); own > 0)
+    program.emplace_back(
+        op::Repeat{own * rings_a_trial * (trial.epochs + 1), pass_program(trial, trial.learners, threads)});
+  if (const Index bytes = trial_count(problem) * Index{sizeof(double)}; bytes > 0 && ranks > 1)
+    program.emplace_back(op::Collective{op::Collective::Kind::all_reduce, {.count = ranks}, bytes});
+  return program;
+}
+
 Program rank_program(const Problem& problem, const Decomposition& ring, int rank, int threads) {
   const Index own = ring.block_of(rank).extent(0);
   const double bytes = working_set_bytes(problem) * threads;
-  const auto compute = [&](const Stage& stage, Program& program) {
-    if (own == 0 || stage.operations == 0) return;
-    const auto all = static_cast<double>(own);
-    const auto busiest = static_cast<double>(divide_up(own, threads));
-    program.emplace_back(
-        op::Compute{stage.kind, stage.operations * busiest, bytes, stage.operations * all, 1, busiest * threads / all});
-  };
-  Program alone;
-  compute(adjusting(problem), alone);
-  compute(predicting(problem, problem.train_rows), alone);
+  const Program alone = pass_program(problem, own, threads);
 
   Program epoch;
   for (const HaloPhase& phase : halo_phases(ring, rank, {.width = problem.order})) {
@@ -66,7 +91,7 @@ Program rank_program(const Problem& problem, const Decomposition& ring, int rank
   epoch.insert(epoch.end(), alone.begin(), alone.end());
 
   Program scoring;
-  compute(predicting(problem, problem.test_rows), scoring);
+  append_stage(problem, predicting(problem, problem.test_rows), own, threads, scoring);
   for (const Index rows : {problem.train_rows, problem.test_rows}) {
     if (rows == 0 || ring.ranks() == 1) continue;
     scoring.emplace_back(op::Collective{op::Collective::Kind::all_reduce,
@@ -79,7 +104,8 @@ Program rank_program(const Problem& problem, const Decomposition& ring, int rank
     return stretch;
   };
   const Index rest = problem.epochs % problem.score_every;
-  Program program = alone;
+  Program program = trials_program(problem, rank, ring.ranks(), threads);
+  program.insert(program.end(), alone.begin(), alone.end());
   program.emplace_back(op::Repeat{problem.epochs / problem.score_every, scored_after(problem.score_every)});
   if (rest > 0) program.emplace_back(op::Repeat{1, scored_after(rest)});
   return program;
@@ -94,7 +120,7 @@ double rank_bytes(const Problem& problem, Index own_learners, int threads) {
   const double by_row = own * (real + sizeof(std::uint32_t)) + 6.0 * static_cast<double>(problem.order) * real +
                         threads * (real + sizeof(std::uint64_t));
   const double by_unit = own * columns * (real + sizeof(double)) + threads * static_cast<double>(problem.batch) * real;
-  const double curve = bytes_a_point * static_cast<double>(divide_up(problem.epochs, problem.score_every));
+  const double curve = bytes_a_point * static_cast<double>(problem.scored_epochs());
   return table + by_row * static_cast<double>(problem.train_rows) + by_unit * problem.shape.hidden + curve;
 }
 
@@ -128,12 +154,12 @@ Calibration calibrate(const Space& space, Precision precision, double bytes) {
 }  // namespace
 
 Schedule make_schedule(const Problem& problem, const Decomposition& ring, const Placement& placement) {
-  const double pass = adjusting(problem).operations + predicting(problem, problem.train_rows).operations;
-  const double testing = predicting(problem, problem.test_rows).operations;
-  const double each = pass * static_cast<double>(problem.epochs + 1) +
-                      testing * static_cast<double>(divide_up(problem.epochs, problem.score_every));
+  const double testing = predicting(problem, problem.test_rows).operations *
+                         static_cast<double>(problem.scored_epochs() * problem.learners);
+  const double trials =
+      static_cast<double>(trial_count(problem) * rings_a_trial) * operations_to_train(trial_problem(problem, 0));
   return {.ranks = static_cast<int>(placement.size()),
-          .total_work = each * static_cast<double>(problem.learners),
+          .total_work = trials + operations_to_train(problem) + testing,
           .program_of = [=](int rank) { return rank_program(problem, ring, rank, placement[rank].threads); }};
 }
 

@@ -9,6 +9,7 @@
 
 #include "rlnc/checkpoint.hpp"
 #include "rlnc/ring.hpp"
+#include "rlnc/trials.hpp"
 #include "support/execution.hpp"
 #include "support/job_clock.hpp"
 
@@ -94,10 +95,10 @@ class Arc {
   }
 
   /// Exchanges, adjusts, and predicts for the next.
-  std::optional<CurvePoint> take_epoch(Index epoch) {
+  std::optional<CurvePoint> take_epoch(Index epoch, double decay) {
     halo_.exchange(real_outputs());
     learners_.adjust(train_, targets_, outputs_,
-                     {static_cast<int>(problem_.order), problem_.eta, problem_.rates_in(epoch)});
+                     {static_cast<int>(problem_.order), problem_.eta, problem_.rates_in(epoch), decay});
     const bool scored = problem_.scores(epoch);
     learners_.predict(train_, outputs_, problem_.order, scored ? &train_tally_ : nullptr);
     if (!scored) return std::nullopt;
@@ -172,7 +173,7 @@ Training train_on(const Space& space, const Context& context, const Problem& pro
   Progress progress(context, problem.epochs, dataset.encoding.target.spread);
   const auto take_epochs = [&](Index done, Index count) {
     for (Index epoch = done + 1; epoch <= done + count; ++epoch) {
-      const std::optional<CurvePoint> point = arc.take_epoch(epoch);
+      const std::optional<CurvePoint> point = arc.take_epoch(epoch, training.decay);
       if (!point) continue;
       training.curve.push_back(*point);
       if (const std::string growth = find_growth(training.curve, epoch == problem.epochs); !growth.empty()) {
@@ -186,6 +187,7 @@ Training train_on(const Space& space, const Context& context, const Problem& pro
   };
 
   JobClock clock(context);
+  training.decay = choose_decay(context, problem, dataset.train);
   training.resumed_from > 0 ? arc.resume(snapshot) : arc.begin();
   checkpoints.run(take_epochs, [&] { return snapshot.take(arc.weights(), training.curve); });
   training.weights = arc.weights();

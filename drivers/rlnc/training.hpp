@@ -33,6 +33,7 @@ struct Training {
   Traffic traffic;
   double seconds = 0;
   Index resumed_from = 0;
+  double decay = 0;
 };
 
 /// Collective. Every rank has the whole dataset, and gets the same curve. A machine chooses the halo's transports.

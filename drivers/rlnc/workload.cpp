@@ -4,6 +4,8 @@
 
 #include <fmt/format.h>
 
+#include <halocline/mpi_models/detail/text.hpp>
+
 #include "perceptron/random.hpp"
 #include "rlnc/apply.hpp"
 #include "rlnc/ensemble_file.hpp"
@@ -66,7 +68,13 @@ class RLNC final : public Workload {
     options.integer({"--learners", "N", "Networks on the ring (default 50)"}, problem_.learners, 1, max_learners);
     options.integer({"--order", "N", "Neighbours on each side (default 1)"}, problem_.order, 0, max_learners);
     options.non_negative({"--eta", "X", "Strength of the coupling; below 1 / order (default 0.95 / order)"}, eta_);
-    options.integer({"--epochs", "N", "Passes over each bootstrap (default 100)"}, problem_.epochs, 1, max_epochs);
+    options.integer({"--epochs", "N", "Passes over each bootstrap (default 100)"}, epochs_, 1, max_epochs);
+    const Options::Spec decay{"--decay", "auto|D", "Of the weights (default auto, or 0 with --epochs or --eta)"};
+    options.value(decay, [this, decay](const std::string& given) {
+      problem_.decay = detail::parse_finite(given);
+      if (given != "auto" && !(problem_.decay >= 0)) Options::refuse(decay, given, "auto or a number of at least 0");
+      decay_given_ = true;
+    });
     options.integer({"--hidden", "N", "Tanh units of each network (default 10)"}, hidden_, 1, max_hidden);
     options.integer({"--batch", "N", "Rows in a step (default 32)"}, problem_.batch, 1, max_rows);
     options.non_negative({"--learning-rate", "R", "Of the first half (default 0.1, or less with a small batch)"},
@@ -87,6 +95,8 @@ class RLNC final : public Workload {
     check_source();
     problem_.eta = eta_.value_or(problem_.order == 0 ? 0 : problem_.eta / static_cast<double>(problem_.order));
     check_ring();
+    if (epochs_ > 0) problem_.epochs = epochs_;
+    if (!decay_given_ && epochs_ == 0 && !eta_) problem_.decay.reset();  // those two hold the fit in check by hand
     source_.holdout = holdout_.value_or(source_.holdout);
     const auto [train_rows, test_rows, inputs] = find_size(context);
     problem_.train_rows = train_rows;
@@ -116,8 +126,7 @@ class RLNC final : public Workload {
     const auto saved = static_cast<double>(save_path_.empty() ? 0 : problem_.learners * problem_.shape.weight_count());
     check_memory(world,
                  fmt::format("with {} rows, {} scored epochs and {} learners{}", problem_.train_rows,
-                             divide_up(problem_.epochs, problem_.score_every), problem_.learners,
-                             saved > 0 ? ", all saved by rank 0," : ""),
+                             problem_.scored_epochs(), problem_.learners, saved > 0 ? ", all saved by rank 0," : ""),
                  [&, training = memory_of_ranks(problem_, ring, placement)](int rank) {
                    return std::max(training(rank), rank == 0 ? saved * saving_bytes_per_weight : 0);
                  });
@@ -206,7 +215,7 @@ class RLNC final : public Workload {
     const Ensemble ensemble{dataset_.encoding, problem_.precision, problem_.shape,
                             gather_learners(*context.world, problem_, ring, training)};
     Json record = settings();
-    record.update({{"train_mse", result["train_mse"]}, {"test_mse", result["test_mse"]}});
+    record.update({{"decay", training.decay}, {"train_mse", result["train_mse"]}, {"test_mse", result["test_mse"]}});
     context.do_on_root([&] { write_ensemble(save_path_, ensemble, record); });
   }
 
@@ -224,7 +233,9 @@ class RLNC final : public Workload {
   mutable Dataset dataset_;  // only a run needs it on every rank
   // As given, until `load` has checked them:
   Index friedman_rows_ = 0;
+  Index epochs_ = 0;
   Index hidden_ = 10;
+  bool decay_given_ = false;
   std::optional<double> holdout_;
   std::optional<double> eta_;
   std::optional<double> learning_rate_;

@@ -32,7 +32,7 @@ void Checkpoints::check_same_job(const Checkpoint& stored) const {
                                  context_.checkpoint_path, difference));
   };
   for (const auto& member : course_.job.items()) {
-    const Json theirs = stored.job.value(member.key(), Json());
+    const Json theirs = stored.job.value(member.key(), member.value());  // a setting may be newer than the file
     if (theirs != member.value())
       refuse(fmt::format("its {} is {}, not {}", member.key(), plain_text(theirs), plain_text(member.value())));
   }

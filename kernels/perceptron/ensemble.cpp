@@ -121,6 +121,9 @@ void Learners<Space, Real>::adjust(const Inputs<Real>& inputs, const Matrix<Real
       for (Index row = 0; row < rows; ++row)
         aims[row] = so_far[row] - pull * ((left[row] - y[row]) + (right[row] - y[row]));
     }
+    // The steps of a whole pass down the penalty, taken at once and implicitly, so that no decay overshoots.
+    if (descent.decay > 0)
+      (*this)[own].shrink(1 / (1 + 2 * descent.rates.hidden * descent.decay / static_cast<double>(batch_)));
     (*this)[own].descend(inputs, so_far, std::span(&bootstraps_(own, 0), rows), batch_, descent.rates,
                          &scratch_(worker, 0));
   });

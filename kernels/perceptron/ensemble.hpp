@@ -40,6 +40,7 @@ struct Descent {
   int order = 0;  ///< Neighbours on each side.
   double eta = 0;
   Rates rates;
+  double decay = 0;  ///< The loss of all rows together gains this times the squares of the inputs' weights.
 };
 
 template <class Space, class Real>

@@ -207,6 +207,14 @@ Weights Perceptron<Real>::weights() const {
 }
 
 template <class Real>
+void Perceptron<Real>::shrink(double factor) const {
+  for (Index unit = 0; unit < shape_.hidden; ++unit) {
+    for (Real& weight : std::span(storage_ + unit * row_length<Real>(shape_.inputs), shape_.inputs))
+      weight *= static_cast<Real>(factor);
+  }
+}
+
+template <class Real>
 void Perceptron<Real>::assign(std::span<const double> weights) const {
   std::fill_n(storage_, storage_size(shape_), 0);
   for_each_weight<Real>(shape_,

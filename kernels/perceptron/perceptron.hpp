@@ -40,6 +40,9 @@ class Perceptron {
   [[nodiscard]] Weights weights() const;
   void assign(std::span<const double> weights) const;
 
+  /// Multiplies the weights of the inputs, which draws the network towards a linear function of them.
+  void shrink(double factor) const;
+
   /// Writes tile_rows values to `outputs` for each tile from `first` up to `end`. `outputs` is aligned.
   void predict(const Inputs<Real>& inputs, Index first, Index end, Real* outputs, Real* scratch) const;
 

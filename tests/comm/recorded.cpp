@@ -135,6 +135,22 @@ void far_partners() {
   }
 }
 
+/// Rank 0 computes, and tests for a message after each little step; rank 1 only tests until rank 0 is done.
+void polls() {
+  int message = 0;
+  int found = 0;
+  MPI_Request request = MPI_REQUEST_NULL;
+  MPI_Irecv(&message, 1, MPI_INT, after(1), 0, MPI_COMM_WORLD, &request);
+  double value = size;
+  for (int step = 0; rank == 0 ? step < 1'000'000 : found == 0; ++step) {
+    for (int i = 0; rank == 0 && i < 80; ++i) value = value * 0.999 + 1;
+    MPI_Test(&request, &found, MPI_STATUS_IGNORE);
+  }
+  note(static_cast<long>(value));
+  MPI_Send(&rank, 1, MPI_INT, after(1), 0, MPI_COMM_WORLD);
+  MPI_Wait(&request, MPI_STATUS_IGNORE);
+}
+
 void kernels(int argc, char** argv) {
   const Kokkos::ScopeGuard kokkos(argc, argv);
   Kokkos::Profiling::pushRegion("solver");
@@ -163,6 +179,7 @@ int main(int argc, char** argv) {
   }
   if (what == "odd") odd_ones();
   if (what == "one-sided") one_sided();
+  if (what == "polls") polls();
   if (what == "far") far_partners();
   if (what == "kokkos") kernels(argc, argv);
   if (what == "signal") std::raise(SIGKILL);

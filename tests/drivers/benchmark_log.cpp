@@ -61,8 +61,8 @@ TEST(BenchmarkLog, RefusesAFileOfLookAlikesByName) {
 }
 
 TEST(BenchmarkLog, SeesThroughLaunchersLabels) {
-  for (const char* label :
-       {" 0: ", "[0] ", "[1,0]<stdout>:", "2024-05-01T12:00:00.123Z ", "node01: ", "2024-05-01 12:00:00 "}) {
+  for (const char* label : {" 0: ", "[0] ", "[1,0]<stdout>:", "2024-05-01T12:00:00.123Z ",
+                            "node01: ", "Wed Dec 30 05:18:41 2026[1,0]<stdout>:", "2024-05-01 12:00:00 "}) {
     const std::string plain = osu() + osu("MPI_Put Latency") + imb("PingPong");
     std::string labelled;
     for (const std::string_view line : detail::split(plain, '\n')) labelled += fmt::format("{}{}\n", label, line);
@@ -88,9 +88,28 @@ TEST(BenchmarkLog, PassesOverOtherModesOfTheSameBenchmarks) {
   std::string devices = osu("MPI-CUDA Latency");
   devices.insert(devices.find("# Size"), "# Send Buffer on DEVICE (D) and Receive Buffer on DEVICE (D)\n");
   expect_the_three_samples(devices + osu());
+  for (const char* buffers :
+       {"MANAGED (M) and Receive Buffer on HOST (H)", "HOST (H) and Receive Buffer on MANAGED (MD)"}) {
+    std::string other = osu("MPI-CUDA Latency");
+    other.insert(other.find("# Size"), fmt::format("node01: # Send Buffer on {}\n", buffers));
+    expect_the_three_samples(osu() + other);
+  }
   const std::string streaming = std::string("Streaming in one direction only.\n") + netpipe3;
   expect_the_three_samples(streaming + netpipe3);
   EXPECT_THAT(complaint_about(streaming), HasSubstr("not a ping-pong"));
+}
+
+TEST(BenchmarkLog, ReadsPerftestsOneWayLatencies) {
+  const auto perftest = [](const char* test) {
+    return fmt::format(
+        "-----\n   {} Latency Test\n Dual-port : OFF\n-----\n"
+        " #bytes #iterations t_min[usec] t_max[usec] t_typical[usec] t_avg[usec] t_stdev[usec] 99% percentile[usec]\n"
+        " 8 1000 1.40 9.00 1.50 1.60 0.10 2.00\n 1024 1000 2.10 9.00 2.25 2.40 0.10 3.00\n"
+        " 65536 1000 19.00 40.00 20.00 21.00 0.10 30.00\n-----\n",
+        test);
+  };
+  expect_the_three_samples(perftest("Send") + perftest("RDMA_Read") + perftest("RDMA_Write"), 2);
+  EXPECT_THAT(complaint_about(perftest("RDMA_Read")), HasSubstr("RDMA_Read Latency' is not a ping-pong"));
 }
 
 TEST(BenchmarkLog, LeavesOutARowThatWasCutOrGarbled) {

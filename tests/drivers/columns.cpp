@@ -70,6 +70,17 @@ TEST(Columns, SettlesTheDecimalMarkOrSaysThatItCannot) {
   EXPECT_THAT(refusal_of("x;Mass\n1,5;3\n2.5;3\n"), StartsWith("in.csv:3: column 1"));
 }
 
+TEST(Columns, AStrayMarkMakesNoThousands) {
+  for (const char* text : {"x\tMass\n1\t5.279\n2\t5,28\n", "x;Mass\n1;5.279\n2;5,28\n",
+                           "x\tMass\n1\t5.279\n2,5\t5.281\n", "x,Mass\n1,\"5,279\"\n2,5.28\n"})
+    EXPECT_THAT(refusal_of(text), AllOf(StartsWith("in.csv:2: column 2"), HasSubstr("mixed decimal marks")));
+  std::string late = "x;Mass\n1;5,28\n";
+  for (std::size_t row = 0; row < 2 * drivers::batch_rows; ++row) late += "1;5,3\n";
+  EXPECT_THAT(refusal_of(late + "1;5.279\n"), HasSubstr("mixed decimal marks"));
+  EXPECT_EQ(read("x;Mass\n1,5;5.279\n2;850\n")[1][0], 5279);
+  EXPECT_EQ(read("x\tMass\n1\t5.279\n2\t1.000,5\n")[1][0], 5279);
+}
+
 TEST(Columns, NamesTheLineAndColumnOfWhatIsWrong) {
   EXPECT_EQ(refusal_of("x,Mass\n1,2\n\n3,\n"), "in.csv:4: column 2 (Mass): the value is missing");
   for (const std::string cell : {"nan", "inf", "1e999", "#N/A", "#DIV/0!", "1.2.3", "NA", "1 GeV"})

@@ -36,6 +36,7 @@ struct Case {
     problem.order = dice.between(0, (problem.learners - 1) / 2);
     problem.eta = dice.unit() / static_cast<double>(std::max<Index>(problem.order, 1));
     problem.batch = std::min(dice.between(3, 80), problem.train_rows);
+    if (seed % 3 == 0) problem.decay = seed % 50;
     for (const auto& [examples, rows] :
          {std::pair(&dataset.train, problem.train_rows), {&dataset.test, problem.test_rows}}) {
       for (Index row = 0; row < rows; ++row) {
@@ -54,10 +55,15 @@ struct Case {
 
   /// One epoch of one learner. `coupling` is, by row, eta times the sum of its neighbours' errors.
   void descend(Index learner, Index epoch, const std::vector<double>& coupling, Weights& weights) const {
+    const bool first_pass = epoch == 0;
     const auto [inputs, hidden] = problem.shape;
     std::vector<std::uint32_t> bootstrap(problem.train_rows);
     perceptron::draw_bootstrap(problem.seed, learner, bootstrap);
-    const perceptron::Rates rates = problem.rates_in(epoch);
+    const perceptron::Rates rates = problem.rates_in(first_pass ? 1 : epoch);
+    for (int i = 0; i < hidden * (inputs + 1) && !first_pass; ++i) {
+      if (i % (inputs + 1) < inputs)
+        weights[i] /= 1 + 2 * rates.hidden * problem.decay.value_or(0) / static_cast<double>(problem.batch);
+    }
     for (Index first = 0; first < problem.train_rows; first += problem.batch) {
       const Weights before = weights;
       for (const std::size_t row :
@@ -76,7 +82,7 @@ struct Case {
   [[nodiscard]] Weights alone(Index learner, Index epochs) const {
     Weights weights = perceptron::initial_weights(problem.shape, problem.seed, learner);
     for (Index epoch = 0; epoch <= epochs; ++epoch)
-      descend(learner, std::max<Index>(epoch, 1), std::vector<double>(problem.train_rows), weights);
+      descend(learner, epoch, std::vector<double>(problem.train_rows), weights);
     return weights;
   }
 
@@ -169,7 +175,8 @@ TEST(RLNC, HasTheBitsOfOneThreadAndTheTrafficOfItsSchedule) {
   const Communicator alone = world().split(world().rank());
   for (int seed = 200; seed < 240; ++seed) {
     SCOPED_TRACE(testing::Message() << "seed " << seed);
-    const Case given(seed);
+    Case given(seed);
+    if (seed % 5 == 0) given.problem.decay.reset();
     const bool split = seed % 2 == 0 && world().size() > 1;
     const Communicator ranks = split ? world().with_emulated_nodes(std::vector{world().size() - 1, 1}) : world();
     const Training training = given.train_on(ranks);

@@ -56,12 +56,12 @@ TEST(TimeTable, KeepsJoinedTablesApart) {
   EXPECT_THAT(complaint_about("# size time_us\n8 1\n# size time_ms\n16 1\n"), StartsWith("in.txt:3:"));
 }
 
-TEST(TimeTable, WarnsOfALastTimeThatSeemsCutShort) {
-  const auto warnings = [](const std::string& end) {
-    return drivers::read_time_table("size,time_us\n8,1.52\n16,1.75\n1048576," + end, "in.txt", {}).warnings;
-  };
-  for (const char* end : {"10", "106.3"}) EXPECT_THAT(warnings(end), testing::ElementsAre(StartsWith("in.txt:4:")));
-  for (const char* end : {"106.36", "106\n"}) EXPECT_THAT(warnings(end), testing::IsEmpty());
+TEST(TimeTable, RefusesALastTimeThatWasCutShort) {
+  const std::string start = "size,time_us\n8,1.52\n1024,1.65\n1048576,";
+  for (const char* end : {"1", "10"})
+    EXPECT_THAT(complaint_about(start + end), AllOf(StartsWith("in.txt:4:"), HasSubstr("cut short")));
+  for (const std::string end : {"106.36", "106", "10\n"})
+    EXPECT_DOUBLE_EQ(drivers::read_time_table(start + end, "in.txt", {}).samples.back().seconds, std::stod(end) * 1e-6);
 }
 
 TEST(TimeTable, NamesTheLineAndColumnOfABadValue) {

@@ -96,7 +96,7 @@ class Checkpoints(RunningTest):
                 self.refuses(f"run heat {options} --checkpoint state", "state", cause)
                 self.assertEqual((self.folder / "state").read_bytes(), content)
         self.refuses("run heat --checkpoint state", "not a checkpoint", ranks=if_mpi(3))
-        self.refuses("run heat --checkpoint new --output ./new", "overwrite the checkpoint")
+        self.refuses("run heat --checkpoint new --output ./new", "the checkpoint would overwrite each other")
         self.refuses("run heat --checkpoint new --input u.npy --output u.npy", "overwrite an input")
         self.refuses("run heat --checkpoint-every 5min", "needs --checkpoint")
 

@@ -64,6 +64,14 @@ class Fits(FitTest):
         counts, _ = np.histogram(self.x, 50, (0, 10), weights=uneven)
         np.testing.assert_allclose(result["projections"]["x"]["data"], counts)
 
+    def test_errors_are_not_given_for_very_uneven_weights(self):
+        random = np.random.default_rng(3)
+        for spread, valid in (0.8, True), (2.5, False), (2.5, False):
+            self.write("weighted.csv", x=self.x[::8], w=np.exp(spread * random.normal(size=len(self.x[::8]))))
+            done = self.launch(self.line("--weight w --json", "weighted.csv"))
+            self.assertEqual((done.returncode, json.loads(done.stdout)["result"]["valid"]), (1 - valid, valid))
+            self.assertEqual("too uneven" in done.stderr, not valid)
+
     def test_saves_projections_and_pulls(self):
         result = self.fit("--bins 20 --output fit.json", ranks=if_mpi(2))
         saved = json.loads((self.folder / "fit.json").read_text())

@@ -74,6 +74,14 @@ class Record(ProgramTest):
             self.assertIn('triangle "sum"', [event["name"] for event in
                                              json.loads((self.folder / "t.json").read_text())["traceEvents"]])
 
+    def test_work_between_polls_is_work_and_bare_polls_are_a_wait(self):
+        self.record("polls")
+        worker, waiter = ({key: rank[key]["processor_seconds"] for key in ("compute", "wait")}
+                          for rank in self.json("analyze t")["by_rank"])
+        self.assertGreater(worker["compute"], 4 * worker["wait"])
+        if not cached("HALOCLINE_SANITIZE"):  # which makes work of a bare loop
+            self.assertGreater(waiter["wait"], waiter["compute"])
+
     def test_no_event_is_dropped(self):
         self.record("many", None)
         self.assertEqual(self.counts(), {"MPI_Barrier": 100_000})

@@ -52,11 +52,30 @@ class Training(EnsembleTest):
             file.write('# blue,1,2,red,3\n#1.5,1,2,red,3\n#a remark, 2\n"#7",1,2,red,3\n')
         self.assertEqual(self.train("--holdout 0 --epochs 1")["train_rows"], 401)
 
-    def test_warns_when_it_fits_noise(self):
+    def test_the_defaults_do_not_fit_the_noise_of_a_small_table(self):
+        random = np.random.default_rng(2)
+        for columns in 3, 6, 10:
+            x, slopes = random.normal(size=(4250, columns)), random.normal(size=columns)
+            table = {**{f"x{i}": x[:, i] for i in range(columns)}, "y": x @ slopes + 1.2 * random.normal(size=4250)}
+            self.write("few.csv", rows_of(table, slice(250)))
+            self.write("fresh.csv", rows_of(table, slice(250, None)))
+            run = self.json("run rlnc --data few.csv --target y --save e.json")
+            error = self.json("apply e.json --data fresh.csv")["mse"]
+            print(f"{columns} columns: {error / 1.44:.3f} times the noise, with a decay of {run['result']['decay']}")
+            self.assertLess(error, 1.15 * 1.44)
+        for ranks in 2, 4:
+            again = self.json("run rlnc --data few.csv --target y", ranks=if_mpi(ranks), OMP_NUM_THREADS=2)
+            self.assertEqual(again["checksum"], run["checksum"])
+        given = self.json(f"run rlnc --data few.csv --target y --decay {run['result']['decay']}")
+        self.assertEqual(given["checksum"], run["checksum"])
+
+    def test_given_settings_get_no_decay_and_a_warning_if_they_fit_noise(self):
         self.assertEqual(self.train()["result"]["warnings"], [])
         noise = np.random.default_rng(1).normal(size=(11, 200))
         self.write("table.csv", dict(zip([*"abcdefghij", "price"], noise)))
-        self.assertRegex(self.launch(self.line()).stderr, "(?s)warning: .*fitting noise.*worse than a constant")
+        for options in "--epochs 100", "--eta 0.95", "--decay 0":
+            self.assertRegex(self.launch(self.line(options)).stderr, "(?s)warning: .*fitting noise.*worse than a constant")
+        self.assertGreater(self.train("--epochs 100 --decay auto")["result"]["decay"], 0)
 
     def test_every_back_end_and_layout_gives_the_same_bits(self):
         first = self.train("--order 3 --save first.json")
@@ -68,7 +87,8 @@ class Training(EnsembleTest):
             self.assertEqual((self.folder / "again.json").read_text(), (self.folder / "first.json").read_text())
 
     def test_two_ring_edges_cross_between_two_nodes(self):
-        predicted = self.json(f"predict rlnc --friedman 500 --machine {PAPER_MACHINE} --work-seconds 50 --layout 2x2x1")
+        predicted = self.json(f"predict rlnc --friedman 500 --decay 0 --machine {PAPER_MACHINE} --work-seconds 50 "
+                              "--layout 2x2x1")
         self.assertEqual(predicted["links"]["network"], {"messages": 4 * 100, "bytes": 4 * 100 * 500 * 4})
         self.assertAlmostEqual(predicted["split"]["compute"], 13, delta=0.01)
         run = self.json("run rlnc --friedman 500 --emulate-nodes 2", ranks=4)

@@ -27,6 +27,11 @@ class Tour(ProgramTest):
         if HAS_MPI and len(self.json("topology")["nodes"][0]["bindings"][0]["cores"]) > 1:
             self.assertLessEqual({"window", "loopback"}, set(machine["links"]))
 
+        self.refuses("tour -o out --launcher false", "no launcher works", status=1)  # so its own files were no bar
+        (self.folder / "t.csv").write_text("size,time_us\n8,1.5\n1024,2.25\n65536,20\n")
+        self.text("fit --link network=t.csv --append -o out/machine.json")
+        self.refuses("tour -o out", "out/machine.json")
+
     def test_names_what_stops_it(self):
         self.refuses("tour", "without mpirun", ranks=2)
         self.refuses("tour -o . --launcher no-such-launcher", "no-such-launcher")
