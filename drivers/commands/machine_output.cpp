@@ -6,7 +6,9 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <halocline/mpi_models/detail/files.hpp>
 #include <halocline/mpi_models/detail/link_curves.hpp>
+#include <halocline/mpi_models/detail/text.hpp>
 #include <halocline/mpi_models/machine_file.hpp>
 
 #include "support/machine_report.hpp"
@@ -42,6 +44,28 @@ std::vector<std::string> lost_of(const Machine& old, const Machine& fresh) {
   return lost;
 }
 
+/// The file is written anew, so the user's comments in its `text` move to a key of their own.
+void keep_comments(std::string_view text, Machine& machine) {
+  Json comments = Json::array();
+  for (std::size_t at = text.find_first_of("\"/"); at < text.size(); at = text.find_first_of("\"/", at + 1)) {
+    if (text[at] == '"') {
+      while (++at < text.size() && text[at] != '"') at += text[at] == '\\' ? 1 : 0;
+      continue;
+    }
+    const bool block = text.substr(at).starts_with("/*");
+    const std::size_t end = std::min(text.find(block ? "*/" : "\n", at + 2), text.size());
+    comments.push_back(detail::trim(text.substr(at + 2, end - at - 2)));
+    at = block ? end + 1 : end;
+  }
+  if (comments.empty()) return;
+  if (const auto kept = machine.notes.find("comments"); kept != machine.notes.end()) {
+    const Json earlier = Json::parse(kept->second);
+    const Json list = earlier.is_array() ? earlier : Json::array({earlier});
+    comments.insert(comments.begin(), list.begin(), list.end());
+  }
+  machine.notes["comments"] = to_text(comments);
+}
+
 }  // namespace
 
 void MachineOutput::add_options(Options& options, bool required) {
@@ -53,7 +77,9 @@ void MachineOutput::add_options(Options& options, bool required) {
 }
 
 Output MachineOutput::output() const {
-  return {.path = path_, .kind = json_kind("a machine file", "machine"), .in_place = !replace_};
+  FileKind kind = json_kind("a machine file", "machine");
+  if (append_) kind.includes = [](const auto&) { return true; };  // it is read first, and any other is refused then
+  return {.path = path_, .kind = kind, .in_place = !replace_};
 }
 
 Machine MachineOutput::open(const Context& context) {
@@ -63,7 +89,11 @@ Machine MachineOutput::open(const Context& context) {
     return std::filesystem::exists(path_) && !std::filesystem::is_empty(path_) ? path_ : "";
   };
   if (replace_ || context.on_root(if_filled).empty()) return {};
-  if (append_) return context.read_machine(path_);
+  if (append_) {
+    Machine machine = context.read_machine(path_);
+    keep_comments(context.on_root([&] { return detail::read_text(path_); }), machine);
+    return machine;
+  }
   try {
     earlier_ = context.read_machine(path_);
   } catch (const InputError& error) {

@@ -8,8 +8,9 @@
 #include <unordered_map>
 #include <vector>
 
+#include <halocline/mpi_models/error.hpp>
+
 #include "formats/table.hpp"
-#include "support/context.hpp"
 
 namespace halocline::drivers {
 
@@ -31,8 +32,7 @@ std::unique_ptr<ColumnReader> open_table_columns(const std::string& path, const 
                                                  const DecimalMark& mark);
 
 /// A .npy file of records with these names, or of numbers with exactly these columns in this order.
-std::unique_ptr<ColumnReader> open_npy_columns(const Context& context, const std::string& path,
-                                               const std::vector<std::string>& names);
+std::unique_ptr<ColumnReader> open_npy_columns(const std::string& path, const std::vector<std::string>& names);
 
 /// A header's cell without the mark of a comment, as which NumPy writes a header, or CsvCell's guard against formulas.
 std::string_view column_name(std::string_view cell);

@@ -54,7 +54,7 @@ NpyHeader parse_npy_header(std::string_view start, const std::string& file_name,
 std::string format_npy_header(const std::vector<Index>& shape);
 
 /// Reads the header, and checks that the file is as long as that says.
-NpyHeader inspect_npy(const Context& context, const std::string& path, NpyTypes types);
+NpyHeader inspect_npy(const std::string& path, NpyTypes types);
 /// The same, but collective.
 NpyHeader read_npy_header(const Context& context, const std::string& path, NpyTypes types = NpyTypes::floats);
 

@@ -86,9 +86,8 @@ class NpyColumns final : public ColumnReader {
 
 }  // namespace
 
-std::unique_ptr<ColumnReader> open_npy_columns(const Context& context, const std::string& path,
-                                               const std::vector<std::string>& names) {
-  return std::make_unique<NpyColumns>(path, inspect_npy(context, path, NpyTypes::numbers_or_records), names);
+std::unique_ptr<ColumnReader> open_npy_columns(const std::string& path, const std::vector<std::string>& names) {
+  return std::make_unique<NpyColumns>(path, inspect_npy(path, NpyTypes::numbers_or_records), names);
 }
 
 }  // namespace halocline::drivers

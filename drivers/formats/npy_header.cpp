@@ -185,7 +185,7 @@ std::string format_npy_header(const std::vector<Index>& shape) {
          dictionary;
 }
 
-NpyHeader inspect_npy(const Context& context, const std::string& path, NpyTypes types) {
+NpyHeader inspect_npy(const std::string& path, NpyTypes types) {
   if (std::error_code ignored; std::filesystem::is_other(path, ignored))
     throw InputError(path + ": a .npy file must be a regular file");
   NpyHeader header = parse_npy_header(detail::read_bytes(path, max_header_bytes), path, types);
@@ -195,13 +195,17 @@ NpyHeader inspect_npy(const Context& context, const std::string& path, NpyTypes 
     throw InputError(fmt::format("{}: it is cut short: its shape {} takes {:.0f} bytes, and it has {:.0f}", path,
                                  fmt::join(header.shape, "x"), needed, present));
   }
-  if (present > needed)
-    context.warn(fmt::format("{}: the {:.0f} bytes after its first array are not read", path, present - needed));
+  if (present >= needed + header.element_bytes) {
+    throw InputError(
+        fmt::format("{}: {:.0f} more bytes follow its array, as when numpy.save is called again on one "
+                    "open file; save all as one array",
+                    path, present - needed));
+  }
   return header;
 }
 
 NpyHeader read_npy_header(const Context& context, const std::string& path, NpyTypes types) {
-  const auto read = [&] { return detail::read_bytes(path, inspect_npy(context, path, types).data_offset); };
+  const auto read = [&] { return detail::read_bytes(path, inspect_npy(path, types).data_offset); };
   return parse_npy_header(context.on_root(read), path, types);
 }
 

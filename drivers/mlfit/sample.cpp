@@ -19,11 +19,11 @@ using likelihood::Events;
 /// The rows of a file that lie within the model's ranges.
 class EventReader {
  public:
-  EventReader(const Context& context, const ModelFile& file, const Source& source)
+  EventReader(const ModelFile& file, const Source& source)
       : file_(file), source_(source), outside_(file.observables.size()) {
     std::vector<std::string> names = file.observables;
     if (weighted()) names.push_back(source.weight_column);
-    columns_ = is_npy(source.path) ? open_npy_columns(context, source.path, names)
+    columns_ = is_npy(source.path) ? open_npy_columns(source.path, names)
                                    : open_table_columns(source.path, names, {source.decimal_mark, "--decimal"});
   }
 
@@ -157,7 +157,7 @@ Sample read_sample(const Context& context, const ModelFile& file, const Source& 
 
   std::optional<EventReader> reader;
   const auto next_batch = [&] {
-    if (!reader) reader.emplace(context, file, source);
+    if (!reader) reader.emplace(file, source);
     return bytes_of(std::span<const double>(reader->next()));
   };
   const likelihood::Deal deal = deal_of(world);
@@ -183,7 +183,7 @@ Sample read_sample(const Context& context, const ModelFile& file, const Source& 
 }
 
 Census count_events(const ModelFile& file, const Source& source) {
-  EventReader reader({}, file, source);
+  EventReader reader(file, source);
   while (!reader.next().empty()) {
   }
   return reader.census();

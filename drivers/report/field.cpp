@@ -11,9 +11,9 @@
 
 namespace halocline::drivers::report {
 
-Section field_section(const Context& context, const std::string& path) {
+Section field_section(const std::string& path) {
   constexpr Index most_cells = 256;  // along an axis
-  const NpyHeader header = inspect_npy(context, path, NpyTypes::numbers_or_records);
+  const NpyHeader header = inspect_npy(path, NpyTypes::numbers_or_records);
   const std::vector<Index>& shape = header.shape;
   const std::size_t axes = shape.size();
   refuse_if(!header.fields.empty() || axes < 2 || axes > 3 || std::ranges::count(shape, 0) > 0,

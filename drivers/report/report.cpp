@@ -40,7 +40,7 @@ class Collector {
     if (!problem && !seen_.insert(canonical).second) return;
     if (fs::is_directory(path)) return add_folder(path);
     if (path.extension() == ".trace") return add(folder_of(path));
-    if (is_npy(path)) return sections_.push_back(field_section(context_, path));
+    if (is_npy(path)) return sections_.push_back(field_section(path));
     const std::string text = detail::read_text(path);
     refuse_if(path.extension() == ".csv", path.string() + ": a table of timings goes to 'halocline scale --timings'");
     const detail::JsonFile file(text, path.string());
@@ -162,7 +162,7 @@ Output page_output(const std::string& path) {
 <meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy"
       content="default-src 'none';)";  // of the reports of every version
-  return {path, kind_beginning("a report", start)};
+  return {path, kind_beginning("a page of Halocline's", start)};
 }
 
 Report write_report(const Context& context, const std::vector<fs::path>& inputs, const fs::path& output,

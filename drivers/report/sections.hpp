@@ -8,7 +8,6 @@
 #include <halocline/mpi_models/machine.hpp>
 
 #include "report/page.hpp"
-#include "support/context.hpp"
 
 namespace halocline::drivers::trace {
 struct Recording;
@@ -26,7 +25,7 @@ Section prediction_section(const JsonValue& prediction, const std::string& sourc
 Section analysis_section(const JsonValue& analysis, const std::string& source);
 /// Its timeline takes no more than about `budget_bytes`.
 Section trace_section(const std::string& folder, std::size_t budget_bytes);
-Section field_section(const Context& context, const std::string& path);
+Section field_section(const std::string& path);
 /// Of a workload's `result`, if it has anything to draw.
 std::optional<Section> result_section(std::string_view workload, const JsonValue& result, const std::string& source);
 

@@ -57,6 +57,7 @@ class Sheet {
   [[nodiscard]] const std::string& cell(std::size_t row, Role role) const {
     return table_.rows[row].cells[columns_.at(role)];
   }
+  [[nodiscard]] const std::string& heading(Role role) const { return table_.header.cells[columns_.at(role)]; }
   /// 0 if there is no such column.
   [[nodiscard]] Index count(std::size_t row, Role role) const {
     return has(role) ? static_cast<Index>(counts_.at(role)[row]) : 0;
@@ -187,8 +188,23 @@ Layout layout_of(const Sheet& sheet, std::size_t row, Index cores_per_node) {
   }
 }
 
-void warn_of_guesses(const Context& context, const Sheet& sheet, const std::vector<Timing>& timings,
-                     Index cores_per_node) {
+/// The same ranks on more and more nodes may be so many on each, unless the heading says that they are all.
+void refuse_count_of_a_node(const Sheet& sheet, const std::vector<Timing>& timings) {
+  const auto is_spread = [&](const Timing& one) {
+    return one.layout.cores() == timings[0].layout.cores() && one.layout.ranks() == timings[0].layout.ranks();
+  };
+  if (timings.size() < 2 || !std::ranges::all_of(timings, is_spread) || sheet.has(Role::layout) ||
+      sheet.has(Role::ranks_per_node) || sheet.has(Role::cores_per_node) || !sheet.has(Role::nodes))
+    return;
+  for (const auto& [role, noun] : {std::pair(Role::ranks, "ranks"), {Role::cores, "cores"}}) {
+    if (!sheet.has(role)) continue;
+    if (Heading(sheet.heading(role)).has("total alloc alloccpus ncpus cpus ntasks np")) return;
+    sheet.fail(0, role,
+               fmt::format("it is the same on any number of nodes; call the column total_{0} or {0}_per_node", noun));
+  }
+}
+
+void warn_of_guesses(const Context& context, const Sheet& sheet, Index cores_per_node) {
   const std::string& path = sheet.table().file_name;
   if (sheet.has(Role::layout) || sheet.has(Role::ranks_per_node)) return;
   const bool knows_cores = cores_per_node > 0 || sheet.has(Role::cores_per_node);
@@ -196,12 +212,6 @@ void warn_of_guesses(const Context& context, const Sheet& sheet, const std::vect
     context.warn(path + ": it has no column of nodes, so each run counts as one node; see --cores-per-node");
   if (sheet.has(Role::nodes) && !sheet.has(Role::ranks) && !sheet.has(Role::cores) && !knows_cores)
     context.warn(path + ": it has no column of ranks, so each node counts as one rank; see --cores-per-node");
-  const auto as_first = [&](const Timing& one) { return one.layout.cores() == timings[0].layout.cores(); };
-  if (timings.size() > 1 && (sheet.has(Role::ranks) || sheet.has(Role::cores)) &&
-      std::ranges::all_of(timings, as_first)) {
-    context.warn(fmt::format("{0}: its {1} are taken as those of all nodes; call the column {1}_per_node if it is that",
-                             path, sheet.has(Role::ranks) ? "ranks" : "cores"));
-  }
 }
 
 }  // namespace
@@ -230,7 +240,8 @@ std::vector<Timing> read_timings(const Context& context, const Settings& setting
   if (times.size() > 1)
     context.note(fmt::format("{}: its {} columns of times are taken as repeats; --time-column picks one",
                              settings.timings_path, times.size()));
-  warn_of_guesses(context, sheet, timings, cores_per_node);
+  refuse_count_of_a_node(sheet, timings);
+  warn_of_guesses(context, sheet, cores_per_node);
   return timings;
 }
 

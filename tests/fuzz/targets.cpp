@@ -135,8 +135,8 @@ bool lists(std::string_view bytes) {
 
 bool arrays(std::string_view bytes) {
   const std::string path = saved(bytes, "input.npy");
-  return any_takes([&] { return drain(open_npy_columns(quiet, path, {"x", "y"})); },
-                   [&] { return report::field_section(quiet, path); });
+  return any_takes([&] { return drain(open_npy_columns(path, {"x", "y"})); },
+                   [&] { return report::field_section(path); });
 }
 
 bool machines(std::string_view bytes) {

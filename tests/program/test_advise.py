@@ -37,7 +37,7 @@ class Advise(ProgramTest):
         for rows, table in SPEED_UPS.items():
             work = rows * 50 * 100 * 2e-6
             for cores, measured in table.items():
-                advice = self.json(f"advise rlnc --friedman {rows} --precision double --score-every 100 "
+                advice = self.json(f"advise rlnc --friedman {rows} --precision double --score-every 100 --decay 0 "
                                    f"--cores {cores} --machine {GIGABIT} --max-nodes 6 --work-seconds {work}")
                 ours = {entry["class"]: work / entry["predicted_seconds"]
                         for entry in advice["layouts"] if entry["threads"] == 1}

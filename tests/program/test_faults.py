@@ -7,6 +7,8 @@ import signal
 import subprocess
 import unittest
 
+import numpy as np
+
 from program import OWN_MOUNTS, ProgramTest, cached, has_workload, if_mpi, launcher
 from running import RunningTest
 
@@ -59,13 +61,13 @@ class Disks(ProgramTest):
         apart = [*OWN_MOUNTS, "sh", "-c"]
         if subprocess.run([*apart, "mount -t tmpfs none disk"], cwd=self.folder, capture_output=True).returncode:
             self.skipTest("needs a mount namespace")
-        script = ('mount -t tmpfs -o size=1m none disk; echo earlier >disk/old; "$@"; status=$?; cp -r disk left; '
-                  'exit $status')
+        np.save(self.folder / "old.npy", np.ones((2, 2)))
+        script = 'mount -t tmpfs -o size=1m none disk; cp old.npy disk/old; "$@"; status=$?; cp -r disk left; exit $status'
         done = self.launch(line, ranks, outside=[*apart, script, "-"])
         self.assertEqual((done.returncode, done.stdout, done.stderr.count("halocline:")), (1, "", 1), done.stderr)
         self.assertRegex(done.stderr, "halocline: .*disk.*No space left on device")
-        self.assertEqual({path.name: path.read_text() for path in self.folder.glob("left/**/*") if path.is_file()},
-                         {"old": "earlier\n"})
+        self.assertEqual({path.name: path.read_bytes() for path in self.folder.glob("left/**/*") if path.is_file()},
+                         {"old": (self.folder / "old.npy").read_bytes()})
 
     def test_an_output_that_cannot_fit_is_found_before_the_run(self):
         self.on_small_disk(f"{ENDLESS} --output disk/old", if_mpi(2))

@@ -60,13 +60,14 @@ class Fit(ProgramTest):
         self.assertAlmostEqual(network["node_link"]["segments"][-1]["tau"] * 4e9, 1, places=4)
 
     def test_bad_input_leaves_the_earlier_file(self):
-        (self.folder / "m.json").write_text("earlier")
+        earlier = '{"format": "halocline-machine/1", "name": "earlier"}'
+        (self.folder / "m.json").write_text(earlier)
         (self.folder / "t.csv").write_text("size,time_us\n1,2\n2,3\n")
         for options, cause in [("network=t.csv", "t.csv: a fit needs at least 3"), ("t.csv", "MECHANISM=FILE"),
                                ("wifi=t.csv", "'wifi'"), ("network=absent", "absent"), ("network=.", "directory"),
                                ("network=t.csv --breaks 9,3", "rising")]:
             self.refuses(f"fit -o m.json --link {options}", cause)
-        self.assertEqual((self.folder / "m.json").read_text(), "earlier")
+        self.assertEqual((self.folder / "m.json").read_text(), earlier)
 
 
 if __name__ == "__main__":

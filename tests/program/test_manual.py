@@ -93,6 +93,8 @@ class Manual(ProgramTest):
                     if name != "report.md" and "halocline report" not in name:
                         shutil.rmtree(folder / "study")
                     for line in lines:
+                        if re.search(r"probe -o machine\.json$", line):  # a reader's first probe
+                            (folder / "machine.json").unlink()
                         if " lmp " not in line or shutil.which("lmp"):
                             self.shell(quicker(line), folder)
                 finally:

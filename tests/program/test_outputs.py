@@ -11,7 +11,7 @@ from program import MODERN_MACHINE, ROOT, has_workload, if_mpi
 from studies import StudyTest, rows_of
 
 FIXTURES = ROOT / "tests/fixtures"
-ADVISE = "advise recording t --machine m.json --cores 2 --hosts a,b"
+ADVISE = "advise recording t --machine m.json --cores 4 --hosts a,b,c,d"
 HEAT = "run heat --size 8x8 --steps 2"
 # A command's line up to its output, with the workload that it needs.
 WRITERS = [("heat", "fit --link network=plain.log -o"), ("heat", "probe --seconds 0 -o"), ("heat", f"{HEAT} --output"),
@@ -94,6 +94,12 @@ class Measurements(OutputTest):
         (self.folder / "m.json").write_text(json.dumps(machine))
         self.keeps("fit --link network=plain.log -o m.json", "node_link")
         self.assertIn("node_link", self.json("fit --link network=plain.log -o m.json --append")["links"]["network"])
+
+    def test_appending_keeps_the_users_comments(self):
+        (self.folder / "m.json").write_text('// from the vendor\n{"format": "halocline-machine/1", /* "ours" */\n'
+                                            '"name": "a\\"//b"} // last')
+        machine = self.json("fit --link network=plain.log -o m.json --append")
+        self.assertEqual((machine["name"], machine["comments"]), ('a"//b', ["from the vendor", '"ours"', "last"]))
 
     def test_a_tour_spares_the_users_files(self):
         (self.folder / "mine").mkdir()

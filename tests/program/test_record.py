@@ -79,7 +79,7 @@ class Record(ProgramTest):
         worker, waiter = ({key: rank[key]["processor_seconds"] for key in ("compute", "wait")}
                           for rank in self.json("analyze t")["by_rank"])
         self.assertGreater(worker["compute"], 4 * worker["wait"])
-        if not cached("HALOCLINE_SANITIZE"):  # which makes work of a bare loop
+        if "sanitize" not in cached("CMAKE_CXX_FLAGS_DEBUG"):  # which makes work of a bare loop
             self.assertGreater(waiter["wait"], waiter["compute"])
 
     def test_no_event_is_dropped(self):

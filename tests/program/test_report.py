@@ -22,6 +22,12 @@ class Values(ReportTest):
         (self.folder / "run.json").write_text(self.text(f"run {line} --json"))
         return json.loads((self.folder / "run.json").read_text())["result"]
 
+    def test_a_farms_caption_says_how_many_networks_got_there(self):
+        for options, reached in ("--sse 1e-7 --epochs 10", 0), ("--sse 10", 6):
+            self.result(f"farm --sensors 2 --calibrations 3 {options}")
+            self.text("report run.json")
+            self.assertIn(f"{reached} of 6 networks reached an SSE", (self.folder / "report.html").read_text())
+
     def test_a_link_has_its_samples_breakpoint_and_residuals(self):
         sizes = 2 ** np.arange(3, 22)
         times = np.where(sizes < 4096, 1e-6 + sizes * 1e-9, 9e-6 + sizes * 2e-10) * np.where(sizes == 64, 1.25, 1)

@@ -16,19 +16,23 @@ class Start(ProgramTest):
     def threads(self, **how):
         if "openmp" not in self.json(HEAT)["backend"].lower():
             self.skipTest("needs OpenMP")
-        return self.json(HEAT, OMP_NUM_THREADS=None, **how)["layout"]["threads"]
+        return self.json(HEAT, OMP_NUM_THREADS=None, **how)["threads"]
 
     @needs_mpi
     def test_the_launcher_of_another_mpi_is_refused_once(self):
-        ours_is_open_mpi = "Open MPI" in self.text("--version")
+        ours_is_open_mpi = cached("halocline_open_mpi") == "1"
         other = shutil.which("mpiexec.hydra" if ours_is_open_mpi else "mpiexec.openmpi")
         if other is None:
             self.skipTest("needs the launcher of a second MPI")
         self.refuses(f"{HEAT} --output u.npy", "started 3 processes", "hydra" if ours_is_open_mpi else "Open MPI's",
                      cached("MPIEXEC_EXECUTABLE"), outside=[other, "-n", "3"])
 
+    @unittest.skipUnless(cached("halocline_open_mpi") == "1", "needs Open MPI")
+    def test_hydras_variables_are_enough_to_tell(self):
+        self.refuses(f"{HEAT} --output u.npy", "mpiexec.hydra", "PMI_SIZE", PMI_SIZE=2, PMI_RANK=0)
+
     @needs_mpi
-    def test_so_is_srun_without_a_plugin_for_this_mpi(self):
+    def test_srun_without_a_plugin_for_this_mpi_is_refused(self):
         self.refuses(HEAT, "srun started 4 processes", SLURM_STEP_NUM_TASKS=4)
         self.text(HEAT, ranks=1, SLURM_STEP_NUM_TASKS=4)  # each task of the step may launch a job of its own
 

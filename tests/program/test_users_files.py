@@ -79,11 +79,13 @@ class Timings(CaseTest):
         for source, *causes in [("mixed_marks.tsv", "mixed_marks.tsv:2", "mixed decimal marks", "line 4"),
                                 ("cores;time\n1;5,279\n2;2.7\n", "t.txt:2", "mixed decimal marks"),
                                 ("cores,time (hh:mm)\n1,6.40\n", "t.txt:2", "form in the heading"),
+                                ("nodes,ranks,time\n1,8,400\n2,8,210\n", "t.txt:2", "ranks_per_node"),
                                 ("cores,time\n1,+-5\n", "t.txt:2", "+-5"),
                                 ("part,cores,time\nio,1,1\ntotal,1,9\nio,2,1\ntotal,2,5\n", "t.txt:3", "sum up")]:
             with self.subTest(source):
                 self.refuses(f"scale --strong --timings {self.file(source)} -o s", *causes)
         self.assertEqual(self.seconds("mixed_marks.tsv", "--decimal comma")["1x1x1"], 5279)
+        self.expect({"1x8x1": 400, "2x4x1": 390}, "nodes,total ranks,time\n1,8,400\n2,8,390\n")
 
 
 class Logs(CaseTest):
@@ -119,7 +121,7 @@ class Tables(CaseTest):
         named = self.train("a,b,c\n" + rows, "c")
         self.assertEqual(named["train_rows"], 24)
         for source, target in [("no_header.csv", 3), ("a,b,c\n" + rows, 3), ("0,1,2\n" + rows, 2),
-                               ("2019,2020,2021\n" + rows, 2021), ("# taken in May\n" + rows.replace(",", " "), 3),
+                               ("2019,2020,2021\n" + rows, 2021), ("# of May\n" + rows.replace(",", " "), 3),
                                (rows.replace(",", ";").replace(".", ","), 3)]:
             with self.subTest(source[:20]):
                 self.assertEqual(self.train(source, target)["checksum"], named["checksum"])
@@ -155,6 +157,12 @@ class Events(CaseTest):
         for data in self.file("r_table.txt"), "nested.npy":
             self.assertEqual(self.fit(data)["checksum"], clean["checksum"])
         self.assertEqual(self.fit(self.file("vector_field.npy"))["result"]["events"], 4)
+
+    def test_arrays_that_were_appended_to_a_file_are_not_left_out(self):
+        with open(self.folder / "parts.npy", "wb") as file:
+            np.save(file, [0.5, -0.5])
+            np.save(file, [1.5, 0.1])
+        self.refuses(f"run mlfit --model {self.file('m.toml')} --data parts.npy", "parts.npy", "as one array")
 
     def test_a_name_is_saved_as_text_and_read_back(self):
         model = (CASES / "m.toml").read_text().replace("x =", json.dumps("=1+1") + " =")
