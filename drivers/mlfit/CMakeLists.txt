@@ -5,6 +5,6 @@ configure_file(benchmark_model.cpp.in benchmark_model.cpp @ONLY)
 
 halocline_workload(
   SOURCES "${CMAKE_CURRENT_BINARY_DIR}/benchmark_model.cpp" fit.cpp formula.cpp minuit.cpp model_file.cpp objective.cpp
-          projections.cpp report.cpp run.cpp sample.cpp save_events.cpp schedule.cpp workload.cpp
+          projections.cpp report.cpp run.cpp sample.cpp save_events.cpp schedule.cpp weights.cpp workload.cpp
   NEEDS Minuit2 tomlplusplus Random123
   LIBRARIES halocline_likelihood Minuit2::Minuit2)

@@ -8,6 +8,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "mlfit/weights.hpp"
+
 namespace halocline::drivers::mlfit {
 namespace {
 
@@ -150,20 +152,6 @@ std::string judge(const Minuit& minuit, const std::vector<Parameter>& parameters
   }
   if (minuit.edm() < 10 * max_edm) return "";
   return fmt::format("MIGRAD did not converge: the minimum is an estimated {:.2g} lower", minuit.edm());
-}
-
-/// Why errors from these weights would not hold the truth, or nothing. A few heavy events draw the fit to themselves,
-/// so their scatter about it, from which the errors come, is too small.
-std::string judge_weights(const Census& census, std::size_t parameters) {
-  constexpr double least_events = 50;
-  constexpr double least_events_a_parameter = 10;
-  const double needed = std::max(least_events, least_events_a_parameter * static_cast<double>(parameters));
-  const double sharing = census.sharing_events();
-  if (census.equal_weights || sharing >= std::min(needed, 0.75 * static_cast<double>(census.events))) return "";
-  return fmt::format(
-      "the weights are too uneven for errors to hold: the {} events count as {:.0f} of equal weight, and it takes "
-      "{:.0f}",
-      census.events, std::floor(sharing), needed);
 }
 
 void add_errors(Minuit& minuit, Objective& objective, const Problem& problem, const std::vector<int>& loose,

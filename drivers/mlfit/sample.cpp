@@ -8,6 +8,7 @@
 #include "formats/columns.hpp"
 #include "formats/npy.hpp"
 #include "likelihood/generator.hpp"
+#include "mlfit/weights.hpp"
 #include "support/bytes.hpp"
 #include "support/execution.hpp"
 
@@ -49,7 +50,8 @@ class EventReader {
                         weights_.value(),
                         squared_weights_.value(),
                         least_weight_ == most_weight_,
-                        negative_weights_.value()};
+                        negative_weights_.value(),
+                        tail_.index()};
     if (events_ + dropped_ == 0) throw InputError(source_.path + ": there are no rows under the header");
     if (events_ == 0)
       throw InputError(fmt::format("{}: no event is left to fit: {}", source_.path, describe_dropped()));
@@ -88,6 +90,7 @@ class EventReader {
     least_weight_ = std::min(least_weight_, weight);
     most_weight_ = std::max(most_weight_, weight);
     weights_ += weight;
+    tail_.add(weight);
     if (weight < 0) negative_weights_ += weight;
     squared_weights_ += weight * weight;
     return true;
@@ -104,6 +107,7 @@ class EventReader {
   ExactSum weights_;
   ExactSum squared_weights_;
   ExactSum negative_weights_;
+  WeightTail tail_;
 };
 
 /// The values from which events are drawn, which become the file's truth. Throws InputError if they cannot be.

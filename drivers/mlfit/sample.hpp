@@ -19,6 +19,7 @@ struct Census {
   double squared_weights = 0;
   bool equal_weights = true;
   double negative_weights = 0;  ///< Their sum.
+  double weight_tail = 0;       ///< As `WeightTail` measures it.
 
   /// The weight that, on every event, would give the same variance. It is 1 without weights.
   [[nodiscard]] double typical_weight() const { return squared_weights / weights; }

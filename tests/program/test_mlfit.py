@@ -66,8 +66,12 @@ class Fits(FitTest):
 
     def test_errors_are_not_given_for_very_uneven_weights(self):
         random = np.random.default_rng(3)
-        for spread, valid in (0.8, True), (2.5, False), (2.5, False):
-            self.write("weighted.csv", x=self.x[::8], w=np.exp(spread * random.normal(size=len(self.x[::8]))))
+        few, many = self.x[::10], np.tile(self.x, 2)
+        for x, weights, valid in [(few, random.lognormal(0, 0.8, len(few)), True),
+                                  (few, random.lognormal(0, 2.5, len(few)), False),
+                                  (many, np.minimum(random.lognormal(0, 2.5, len(many)), 1000), False),
+                                  (many, np.where(random.random(len(many)) < 0.02, 100, 1), True)]:
+            self.write("weighted.csv", x=x, w=weights)
             done = self.launch(self.line("--weight w --json", "weighted.csv"))
             self.assertEqual((done.returncode, json.loads(done.stdout)["result"]["valid"]), (1 - valid, valid))
             self.assertEqual("too uneven" in done.stderr, not valid)

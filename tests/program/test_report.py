@@ -23,10 +23,10 @@ class Values(ReportTest):
         return json.loads((self.folder / "run.json").read_text())["result"]
 
     def test_a_farms_caption_says_how_many_networks_got_there(self):
-        for options, reached in ("--sse 1e-7 --epochs 10", 0), ("--sse 10", 6):
-            self.result(f"farm --sensors 2 --calibrations 3 {options}")
+        for options, reached in ("--sse 1e-7 --epochs 10", 0), ("--sse 10", 9):
+            self.result(f"farm --sensors 3 --calibrations 4 {options}")
             self.text("report run.json")
-            self.assertIn(f"{reached} of 6 networks reached an SSE", (self.folder / "report.html").read_text())
+            self.assertIn(f"{reached} of 9 networks reached an SSE", (self.folder / "report.html").read_text())
 
     def test_a_link_has_its_samples_breakpoint_and_residuals(self):
         sizes = 2 ** np.arange(3, 22)
