@@ -24,6 +24,7 @@ add_library(halocline_drivers STATIC
   formats/checkpoint_file.cpp
   formats/column_names.cpp
   formats/csv.cpp
+  formats/footer.cpp
   formats/frame.cpp
   formats/look_alikes.cpp
   formats/message_rate.cpp

@@ -27,7 +27,8 @@ void PlacementAdvice::add_options(Options& options) {
 }
 
 std::vector<Output> PlacementAdvice::outputs() const {
-  return {{rankfile_, kind_beginning("a rankfile", "rank ")}, {hostfile_, {"a hostfile", is_hostfile}}};
+  const auto names_hosts = [this](const auto& path) { return is_hostfile(path, hosts_); };
+  return {{rankfile_, kind_beginning("a rankfile", "rank 0=")}, {hostfile_, {"a hostfile", names_hosts}}};
 }
 
 void PlacementAdvice::check() const {

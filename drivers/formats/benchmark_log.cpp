@@ -22,6 +22,7 @@ namespace {
 using Words = std::vector<std::string_view>;
 
 constexpr std::size_t min_netpipe_rows = 3;
+constexpr const char* in_device = " in a device's memory";
 
 /// Where a benchmark's own comment begins, behind any label.
 std::size_t comment_start(std::string_view line) {
@@ -50,6 +51,7 @@ class LogReader {
     ++line_;
     const std::string unlabelled = without_label(line);
     line = detail::trim(unlabelled);
+    note_devices(line);
     if (const std::size_t start = comment_start(line); start != std::string_view::npos) {
       label_words_ = detail::words(line.substr(0, start)).size();
       return read_comment(detail::words(line.substr(start + 1)));
@@ -73,6 +75,9 @@ class LogReader {
       taken_["NetPIPE"] += 1 + static_cast<int>(std::ranges::count(netpipe_.begin() + 1, netpipe_.end(),
                                                                    netpipe_[0].bytes, &Sample::bytes));
     }
+    // Beside a table that is surely the host's, one that may be a device's is taken to be that.
+    (data_.samples.empty() ? taken_ : passed_).merge(doubtful_runs_);
+    if (data_.samples.empty()) data_.samples = doubtful_;
     // A table of the user's own making may have kept the benchmark's title.
     if (data_.samples.empty() && (!first_title_ || (first_title_->ping_pong && passed_.empty() && !table_)))
       return std::nullopt;
@@ -93,16 +98,19 @@ class LogReader {
     std::string name;
     bool ping_pong;
     std::size_t line;
+    bool maybe_on_device = false;  // it is built for one, and does not say where its buffers are
   };
 
   struct Table {
     std::string name;
     std::size_t time_column;
     std::size_t label_words;
+    bool maybe_on_device;
     bool interrupted = false;  // by other text, since its last row
     std::size_t columns = 0;   // of its first row
     std::size_t decimals = 0;
     std::int64_t last_bytes = -1;
+    double last_microseconds = 0;
   };
 
   static std::string list(const std::map<std::string, int>& runs) {
@@ -125,14 +133,23 @@ class LogReader {
     if (first_title_->line == title_->line) first_title_ = title_;
   }
 
+  /// perftest and IMB say before the title that their buffers are on a device.
+  void note_devices(std::string_view line) {
+    const auto has = [&](std::string_view words) { return line.find(words) != std::string_view::npos; };
+    if (has("allocated GPU buffer") || has("initializing CUDA") || has("Using ROCm Device")) perftest_on_device_ = true;
+    if (has("IMB-MPI1") || has("Calling sequence"))
+      imb_on_device_ = has("-mem_alloc_type") ? !has("-mem_alloc_type cpu") : has("IMB-MPI1-GPU");
+  }
+
   /// Sends and writes are timed one way, and reads and atomic operations there and back.
   void read_perftest_title(const Words& words) {
     if (words.size() < 3 || words.back() != "Test") return;
     const std::string_view verb = words.end()[-3];
     const std::string_view measure = words.end()[-2];
     const bool one_way = verb == "Send" || verb.starts_with("RDMA_Write");
-    if (one_way || verb == "RDMA_Read" || verb == "FETCH_AND_ADD" || verb == "CMP_AND_SWAP")
-      set_title(fmt::format("perftest {} {}", verb, measure), one_way && measure == "Latency");
+    if (!one_way && verb != "RDMA_Read" && verb != "FETCH_AND_ADD" && verb != "CMP_AND_SWAP") return;
+    set_title(fmt::format("perftest {} {}", verb, measure), one_way && measure == "Latency");
+    if (std::exchange(perftest_on_device_, false)) reject_title(in_device);
   }
 
   void read_netpipe(std::string_view line, const Words& words) {
@@ -162,12 +179,16 @@ class LogReader {
       const auto test = std::ranges::find(words, "Test");
       set_title(fmt::format("{}", fmt::join(words.begin(), test, " ")),
                 plain && test - words.begin() == 3 && words[2] == "Latency");
+      title_->maybe_on_device = words[1] != "MPI";
     } else if (words[0] == "Benchmarking") {
       set_title(fmt::format("IMB {}", words[1]), words[1].starts_with("PingPong"));
+      if (imb_on_device_) reject_title(in_device);
     } else if (words[0] == "#processes" && words.size() > 2 && words[2] != "2" && title_ && title_->ping_pong) {
       reject_title(fmt::format(" on {} processes", words[2]));
     } else if (title_ && title_->ping_pong && names_other_memory(words)) {
-      reject_title(" in a device's memory");
+      reject_title(in_device);
+    } else if (title_ && words[0] == "Send" && words[1] == "Buffer") {
+      title_->maybe_on_device = false;
     } else if (words[0] == "Datatype:") {
       title_used_ = false;
     } else if (words[0] == "Size" || words[0] == "bytes") {
@@ -201,7 +222,8 @@ class LogReader {
     if (title_->ping_pong && timed) {
       table_ = {.name = title_->name,
                 .time_column = osu ? 1 : static_cast<std::size_t>(time - words.begin()),
-                .label_words = label_words_};
+                .label_words = label_words_,
+                .maybe_on_device = title_->maybe_on_device};
     } else {
       ++passed_[title_->name];
     }
@@ -223,7 +245,7 @@ class LogReader {
     const bool cut_off = !complete && (!shaped || decimals(time) < table.decimals);
     // Another program's numbers: written differently, and either after other text or much too fast.
     const bool stray = table.columns > 0 && log_number(time) > 0 && decimals(time) != table.decimals &&
-                       (table.interrupted || log_number(time) < data_.samples.back().seconds * 1e6 / 2);
+                       (table.interrupted || log_number(time) < table.last_microseconds / 2);
     if (!shaped || cut_off || stray) {
       if (cut_off || (!time.empty() && std::isdigit(static_cast<unsigned char>(time[0])) != 0)) {
         warn("this row is cut short or mixed with other output, so it is not read");
@@ -234,12 +256,13 @@ class LogReader {
     if (!(microseconds > 0))
       throw InputError(fmt::format("{}:{}: '{:.40}' is not a time above 0", file_name_, line_, time));
 
-    if (table.columns == 0) ++taken_[table.name];
+    if (table.columns == 0) ++(table.maybe_on_device ? doubtful_runs_ : taken_)[table.name];
     table.columns = words.size();
     table.decimals = decimals(time);
     table.last_bytes = bytes;
     table.interrupted = false;
-    data_.samples.push_back({bytes, microseconds * 1e-6});
+    table.last_microseconds = microseconds;
+    (table.maybe_on_device ? doubtful_ : data_.samples).push_back({bytes, microseconds * 1e-6});
     return true;
   }
 
@@ -253,6 +276,10 @@ class LogReader {
   std::vector<Sample> netpipe_;
   std::int64_t netpipe_bytes_ = std::numeric_limits<std::int64_t>::max();
   bool netpipe_passed_ = false;
+  bool perftest_on_device_ = false;
+  bool imb_on_device_ = false;
+  std::vector<Sample> doubtful_;
+  std::map<std::string, int> doubtful_runs_;
   std::map<std::string, int> taken_;
   std::map<std::string, int> passed_;
   PingPongData data_;

@@ -8,9 +8,11 @@ namespace halocline::drivers {
 
 namespace {
 
-/// Such as ----- -----, |:--|--:| and +===+===+. A lone dash stands for a missing value, except in Markdown's frame.
+/// Such as ----- -----, |:--|--:|, +===+===+ and the fence of a block of code. A lone dash stands for a missing value,
+/// except in Markdown's frame.
 bool is_rule(std::string_view line) {
   const auto has = [&](std::string_view part) { return line.find(part) != std::string_view::npos; };
+  if (line.starts_with("```")) return true;
   return line.find_first_not_of("-=:+| \t") == std::string_view::npos &&
          (has("--") || has("==") || (line.starts_with('|') && has("-")));
 }

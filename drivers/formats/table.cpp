@@ -1,14 +1,13 @@
 #include "formats/table.hpp"
 
 #include <algorithm>
-#include <cctype>
 #include <span>
 
 #include <fmt/format.h>
 
 #include <halocline/mpi_models/error.hpp>
 
-#include "formats/heading.hpp"
+#include "formats/footer.hpp"
 #include "formats/row_scanner.hpp"
 
 namespace halocline::drivers {
@@ -28,22 +27,10 @@ bool is_comment(const TableRow& row) {
   return !error_value;
 }
 
-bool sums_up(const TableRow& row) {
-  const auto label = std::ranges::find_if_not(row.cells, &std::string::empty);
-  return label != row.cells.end() && std::isalpha(static_cast<unsigned char>(label->front())) != 0 &&
-         Heading(*label).is("total totals subtotal sum average avg mean median std stdev stddev minimum maximum",
-                            "grand sub overall of all runs rows dev");
-}
-
 void allow_for_row_names(TableRow& header, const TableRow& below, char separator) {
   // Between commas, the cell too many could come from a decimal comma.
   if (separator != ',' && header.begins_quoted && below.begins_quoted && below.cells.size() == header.cells.size() + 1)
     header.cells.insert(header.cells.begin(), "");
-}
-
-void Table::drop_footer() {
-  const auto footer = std::find_if_not(rows.rbegin(), rows.rend(), sums_up).base();
-  if (footer != rows.begin() && std::none_of(rows.begin(), footer, sums_up)) rows.erase(footer, rows.end());
 }
 
 bool Table::only_looks_like_comment(const TableRow& row) const {
@@ -92,13 +79,18 @@ std::optional<Table> find_table(std::string_view text, const std::string& file_n
                   .header = row};
       if (RowScanner(scanner).next(row)) allow_for_row_names(table.header, row, separator);
       while (scanner.next(row)) {
+        // Tables under different headings of a Markdown page are of different things.
+        const bool after_prose = !table.comments.empty() && table.header.cells[0].empty() && separator == '|';
+        if (after_prose && row.cells.size() > 1 && is_header(row.cells))
+          throw InputError(
+              fmt::format("{}:{}: another table begins here; give each a file of its own", file_name, row.line));
         if (table.admit(row)) {
           table.rows.push_back(row);
         } else if (row.cells != table.header.cells) {
           table.comments.push_back(row);
         }
       }
-      table.drop_footer();
+      FooterFinder().drop(table);
       return table;
     }
   }

@@ -21,8 +21,6 @@ struct TableRow {
 inline constexpr std::array table_separators{';', '\t', ',', '|', ' '};
 
 bool is_comment(const TableRow& row);
-/// Whether its label, such as Total or Mean, says that it sums up other rows.
-bool sums_up(const TableRow& row);
 /// R writes a name before each row, and none above those. This gives the header an empty cell for them.
 void allow_for_row_names(TableRow& header, const TableRow& below, char separator);
 
@@ -40,8 +38,6 @@ struct Table {
   /// Whether a row below the header holds data, and is no comment or the header again, as in joined files. If so, it
   /// is given a cell for each column, or refused with an InputError.
   bool admit(TableRow& row) const;
-  /// Removes the last rows if they sum up the others, and no row above has such a label.
-  void drop_footer();
   /// Throws an InputError that names the cell.
   [[noreturn]] void fail(const TableRow& row, std::size_t column, std::string_view complaint) const;
 };

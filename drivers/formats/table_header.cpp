@@ -82,23 +82,25 @@ std::size_t numbers_in_both(const TableRow& row, const TableRow& below) {
   return count;
 }
 
-/// Whether a row with numbers names the columns all the same: it has a word above a number, or it counts them as
-/// pandas does, or it has a wanted name that is too large for a column's number, such as a year.
+/// Whether a row with numbers names the columns all the same. It counts them as pandas does; or it has the wanted
+/// names, and they cannot be values: they count up, are too large for columns' numbers, as years are, or stand beside a
+/// word.
 bool is_numeric_header(const TableRow& row, const TableRow& below, std::span<const std::string> names) {
   std::vector<std::int64_t> numbers;
+  bool word_over_number = false;
   for (std::size_t i = 0; i < row.cells.size(); ++i) {
     const std::string& cell = row.cells[i];
     if (const auto number = detail::parse_integer(cell)) numbers.push_back(*number);
-    const bool word = !is_number(cell) && Heading(cell).is_other_than("na nan n a null none");
-    if (word && i < below.cells.size() && is_number(below.cells[i])) return true;
+    const bool word = !is_number(cell) && Heading(cell).is_other_than("na nan n a null none inf");
+    word_over_number = word_over_number || (word && i < below.cells.size() && is_number(below.cells[i]));
   }
   const auto is_there = [&](const std::string& name) { return std::ranges::count(row.cells, name) > 0; };
   const auto is_beyond = [&](const std::string& name) { return detail::parse_integer(name) > std::ssize(row.cells); };
   const auto skips = [](std::int64_t one, std::int64_t next) { return next <= one || next - 1 != one; };
   const bool counts = numbers.size() + (row.cells[0].empty() ? 1 : 0) == row.cells.size() &&
                       std::ranges::adjacent_find(numbers, skips) == numbers.end();
-  return (counts && numbers[0] == 0) ||
-         (std::ranges::all_of(names, is_there) && (counts || std::ranges::any_of(names, is_beyond)));
+  if (counts && numbers[0] == 0) return true;
+  return std::ranges::all_of(names, is_there) && (counts || word_over_number || std::ranges::any_of(names, is_beyond));
 }
 
 /// `first` is the first row with values, between `above` and `below`. It is the header, or under it, or there is none.

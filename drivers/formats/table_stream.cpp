@@ -42,8 +42,7 @@ void TableStream::advance() {
     if (!next_row(table_.rows[count])) break;
   }
   table_.rows.resize(count);
-  if (!has_sums_as_data_ && ended_ && scanner_.position() == text_.size()) table_.drop_footer();
-  has_sums_as_data_ = has_sums_as_data_ || std::ranges::any_of(table_.rows, sums_up);
+  ended_&& scanner_.position() == text_.size() ? footer_.drop(table_) : footer_.pass(table_.rows);
 }
 
 void TableStream::refill() {

@@ -5,6 +5,7 @@
 
 #include <halocline/mpi_models/detail/files.hpp>
 
+#include "formats/footer.hpp"
 #include "formats/row_scanner.hpp"
 
 namespace halocline::drivers {
@@ -32,7 +33,7 @@ class TableStream {
   detail::TextReader reader_;
   std::string text_;
   bool ended_ = false;
-  bool has_sums_as_data_ = false;  // an earlier row has a label such as Total
+  FooterFinder footer_;
   RowScanner scanner_{{}, ','};
   Table table_;
   std::vector<std::size_t> columns_;

@@ -83,7 +83,13 @@ std::optional<double> duration_unit(std::string_view unit) {
 std::optional<double> parse_duration(std::string_view text, double unit_seconds) {
   text = detail::trim(text);
   if (const auto bare = detail::parse_finite(text)) return *bare * unit_seconds;
-  return text.find(':') != std::string_view::npos ? parse_clock(text, unit_seconds) : parse_with_units(text);
+  const std::size_t colon = text.find(':');
+  if (colon == std::string_view::npos) return parse_with_units(text);
+  const std::size_t space = text.find_last_of(' ', colon);
+  if (space == std::string_view::npos) return parse_clock(text, unit_seconds);
+  const auto days = parse_with_units(text.substr(0, std::min(space, text.find(','))));  // as Python writes them
+  const auto rest = parse_clock(text.substr(space + 1), 3600);
+  return days && rest ? std::optional(*days + *rest) : std::nullopt;
 }
 
 }  // namespace halocline::drivers

@@ -85,11 +85,12 @@ std::string hostfile_text(const Placement& placement, const std::vector<std::str
   return text;
 }
 
-bool is_hostfile(const std::filesystem::path& path) {
+bool is_hostfile(const std::filesystem::path& path, const std::vector<std::string>& known) {
   const std::string text = detail::read_bytes(path, 1 << 20);
   const auto in_name = [](unsigned char c) { return std::isalnum(c) != 0 || c == '.' || c == '-' || c == '_'; };
-  return std::ranges::all_of(detail::split(text, '\n'), [&](std::string_view line) {
-    return std::ranges::all_of(line, in_name) && !detail::parse_finite(line);
+  return std::ranges::all_of(detail::split(detail::trim(text), '\n'), [&](std::string_view line) {
+    const bool numbered = line.find_first_of("0123456789") != std::string_view::npos && !detail::parse_finite(line);
+    return std::ranges::all_of(line, in_name) && (numbered || std::ranges::count(known, line) > 0);
   });
 }
 

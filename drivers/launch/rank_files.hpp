@@ -15,8 +15,8 @@ std::string rankfile_text(const Placement& placement, const std::vector<std::str
 
 /// Each rank's host on a line, as srun and MPICH take it.
 std::string hostfile_text(const Placement& placement, const std::vector<std::string>& hosts);
-/// Whether it holds a host's name on each line, and nothing else.
-bool is_hostfile(const std::filesystem::path& path);
+/// Whether it holds a host on each line, and nothing else: one that is `known`, or a name with a number in it.
+bool is_hostfile(const std::filesystem::path& path, const std::vector<std::string>& known);
 
 /// From either kind. Nodes are numbered as the ranks first name them. Throws InputError.
 std::vector<int> read_nodes_of_ranks(const std::string& path, int ranks);

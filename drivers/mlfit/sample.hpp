@@ -45,8 +45,7 @@ Sample generate_sample(const Context& context, const ModelFile& file, const Sour
 
 /// Collective. As .npy if `path` ends so, and otherwise as CSV; either reads back with the same bits.
 void save_events(const Context& context, const Sample& sample, const std::string& path);
-/// Whether `save_events` may have written the file: it has just these columns, and no number is rounded as measured
-/// ones are.
-bool holds_generated_events(const std::filesystem::path& path, const std::vector<std::string>& observables);
+/// Whether `save_events` has written the file.
+bool holds_generated_events(const std::filesystem::path& path);
 
 }  // namespace halocline::drivers::mlfit

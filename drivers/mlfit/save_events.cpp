@@ -14,7 +14,17 @@
 namespace halocline::drivers::mlfit {
 namespace {
 
-std::string format_block(const likelihood::Events& events, Index block, bool as_npy) {
+// Measured events look just like generated ones, and only those may be replaced. So a file has a mark that changes
+// nothing for any reader: its first number has needless digits, or its .npy header has no comma before the brace.
+constexpr std::string_view marked_number = "{:.21e}";
+constexpr std::string_view marked_end = ")}  ";
+
+std::string npy_header_of(const Sample& sample) {
+  std::string header = format_npy_header({sample.census.events, sample.own.observables});
+  return header.replace(header.find("), }"), marked_end.size(), marked_end);
+}
+
+std::string format_block(const likelihood::Events& events, Index block, bool as_npy, bool marked) {
   std::vector<double> values;
   const Index first = block * likelihood::block_events;
   for (Index event = first; event < std::min(first + likelihood::block_events, events.count); ++event) {
@@ -24,23 +34,18 @@ std::string format_block(const likelihood::Events& events, Index block, bool as_
   std::string text;
   for (auto row = values.begin(); row != values.end(); row += events.observables)
     fmt::format_to(std::back_inserter(text), "{}\n", fmt::join(row, row + events.observables, ","));
+  if (marked && !values.empty()) text.replace(0, text.find_first_of(",\n"), fmt::format(marked_number, values[0]));
   return text;
 }
 
 }  // namespace
 
-bool holds_generated_events(const std::filesystem::path& path, const std::vector<std::string>& observables) {
+bool holds_generated_events(const std::filesystem::path& path) {
   const std::string start = detail::read_bytes(path, 1 << 16);
-  if (is_npy(path)) {
-    const NpyHeader header = parse_npy_header(start, path, NpyTypes::numbers_or_records);
-    return header.shape.size() == 2 && start.starts_with(format_npy_header({header.shape[0], std::ssize(observables)}));
-  }
-  constexpr std::size_t unrounded_digits = 12;
-  const std::string header = csv_row({observables.begin(), observables.end()});
-  if (!start.starts_with(header)) return false;
-  const std::string_view row = detail::split(std::string_view(start).substr(header.size()), '\n')[0];
-  return std::ranges::all_of(detail::split(row, ','),
-                             [](std::string_view cell) { return cell.empty() || cell.size() > unrounded_digits; });
+  const std::vector<std::string_view> lines = detail::split(start, '\n');
+  if (is_npy(path)) return start.find("{'descr'") == 10 && start.find(marked_end) < start.find('\n', 10);
+  const std::string_view first = lines.size() > 1 ? detail::split(lines[1], ',')[0] : "";
+  return first == fmt::format(marked_number, detail::parse_finite(first).value_or(0));
 }
 
 void save_events(const Context& context, const Sample& sample, const std::string& path) {
@@ -53,11 +58,12 @@ void save_events(const Context& context, const Sample& sample, const std::string
     });
   };
   on_root([&] {
-    file.emplace(path).write(as_npy ? format_npy_header({sample.census.events, sample.own.observables})
+    file.emplace(path).write(as_npy ? npy_header_of(sample)
                                     : csv_row({sample.file.observables.begin(), sample.file.observables.end()}));
   });
   for (Index block = 0; block * likelihood::block_events * world.size() < sample.census.events; ++block) {
-    const std::vector<std::string> blocks = world.all_gather(format_block(sample.own, block, as_npy));
+    const std::vector<std::string> blocks =
+        world.all_gather(format_block(sample.own, block, as_npy, block == 0 && world.rank() == 0));
     on_root([&] {
       for (const std::string& bytes : blocks) file->write(bytes);
     });

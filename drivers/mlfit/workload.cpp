@@ -57,19 +57,18 @@ class MLfit final : public Workload {
     const auto is_timing = [fit](const auto& path) {
       return fit.includes(path) && !read_stored_fit(path).has_estimates;
     };
-    const auto is_generated = [this](const auto& path) {
-      return holds_generated_events(path, read_model({}).observables);
-    };
     return {{model_path_, problem_.source.path},
             {{problem_.output_path, problem_.evaluations > 0 ? FileKind{"a timing of evaluations", is_timing} : fit},
-             {problem_.events_path, {"a sample of generated events", is_generated}}}};
+             {problem_.events_path, {"a sample of generated events", holds_generated_events}}}};
   }
 
   void load(const Context& context) override {
     check_options();
     problem_.numeric_gradient = gradient_ == "numeric";
     if (problem_.source.path.empty() && problem_.source.events == 0) problem_.source.events = default_events;
-    problem_.file = read_model(context);
+    problem_.file = model_path_.empty()
+                        ? benchmark_model()
+                        : parse_model(context.on_root([&] { return detail::read_text(model_path_); }), model_path_);
     choose_minos();
     for (const Parameter& parameter : problem_.file.parameters) {
       if (!parameter.used && !parameter.fixed)
@@ -129,11 +128,6 @@ class MLfit final : public Workload {
     refuse_if(!from_file && (!source.weight_column.empty() || source.decimal_mark),
               "--weight and --decimal need --data");
     refuse_if(problem_.evaluations > 0 && !minos_.empty(), "--evaluations does not fit, so it cannot give --minos");
-  }
-
-  [[nodiscard]] ModelFile read_model(const Context& context) const {
-    if (model_path_.empty()) return benchmark_model();
-    return parse_model(context.on_root([&] { return detail::read_text(model_path_); }), model_path_);
   }
 
   void choose_minos() {

@@ -1,9 +1,12 @@
 #include "study/inputs.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include <fmt/format.h>
 #include <unistd.h>
+
+#include <halocline/mpi_models/detail/text.hpp>
 
 #include "launch/process.hpp"
 #include "support/fingerprint.hpp"
@@ -19,12 +22,20 @@ bool is_readable_file(const fs::path& path) {
   return fs::is_regular_file(path, ignored) && access(path.c_str(), R_OK) == 0;
 }
 
-/// Of a program: itself, and each word or value after = that might be a file.
-std::vector<std::string> files_named(const Study& study, const Point& point) {
-  if (study.runs_workload()) return make_workload(study.workload, point.arguments)->files().inputs;
-  std::vector<std::string> names{find_program(point.arguments[0]).value_or("")};
-  for (const std::string& word : std::span(point.arguments).subspan(1))
-    names.insert(names.end(), {word, word.substr(word.find('=') + 1)});
+/// Of a program: itself, its arguments, and their parts, as in --in=a,b or -ifile or sh -c 'solver <file'.
+std::set<std::string> files_named(const Study& study, const Point& point) {
+  if (study.runs_workload()) {
+    const std::vector<std::string> inputs = make_workload(study.workload, point.arguments)->files().inputs;
+    return {inputs.begin(), inputs.end()};
+  }
+  std::set<std::string> names{find_program(point.arguments[0]).value_or("")};
+  for (std::string word : std::span(point.arguments).subspan(1)) {
+    names.insert({word, word.substr(word.find('=') + 1)});
+    std::ranges::replace_if(
+        word, [](char c) { return std::string_view("=,<;'\"").find(c) != std::string_view::npos; }, ' ');
+    for (const std::string_view part : detail::words(word))
+      names.emplace(part.starts_with('-') && part.size() > 2 ? part.substr(2) : part);
+  }
   return names;
 }
 
@@ -32,7 +43,7 @@ std::vector<std::string> files_named(const Study& study, const Point& point) {
 
 InputWatch::InputWatch(const Study& study, const Point& point) {
   for (const std::string& name : files_named(study, point)) {
-    if (before_.contains(name) || !is_readable_file(name)) continue;
+    if (!is_readable_file(name)) continue;
     written_[name] = fs::last_write_time(name);
     before_[name] = fingerprint_of(name);
   }
@@ -56,7 +67,8 @@ void check_inputs_unchanged(const Study& study, const Runs& runs) {
   }
   for (const auto& [name, fingerprint] : read) {
     const fs::path path = study.directory / name;
-    refuse_if(is_readable_file(path) && fingerprint_of(path) != fingerprint,
+    // One that is absent here may be on the compute nodes, unless it was beside the job.
+    refuse_if(is_readable_file(path) ? fingerprint_of(path) != fingerprint : fs::path(name).is_relative(),
               fmt::format("{} has changed since the runs in {}, so more would be runs of another job. Put it back, or "
                           "give -o a new folder",
                           name, study.folder.string()));

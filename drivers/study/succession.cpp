@@ -1,6 +1,7 @@
 #include "study/succession.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 #include <fmt/format.h>
@@ -21,9 +22,16 @@ std::multiset<double> imported_seconds(const Study& study) {
   return seconds;
 }
 
-/// A table renews an import if it has all its times, or is the same file and still has all its layouts.
+/// A table renews an import if it has all its times, in any unit, or is the same file and still has all its layouts.
 bool renews(const Study& wanted, const Study& stored) {
-  if (std::ranges::includes(imported_seconds(wanted), imported_seconds(stored))) return true;
+  const std::multiset<double> now = imported_seconds(wanted);
+  const std::multiset<double> before = imported_seconds(stored);
+  const auto in_proportion = [&](double a, double b) {
+    return std::abs(a / *now.begin() * *before.begin() / b - 1) < 1e-9;
+  };
+  if (std::ranges::includes(now, before) ||
+      (now.size() > 1 && std::ranges::equal(now, before, in_proportion) && stored.name() == wanted.name()))
+    return true;
   const auto is_kept = [&](const Point& point) {
     return std::ranges::count(wanted.points, point.layout, &Point::layout) > 0;
   };

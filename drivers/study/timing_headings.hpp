@@ -15,8 +15,8 @@ enum class Role : std::uint8_t { layout, nodes, ranks_per_node, ranks, threads, 
 
 constexpr bool is_count(Role role) { return role > Role::layout && role < Role::size; }
 
-std::optional<Role> role_of(const std::string& heading);
-bool names_a_time(const std::string& heading);
+std::optional<Role> role_of(const std::string& text);
+bool names_a_time(const std::string& text);
 
 /// The one column with the runs' times, or several that are repeats. Throws InputError where that is unclear.
 std::vector<std::size_t> time_columns(const Table& table);

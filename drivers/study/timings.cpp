@@ -77,14 +77,22 @@ class Sheet {
     return times;
   }
 
-  /// Without a last row that is the sum of the others in each count and time, whatever it is called.
+  /// Without a last row that is the sum of the others in each count and time, whatever it is called. Chance could
+  /// make that so in a short table, so there it needs a name.
   [[nodiscard]] std::size_t runs(const std::vector<std::vector<double>>& times) const {
-    const auto ends_in_sum = [](const std::vector<double>& column) {
-      return std::abs(std::reduce(column.begin(), column.end() - 1) - column.back()) < 0.002 * column.back();
+    const auto is_name = [](const std::string& cell) {
+      return !cell.empty() && !is_number(cell) && !parse_duration(cell);
     };
-    const bool sum = table_.rows.size() > 2 && !counts_.empty() && std::ranges::all_of(times, ends_in_sum) &&
-                     std::ranges::all_of(counts_, ends_in_sum, [](const auto& entry) { return entry.second; });
-    return table_.rows.size() - (sum ? 1 : 0);
+    const std::size_t rows = table_.rows.size();
+    const bool named = std::ranges::any_of(table_.rows.back().cells, is_name);
+    const auto ends_in_sum = [](double tolerance) {
+      return [=](const std::vector<double>& column) {
+        return std::abs(std::reduce(column.begin(), column.end() - 1) - column.back()) <= tolerance * column.back();
+      };
+    };
+    const bool sum = rows > (named ? 2 : 3) && !counts_.empty() && std::ranges::all_of(times, ends_in_sum(0.06)) &&
+                     std::ranges::all_of(counts_, ends_in_sum(0), [](const auto& entry) { return entry.second; });
+    return rows - (sum ? 1 : 0);
   }
 
   /// Extents count by their product.
@@ -107,7 +115,9 @@ class Sheet {
 
   [[nodiscard]] std::vector<double> read_counts(std::size_t column) const {
     DecimalMark own;  // a count shows nothing of the times' decimal mark
-    std::vector<double> counts = read_numbers(table_, {{.index = column, .whole = true}}, own)[0];
+    const auto is_rounded = [&](const TableRow& row) { return row.cells[column].ends_with('K'); };
+    const std::string_view advice = std::ranges::any_of(table_.rows, is_rounded) ? "; give sacct --noconvert" : "";
+    std::vector<double> counts = read_numbers(table_, {{.index = column, .whole = true, .advice = advice}}, own)[0];
     const auto bad = std::ranges::find_if(counts, [](double count) { return count < 1 || count > 1e9; });
     if (bad != counts.end()) table_.fail(table_.rows[bad - counts.begin()], column, "a count is from 1 to 1e9");
     return counts;

@@ -77,7 +77,14 @@ Output trace_output(const std::string& folder) {
   return {.path = trace_file(folder), .kind = kind_beginning("a trace", "halocline-trace/"), .makes_folder = true};
 }
 
-Output npy_output(const std::string& path) { return {path, kind_beginning("a .npy file", "\x93NUMPY")}; }
+Output npy_output(const std::string& path) {
+  const auto holds_floats = [](const fs::path& file) {
+    const std::string start = detail::read_bytes(file, 256);
+    const auto has = [&](const char* type) { return start.find(type) < start.find('\n', 10); };
+    return start.starts_with("\x93NUMPY") && (has("f8") || has("f4")) && !has("[");
+  };
+  return {path, {"a .npy array of floats", holds_floats}};
+}
 
 Files Files::with(const Files& more) const {
   Files all = *this;

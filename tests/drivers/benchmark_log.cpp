@@ -94,6 +94,8 @@ TEST(BenchmarkLog, PassesOverOtherModesOfTheSameBenchmarks) {
     other.insert(other.find("# Size"), fmt::format("node01: # Send Buffer on {}\n", buffers));
     expect_the_three_samples(osu() + other);
   }
+  expect_the_three_samples(osu("MPI-CUDA Latency") + osu());
+  expect_the_three_samples("# IMB-MPI1-GPU PingPong\n" + imb("PingPong") + "# IMB-MPI1 PingPong\n" + imb("PingPong"));
   const std::string streaming = std::string("Streaming in one direction only.\n") + netpipe3;
   expect_the_three_samples(streaming + netpipe3);
   EXPECT_THAT(complaint_about(streaming), HasSubstr("not a ping-pong"));
@@ -109,6 +111,7 @@ TEST(BenchmarkLog, ReadsPerftestsOneWayLatencies) {
         test);
   };
   expect_the_three_samples(perftest("Send") + perftest("RDMA_Read") + perftest("RDMA_Write"), 2);
+  expect_the_three_samples("initializing CUDA\n" + perftest("Send") + perftest("Send"));
   EXPECT_THAT(complaint_about(perftest("RDMA_Read")), HasSubstr("RDMA_Read Latency' is not a ping-pong"));
 }
 

@@ -62,7 +62,8 @@ class Disks(ProgramTest):
         if subprocess.run([*apart, "mount -t tmpfs none disk"], cwd=self.folder, capture_output=True).returncode:
             self.skipTest("needs a mount namespace")
         np.save(self.folder / "old.npy", np.ones((2, 2)))
-        script = 'mount -t tmpfs -o size=1m none disk; cp old.npy disk/old; "$@"; status=$?; cp -r disk left; exit $status'
+        script = ('mount -t tmpfs -o size=1m none disk; cp old.npy disk/old; "$@"; status=$?; cp -r disk left; '
+                  'exit $status')
         done = self.launch(line, ranks, outside=[*apart, script, "-"])
         self.assertEqual((done.returncode, done.stdout, done.stderr.count("halocline:")), (1, "", 1), done.stderr)
         self.assertRegex(done.stderr, "halocline: .*disk.*No space left on device")

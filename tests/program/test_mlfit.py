@@ -69,7 +69,7 @@ class Fits(FitTest):
         few, many = self.x[::10], np.tile(self.x, 2)
         for x, weights, valid in [(few, random.lognormal(0, 0.8, len(few)), True),
                                   (few, random.lognormal(0, 2.5, len(few)), False),
-                                  (many, np.minimum(random.lognormal(0, 2.5, len(many)), 1000), False),
+                                  (many, (1 + random.permutation(len(many)))**-0.75 * 200, False),
                                   (many, np.where(random.random(len(many)) < 0.02, 100, 1), True)]:
             self.write("weighted.csv", x=x, w=weights)
             done = self.launch(self.line("--weight w --json", "weighted.csv"))

@@ -70,6 +70,26 @@ class EveryOutput(OutputTest):
                      "export t --perfetto new --otf2 new"):
             self.keeps(line, "overwrite each other")
 
+    def test_spares_data_that_looks_like_its_own(self):
+        events = np.random.default_rng(1).normal(size=(30, 1))
+        np.save(self.folder / "measured.npy", events)
+        (self.folder / "measured.csv").write_text("x\n" + "".join(f"{float(x)!r}\n" for x in events[:, 0]))
+        np.save(self.folder / "counts.npy", np.ones((8, 8), int))
+        np.save(self.folder / "records.npy", np.ones(3, [("x", "f8")]))
+        for name in "counts.npy", "records.npy":
+            self.keeps(f"{HEAT} --output {name}", name)
+        if has_workload("recording"):
+            (self.folder / "words").write_text("numpy\nscipy\n")
+            self.keeps(f"{ADVISE} --hostfile words", "words")
+        for ending in ("npy", "csv") if has_workload("mlfit") else ():
+            line = f"run mlfit --model {FIXTURES / 'cases/m.toml'} --events 50 --save-events"
+            self.keeps(f"{line} measured.{ending}", "measured")
+            for seed in 1, 2:
+                self.text(f"{line} toy.{ending} --seed {seed}")
+        if has_workload("mlfit"):
+            np.testing.assert_array_equal(np.load(self.folder / "toy.npy")[:, 0],
+                                          np.loadtxt(self.folder / "toy.csv", skiprows=1))
+
     def test_a_colon_in_a_folders_name(self):
         (self.folder / "run-12:30").mkdir()
         for ranks in None, if_mpi(2):
@@ -117,6 +137,8 @@ class Measurements(OutputTest):
         for line in (write("b.csv", "1,8\n2,4\n"), write("a.csv", "4,3\n"),
                      "scale heat --size 8x8 --strong --layouts 1x1x1 -o s"):
             self.keeps(line, "another study")
+        self.text(write("a.csv", "1,9\n2,5\n") + " --time-unit min --cores-per-node 1")
+        self.text(write("a.csv", "1,9\n2,5\n"))
         self.assertEqual(rows_of(self.json(write("a.csv", "1,9\n2,4.5\n")))["1x2x1"]["seconds"], 4.5)
         self.assertEqual(len(rows_of(self.json(write("all.csv", "1,9\n2,4.5\n4,3\n")))), 3)
 
@@ -148,6 +170,9 @@ class Inputs(OutputTest):
         self.text("scale -o s --repeats 3")
         (self.folder / "d.csv").write_text("x,y\n")
         self.keeps("scale -o s --repeats 4", "d.csv has changed")
+        self.text("scale --strong --layouts 1x1x1 --repeats 1 -o shell -- sh -c 'cat <plain.log'")
+        (self.folder / "plain.log").unlink()
+        self.keeps("scale -o shell --repeats 2", "plain.log has changed")
 
     def test_a_run_that_read_other_contents_does_not_count(self):
         self.script("p", "exit 0")

@@ -74,7 +74,8 @@ class Training(EnsembleTest):
         noise = np.random.default_rng(1).normal(size=(11, 200))
         self.write("table.csv", dict(zip([*"abcdefghij", "price"], noise)))
         for options in "--epochs 100", "--eta 0.95", "--decay 0":
-            self.assertRegex(self.launch(self.line(options)).stderr, "(?s)warning: .*fitting noise.*worse than a constant")
+            self.assertRegex(self.launch(self.line(options)).stderr,
+                             "(?s)warning: .*fitting noise.*worse than a constant")
         self.assertGreater(self.train("--epochs 100 --decay auto")["result"]["decay"], 0)
 
     def test_every_back_end_and_layout_gives_the_same_bits(self):

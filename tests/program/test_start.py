@@ -40,8 +40,9 @@ class Start(ProgramTest):
     def test_a_rank_has_a_thread_for_each_core_whatever_it_has_of_their_hardware_threads(self):
         for order, cores in ("0,2,1,3", 2), ("0,1,2,3", 1):
             for pinned in "false", "spread":
-                self.assertEqual(self.threads(wrapper=["taskset", "-c", "0,1"], OMP_PROC_BIND=pinned, HWLOC_THISSYSTEM=1,
-                                              HWLOC_SYNTHETIC=f"core:2 pu:2(indexes={order})"), cores)
+                self.assertEqual(self.threads(wrapper=["taskset", "-c", "0,1"], OMP_PROC_BIND=pinned,
+                                              HWLOC_THISSYSTEM=1, HWLOC_SYNTHETIC=f"core:2 pu:2(indexes={order})"),
+                                 cores)
 
     @needs_two_cores
     def test_ranks_share_out_the_cores_that_they_may_use(self):

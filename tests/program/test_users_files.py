@@ -12,6 +12,7 @@ from studies import StudyTest, rows_of
 
 CASES = ROOT / "tests/fixtures/cases"
 TWO = {"1x8x1": 400, "2x8x1": 210}
+SMALL = ["prlimit", "--as=800000000"]
 SACCT = "JobID|NNodes|NCPUS|Elapsed|{}\n1|1|8|00:06:40|{}\n2|2|16|00:03:30|{}\n"
 
 
@@ -38,8 +39,10 @@ class Timings(CaseTest):
 
     def test_tables_with_rules(self):
         self.expect(TWO, "times.md", "sacct_plain.txt",
-                    "# Runs\n\n| Nodes | Ranks | **Time** |\n|-:|:-:|-|\n| 1 | 8 | 400 |\n| 2 | 16 | **210** |\n\nIt scales.\n",
-                    "+-------+-------+------+\n| nodes | ranks | time |\n+=======+=======+======+\n|1|8|400|\n|2|16|210|\n",
+                    "# Runs\n\n| Nodes | Ranks | **Time** |\n|-:|:-:|-|\n"
+                    "| 1 | 8 | 400 |\n| 2 | 16 | **210** |\n\nIt scales.\n",
+                    "+-------+-------+------+\n| nodes | ranks | time |\n+=======+=======+======+\n"
+                    "|1|8|400|\n|2|16|210|\n", "```csv\nnodes,ranks,time\n1,8,400\n2,16,210\n```\n",
                     "job name  nodes  MPI ranks  wall time\n--------  -----  ---------  ---------\n"
                     "\u00e9t\u00e9 run       1          8        400\n              2         16        210\n",
                     "nodes ranks time\n----- ----- ----\n1 8 400\n2 16 210\n")
@@ -51,20 +54,39 @@ class Timings(CaseTest):
         self.expect(TWO, *map(table, ["time", "time (mm:ss)", "time (min)", "time (h:mm:ss or m:ss)"]),
                     "nodes,ranks,min time (s)\n1,8,400\n2,16,210\n")
         self.assertEqual(self.seconds(table("time"), "--time-unit h")["1x8x1"], 24000)
-        self.expect({"1x1x1": 86400 + 24000}, "ranks,time (dd:hh:mm)\n1,01:06:40\n", "ranks,time\n1,1:06:40:00\n")
+        self.expect({"1x1x1": 86400 + 24000}, "ranks,time (dd:hh:mm)\n1,01:06:40\n", "ranks,time\n1,1:06:40:00\n",
+                    "ranks,time\n1,1 days 06:40:00\n")
 
     def test_sums_are_no_runs(self):
         three = "name,nodes,ranks,time\na,1,8,400\nb,2,16,210\nc,4,32,120\n"
         self.expect({**TWO, "4x8x1": 120}, "total.csv", three + "Summe,7,56,730\n",
+                    three + "Max,4,32,400\nMin,1,8,120\n",
+                    "nodes,ranks,time,note\n1,8,400\n2,16,210\n4,32,120\n2,19,243,Mean\n",
                     three + "TOTAL:,,,730\nAverage,2.33,18.7,243\n")
         self.expect(TWO, "phase,nodes,ranks,time\ntotal,1,8,400\ntotal,2,16,210\n")
+        self.expect({"1x1x1": 10, "1x2x1": 20}, "ranks,time\n1,10\n1,10\n2,20\n")
 
     def test_failed_jobs_have_no_time(self):
         self.expect({**TWO, "4x8x1": None}, "exitcode.txt", "sacct_oom.txt",
                     SACCT.format("ExitCode", "0:0", "0:0") + "3|4|32|00:00:03|0:9\n",
-                    SACCT.format("State", "COMPLETED", "COMPLETED") + "3|4|32|00:00:03|COMPLETED\n3.0|4|32|00:00:02|FAILED\n",
+                    SACCT.format("State", "COMPLETED", "COMPLETED")
+                    + "3|4|32|00:00:03|COMPLETED\n3.0|4|32|00:00:02|FAILED\n",
                     SACCT.format("success", "True", "True") + "3|4|32|00:00:03|False\n",
                     SACCT.format("note", "fast", "") + "3|4|32|00:00:03|crashed\n")
+
+    def test_other_words_for_how_a_run_ended(self):
+        for heading, good, bad in [("ST", "CD", "F"), ("STAT", "DONE", "EXIT"), ("status", "no error", "not ok"),
+                                   ("result", "PASS", "FAIL"), ("outcome", "3.14", "timed out"), ("ok", "T", "F"),
+                                   ("failed", "0.0", "100"), ("Exitval", "0", "1"), ("timeout", "False", "True"),
+                                   ("job_state|Exit_status", "F|0", "F|271")]:
+            self.expect({**TWO, "4x8x1": None}, SACCT.format(heading, good, good) + f"3|4|32|00:00:03|{bad}\n")
+
+    def test_steps_are_no_runs_whatever_shows_them(self):
+        steps = "{}|NNodes|NCPUS|Elapsed\n{}|1|8|06:40\n{}|2|16|03:30\n{}|1|8|03:30\n".format
+        self.expect(TWO, steps("JobIDRaw", 1, 2, "2.batch"),
+                    steps("JobID", "12345678_99", "12345678_100", "12345678_10+"))
+        self.refuses(f"scale --strong --timings {self.file(steps('JobName', 'a', 'b', 'batch'))} -o s",
+                     ":4", "sacct -X")
 
     def test_jobs_that_have_not_ended_are_no_runs(self):
         self.expect(TWO, "sacct_running.txt", "sacct_never_ran.txt",
@@ -80,6 +102,8 @@ class Timings(CaseTest):
                                 ("cores;time\n1;5,279\n2;2.7\n", "t.txt:2", "mixed decimal marks"),
                                 ("cores,time (hh:mm)\n1,6.40\n", "t.txt:2", "form in the heading"),
                                 ("nodes,ranks,time\n1,8,400\n2,8,210\n", "t.txt:2", "ranks_per_node"),
+                                ("|cores|time|\n|-|-|\n|1|9|\n## GPU\n|cores|time|\n|1|2|\n", ":5", "another table"),
+                                ("cores,time,ok\n1,9,FALSCH\n", "t.txt:2", "neither ok nor failed"),
                                 ("cores,time\n1,+-5\n", "t.txt:2", "+-5"),
                                 ("part,cores,time\nio,1,1\ntotal,1,9\nio,2,1\ntotal,2,5\n", "t.txt:3", "sum up")]:
             with self.subTest(source):
@@ -104,11 +128,11 @@ class Logs(CaseTest):
     def test_a_huge_file_is_refused_unread(self):
         with open(self.folder / "m.json", "wb") as file:
             file.truncate(3 << 30)
-        self.refuses("show m.json", "under 1 GiB", wrapper=["prlimit", "--as=800000000"] if self.can_limit() else [])
+        self.refuses("show m.json", "under 1 GiB", wrapper=SMALL if self.can_limit() else [])
 
     def can_limit(self):
         """A sanitizer needs terabytes of addresses."""
-        return shutil.which("prlimit") and not self.launch("--version", wrapper=["prlimit", "--as=800000000"]).returncode
+        return shutil.which("prlimit") and self.launch("--version", wrapper=SMALL).returncode == 0
 
 
 @unittest.skipUnless(has_workload("rlnc"), "this build lacks rlnc")
@@ -132,6 +156,8 @@ class Tables(CaseTest):
     def test_a_last_row_of_totals_is_not_learnt(self):
         rows = "shop,x,y\n" + "".join(f"{'ab'[i % 2]},{i},{i * i}\n" for i in range(20))
         self.assertEqual(self.train(rows + "Total,190,2470\n", "y")["checksum"], self.train(rows, "y")["checksum"])
+        self.assertEqual(self.train(rows + "Total,190,2470\nCount,20,20\n", "y")["train_rows"], 20)
+        self.assertEqual(self.train(rows + "average,3,9\n", "y")["train_rows"], 21)
 
     def test_thirty_thousand_columns(self):
         """Within the time limit only if the time is not quadratic in them, even on a slow machine."""
