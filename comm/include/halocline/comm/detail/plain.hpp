@@ -26,15 +26,18 @@ namespace detail {
 template <class T>
 consteval bool is_plain();
 
-/// Initialises any member of an aggregate that is plain, and no other. Were the second conversion absent and not
-/// deleted, the compiler would go on to try the member's own members.
-struct PlainMember {
+/// Initialises any member of an aggregate that is plain, and no other. Were the second conversion absent, or with
+/// Clang deleted, the compiler would go on to try the member's own members.
+class PlainMember {
+ public:
   template <class T>
     requires(is_plain<T>())
   operator T() const;  // NOLINT(google-explicit-constructor)
+
+ private:
   template <class T>
     requires(!is_plain<T>())
-  operator T() const = delete;
+  operator T() const;  // NOLINT(google-explicit-constructor)
 };
 
 struct AnyMember {
