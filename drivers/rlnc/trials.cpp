@@ -16,7 +16,7 @@ constexpr Index ring_learners = 4;
 constexpr Index ample_rows_a_weight = 16;
 constexpr std::array decays{0.0, 8.0, 60.0};
 /// Errors within this ratio are a tie: another seed changes them as much.
-constexpr double tie = 1.04;
+constexpr double tie = 1.03;
 
 /// The rows of one fold, or all others.
 Examples part_of(const Examples& all, Index fold, bool inside) {
