@@ -105,15 +105,15 @@ class Parser {
   }
 
   /// A wait that came back with nothing goes on in the next, if the rank only slept or lost its core between them, or
-  /// was away for a small part of that wait, as for an interrupt.
+  /// was away for a small part of its last stretch of polls, as for an interrupt.
   [[nodiscard]] bool goes_on(const Stamp& stamp) const {
     constexpr std::int64_t most_to_switch = 50'000;
     const Track& track = file_.track;
     if (stamp.activity != Activity::wait || !fruitless_ || track.marks.back().enters) return false;
     const Times gap = stamp.times - track.marks.back().times;
-    const Id last = track.marks.back().span;
-    const std::int64_t small = std::max(gap.wall / 5, track.length(last).processor / 20);
-    return track.spans[last].activity == Activity::wait && gap.wall >= 0 &&
+    const Mark& last = track.marks.back();
+    const std::int64_t small = std::max(gap.wall / 5, (last.times - last_entered_).processor / 20);
+    return track.spans[last.span].activity == Activity::wait && gap.wall >= 0 &&
            gap.processor <= std::clamp(small, detail::trace::idle_nanoseconds, most_to_switch);
   }
 
@@ -134,6 +134,7 @@ class Parser {
       track.spans.push_back({activity, open_tasks_ > 0, stamp.name, static_cast<Id>(track.marks.size())});
       mark(stamp.times, open_.back(), true);
     }
+    last_entered_ = stamp.times;
     if (activity == Activity::task) ++open_tasks_;
     if (!is_call(activity)) return;
     call_ = open_.back();
@@ -241,6 +242,7 @@ class Parser {
   std::vector<Id> open_;
   Id call_ = none;
   int open_tasks_ = 0;
+  Times last_entered_;
   bool fruitless_ = false;                                       // the last call has no transfers
   std::unordered_multimap<std::uint64_t, std::size_t> pending_;  // postings, by request
 };

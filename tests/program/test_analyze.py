@@ -38,6 +38,16 @@ class Invented(ProgramTest):
 
 
 class Analysis(Invented):
+    def test_an_interrupt_does_not_end_a_wait_but_work_does(self):
+        rank = Rank(0, 1)
+        for polling, away in [(1e-3, 5e-6)] * 3 + [(1e-7, 2e-5)] * 100:
+            with rank.span("wait", "MPI_Test", rank.now + polling):
+                pass
+            rank.now += away
+        self.save([rank])
+        times = self.json("analyze t")["by_rank"][0]
+        self.assertAlmostEqual(times["compute"]["wall_seconds"], 100 * 2e-5, 7)
+
     def test_imbalance_names_its_rank_and_kernel(self):
         def work(rank, _):
             rank.work(1, "even")

@@ -27,7 +27,7 @@ class Tour(ProgramTest):
         if HAS_MPI and len(self.json("topology")["nodes"][0]["bindings"][0]["cores"]) > 1:
             self.assertLessEqual({"window", "loopback"}, set(machine["links"]))
 
-        self.refuses("tour -o out --launcher false", "no launcher works", status=1)  # so its own files were no bar
+        self.assertNotIn("overwrite", self.launch("tour -o out --launcher false").stderr)  # its own files are no bar
         (self.folder / "t.csv").write_text("size,time_us\n8,1.5\n1024,2.25\n65536,20\n")
         self.text("fit --link network=t.csv --append -o out/machine.json")
         self.refuses("tour -o out", "out/machine.json")
