@@ -135,19 +135,19 @@ void far_partners() {
   }
 }
 
-/// Rank 0 computes, and tests for a message after each little step; rank 1 only tests until rank 0 is done.
+/// Rank 0 computes, and polls after each little step; rank 1 only polls until rank 0 is done.
 void polls() {
   int message = 0;
   int found = 0;
-  MPI_Request request = MPI_REQUEST_NULL;
-  MPI_Irecv(&message, 1, MPI_INT, after(1), 0, MPI_COMM_WORLD, &request);
+  MPI_Request request = MPI_REQUEST_NULL;  // rank 0's stays so, since a real poll may give its core away
+  if (rank == 1) MPI_Irecv(&message, 1, MPI_INT, 0, 0, MPI_COMM_WORLD, &request);
   double value = size;
   for (int step = 0; rank == 0 ? step < 1'000'000 : found == 0; ++step) {
     for (int i = 0; rank == 0 && i < 80; ++i) value = value * 0.999 + 1;
     MPI_Test(&request, &found, MPI_STATUS_IGNORE);
   }
   note(static_cast<long>(value));
-  MPI_Send(&rank, 1, MPI_INT, after(1), 0, MPI_COMM_WORLD);
+  if (rank == 0) MPI_Send(&rank, 1, MPI_INT, 1, 0, MPI_COMM_WORLD);
   MPI_Wait(&request, MPI_STATUS_IGNORE);
 }
 

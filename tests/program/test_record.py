@@ -78,8 +78,6 @@ class Record(ProgramTest):
         self.record("polls")
         worker, waiter = ({key: rank[key]["processor_seconds"] for key in ("compute", "wait")}
                           for rank in self.json("analyze t")["by_rank"])
-        if sum(worker.values()) > 2:  # for a million steps
-            self.skipTest("needs an MPI whose tests take less than the work between them")
         self.assertGreater(worker["compute"], 4 * worker["wait"])
         if "sanitize" not in cached("CMAKE_CXX_FLAGS_DEBUG"):  # which makes work of a bare loop
             self.assertGreater(waiter["wait"], waiter["compute"])

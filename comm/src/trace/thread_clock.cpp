@@ -60,7 +60,8 @@ void ThreadClock::read_processor(std::int64_t wall) {
 
 Times ThreadClock::now() {
   std::int64_t wall = wall_nanoseconds();
-  if (wall - read_at_ > resolution) {
+  // The scheduler is most likely to take the core in that very system call, and that absence must be seen too.
+  for (int readings = 0; readings < 3 && wall - read_at_ > resolution; ++readings) {
     read_processor(wall);
     wall = wall_nanoseconds();
   }
