@@ -113,7 +113,7 @@ void write_array(const Communicator& communicator, const std::filesystem::path& 
 }
 
 void check_array_writable(const Communicator& communicator, const std::filesystem::path& path) {
-  write_pending(communicator, path, "", {.extents = {1, 1, 1}}, {}, {});
+  write_pending(communicator, path, "", {.element_bytes = 1}, {}, {});
 }
 
 }  // namespace halocline

@@ -74,13 +74,13 @@ class Record(ProgramTest):
             self.assertIn('triangle "sum"', [event["name"] for event in
                                              json.loads((self.folder / "t.json").read_text())["traceEvents"]])
 
+    @unittest.skipIf("sanitize" in cached("CMAKE_CXX_FLAGS_DEBUG"), "the sanitizers outweigh such short steps")
     def test_work_between_polls_is_work_and_bare_polls_are_a_wait(self):
         self.record("polls")
         worker, waiter = ({key: rank[key]["processor_seconds"] for key in ("compute", "wait")}
                           for rank in self.json("analyze t")["by_rank"])
         self.assertGreater(worker["compute"], 4 * worker["wait"])
-        if "sanitize" not in cached("CMAKE_CXX_FLAGS_DEBUG"):  # which makes work of a bare loop
-            self.assertGreater(waiter["wait"], waiter["compute"])
+        self.assertGreater(waiter["wait"], waiter["compute"])
 
     def test_no_event_is_dropped(self):
         self.record("many", None)
