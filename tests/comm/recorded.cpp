@@ -135,8 +135,8 @@ void far_partners() {
   }
 }
 
-/// Rank 0 computes, and polls after each little step; rank 1 only polls until rank 0 is done.
-void polls() {
+/// Rank 0 computes, and may poll after each little step; rank 1 only polls until rank 0 is done.
+void polls(bool worker_polls) {
   int message = 0;
   int found = 0;
   MPI_Request request = MPI_REQUEST_NULL;  // rank 0's stays so, since a real poll may give its core away
@@ -144,7 +144,7 @@ void polls() {
   double value = size;
   for (int step = 0; rank == 0 ? step < 1'000'000 : found == 0; ++step) {
     for (int i = 0; rank == 0 && i < 80; ++i) value = value * 0.999 + 1;
-    MPI_Test(&request, &found, MPI_STATUS_IGNORE);
+    if (rank == 1 || worker_polls) MPI_Test(&request, &found, MPI_STATUS_IGNORE);
   }
   note(static_cast<long>(value));
   if (rank == 0) MPI_Send(&rank, 1, MPI_INT, 1, 0, MPI_COMM_WORLD);
@@ -179,7 +179,7 @@ int main(int argc, char** argv) {
   }
   if (what == "odd") odd_ones();
   if (what == "one-sided") one_sided();
-  if (what == "polls") polls();
+  if (what == "polls" || what == "one-polls") polls(what == "polls");
   if (what == "far") far_partners();
   if (what == "kokkos") kernels(argc, argv);
   if (what == "signal") std::raise(SIGKILL);

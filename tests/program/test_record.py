@@ -76,10 +76,14 @@ class Record(ProgramTest):
 
     @unittest.skipIf("sanitize" in cached("CMAKE_CXX_FLAGS_DEBUG"), "the sanitizers outweigh such short steps")
     def test_work_between_polls_is_work_and_bare_polls_are_a_wait(self):
-        self.record("polls")
-        worker, waiter = ({key: rank[key]["processor_seconds"] for key in ("compute", "wait")}
-                          for rank in self.json("analyze t")["by_rank"])
-        self.assertGreater(worker["compute"], 4 * worker["wait"])
+        def seconds(what):
+            self.record(what)
+            return [{key: rank[key]["processor_seconds"] for key in ("compute", "wait")}
+                    for rank in self.json("analyze t")["by_rank"]]
+
+        (worker, waiter), (same_work, _) = seconds("polls"), seconds("one-polls")
+        self.assertGreater(worker["compute"], 0.7 * same_work["compute"])
+        self.assertGreater(worker["compute"], worker["wait"])
         self.assertGreater(waiter["wait"], waiter["compute"])
 
     def test_no_event_is_dropped(self):

@@ -17,7 +17,7 @@ namespace {
 constexpr std::size_t buffered_records = (256 << 10) / record_bytes;
 
 /// On average, a loop that only polls spends less than this between two polls, besides reading the clock.
-constexpr std::int64_t bare_loop_nanoseconds = 60;
+constexpr std::int64_t bare_loop_nanoseconds = 105;
 
 std::int64_t measure_clock_cost() {
   std::int64_t quickest = std::numeric_limits<std::int64_t>::max();
