@@ -83,7 +83,8 @@ class Record(ProgramTest):
 
         (worker, waiter), (same_work, _) = seconds("polls"), seconds("one-polls")
         self.assertGreater(worker["compute"], 0.7 * same_work["compute"])
-        self.assertGreater(worker["compute"], worker["wait"])
+        # MPICH's polls themselves take a quarter of such a step.
+        self.assertGreater(worker["compute"], (4 if cached("halocline_open_mpi") == "1" else 1) * worker["wait"])
         self.assertGreater(waiter["wait"], waiter["compute"])
 
     def test_no_event_is_dropped(self):
