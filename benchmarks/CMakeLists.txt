@@ -11,7 +11,7 @@ function(halocline_add_benchmark name ranks)
 endfunction()
 
 halocline_add_benchmark(kernels 1)
-target_include_directories(bench-kernels PRIVATE "${PROJECT_SOURCE_DIR}/kernels")
+set_target_properties(bench-kernels PROPERTIES HALOCLINE_LAYER kernels) # so that it sees their details
 halocline_add_benchmark(heat 1 halocline_drivers)
 if(NOT HALOCLINE_MPI)
   return()

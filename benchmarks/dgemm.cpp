@@ -10,7 +10,7 @@
 #include <fmt/format.h>
 #include <mpi.h>
 
-#include <halocline/mpi_models/detail/pages.hpp>
+#include <halocline/base/pages.hpp>
 
 // NOLINTBEGIN(readability-identifier-naming,readability-named-parameter)
 extern "C" {
@@ -36,7 +36,7 @@ std::vector<double> random_matrix(int rows, int columns) {
   const std::size_t size = static_cast<std::size_t>(rows) * columns;
   std::vector<double> values;
   values.reserve(size);
-  halocline::detail::prefer_huge_pages(values.data(), size * sizeof(double));
+  halocline::prefer_huge_pages(values.data(), size * sizeof(double));
   std::minstd_rand engine;
   while (values.size() < size) values.push_back(static_cast<double>(engine() % 65536 | 1) * 0x1p-15 - 1);
   return values;

@@ -9,8 +9,8 @@
 #include <benchmark/benchmark.h>
 #include <fmt/format.h>
 
+#include <halocline/base/statistics.hpp>
 #include <halocline/comm/communicator.hpp>
-#include <halocline/mpi_models/detail/statistics.hpp>
 
 namespace halocline::benchmarks {
 
@@ -56,13 +56,13 @@ class Race {
     }
   }
 
-  [[nodiscard]] double seconds(const std::string& name) const { return detail::median(seconds_.at(name)); }
+  [[nodiscard]] double seconds(const std::string& name) const { return median(seconds_.at(name)); }
 
   /// How many times as fast ours is: the median, over the turns, of the ratio within a turn.
   [[nodiscard]] double gain_over(const std::string& name) const {
     std::vector<double> ratios = seconds_.at(name);
     for (std::size_t turn = 0; turn < ratios.size(); ++turn) ratios[turn] /= seconds_.at(ours_)[turn];
-    return detail::median(ratios);
+    return median(ratios);
   }
 
  private:

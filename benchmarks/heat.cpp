@@ -9,8 +9,8 @@
 #include <halocline/kernels/block.hpp>
 
 #include "harness.hpp"
-#include "heat/run.hpp"
-#include "heat/tuning.hpp"
+#include "workloads/heat/run.hpp"
+#include "workloads/heat/tuning.hpp"
 
 namespace halocline::benchmarks {
 namespace {
@@ -60,7 +60,7 @@ double run_ours(const drivers::heat::Problem& problem) {
   const drivers::Context context{.backend = threaded ? drivers::Backend::openmp : drivers::Backend::serial,
                                  .world = &world()};
   const Decomposition decomposition = problem.decompose(world().topology().placement);
-  const detail::Stopwatch watch;
+  const Stopwatch watch;
   const drivers::heat::Tuning tuning = try_tuning(problem, decomposition, context);
   return run_problem(context, problem, decomposition, tuning, watch.seconds()).seconds;
 }
@@ -75,7 +75,7 @@ void heat(benchmark::State& state, Index n, Index steps) {
   const auto timed = [&](auto sweep) {
     return [&, sweep] {
       fill_with_noise(Space{}, 0, Block<Dim>{from, grid.padded_block().lo, grid.block(), grid.block().hi});
-      const detail::Stopwatch watch;
+      const Stopwatch watch;
       for (Index step = 0; step < steps; ++step, std::swap(from, to)) sweep(grid, from, to);
       return watch.seconds();
     };

@@ -5,8 +5,8 @@
 #include <halocline/kernels/diffusion.hpp>
 #include <halocline/kernels/scaled_copy.hpp>
 
+#include "common/detail/pack.hpp"
 #include "harness.hpp"
-#include "src/pack.hpp"
 
 namespace halocline::benchmarks {
 namespace {

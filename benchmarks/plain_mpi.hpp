@@ -107,7 +107,7 @@ class Stepper {
         }
       };
       take(4);
-      const detail::Stopwatch watch;
+      const Stopwatch watch;
       take(steps_);
       const double seconds = watch.seconds();
       const Index last = (face_.runs - 1) * face_.stride + face_.run_cells - 1;

@@ -26,7 +26,7 @@ DEFINITION = re.compile(r"^(?!namespace|template|TEST|using [\w:]+;)\w[^\n(={]*?
 
 @cache
 def digest(path: Path) -> bytes:
-    return hashlib.sha256(path.read_bytes()).digest()
+    return hashlib.sha256(path.read_bytes().replace(bytes(ROOT), b"")).digest()
 
 
 @dataclass

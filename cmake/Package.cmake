@@ -8,7 +8,7 @@ configure_package_config_file(cmake/haloclineConfig.cmake.in haloclineConfig.cma
 # Every release keeps the interface of those before it.
 write_basic_package_version_file(haloclineConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES "${PROJECT_BINARY_DIR}/haloclineConfig.cmake" "${PROJECT_BINARY_DIR}/haloclineConfigVersion.cmake"
-              cmake/Findhwloc.cmake
+              cmake/Findhwloc.cmake cmake/Findlibcsv.cmake
         DESTINATION "${config_folder}")
 
 if(NOT PROJECT_IS_TOP_LEVEL)

@@ -37,35 +37,11 @@ function(halocline_compile target)
   target_compile_definitions(${target} PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
 endfunction()
 
-# halocline_unite(TARGET), once it has all its sources: compiles those of each folder as one, since most of the time goes
-# on the libraries' headers. So no two sources of a folder may define the same name, even privately.
+# halocline_unite(TARGET): compiles its sources as one, since most of the time goes on the libraries' headers. So no two of
+# them may define the same name, even privately. docs/performance.md has what that saves.
 function(halocline_unite target)
-  if(NOT HALOCLINE_UNITE)
-    return()
+  if(HALOCLINE_UNITE)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+    target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>) # takes them for headers
   endif()
-  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
-  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>) # takes them for headers
-  get_target_property(sources ${target} SOURCES)
-  foreach(source IN LISTS sources)
-    cmake_path(ABSOLUTE_PATH source)
-    cmake_path(GET source PARENT_PATH folder)
-    cmake_path(GET folder FILENAME group)
-    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
-  endforeach()
-endfunction()
-
-# halocline_add_layer(NAME SOURCE...): the library halocline::NAME, whose headers are in ./include.
-function(halocline_add_layer name)
-  add_library(halocline_${name} ${ARGN})
-  add_library(halocline::${name} ALIAS halocline_${name})
-  halocline_compile(halocline_${name})
-  target_compile_features(halocline_${name} PUBLIC cxx_std_20)
-  target_include_directories(halocline_${name} PUBLIC
-    $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-  set_target_properties(halocline_${name} PROPERTIES EXPORT_NAME ${name} POSITION_INDEPENDENT_CODE ON)
-  install(TARGETS halocline_${name} EXPORT halocline)
-  if(NOT HALOCLINE_MPI)
-    set(without_mpi PATTERN from_mpi.hpp EXCLUDE)
-  endif()
-  install(DIRECTORY include/ TYPE INCLUDE ${without_mpi})
 endfunction()

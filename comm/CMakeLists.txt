@@ -1,47 +1,27 @@
-halocline_add_layer(comm
-  src/array_file.cpp
-  src/balancer.cpp
-  src/communicator.cpp
-  src/detail/chunk_table.cpp
-  src/detail/control_group.cpp
-  src/detail/directory.cpp
-  src/detail/failure.cpp
-  src/detail/field_checks.cpp
-  src/detail/panel_store.cpp
-  src/detail/region.cpp
-  src/detail/routes.cpp
-  src/detail/window_heap.cpp
-  src/exchange.cpp
-  src/grid.cpp
-  src/halo.cpp
-  src/hardware.cpp
-  src/index_map.cpp
-  src/launch.cpp
-  src/link_probe.cpp
-  src/master_worker.cpp
-  src/output.cpp
-  src/pipeline.cpp
-  src/protocol_probe.cpp
-  src/runtime.cpp
-  src/task_farm.cpp
-  src/timers.cpp
-  src/topology.cpp
-  src/trace.cpp
-  src/trace/log.cpp
-  src/trace/thread_clock.cpp)
-target_link_libraries(halocline_comm
-  PUBLIC halocline::mpi_models Kokkos::kokkos
-  PRIVATE hwloc::hwloc fmt::fmt)
-set_source_files_properties(src/launch.cpp PROPERTIES COMPILE_DEFINITIONS "HALOCLINE_MPIEXEC=\"${MPIEXEC_EXECUTABLE}\"")
+halocline_layer()
 
-# The two implementations of src/detail/mpi.hpp.
+halocline_box(event_log USES mpi_models/trace)
+
+# The two implementations of runtime/detail/mpi.hpp.
 if(HALOCLINE_MPI)
-  target_sources(halocline_comm PRIVATE
-    src/mpi/comm.cpp src/mpi/file.cpp src/mpi/from_mpi.cpp src/mpi/requests.cpp src/mpi/window.cpp)
-  target_link_libraries(halocline_comm PRIVATE MPI::MPI_C)
-  add_subdirectory(recorder)
-  add_subdirectory(shims)
+  file(GLOB calls CONFIGURE_DEPENDS runtime/mpi/*.cpp)
+  set(backend PRIVATE MPI::MPI_C)
 else()
-  target_sources(halocline_comm PRIVATE src/no_mpi/comm.cpp src/no_mpi/file.cpp)
+  file(GLOB calls CONFIGURE_DEPENDS runtime/no_mpi/*.cpp)
+  set(backend WITHOUT from_mpi.hpp)
 endif()
-halocline_unite(halocline_comm)
+halocline_box(runtime USES comm/event_log TEMPLATES plain.hpp SOURCES ${calls} ${backend} PRIVATE Kokkos::kokkos hwloc::hwloc)
+target_compile_definitions(${box} PRIVATE HALOCLINE_MPIEXEC="${MPIEXEC_EXECUTABLE}")
+
+halocline_box(files USES comm/runtime)
+halocline_box(farm USES comm/runtime mpi_models/policies)
+halocline_box(exchange USES comm/runtime)
+halocline_box(streams USES comm/exchange)
+halocline_box(balancer USES comm/exchange mpi_models/policies)
+halocline_box(fields USES comm/exchange PUBLIC Kokkos::kokkos
+  TEMPLATES field_ref.hpp grid_geometry.hpp kokkos_versions.hpp make_field.hpp workers.hpp)
+halocline_box(probe USES comm/fields)
+
+if(HALOCLINE_MPI)
+  add_subdirectory(recorder)
+endif()

@@ -3,26 +3,33 @@ if(CMAKE_CXX_FLAGS_DEBUG MATCHES "-fsanitize=")
   add_compile_options($<$<CONFIG:Debug>:-O2>)
 endif()
 
-halocline_add_layer(kernels
-  src/block.cpp
-  src/diffusion.cpp
-  src/scaled_copy.cpp
-  src/tiling.cpp)
-target_link_libraries(halocline_kernels
-  PUBLIC halocline::mpi_models Kokkos::kokkos
-  PRIVATE fmt::fmt)
+halocline_layer()
+
+halocline_box(common USES mpi_models/geometry PUBLIC Kokkos::kokkos)
+halocline_box(block USES kernels/common)
+halocline_box(diffusion USES kernels/block)
+
+halocline_box(copy USES kernels/common PRIVATE ${halocline_kokkos_kernels})
 if(KokkosKernels_FOUND)
-  if(TARGET Kokkos::kokkoskernels)
-    set(kokkos_kernels Kokkos::kokkoskernels)
-  else() # its name inside Trilinos
-    set(kokkos_kernels KokkosKernels::all_libs)
-  endif()
-  target_link_libraries(halocline_kernels PRIVATE ${kokkos_kernels})
-  set_source_files_properties(src/scaled_copy.cpp PROPERTIES COMPILE_DEFINITIONS HALOCLINE_HAS_KOKKOS_KERNELS)
-  add_subdirectory(product)
+  target_compile_definitions(${box} PRIVATE HALOCLINE_HAS_KOKKOS_KERNELS)
 endif()
 
-if(Random123_FOUND)
-  add_subdirectory(likelihood)
-  add_subdirectory(perceptron)
+halocline_box(product PATH halocline/kernels/product USES kernels/block
+  NEEDS KokkosKernels PRIVATE ${halocline_kokkos_kernels} ${CMAKE_DL_LIBS})
+
+halocline_box(perceptron PATH halocline/kernels/perceptron USES kernels/common
+  NEEDS Random123 HEADERS_OF Random123::Random123)
+
+# A shape is one file, and no other names it.
+file(GLOB shapes CONFIGURE_DEPENDS likelihood/shapes/*.cpp)
+foreach(source IN LISTS shapes)
+  cmake_path(GET source STEM name)
+  string(APPEND shape_declarations "extern const Shape ${name};\n")
+  string(APPEND shape_addresses "&shapes::${name}, ")
+endforeach()
+configure_file(likelihood/all_shapes.cpp.in all_shapes.cpp @ONLY)
+halocline_box(likelihood PATH halocline/kernels/likelihood USES kernels/common
+  NEEDS Random123 HEADERS_OF Random123::Random123 SOURCES ${shapes} "${CMAKE_CURRENT_BINARY_DIR}/all_shapes.cpp")
+if(box)
+  target_compile_options(${box} PRIVATE -fno-math-errno)
 endif()

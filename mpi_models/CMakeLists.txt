@@ -1,46 +1,10 @@
-halocline_add_layer(mpi_models
-  src/advice.cpp
-  src/balancing.cpp
-  src/bindings.cpp
-  src/block_graph.cpp
-  src/block_placement.cpp
-  src/box.cpp
-  src/chain.cpp
-  src/collective_cost.cpp
-  src/compute_pricer.cpp
-  src/dealer.cpp
-  src/decomposition.cpp
-  src/estimate.cpp
-  src/exact_sum.cpp
-  src/farm.cpp
-  src/files.cpp
-  src/flow_network.cpp
-  src/halo_geometry.cpp
-  src/json_input.cpp
-  src/line_fit.cpp
-  src/link_fit.cpp
-  src/link_sharing.cpp
-  src/machine.cpp
-  src/machine_file.cpp
-  src/mechanism.cpp
-  src/pages.cpp
-  src/period_finder.cpp
-  src/placement.cpp
-  src/priced_schedule.cpp
-  src/pricer.cpp
-  src/processor_check.cpp
-  src/quantities.cpp
-  src/rank_placement.cpp
-  src/schedule.cpp
-  src/shares.cpp
-  src/simulation.cpp
-  src/simulator.cpp
-  src/temporary.cpp
-  src/text.cpp
-  src/text_table.cpp
-  src/timeline.cpp
-  src/transport_choice.cpp)
-target_link_libraries(halocline_mpi_models PRIVATE fmt::fmt Threads::Threads $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
-target_link_options(halocline_mpi_models INTERFACE LINKER:--undefined=halocline_check_processor)
-set_source_files_properties(src/processor_check.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-halocline_unite(halocline_mpi_models)
+halocline_layer()
+
+halocline_box(machine USES base)
+halocline_box(geometry USES mpi_models/machine)
+halocline_box(schedule USES mpi_models/geometry)
+halocline_box(policies USES mpi_models/schedule)
+halocline_box(simulator USES mpi_models/schedule)
+halocline_box(advice USES mpi_models/simulator PRIVATE Threads::Threads)
+halocline_box(trace PATH halocline/mpi_models/trace USES mpi_models/schedule)
+halocline_box(logs PATH halocline/mpi_models/logs USES mpi_models/geometry base/tables NEEDS ICU libcsv)

@@ -38,16 +38,15 @@ halocline_add_test_program(mpi_models
   SOURCES mpi_models/advice.cpp mpi_models/balancing.cpp mpi_models/bindings.cpp mpi_models/block_placement.cpp
           mpi_models/exact_sum.cpp mpi_models/farm.cpp mpi_models/geometry.cpp mpi_models/link_fit.cpp
           mpi_models/machine_file.cpp mpi_models/rank_placement.cpp mpi_models/refinements.cpp mpi_models/simulator.cpp
-          mpi_models/transport_choice.cpp
+          mpi_models/transport_choice.cpp mpi_models/benchmark_log.cpp mpi_models/time_table.cpp
   LIBRARIES halocline::mpi_models GTest::gtest_main)
 
 halocline_add_test_program(kernels
   SOURCES kernels/block.cpp kernels/diffusion.cpp kernels/main.cpp kernels/pack_math.cpp
   LIBRARIES halocline::kernels)
-target_include_directories(test-kernels PRIVATE "${PROJECT_SOURCE_DIR}/kernels")
-if(TARGET halocline_likelihood)
+set_target_properties(test-kernels PROPERTIES HALOCLINE_LAYER kernels) # so that it sees their details
+if(Random123_FOUND)
   target_sources(test-kernels PRIVATE kernels/likelihood.cpp kernels/perceptron.cpp kernels/shapes.cpp)
-  target_link_libraries(test-kernels PRIVATE halocline_likelihood halocline_perceptron)
 endif()
 
 halocline_add_test_program(comm
@@ -56,8 +55,9 @@ halocline_add_test_program(comm
           comm/topology.cpp support/allocations.cpp
   LIBRARIES halocline_mpi_test_main
   RANKS 1 2 3 4 6 1+1 2+2 3+1 1+2+3)
-target_include_directories(test-comm PRIVATE "${PROJECT_SOURCE_DIR}/comm/src")
+set_target_properties(test-comm PROPERTIES HALOCLINE_LAYER comm)
 halocline_count_messages(comm)
+set_source_files_properties(support/allocations.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 halocline_add_test_program(endurance
   SOURCES comm/endurance.cpp
@@ -88,7 +88,7 @@ if(HALOCLINE_MPI)
 endif()
 
 halocline_add_test_program(formats
-  SOURCES drivers/benchmark_log.cpp drivers/columns.cpp drivers/npy_header.cpp drivers/time_table.cpp
+  SOURCES drivers/columns.cpp drivers/npy_header.cpp
   LIBRARIES halocline_drivers GTest::gtest_main)
 
 halocline_add_test_program(heat
@@ -101,7 +101,7 @@ get_property(workloads TARGET halocline_drivers PROPERTY workloads)
 if(mlfit IN_LIST workloads)
   halocline_add_test_program(mlfit
     SOURCES drivers/mlfit_fit.cpp drivers/mlfit_model.cpp
-    LIBRARIES halocline_drivers halocline_likelihood halocline_mpi_test_main
+    LIBRARIES halocline_drivers halocline_mpi_test_main
     RANKS 1 2 5 3+1
     ARGUMENTS --gtest_filter=-Pulls.*)
   set(pull_ranks 1)
@@ -114,7 +114,7 @@ endif()
 if(rlnc IN_LIST workloads)
   halocline_add_test_program(rlnc
     SOURCES drivers/rlnc.cpp
-    LIBRARIES halocline_drivers halocline_perceptron halocline_mpi_test_main
+    LIBRARIES halocline_drivers halocline_mpi_test_main
     RANKS 1 2 5 2+2 3+1)
   halocline_count_messages(rlnc)
 endif()
@@ -122,22 +122,17 @@ endif()
 if(matmul IN_LIST workloads)
   halocline_add_test_program(products
     SOURCES drivers/products.cpp
-    LIBRARIES halocline_drivers halocline_product halocline_mpi_test_main
+    LIBRARIES halocline_drivers halocline_mpi_test_main
     RANKS 1 3)
 endif()
 
 # Each public header compiles alone; `ci/matrix apart` builds this.
 set(header_sources "")
-foreach(layer IN ITEMS mpi_models kernels comm)
-  file(GLOB headers CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/${layer}/include/halocline/${layer}/*.hpp")
-  if(NOT HALOCLINE_MPI)
-    list(FILTER headers EXCLUDE REGEX from_mpi)
-  endif()
-  foreach(header IN LISTS headers)
-    cmake_path(GET header STEM name)
-    file(CONFIGURE OUTPUT headers/${layer}_${name}.cpp CONTENT "#include <halocline/${layer}/${name}.hpp>\n")
-    list(APPEND header_sources "${CMAKE_CURRENT_BINARY_DIR}/headers/${layer}_${name}.cpp")
-  endforeach()
+get_property(headers GLOBAL PROPERTY halocline_public_headers)
+foreach(header IN LISTS headers)
+  string(MAKE_C_IDENTIFIER "${header}" name)
+  file(CONFIGURE OUTPUT headers/${name}.cpp CONTENT "#include \"@header@\"\n" @ONLY)
+  list(APPEND header_sources "${CMAKE_CURRENT_BINARY_DIR}/headers/${name}.cpp")
 endforeach()
 add_library(halocline_headers OBJECT EXCLUDE_FROM_ALL ${header_sources})
 halocline_compile(halocline_headers)

@@ -64,9 +64,10 @@ build_from_source() {
     [[ $source ]] || return 0
     say "building $1 into $prefix"
     case $1 in
-    hwloc)
-        (cd "$source" && quietly hwloc-configure ./configure --prefix="$prefix" &&
-            quietly hwloc-build make -j "$jobs" install)
+    hwloc | libcsv | ICU)
+        [[ $1 != ICU ]] || source+=/source
+        (cd "$source" && quietly "$1-configure" ./configure --prefix="$prefix" &&
+            quietly "$1-build" make -j "$jobs" && quietly "$1-install" make install)
         return
         ;;
     Kokkos) options=(-DKokkos_ENABLE_SERIAL=ON -DKokkos_ENABLE_OPENMP=ON "$cstdint") ;;

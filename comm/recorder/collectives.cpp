@@ -2,8 +2,8 @@
 
 #include <numeric>
 
-#include "../src/mpi/identity.hpp"
 #include "intercept.hpp"
+#include "runtime/detail/mpi_identity.hpp"
 
 namespace halocline::recorder {
 namespace {

@@ -14,14 +14,14 @@
 #include <sched.h>
 #include <unistd.h>
 
-#include <halocline/comm/detail/recorder_protocol.hpp>
+#include <halocline/mpi_models/trace/recorder_protocol.hpp>
 
 #include "recorder.hpp"
 
 namespace halocline::recorder {
 namespace {
 
-using namespace detail::recorder;  // NOLINT(google-build-using-namespace)
+using namespace trace::protocol;  // NOLINT(google-build-using-namespace)
 
 /// Where to record, as the environment said before the program could change that or its directory.
 struct Destination {
@@ -91,8 +91,8 @@ void join_others() {
   PMPI_Wait(&request, MPI_STATUS_IGNORE);
 }
 
-detail::trace::Alignment align(const Summary& summary) {
-  return detail::trace::align_clocks(
+detail::tracing::Alignment align(const Summary& summary) {
+  return detail::tracing::align_clocks(
       summary.rank, summary.ranks,
       [](auto words, int peer) { PMPI_Send(words.data(), words.size(), MPI_INT64_T, peer, 0, own_world); },
       [](auto words, int peer) {
@@ -128,7 +128,7 @@ void Recorder::begin(Summary summary) {
   std::getline(std::ifstream("/proc/self/cmdline"), summary.program, '\xff');
   std::ranges::replace(summary.program, '\0', ' ');
   if (summary.program.ends_with(' ')) summary.program.pop_back();
-  if (std::getenv("VCLUSTER_STAGE") != nullptr) summary.emulated = "virtual cluster on one host";
+  summary.emulated = detail::tracing::pretend_nodes();
 
   setenv(folder_variable, "", 1);
   std::error_code ignored;  // the log will say so
@@ -151,15 +151,15 @@ void Recorder::start_with_kokkos() {
   std::array<char, 256> host{};
   gethostname(host.data(), host.size() - 1);
   summary.node = static_cast<int>(std::hash<std::string>{}(host.data()) >> 33);
-  const std::int64_t now = detail::trace::wall_nanoseconds();  // without messages, only the time of day aligns clocks
-  summary.alignments.fill({.wall = now, .offset = detail::trace::new_run_number() - now});
+  const std::int64_t now = detail::tracing::wall_nanoseconds();  // without messages, only the time of day aligns clocks
+  summary.alignments.fill({.wall = now, .offset = detail::tracing::new_run_number() - now});
   begin(std::move(summary));
 }
 
 void Recorder::start_with_mpi() {
   if (destination == nullptr || own_world != MPI_COMM_NULL) return;
   delete running.exchange(nullptr);
-  Summary summary{.run = detail::trace::new_run_number()};
+  Summary summary{.run = detail::tracing::new_run_number()};
   join_others();
   PMPI_Comm_rank(own_world, &summary.rank);
   PMPI_Comm_size(own_world, &summary.ranks);

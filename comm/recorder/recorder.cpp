@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "../src/mpi/identity.hpp"
+#include "runtime/detail/mpi_identity.hpp"
 
 namespace halocline::recorder {
 namespace {

@@ -11,17 +11,17 @@
 
 #include <mpi.h>
 
-#include "../src/trace/log.hpp"
+#include "event_log/detail/log.hpp"
 
 namespace halocline::recorder {
 
-using detail::trace::Activity;
-using detail::trace::Kind;
-using detail::trace::Log;
-using detail::trace::Pattern;
-using detail::trace::Summary;
-using detail::trace::Transfer;
-using detail::trace::Way;
+using detail::tracing::Log;
+using detail::tracing::Summary;
+using trace::Activity;
+using trace::Kind;
+using trace::Pattern;
+using trace::Transfer;
+using trace::Way;
 
 /// What is known of a communicator.
 struct Group {

@@ -4,12 +4,12 @@
 
 #include <fmt/format.h>
 
-#include <halocline/mpi_models/detail/files.hpp>
-#include <halocline/mpi_models/detail/json_input.hpp>
-
-#include "support/bytes.hpp"
-#include "support/checksum.hpp"
-#include "support/options.hpp"
+#include <halocline/base/bytes.hpp>
+#include <halocline/base/files.hpp>
+#include <halocline/base/json_input.hpp>
+#include <halocline/base/quantities.hpp>
+#include <halocline/base/refusal.hpp>
+#include <halocline/kernels/checksum.hpp>
 
 namespace halocline::drivers {
 namespace {
@@ -24,14 +24,13 @@ std::pair<StoredCheckpoint, Index> parse_first_line(std::string_view start, cons
   refuse_if(!start.starts_with(checkpoint_start), path + ": this is not a checkpoint; name another file");
   const std::size_t end = start.find('\n');
   refuse_if(end == std::string_view::npos, path + ": it is cut short");
-  const detail::JsonFile file(start.substr(0, end), path);
-  const detail::JsonValue root(file);
+  const JsonFile file(start.substr(0, end), path);
+  const JsonValue root(file);
   root.check_format(checkpoint_format);
 
   StoredCheckpoint stored{{.job = Json::object(), .done = root.at("done").whole(1, max_stored_numbers)}};
   for (const std::string& key : root.at("job").keys()) stored.job[key] = root.at("job").at(key).raw();
-  for (const detail::JsonValue& extent : root.at("shape").items())
-    stored.shape.push_back(extent.whole(1, max_stored_numbers));
+  for (const JsonValue& extent : root.at("shape").items()) stored.shape.push_back(extent.whole(1, max_stored_numbers));
   const Index history = root.at("history").whole(0, max_stored_numbers);
   stored.array = {.shape = stored.shape,
                   .scalar = {.big_endian = root.at("big_endian").flag()},
@@ -57,12 +56,12 @@ std::string checksum_of(const Communicator& world, const Checkpoint& checkpoint,
 
 std::string read_checkpoint_head(const std::string& path) {
   refuse_if(!std::filesystem::is_regular_file(path), path + ": a checkpoint must be a regular file");
-  const NpyHeader array = parse_first_line(detail::read_bytes(path, max_line_bytes), path).first.array;
+  const NpyHeader array = parse_first_line(read_bytes(path, max_line_bytes), path).first.array;
   const double needed = static_cast<double>(array.data_offset) + array.data_bytes();
   const auto present = static_cast<double>(std::filesystem::file_size(path));
   refuse_if(present != needed, fmt::format("{}: it is {}: it has {:.0f} bytes, and should have {:.0f}", path,
                                            present < needed ? "cut short" : "damaged", present, needed));
-  return detail::read_bytes(path, array.data_offset);
+  return read_bytes(path, array.data_offset);
 }
 
 StoredCheckpoint parse_checkpoint_head(const std::string& head, const std::string& path) {

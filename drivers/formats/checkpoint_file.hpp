@@ -6,8 +6,9 @@
 #include <string>
 #include <vector>
 
+#include <halocline/base/json_output.hpp>
+
 #include "formats/npy.hpp"
-#include "support/report.hpp"
 
 namespace halocline::drivers {
 

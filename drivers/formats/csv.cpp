@@ -3,14 +3,14 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <halocline/mpi_models/detail/text.hpp>
+#include <halocline/base/text.hpp>
 
 namespace halocline::drivers {
 
 CsvCell::CsvCell(const std::string& text) : written(text) {
-  if (detail::trim(text).find_first_of("=+-@") == 0 || text.find_first_of("\t\r") == 0) written.insert(0, "'");
+  if (trim(text).find_first_of("=+-@") == 0 || text.find_first_of("\t\r") == 0) written.insert(0, "'");
   if (written.find_first_of(",;\t\"\r\n") != std::string::npos)
-    written = fmt::format("\"{}\"", fmt::join(detail::split(written, '"'), "\"\""));
+    written = fmt::format("\"{}\"", fmt::join(split_at(written, '"'), "\"\""));
 }
 
 CsvCell::CsvCell(double number) : written(fmt::format("{}", number)) {}

@@ -8,9 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include <halocline/comm/communicator.hpp>
 #include <halocline/mpi_models/box.hpp>
-
-#include "support/context.hpp"
 
 namespace halocline::drivers {
 
@@ -55,9 +54,6 @@ std::string format_npy_header(const std::vector<Index>& shape);
 
 /// Reads the header, and checks that the file is as long as that says.
 NpyHeader inspect_npy(const std::string& path, NpyTypes types);
-/// The same, but collective.
-NpyHeader read_npy_header(const Context& context, const std::string& path, NpyTypes types = NpyTypes::floats);
-
 /// The cells of a global array that one rank holds.
 struct ArrayPart {
   double* data = nullptr;

@@ -4,7 +4,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <halocline/mpi_models/detail/files.hpp>
+#include <halocline/base/files.hpp>
 
 #include "formats/columns.hpp"
 #include "formats/npy.hpp"
@@ -76,7 +76,7 @@ class NpyColumns final : public ColumnReader {
     stride_ = header.element_bytes;
   }
 
-  detail::InputFile file_;
+  InputFile file_;
   std::vector<std::string> names_;
   std::vector<Column> columns_;
   Index rows_ = 1;

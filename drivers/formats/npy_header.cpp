@@ -6,8 +6,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <halocline/mpi_models/detail/files.hpp>
-#include <halocline/mpi_models/detail/text.hpp>
+#include <halocline/base/files.hpp>
+#include <halocline/base/text.hpp>
 
 #include "formats/npy.hpp"
 
@@ -31,8 +31,8 @@ class Dictionary {
   [[nodiscard]] std::string_view after(std::string_view key) const {
     // A field may be named like a key, but no colon follows that name.
     for (auto at = text_.find(key); at != std::string_view::npos; at = text_.find(key, at + 1)) {
-      const std::string_view rest = detail::trim(text_.substr(std::min(at + key.size() + 1, text_.size())));
-      if (rest.starts_with(':')) return detail::trim(rest.substr(1));
+      const std::string_view rest = trim(text_.substr(std::min(at + key.size() + 1, text_.size())));
+      if (rest.starts_with(':')) return trim(rest.substr(1));
     }
     refuse(key);
   }
@@ -45,7 +45,7 @@ class Dictionary {
 /// From a name such as <f8. Types that are not numbers are known only by their size.
 std::optional<NpyScalar> parse_scalar(std::string_view name) {
   if (name.size() < 3 || std::string_view("<>=|").find(name[0]) == std::string_view::npos) return std::nullopt;
-  const Index size = detail::parse_integer(name.substr(2, name.find('[') - 2)).value_or(0);
+  const Index size = parse_integer(name.substr(2, name.find('[') - 2)).value_or(0);
   if (size < 1 || size > 1 << 16) return std::nullopt;
   return NpyScalar{.kind = name[1],
                    .bytes = static_cast<int>(name[1] == 'U' ? 4 * size : size),
@@ -54,7 +54,7 @@ std::optional<NpyScalar> parse_scalar(std::string_view name) {
 
 /// Takes the quoted text at the start off it.
 std::optional<std::string_view> take_quoted(std::string_view& text) {
-  text = detail::trim(text);
+  text = trim(text);
   if (!text.starts_with('\'') && !text.starts_with('"')) return std::nullopt;
   const std::size_t close = text.find(text[0], 1);
   if (close == std::string_view::npos) return std::nullopt;
@@ -62,7 +62,7 @@ std::optional<std::string_view> take_quoted(std::string_view& text) {
 }
 
 bool take(std::string_view& text, char mark) {
-  text = detail::trim(text);
+  text = trim(text);
   const bool found = text.starts_with(mark);
   if (found) text.remove_prefix(1);
   return found;
@@ -73,10 +73,9 @@ std::optional<double> take_element_count(std::string_view& text) {
   const std::size_t close = text.find(')');
   if (close == std::string_view::npos) return std::nullopt;
   double count = 1;
-  for (const std::string_view piece :
-       detail::split(std::exchange(text, text.substr(close + 1)).substr(0, close), ',')) {
-    if (detail::trim(piece).empty()) continue;
-    const Index extent = detail::parse_integer(detail::trim(piece)).value_or(-1);
+  for (const std::string_view piece : split_at(std::exchange(text, text.substr(close + 1)).substr(0, close), ',')) {
+    if (trim(piece).empty()) continue;
+    const Index extent = parse_integer(trim(piece)).value_or(-1);
     if (extent < 0) return std::nullopt;
     count *= static_cast<double>(extent);
   }
@@ -129,12 +128,12 @@ void parse_type(const Dictionary& dictionary, const std::string& file_name, NpyT
 void parse_shape(const Dictionary& dictionary, const std::string& file_name, NpyHeader& header) {
   const std::string_view value = dictionary.after("shape");
   if (!value.starts_with('(') || value.find(')') == std::string_view::npos) dictionary.refuse("shape");
-  std::vector<std::string_view> pieces = detail::split(value.substr(1, value.find(')') - 1), ',');
-  if (detail::trim(pieces.back()).empty()) pieces.pop_back();
+  std::vector<std::string_view> pieces = split_at(value.substr(1, value.find(')') - 1), ',');
+  if (trim(pieces.back()).empty()) pieces.pop_back();
   for (std::string_view piece : pieces) {
-    piece = detail::trim(piece);
+    piece = trim(piece);
     if (piece.ends_with('L')) piece.remove_suffix(1);  // from Python 2
-    const Index extent = detail::parse_integer(piece).value_or(-1);
+    const Index extent = parse_integer(piece).value_or(-1);
     if (extent < 0) dictionary.refuse("shape");
     if (extent == 0) throw InputError(fmt::format("{}: its array is empty", file_name));
     header.shape.push_back(extent);
@@ -188,7 +187,7 @@ std::string format_npy_header(const std::vector<Index>& shape) {
 NpyHeader inspect_npy(const std::string& path, NpyTypes types) {
   if (std::error_code ignored; std::filesystem::is_other(path, ignored))
     throw InputError(path + ": a .npy file must be a regular file");
-  NpyHeader header = parse_npy_header(detail::read_bytes(path, max_header_bytes), path, types);
+  NpyHeader header = parse_npy_header(read_bytes(path, max_header_bytes), path, types);
   const double needed = header.data_bytes();
   const auto present = static_cast<double>(std::filesystem::file_size(path) - header.data_offset);
   if (present < needed) {
@@ -204,15 +203,10 @@ NpyHeader inspect_npy(const std::string& path, NpyTypes types) {
   return header;
 }
 
-NpyHeader read_npy_header(const Context& context, const std::string& path, NpyTypes types) {
-  const auto read = [&] { return detail::read_bytes(path, inspect_npy(path, types).data_offset); };
-  return parse_npy_header(context.on_root(read), path, types);
-}
-
 bool is_npy(const std::string& path) {
   if (std::error_code ignored; !std::filesystem::is_regular_file(path, ignored)) return false;
-  const std::string name = detail::lower_case(path);
-  return name.ends_with(".npy") || name.ends_with(".npz") || detail::read_bytes(path, magic.size()) == magic;
+  const std::string name = lower_case(path);
+  return name.ends_with(".npy") || name.ends_with(".npz") || read_bytes(path, magic.size()) == magic;
 }
 
 }  // namespace halocline::drivers

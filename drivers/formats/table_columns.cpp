@@ -1,5 +1,6 @@
+#include <halocline/base/tables/table_stream.hpp>
+
 #include "formats/columns.hpp"
-#include "formats/table_stream.hpp"
 
 namespace halocline::drivers {
 namespace {

@@ -6,7 +6,7 @@
 
 #include <toml++/toml.h>
 
-#include "formats/place.hpp"
+#include <halocline/base/refusal.hpp>
 
 namespace halocline::drivers {
 

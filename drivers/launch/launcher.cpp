@@ -3,11 +3,10 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <halocline/base/json_output.hpp>
+#include <halocline/base/text.hpp>
 #include <halocline/comm/hardware.hpp>
 #include <halocline/comm/runtime.hpp>
-#include <halocline/mpi_models/detail/text.hpp>
-
-#include "support/report.hpp"
 
 namespace halocline::drivers {
 namespace {
@@ -15,7 +14,7 @@ namespace {
 constexpr double trial_seconds = 20;
 
 std::optional<int> number_in(const char* variable) {
-  const auto number = detail::parse_integer(environment_variable(variable));
+  const auto number = parse_integer(environment_variable(variable));
   return number && *number > 0 ? std::optional(static_cast<int>(*number)) : std::nullopt;
 }
 
@@ -79,7 +78,7 @@ std::string flags_for(const Launcher& launcher, const Layout& layout) {
 Invocation Launcher::prefix(const Layout& layout) const {
   const std::string flags = flags_for(*this, layout);
   Invocation invocation = program;
-  for (const std::string_view flag : detail::words(flags)) invocation.arguments.emplace_back(flag);
+  for (const std::string_view flag : words_of(flags)) invocation.arguments.emplace_back(flag);
   invocation.environment.push_back(fmt::format("OMP_NUM_THREADS={}", layout.threads));
   invocation.environment.push_back(fmt::format("OMP_PROC_BIND={}", !binds ? "false" : spreads ? "spread" : "close"));
   if (binds) invocation.environment.emplace_back(smt ? "OMP_PLACES=threads" : "OMP_PLACES=cores");

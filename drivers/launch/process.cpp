@@ -15,8 +15,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <halocline/mpi_models/detail/statistics.hpp>
-#include <halocline/mpi_models/detail/text.hpp>
+#include <halocline/base/statistics.hpp>
+#include <halocline/base/text.hpp>
 #include <halocline/mpi_models/error.hpp>
 
 namespace halocline::drivers {
@@ -51,12 +51,12 @@ std::string for_shell(const std::string& word) {
     return std::isalnum(c) != 0 || std::string_view("%+,-./:=@_").find(static_cast<char>(c)) != std::string_view::npos;
   };
   if (!word.empty() && std::ranges::all_of(word, plain)) return word;
-  return fmt::format("'{}'", fmt::join(detail::split(word, '\''), R"('\'')"));
+  return fmt::format("'{}'", fmt::join(split_at(word, '\''), R"('\'')"));
 }
 
 /// The wait status, if the child ends in time.
 std::optional<int> wait_for(pid_t child, double seconds) {
-  for (const detail::Stopwatch watch; watch.seconds() < seconds;) {
+  for (const Stopwatch watch; watch.seconds() < seconds;) {
     if (int status = 0; waitpid(child, &status, WNOHANG) == child) return status;
     std::this_thread::sleep_for(std::chrono::milliseconds(20));
   }
@@ -78,7 +78,7 @@ std::string Invocation::str() const {
 }
 
 Invocation Invocation::of_words(std::string_view line) {
-  const auto words = detail::words(line);
+  const auto words = words_of(line);
   if (words.empty()) throw InputError("a command cannot be blank");
   return {{words.begin(), words.end()}};
 }
@@ -120,7 +120,7 @@ std::optional<std::filesystem::path> find_program(const std::string& name) {
   const auto runnable = [](const std::filesystem::path& path) { return access(path.c_str(), X_OK) == 0; };
   if (name.find('/') != std::string::npos) return runnable(name) ? std::optional(name) : std::nullopt;
   const std::string folders = environment_variable("PATH");
-  for (const std::string_view folder : detail::split(folders, ':')) {
+  for (const std::string_view folder : split_at(folders, ':')) {
     if (const auto path = std::filesystem::path(folder) / name; !name.empty() && runnable(path)) return path;
   }
   return std::nullopt;

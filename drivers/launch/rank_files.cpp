@@ -6,8 +6,9 @@
 
 #include <fmt/format.h>
 
-#include <halocline/mpi_models/detail/files.hpp>
-#include <halocline/mpi_models/detail/text.hpp>
+#include <halocline/base/files.hpp>
+#include <halocline/base/tables/text_file.hpp>
+#include <halocline/base/text.hpp>
 #include <halocline/mpi_models/error.hpp>
 
 namespace halocline::drivers {
@@ -16,16 +17,16 @@ namespace {
 class HostsOfRanks {
  public:
   HostsOfRanks(const std::string& path, int ranks) : path_(path), ranks_(ranks) {
-    const std::string text = detail::read_text(path);
-    for (std::string_view line : detail::split(text, '\n')) {
+    const std::string text = read_text(path);
+    for (std::string_view line : split_at(text, '\n')) {
       ++line_;
-      line = detail::trim(line.substr(0, line.find('#')));
+      line = trim(line.substr(0, line.find('#')));
       if (line.empty()) continue;
-      if (detail::words(line)[0] == "rank" && line.size() > 4) {
+      if (words_of(line)[0] == "rank" && line.size() > 4) {
         add_rank(line.substr(4));
         continue;
       }
-      for (const std::string_view entry : detail::split(line, ',')) add_host(detail::trim(entry));
+      for (const std::string_view entry : split_at(line, ',')) add_host(trim(entry));
     }
   }
 
@@ -43,18 +44,18 @@ class HostsOfRanks {
 
   /// 3=node1 slot=0
   void add_rank(std::string_view rest) {
-    const std::vector<std::string_view> sides = detail::split(rest, '=');
-    const auto rank = detail::parse_integer(detail::trim(sides[0]));
-    if (!rank || sides.size() < 2 || detail::words(sides[1]).empty()) fail("expected 'rank N=HOST slot=...'");
-    place(*rank, detail::words(sides[1])[0]);
+    const std::vector<std::string_view> sides = split_at(rest, '=');
+    const auto rank = parse_integer(trim(sides[0]));
+    if (!rank || sides.size() < 2 || words_of(sides[1]).empty()) fail("expected 'rank N=HOST slot=...'");
+    place(*rank, words_of(sides[1])[0]);
   }
 
   /// HOST, or several ranks of it as MPICH's HOST:N or Slurm's HOST*N.
   void add_host(std::string_view entry) {
     if (entry.empty()) return;
     const std::size_t mark = std::min(entry.find_first_of(":*"), entry.size());
-    const auto count = mark < entry.size() ? detail::parse_integer(entry.substr(mark + 1)) : 1;
-    if (detail::words(entry).size() > 1 || !count || *count < 1)
+    const auto count = mark < entry.size() ? parse_integer(entry.substr(mark + 1)) : 1;
+    if (words_of(entry).size() > 1 || !count || *count < 1)
       fail(fmt::format("expected HOST, HOST:COUNT or 'rank N=HOST', not '{:.40}'", entry));
     for (std::int64_t i = 0; i < *count; ++i) place(std::ssize(hosts), entry.substr(0, mark));
   }
@@ -86,10 +87,10 @@ std::string hostfile_text(const Placement& placement, const std::vector<std::str
 }
 
 bool is_hostfile(const std::filesystem::path& path, const std::vector<std::string>& known) {
-  const std::string text = detail::read_bytes(path, 1 << 20);
+  const std::string text = read_bytes(path, 1 << 20);
   const auto in_name = [](unsigned char c) { return std::isalnum(c) != 0 || c == '.' || c == '-' || c == '_'; };
-  return std::ranges::all_of(detail::split(detail::trim(text), '\n'), [&](std::string_view line) {
-    const bool numbered = line.find_first_of("0123456789") != std::string_view::npos && !detail::parse_finite(line);
+  return std::ranges::all_of(split_at(trim(text), '\n'), [&](std::string_view line) {
+    const bool numbered = line.find_first_of("0123456789") != std::string_view::npos && !parse_finite(line);
     return std::ranges::all_of(line, in_name) && (numbered || std::ranges::count(known, line) > 0);
   });
 }

@@ -8,13 +8,12 @@
 
 namespace halocline::drivers {
 
-std::vector<Venue> real_venues(const Launcher& launcher, const Allocation& allocation, Backend backend) {
+std::vector<Venue> real_venues(const Launcher& launcher, const Allocation& allocation, bool threads) {
   const auto [nodes, cores, sockets, whole_nodes] = allocation;
   std::vector<Venue> venues;
   for (const Layout& layout : {Layout{1, 1, 1}, Layout{1, 1, cores}, Layout{1, sockets, std::max(cores / sockets, 1)},
                                Layout{1, cores, 1}, Layout{nodes, cores, 1}}) {
-    const bool possible =
-        (layout.threads == 1 || backend != Backend::serial) && (layout.ranks() == 1 || built_with_mpi());
+    const bool possible = (layout.threads == 1 || threads) && (layout.ranks() == 1 || built_with_mpi());
     if (possible && std::ranges::count(venues, layout, &Venue::layout) == 0) venues.push_back({launcher, layout});
   }
   return venues;

@@ -4,7 +4,6 @@
 #include <vector>
 
 #include "launch/launcher.hpp"
-#include "support/context.hpp"
 
 namespace halocline::drivers {
 
@@ -19,8 +18,8 @@ struct Venue {
   }
 };
 
-/// One core; then all cores as threads, as a rank a socket and as ranks; then all nodes.
-std::vector<Venue> real_venues(const Launcher& launcher, const Allocation& allocation, Backend backend);
+/// One core; then all cores as `threads` if there are any, as a rank a socket and as ranks; then all nodes.
+std::vector<Venue> real_venues(const Launcher& launcher, const Allocation& allocation, bool threads);
 
 /// Its output. Throws Error if it fails or takes too long.
 std::string must_run(const Invocation& invocation, double limit_seconds);

@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <halocline/mpi_models/detail/files.hpp>
+#include <halocline/base/files.hpp>
+#include <halocline/base/refusal.hpp>
 
 #include "formats/npy.hpp"
 #include "report/sections.hpp"
-#include "support/options.hpp"
 
 namespace halocline::drivers::report {
 
@@ -37,7 +37,7 @@ Section field_section(const std::string& path) {
                 .x_step = static_cast<double>(across),
                 .y_step = static_cast<double>(down),
                 .square_cells = rows < 5 * columns && columns < 5 * rows};
-  detail::InputFile file(path);
+  InputFile file(path);
   for (Index row = 0; row < rows; row += down) {
     for (Index column = 0; column < columns; column += across) {
       file.seek(plane + row * strides[axes - 2] + column * strides[axes - 1]);

@@ -3,16 +3,12 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <halocline/mpi_models/detail/quantities.hpp>
+#include <halocline/base/quantities.hpp>
 
 #include "report/sections.hpp"
 
 namespace halocline::drivers::report {
 namespace {
-
-using detail::format_bandwidth;
-using detail::format_bytes;
-using detail::format_seconds;
 
 const Axis size_axis{"message size", "B", true};
 const Axis time_axis{"one-way time", "s", true};

@@ -4,9 +4,10 @@
 
 #include <fmt/format.h>
 
-#include "command_line.hpp"
+#include <halocline/base/tables/text_file.hpp>
+
 #include "report/assets.hpp"
-#include "support/report.hpp"
+#include "report/text.hpp"
 
 namespace halocline::drivers::report {
 namespace {
@@ -176,7 +177,7 @@ std::string page_html(const std::string& title, const std::vector<Section>& sect
     body += "</section>\n";
   }
   return fmt::format(
-      fmt::runtime(frame), fmt::arg("title", escaped(title)), fmt::arg("version", program_version()),
+      fmt::runtime(frame), fmt::arg("title", escaped(title)), fmt::arg("version", HALOCLINE_VERSION),
       fmt::arg("findings", each_in("li", sections.size() == 1 ? sections[0].findings : leading_findings(sections))),
       fmt::arg("contents", sections.size() == 1 ? "" : contents), fmt::arg("sections", body),
       fmt::arg("charts", replaced(to_text(charts), {{'<', "\\u003c"}})),  // so that no text can end the element

@@ -6,7 +6,7 @@
 #include <fmt/format.h>
 
 #include "report/sections.hpp"
-#include "support/report.hpp"
+#include "report/text.hpp"
 
 namespace halocline::drivers::report {
 namespace {

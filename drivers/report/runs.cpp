@@ -3,11 +3,11 @@
 
 #include <fmt/format.h>
 
-#include <halocline/mpi_models/detail/statistics.hpp>
-#include <halocline/mpi_models/detail/text.hpp>
+#include <halocline/base/statistics.hpp>
+#include <halocline/base/text.hpp>
 
 #include "report/sections.hpp"
-#include "support/report.hpp"
+#include "report/text.hpp"
 
 namespace halocline::drivers::report {
 namespace {
@@ -63,11 +63,10 @@ std::string verdict(const std::vector<Measurement>& predicted) {
   Numbers errors;
   for (const Measurement& one : predicted) errors.push_back(std::abs(*one.predicted_seconds / one.seconds - 1));
   const auto emulated = std::ranges::count_if(predicted, &Measurement::emulated);
-  return fmt::format("Predictions of {}{} are off by {} in the median; {} are within 20 %.",
-                     counted(errors.size(), "run"),
-                     emulated > 0 ? fmt::format(", {} of them on emulated nodes,", emulated) : "",
-                     format_percentage(detail::median(errors)),
-                     std::ranges::count_if(errors, [](double error) { return error <= tolerance; }));
+  return fmt::format(
+      "Predictions of {}{} are off by {} in the median; {} are within 20 %.", counted(errors.size(), "run"),
+      emulated > 0 ? fmt::format(", {} of them on emulated nodes,", emulated) : "", format_percentage(median(errors)),
+      std::ranges::count_if(errors, [](double error) { return error <= tolerance; }));
 }
 
 }  // namespace
@@ -75,7 +74,7 @@ std::string verdict(const std::vector<Measurement>& predicted) {
 Measurement read_measurement(const JsonValue& run) {
   Measurement one{.emulated = run.find("emulated").has_value(), .seconds = run.at("seconds").non_negative()};
   one.job = run.find("case") ? run.at("case").text() : job_of(run);
-  one.workload = run.find("case") ? detail::split(one.job, ' ')[0] : run.at("workload").text();
+  one.workload = run.find("case") ? split_at(one.job, ' ')[0] : run.at("workload").text();
   if (const auto layout = run.find("layout")) {
     one.layout = layout->text();
   } else {

@@ -4,18 +4,16 @@
 
 #include <optional>
 
-#include <halocline/mpi_models/detail/json_input.hpp>
+#include <halocline/base/json_input.hpp>
 #include <halocline/mpi_models/machine.hpp>
 
 #include "report/page.hpp"
 
-namespace halocline::drivers::trace {
+namespace halocline::trace {
 struct Recording;
 }
 
 namespace halocline::drivers::report {
-
-using detail::JsonValue;
 
 Section machine_section(const Machine& machine, const std::string& source);
 /// Of the JSON of `scale`.

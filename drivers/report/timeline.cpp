@@ -6,10 +6,10 @@
 
 #include <fmt/format.h>
 
-#include <halocline/mpi_models/detail/quantities.hpp>
+#include <halocline/base/quantities.hpp>
+#include <halocline/mpi_models/trace/replay.hpp>
 
 #include "report/sections.hpp"
-#include "trace/replay.hpp"
 
 namespace halocline::drivers::report {
 namespace {
@@ -163,7 +163,7 @@ Figure timeline_figure(const trace::Recording& recording, std::size_t budget_byt
       "clock replays the run without sleep and stolen time.";
   if (timeline.tick_seconds > 1.5e-9)
     caption +=
-        fmt::format(" Times are rounded to {}", detail::format_seconds(timeline.tick_seconds)) +
+        fmt::format(" Times are rounded to {}", format_seconds(timeline.tick_seconds)) +
         (lost > 0 ? fmt::format(", which hides {} shorter pieces; 'halocline export' has them all.", lost) : ".");
   return {"Timeline", caption, std::move(timeline)};
 }

@@ -3,8 +3,8 @@
 
 #include <fmt/format.h>
 
+#include "report/account_text.hpp"
 #include "report/sections.hpp"
-#include "trace/analysis.hpp"
 
 namespace halocline::drivers::report {
 namespace {
@@ -86,7 +86,7 @@ Section analysis_section(const JsonValue& analysis, const std::string& source) {
 
 Section trace_section(const std::string& folder, std::size_t budget_bytes) {
   const trace::Recording recording = trace::read_recording(folder);
-  const detail::JsonFile analysis(to_text(trace::account_report(recording).json), folder);
+  const JsonFile analysis(to_text(trace::account_report(recording).json), folder);
   Section section = analysis_section(JsonValue(analysis), folder);
   section.figures.insert(section.figures.begin(), timeline_figure(recording, budget_bytes));
   if (!recording.messages.empty()) section.figures.push_back(traffic_figure(recording));

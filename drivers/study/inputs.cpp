@@ -6,11 +6,11 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include <halocline/mpi_models/detail/text.hpp>
+#include <halocline/base/text.hpp>
 
+#include "formats/fingerprint.hpp"
 #include "launch/process.hpp"
-#include "support/fingerprint.hpp"
-#include "workload.hpp"
+#include "workloads/workload.hpp"
 
 namespace halocline::drivers::study {
 namespace {
@@ -33,7 +33,7 @@ std::set<std::string> files_named(const Study& study, const Point& point) {
     names.insert({word, word.substr(word.find('=') + 1)});
     std::ranges::replace_if(
         word, [](char c) { return std::string_view("=,<;'\"").find(c) != std::string_view::npos; }, ' ');
-    for (const std::string_view part : detail::words(word))
+    for (const std::string_view part : words_of(word))
       names.emplace(part.starts_with('-') && part.size() > 2 ? part.substr(2) : part);
   }
   return names;

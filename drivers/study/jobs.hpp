@@ -4,7 +4,7 @@
 
 #include "launch/launcher.hpp"
 #include "study/study.hpp"
-#include "support/context.hpp"
+#include "workloads/context.hpp"
 
 namespace halocline::drivers::study {
 

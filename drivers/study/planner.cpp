@@ -7,12 +7,12 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <halocline/base/statistics.hpp>
 #include <halocline/comm/runtime.hpp>
-#include <halocline/mpi_models/detail/statistics.hpp>
+#include <halocline/mpi_models/logs/timings.hpp>
 
 #include "study/placeholders.hpp"
 #include "study/summary.hpp"
-#include "study/timings.hpp"
 
 namespace halocline::drivers::study {
 namespace {
@@ -184,13 +184,20 @@ void Planner::lay_out(const std::vector<Layout>& layouts) {
 }
 
 void Planner::import_timings() {
-  const std::vector<Timing> timings = read_timings(context_, settings_, cores_per_node());
+  const std::string& path = settings_.timings_path;
+  const auto [timings, columns, guess] = logs::read_timings(
+      path, {settings_.time_column, settings_.time_unit, settings_.decimal_mark, cores_per_node(), settings_.strong});
+  if (columns > 1)
+    context_.note(
+        fmt::format("{}: its {} columns of times are taken as repeats; --time-column picks one", path, columns));
+  if (!guess.empty()) context_.warn(fmt::format("{}: {}; see --cores-per-node", path, guess));
   refuse_if(timings.size() > max_points,
-            fmt::format("{}: {} layouts are past the limit of {}", settings_.timings_path, timings.size(), max_points));
-  const Timing& base = *std::ranges::min_element(timings, {}, [](const Timing& one) { return one.layout.cores(); });
+            fmt::format("{}: {} layouts are past the limit of {}", path, timings.size(), max_points));
+  const logs::Timing& base =
+      *std::ranges::min_element(timings, {}, [](const logs::Timing& one) { return one.layout.cores(); });
   study_.base_cores = base.layout.cores();
   study_.points.clear();
-  for (const Timing& timing : timings) {
+  for (const logs::Timing& timing : timings) {
     Point& point = study_.points.emplace_back(point_in(timing.layout));
     point.timings = timing.seconds;
     if (!settings_.weak || !study_.workload.empty()) continue;
@@ -221,7 +228,7 @@ std::optional<double> Planner::fit(const Runs& runs) {
     const Point& point = study_.points[i];
     const std::vector<double> times = times_that_count(runs[i]);
     if (times.empty() || point.layout.cores() > *settings_.fit_cores) continue;
-    measured.emplace_back(&point, detail::median(times));
+    measured.emplace_back(&point, median(times));
     most = std::max(most, 2 * measured.back().second * static_cast<double>(point.layout.cores()) / point.work);
   }
   if (measured.empty()) return std::nullopt;

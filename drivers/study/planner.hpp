@@ -7,7 +7,7 @@
 
 #include "launch/launcher.hpp"
 #include "study/study.hpp"
-#include "workload.hpp"
+#include "workloads/workload.hpp"
 
 namespace halocline::drivers::study {
 

@@ -13,14 +13,13 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include <halocline/base/statistics.hpp>
+#include <halocline/base/tables/units.hpp>
+#include <halocline/base/text.hpp>
 #include <halocline/comm/runtime.hpp>
-#include <halocline/mpi_models/detail/statistics.hpp>
-#include <halocline/mpi_models/detail/text.hpp>
+#include <halocline/mpi_models/logs/time_pattern.hpp>
 
-#include "command_line.hpp"
-#include "formats/units.hpp"
 #include "study/inputs.hpp"
-#include "study/time_pattern.hpp"
 #include "study/witness.hpp"
 
 namespace halocline::drivers::study {
@@ -30,16 +29,16 @@ constexpr double blind_limit_seconds = 1800;
 
 std::string date_of(std::time_t time) { return fmt::format("{:%FT%TZ}", fmt::gmtime(time)); }
 
-std::string first_line(std::string_view text) { return std::string(detail::trim(detail::split(text, '\n')[0])); }
+std::string first_line(std::string_view text) { return std::string(trim(split_at(text, '\n')[0])); }
 
 /// The line of its errors that is most likely to give the cause.
 std::string cause_in(std::string_view errors, std::string_view output) {
   for (const std::string_view word : {"halocline: ", "error", ""}) {
     for (const std::string_view text : {errors, output}) {
-      for (const std::string_view line : detail::split(text, '\n')) {
-        const std::string lower = detail::lower_case(detail::trim(line));
+      for (const std::string_view line : split_at(text, '\n')) {
+        const std::string lower = lower_case(trim(line));
         if (lower.find(word) == std::string::npos || lower.find("warning") != std::string::npos) continue;
-        if (lower.find_first_not_of("-=") != std::string::npos) return fmt::format(": {:.200}", detail::trim(line));
+        if (lower.find_first_not_of("-=") != std::string::npos) return fmt::format(": {:.200}", trim(line));
       }
       if (word.empty()) return "";  // the first line of the output says nothing
     }
@@ -48,7 +47,7 @@ std::string cause_in(std::string_view errors, std::string_view output) {
 }
 
 Json versions(const Study& study, const Point& point, const Invocation& invocation) {
-  Json json{{"halocline", program_version()}};
+  Json json{{"halocline", HALOCLINE_VERSION}};
   if (study.runs_workload())
     json.update({{"mpi", mpi_library_name()}, {"kokkos", KOKKOS_VERSION}, {"compiler", __VERSION__}});
   const auto path = study.runs_workload() ? own_program() : find_program(point.arguments[0]).value_or("");
@@ -64,7 +63,7 @@ Json versions(const Study& study, const Point& point, const Invocation& invocati
 /// Fills in the record from a workload's JSON, which also tells the layout as MPI saw it. Throws Error.
 void read_result(const std::string& output, const Layout& asked, Json& record) {
   std::vector<Json> results;
-  for (const std::string_view line : detail::split(output, '\n')) {
+  for (const std::string_view line : split_at(output, '\n')) {
     if (const std::size_t at = line.find(R"({"format":"halocline-run/)"); at != std::string_view::npos)
       results.push_back(Json::parse(line.substr(at), nullptr, false));
   }
@@ -85,8 +84,8 @@ void read_result(const std::string& output, const Layout& asked, Json& record) {
 /// Throws Error.
 void read_time(const Settings& settings, const Finished& finished, Json& record) {
   const double unit = duration_unit(settings.time_unit).value_or(1);
-  FoundTime found = find_time(settings.time_pattern, finished.output, unit);
-  if (found.lines == 0) found = find_time(settings.time_pattern, finished.errors, unit);
+  logs::FoundTime found = logs::find_time(settings.time_pattern, finished.output, unit);
+  if (found.lines == 0) found = logs::find_time(settings.time_pattern, finished.errors, unit);
   if (found.lines == 0) throw Error(fmt::format("no line of its output matches '{}'", settings.time_pattern));
   record.update({{"seconds", found.seconds}, {"timed_by", "pattern"}, {"matching_lines", found.lines}});
 }
@@ -140,7 +139,7 @@ std::string perform(const Study& study, const Point& point, int repeat, const In
     if (const std::string job = environment_variable(name); !job.empty()) record.emplace("job", job);
   }
   const InputWatch files(study, point);
-  const detail::Stopwatch watch;
+  const Stopwatch watch;
   Finished finished = run_process(invocation, limit_seconds(study, point), study.run_file(point.layout, repeat, ""));
   record["launcher_seconds"] = watch.seconds();
   record["inputs"] = files.inputs();

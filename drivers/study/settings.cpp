@@ -5,10 +5,10 @@
 
 #include <fmt/format.h>
 
-#include <halocline/mpi_models/detail/text.hpp>
+#include <halocline/base/text.hpp>
+#include <halocline/mpi_models/logs/time_pattern.hpp>
 
-#include "study/time_pattern.hpp"
-#include "support/predicting.hpp"
+#include "workloads/workload.hpp"
 
 namespace halocline::drivers::study {
 namespace {
@@ -41,13 +41,12 @@ void add_layout_options(Options& options, Settings& settings) {
   options.flag("--strong", settings.strong, "The same work in every layout");
   options.flag("--weak", settings.weak, "Work in proportion to the cores; the given size is for the fewest");
   options.value({"--layouts", "A,B,...", "These nodes x ranks a node x threads"}, [&](const std::string& given) {
-    for (const std::string_view text : detail::split(given, ','))
-      settings.layouts.push_back(parse_layout(detail::trim(text)));
+    for (const std::string_view text : split_at(given, ',')) settings.layouts.push_back(parse_layout(trim(text)));
   });
   const Options::Spec cores{"--cores", "P,P,...", "Every layout that uses one of these numbers of cores"};
   options.value(cores, [&settings, cores](const std::string& given) {
-    for (const std::string_view text : detail::split(given, ',')) {
-      const Index count = detail::parse_integer(detail::trim(text)).value_or(0);
+    for (const std::string_view text : split_at(given, ',')) {
+      const Index count = parse_integer(trim(text)).value_or(0);
       if (count < 1 || count > max_cores)
         Options::refuse(cores, given, fmt::format("whole numbers from 1 to {}, with commas between", max_cores));
       settings.core_counts.push_back(static_cast<int>(count));
@@ -63,7 +62,7 @@ void add_layout_options(Options& options, Settings& settings) {
 void add_timing_options(Options& options, Settings& settings) {
   options.value({"--time-pattern", "REGEX", "Take the program's time from the first group of this, in its output"},
                 [&](const std::string& given) {
-                  check_time_pattern(given);
+                  logs::check_time_pattern(given);
                   settings.time_pattern = given;
                 });
   options.choice({"--time-unit", "us|ms|s|min|h", "Of the pattern's times, or of timings without one (default s)"},
@@ -100,7 +99,7 @@ void add_model_options(Options& options, Settings& settings) {
   add_prediction_options(options, settings.prediction);
   const Options::Spec fit{"--fit", "all|P", "Fit the compute cost to the runs, or to those of up to P cores"};
   options.value(fit, [&settings, fit](const std::string& given) {
-    settings.fit_cores = given == "all" ? std::numeric_limits<Index>::max() : detail::parse_integer(given).value_or(0);
+    settings.fit_cores = given == "all" ? std::numeric_limits<Index>::max() : parse_integer(given).value_or(0);
     if (*settings.fit_cores < 1) Options::refuse(fit, given, "all or a number of cores");
   });
   options.integer_or_auto({"--extrapolate", "auto|P", "Continue the model up to P cores (auto: 16 times the most run)"},

@@ -9,7 +9,7 @@
 #include <halocline/mpi_models/box.hpp>
 #include <halocline/mpi_models/simulator.hpp>
 
-#include "support/options.hpp"
+#include "workloads/options.hpp"
 
 namespace halocline::drivers::study {
 

@@ -2,19 +2,16 @@
 
 #include <fmt/format.h>
 
-#include <halocline/mpi_models/detail/files.hpp>
-#include <halocline/mpi_models/detail/json_input.hpp>
-#include <halocline/mpi_models/detail/text.hpp>
+#include <halocline/base/json_input.hpp>
+#include <halocline/base/tables/text_file.hpp>
+#include <halocline/base/text.hpp>
 
-#include "command_line.hpp"
 #include "study/inputs.hpp"
 
 namespace halocline::drivers::study {
 namespace {
 
 namespace fs = std::filesystem;
-using detail::JsonFile;
-using detail::JsonValue;
 
 /// JSON holds only UTF-8, and an argument or a path may be any bytes. Those others are kept as a list of numbers.
 Json word_json(const std::string& word) {
@@ -89,7 +86,7 @@ Point read_point(const JsonValue& json) {
 }
 
 Run read_run(const fs::path& path, int repeat) {
-  const JsonFile file(detail::read_text(path), path.string());
+  const JsonFile file(read_text(path), path.string());
   const JsonValue json(file);
   json.check_format(run_format);
   Run run{.repeat = repeat,
@@ -135,7 +132,7 @@ bool is_study(const fs::path& folder) {
 
 Study read_study(const fs::path& folder) {
   const fs::path path = Study{.folder = folder}.file();
-  const JsonFile file(detail::read_text(path), path.string());
+  const JsonFile file(read_text(path), path.string());
   const JsonValue json(file);
   json.check_format(study_format);
   const JsonValue model = json.at("model");
@@ -183,8 +180,8 @@ Runs read_runs(const Study& study) {
   std::error_code absent;
   for (const fs::directory_entry& entry : fs::directory_iterator(study.folder / "runs", absent)) {
     const std::string stem = entry.path().stem();
-    const auto parts = detail::split(stem, '-');
-    const Index repeat = parts.size() == 2 ? detail::parse_integer(parts[1]).value_or(0) : 0;
+    const auto parts = split_at(stem, '-');
+    const Index repeat = parts.size() == 2 ? parse_integer(parts[1]).value_or(0) : 0;
     if (entry.path().extension() == ".json" && repeat >= 1 && repeat <= max_repeats)
       files[std::string(parts[0])][static_cast<int>(repeat)] = entry.path();
   }

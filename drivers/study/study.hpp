@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "report/text.hpp"
 #include "study/settings.hpp"
-#include "support/report.hpp"
 
 namespace halocline::drivers::study {
 

@@ -2,8 +2,8 @@
 
 // What a new request may do to the folder that it is given.
 
+#include "formats/outputs.hpp"
 #include "study/study.hpp"
-#include "support/outputs.hpp"
 
 namespace halocline::drivers::study {
 

@@ -6,7 +6,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <halocline/mpi_models/detail/statistics.hpp>
+#include <halocline/base/statistics.hpp>
 
 #include "study/planner.hpp"
 
@@ -125,7 +125,7 @@ Json row_json(const Row& row) {
             {"pending", row.pending},
             {"all_seconds", row.times},
             {"seconds", or_null(row.seconds)},
-            {"spread", row.times.size() > 1 ? Json(detail::relative_noise(row.times)) : Json()},
+            {"spread", row.times.size() > 1 ? Json(relative_noise(row.times)) : Json()},
             {"speed_up", or_null(row.speed_up)},
             {"efficiency", or_null(row.efficiency)},
             {"serial_fraction", or_null(row.serial_fraction)}};
@@ -191,7 +191,7 @@ Summary summarize(const Study& study, const Runs& runs) {
     const auto asked = [&](const Run& run) { return run.repeat <= study.settings.repeats; };
     if (!study.settings.imports())
       row.pending = static_cast<int>(study.settings.repeats - std::ranges::count_if(own, asked));
-    if (!row.times.empty()) row.seconds = detail::median(row.times);
+    if (!row.times.empty()) row.seconds = median(row.times);
   }
   mark_best(rows);
   if (study.settings.strong && study.settings.machine_path.empty()) apply_amdahls_law(study, summary);

@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <halocline/mpi_models/detail/statistics.hpp>
+#include <halocline/base/statistics.hpp>
 
 #include "formats/csv.hpp"
 
@@ -19,7 +19,7 @@ std::optional<double> predicted(const Row& row) {
 }
 
 std::optional<double> spread(const Row& row) {
-  return row.times.size() > 1 ? std::optional(detail::relative_noise(row.times)) : std::nullopt;
+  return row.times.size() > 1 ? std::optional(relative_noise(row.times)) : std::nullopt;
 }
 
 /// A row that begins with the layout's columns.
@@ -37,10 +37,10 @@ std::string scaling_csv(const Summary& summary) {
       layout_heads);
   for (const Row& row : summary.rows) {
     const auto if_run = [&](auto pick) { return row.times.empty() ? Cell("") : Cell(pick(row.times)); };
-    text += layout_row(row.point.layout, {row.point.size, row.point.work, std::string(row.status()),
-                                          std::ssize(row.runs), row.failed(), row.flagged(), if_run(detail::median),
-                                          if_run(std::ranges::min), if_run(std::ranges::max), spread(row), row.speed_up,
-                                          row.efficiency, row.serial_fraction, predicted(row), row.emulated()});
+    text += layout_row(row.point.layout,
+                       {row.point.size, row.point.work, std::string(row.status()), std::ssize(row.runs), row.failed(),
+                        row.flagged(), if_run(median), if_run(std::ranges::min), if_run(std::ranges::max), spread(row),
+                        row.speed_up, row.efficiency, row.serial_fraction, predicted(row), row.emulated()});
   }
   return text;
 }

@@ -10,13 +10,13 @@
 #include <fmt/ranges.h>
 #include <unistd.h>
 
-#include <halocline/comm/detail/recorder_protocol.hpp>
+#include <halocline/base/statistics.hpp>
+#include <halocline/base/text.hpp>
 #include <halocline/comm/hardware.hpp>
-#include <halocline/mpi_models/detail/statistics.hpp>
-#include <halocline/mpi_models/detail/text.hpp>
+#include <halocline/mpi_models/trace/recorder_protocol.hpp>
 
 #include "launch/stand_in.hpp"
-#include "support/report.hpp"
+#include "report/text.hpp"
 
 namespace halocline::drivers::study {
 namespace {
@@ -31,10 +31,10 @@ Json whereabouts() {
   gethostname(host.data(), host.size() - 1);
   std::string machine;
   std::getline(std::ifstream("/proc/sys/kernel/random/boot_id"), machine);
-  return {{"rank", detail::recorder::launched_rank()},
+  return {{"rank", trace::protocol::launched_rank()},
           {"host", host.data()},
           {"machine", machine.empty() ? host.data() : machine},
-          {"threads", detail::recorder::number_from({"OMP_NUM_THREADS"}, 0)},
+          {"threads", trace::protocol::number_from({"OMP_NUM_THREADS"}, 0)},
           {"cores", hardware.bound_cores},
           {"sockets", hardware.bound_sockets},
           {"node", {hardware.sockets, hardware.cores, hardware.threads_per_core, hardware.processor}},
@@ -87,7 +87,7 @@ double most_on_a_core(const Testimony& testimony) {
 void witness(const Invocation& program) {
   undo_openmp_pinning();
   say(whereabouts());
-  const detail::Stopwatch watch;
+  const Stopwatch watch;
   const int status = stand_in_for(program);
   say({{"seconds", watch.seconds()}, {"status", status}});
   end_as(status);

@@ -1,13 +1,14 @@
-#include "likelihood/events.hpp"
+#include <halocline/base/pages.hpp>
+#include <halocline/kernels/likelihood/events.hpp>
+#include <halocline/kernels/spaces.hpp>
 
-#include <halocline/kernels/detail/spaces.hpp>
-#include <halocline/mpi_models/detail/pages.hpp>
+#include "detail/blocks.hpp"
 
 namespace halocline::likelihood {
 
 Tiles allocate_tiles(const std::string& label, Index events, int columns) {
   const Tiles tiles(Kokkos::view_alloc(Kokkos::WithoutInitializing, label), divide_up(events, tile_events), columns);
-  detail::prefer_huge_pages(tiles.data(), tiles.span() * sizeof(Row));
+  prefer_huge_pages(tiles.data(), tiles.span() * sizeof(Row));
   return tiles;
 }
 
@@ -31,5 +32,6 @@ void copy_events(const Space& space, std::span<const double> table, int stride, 
 #define HALOCLINE_INSTANTIATE(Space) \
   template void copy_events(const Space&, std::span<const double>, int, const Events&);
 HALOCLINE_FOR_EACH_SPACE(HALOCLINE_INSTANTIATE)
+#undef HALOCLINE_INSTANTIATE
 
 }  // namespace halocline::likelihood

@@ -1,11 +1,11 @@
-#include "likelihood/generator.hpp"
-
 #include <cmath>
 #include <random>
 
-#include <halocline/kernels/detail/spaces.hpp>
+#include <halocline/kernels/likelihood/generator.hpp>
+#include <halocline/kernels/spaces.hpp>
 
-#include "src/random_stream.hpp"
+#include "common/detail/random_stream.hpp"
+#include "detail/blocks.hpp"
 
 namespace halocline::likelihood {
 namespace {
@@ -117,5 +117,6 @@ Index draw_count(double mean, std::uint64_t seed) {
 #define HALOCLINE_INSTANTIATE(Space) \
   template void generate(const Space&, const Model&, const Values&, std::uint64_t, const Deal&, const Events&);
 HALOCLINE_FOR_EACH_SPACE(HALOCLINE_INSTANTIATE)
+#undef HALOCLINE_INSTANTIATE
 
 }  // namespace halocline::likelihood

@@ -2,8 +2,8 @@
 
 #include <cstdint>
 
-#include "likelihood/events.hpp"
-#include "likelihood/model.hpp"
+#include <halocline/kernels/likelihood/events.hpp>
+#include <halocline/kernels/likelihood/model.hpp>
 
 namespace halocline::likelihood {
 

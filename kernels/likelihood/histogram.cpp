@@ -1,6 +1,7 @@
-#include "likelihood/histogram.hpp"
+#include <halocline/kernels/likelihood/histogram.hpp>
+#include <halocline/kernels/spaces.hpp>
 
-#include <halocline/kernels/detail/spaces.hpp>
+#include "detail/blocks.hpp"
 
 namespace halocline::likelihood {
 
@@ -37,5 +38,6 @@ std::vector<ExactSum> histogram(const Space& space, const Events& events, int ob
 #define HALOCLINE_INSTANTIATE(Space) \
   template std::vector<ExactSum> histogram(const Space&, const Events&, int, Range, int);
 HALOCLINE_FOR_EACH_SPACE(HALOCLINE_INSTANTIATE)
+#undef HALOCLINE_INSTANTIATE
 
 }  // namespace halocline::likelihood

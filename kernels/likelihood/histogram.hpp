@@ -2,9 +2,8 @@
 
 #include <vector>
 
+#include <halocline/kernels/likelihood/events.hpp>
 #include <halocline/mpi_models/exact_sum.hpp>
-
-#include "likelihood/events.hpp"
 
 namespace halocline::likelihood {
 

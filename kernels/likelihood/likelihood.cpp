@@ -1,8 +1,8 @@
-#include "likelihood/likelihood.hpp"
+#include <halocline/kernels/likelihood/likelihood.hpp>
+#include <halocline/kernels/spaces.hpp>
 
-#include <halocline/kernels/detail/spaces.hpp>
-
-#include "likelihood/sweep.hpp"
+#include "detail/blocks.hpp"
+#include "detail/sweep.hpp"
 
 namespace halocline::likelihood {
 namespace {
@@ -82,5 +82,6 @@ std::optional<Index> Likelihood::first_bad_event() const {
   template Likelihood::Likelihood(const Space&, const Model&, const Events&); \
   template Evaluation Likelihood::evaluate(const Space&, const Values&, const Request&, const AddUp&);
 HALOCLINE_FOR_EACH_SPACE(HALOCLINE_INSTANTIATE)
+#undef HALOCLINE_INSTANTIATE
 
 }  // namespace halocline::likelihood

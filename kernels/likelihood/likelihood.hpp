@@ -6,10 +6,9 @@
 #include <memory>
 #include <optional>
 
+#include <halocline/kernels/likelihood/events.hpp>
+#include <halocline/kernels/likelihood/model.hpp>
 #include <halocline/mpi_models/exact_sum.hpp>
-
-#include "likelihood/events.hpp"
-#include "likelihood/model.hpp"
 
 namespace halocline::likelihood {
 

@@ -1,10 +1,10 @@
-#include "likelihood/model.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <set>
 
 #include <fmt/format.h>
+
+#include <halocline/kernels/likelihood/model.hpp>
 
 namespace halocline::likelihood {
 namespace {

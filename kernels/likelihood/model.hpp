@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "likelihood/shape.hpp"
-#include "likelihood/taylor.hpp"
+#include <halocline/kernels/likelihood/shape.hpp>
+#include <halocline/kernels/likelihood/taylor.hpp>
 
 namespace halocline::likelihood {
 

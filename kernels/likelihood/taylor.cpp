@@ -1,6 +1,6 @@
-#include "likelihood/taylor.hpp"
-
 #include <algorithm>
+
+#include <halocline/kernels/likelihood/taylor.hpp>
 
 namespace halocline::likelihood {
 namespace {

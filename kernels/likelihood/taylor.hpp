@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "likelihood/shape.hpp"
+#include <halocline/kernels/likelihood/shape.hpp>
 
 namespace halocline::likelihood {
 

@@ -1,13 +1,13 @@
-#include "perceptron/ensemble.hpp"
-
 #include <algorithm>
 #include <bit>
 
-#include <halocline/kernels/detail/spaces.hpp>
+#include <halocline/kernels/perceptron/ensemble.hpp>
+#include <halocline/kernels/perceptron/random.hpp>
+#include <halocline/kernels/spaces.hpp>
 
-#include "perceptron/random.hpp"
-#include "src/pack_math.hpp"
-#include "src/share_out.hpp"
+#include "common/detail/pack_math.hpp"
+#include "common/detail/share_out.hpp"
+#include "detail/tiles.hpp"
 
 namespace halocline::perceptron {
 namespace {
@@ -133,5 +133,6 @@ void Learners<Space, Real>::adjust(const Inputs<Real>& inputs, const Matrix<Real
   template class Learners<Space, float>; \
   template class Learners<Space, double>;
 HALOCLINE_FOR_EACH_SPACE(HALOCLINE_INSTANTIATE)
+#undef HALOCLINE_INSTANTIATE
 
 }  // namespace halocline::perceptron

@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "perceptron/perceptron.hpp"
+#include <halocline/kernels/perceptron/perceptron.hpp>
 
 namespace halocline::perceptron {
 

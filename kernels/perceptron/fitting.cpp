@@ -1,16 +1,15 @@
-#include "perceptron/fitting.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 
-#include <halocline/kernels/detail/spaces.hpp>
+#include <halocline/kernels/perceptron/fitting.hpp>
+#include <halocline/kernels/spaces.hpp>
 
 namespace halocline::perceptron {
 
 namespace {
 
-using Space = detail::LightestSpace;
+using Space = LightestSpace;
 using Vector = std::vector<double>;
 using Symmetric = std::vector<Vector>;
 

@@ -1,7 +1,8 @@
-#include "perceptron/inputs.hpp"
+#include <halocline/base/pages.hpp>
+#include <halocline/kernels/perceptron/inputs.hpp>
+#include <halocline/kernels/spaces.hpp>
 
-#include <halocline/kernels/detail/spaces.hpp>
-#include <halocline/mpi_models/detail/pages.hpp>
+#include "detail/tiles.hpp"
 
 namespace halocline::perceptron {
 
@@ -9,7 +10,7 @@ template <class T>
 Matrix<T> allocate(const std::string& name, Index rows, Index columns) {
   const Matrix<T> matrix(Kokkos::view_alloc(Kokkos::WithoutInitializing, "halocline::perceptron::" + name), rows,
                          columns);
-  detail::prefer_huge_pages(matrix.data(), matrix.span() * sizeof(T));
+  prefer_huge_pages(matrix.data(), matrix.span() * sizeof(T));
   return matrix;
 }
 
@@ -31,6 +32,18 @@ Inputs<Real>::Inputs(const Space& space, std::span<const double> table, int colu
   });
 }
 
+template <class Real>
+Index Inputs<Real>::tiles() const {
+  return divide_up(rows, tile_rows<Real>);
+}
+
+template <class Real>
+Index Inputs<Real>::padded_rows() const {
+  return tiles() * tile_rows<Real>;
+}
+
+template struct Inputs<float>;
+template struct Inputs<double>;
 template Matrix<float> allocate(const std::string&, Index, Index);
 template Matrix<double> allocate(const std::string&, Index, Index);
 template Matrix<std::uint32_t> allocate(const std::string&, Index, Index);
@@ -40,5 +53,6 @@ template Matrix<std::uint64_t> allocate(const std::string&, Index, Index);
   template Inputs<float>::Inputs(const Space&, std::span<const double>, int, bool); \
   template Inputs<double>::Inputs(const Space&, std::span<const double>, int, bool);
 HALOCLINE_FOR_EACH_SPACE(HALOCLINE_INSTANTIATE)
+#undef HALOCLINE_INSTANTIATE
 
 }  // namespace halocline::perceptron

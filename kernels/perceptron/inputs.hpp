@@ -7,27 +7,12 @@
 
 #include <halocline/mpi_models/box.hpp>
 
-#include "src/pack.hpp"
-
 namespace halocline::perceptron {
 
 template <class T>
 using Matrix = Kokkos::View<T**, Kokkos::LayoutRight, Kokkos::HostSpace>;
 
-template <class Real>
-inline constexpr int lanes = detail::lanes_in<detail::PackOf<Real>>;
-
-/// Rows are computed this many at a time, one in each lane of two vectors.
-template <class Real>
-inline constexpr int tile_rows = 2 * lanes<Real>;
-
 constexpr Index round_up(Index count, Index multiple) { return divide_up(count, multiple) * multiple; }
-
-/// The length of a row of inputs with its 1 for the bias, in whole vectors.
-template <class Real>
-constexpr Index row_length(Index inputs) {
-  return round_up(inputs + 1, lanes<Real>);
-}
 
 /// Untouched, so that each page lies near the thread that first writes it.
 template <class T>
@@ -45,8 +30,9 @@ struct Inputs {
   template <class Space>
   Inputs(const Space& space, std::span<const double> table, int column_count, bool for_training);
 
-  [[nodiscard]] Index tiles() const { return divide_up(rows, tile_rows<Real>); }
-  [[nodiscard]] Index padded_rows() const { return tiles() * tile_rows<Real>; }
+  /// Rows are computed a tile at a time, whose length suits the vectors that the library was built for.
+  [[nodiscard]] Index tiles() const;
+  [[nodiscard]] Index padded_rows() const;
 };
 
 }  // namespace halocline::perceptron

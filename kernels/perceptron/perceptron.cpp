@@ -1,13 +1,14 @@
 // Forward, a vector's lanes hold rows, so no lane is wasted on a small layer. For the gradient they hold a row's
 // inputs, so the sum over a batch needs no sums across lanes.
 
-#include "perceptron/perceptron.hpp"
-
 #include <algorithm>
 
-#include "src/in_groups.hpp"
-#include "src/pack_math.hpp"
-#include "src/pack_square.hpp"
+#include <halocline/kernels/perceptron/perceptron.hpp>
+
+#include "common/detail/in_groups.hpp"
+#include "common/detail/pack_math.hpp"
+#include "common/detail/pack_square.hpp"
+#include "detail/tiles.hpp"
 
 namespace halocline::perceptron {
 namespace {

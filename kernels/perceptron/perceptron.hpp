@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "perceptron/inputs.hpp"
+#include <halocline/kernels/perceptron/inputs.hpp>
 
 namespace halocline::perceptron {
 
@@ -43,7 +43,7 @@ class Perceptron {
   /// Multiplies the weights of the inputs, which draws the network towards a linear function of them.
   void shrink(double factor) const;
 
-  /// Writes tile_rows values to `outputs` for each tile from `first` up to `end`. `outputs` is aligned.
+  /// Writes a value to `outputs` for each row of the tiles from `first` up to `end`. `outputs` is aligned.
   void predict(const Inputs<Real>& inputs, Index first, Index end, Real* outputs, Real* scratch) const;
 
   /// One pass of gradient descent on the squared error. For each `batch` of the rows in `order`, it subtracts

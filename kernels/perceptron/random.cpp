@@ -1,9 +1,9 @@
-#include "perceptron/random.hpp"
-
 #include <cmath>
 #include <numbers>
 
-#include "src/random_stream.hpp"
+#include <halocline/kernels/perceptron/random.hpp>
+
+#include "common/detail/random_stream.hpp"
 
 namespace halocline::perceptron {
 

@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <span>
 
-#include "perceptron/perceptron.hpp"
+#include <halocline/kernels/perceptron/perceptron.hpp>
 
 namespace halocline::perceptron {
 

@@ -1,8 +1,8 @@
-#include "product/blas.hpp"
-
 #include <KokkosKernels_config.h>
 #include <Kokkos_Macros.hpp>
 #include <dlfcn.h>
+
+#include <halocline/kernels/product/blas.hpp>
 
 #ifdef KOKKOS_ENABLE_OPENMP
 #include <omp.h>

@@ -1,10 +1,9 @@
-#include "product/matrix.hpp"
-
 #include <cmath>
 
+#include <halocline/base/pages.hpp>
 #include <halocline/kernels/block.hpp>
-#include <halocline/kernels/detail/spaces.hpp>
-#include <halocline/mpi_models/detail/pages.hpp>
+#include <halocline/kernels/product/matrix.hpp>
+#include <halocline/kernels/spaces.hpp>
 
 namespace halocline::product {
 namespace {
@@ -25,7 +24,7 @@ double term(double a, double b, bool magnitudes) { return magnitudes ? std::abs(
 template <class ExecutionSpace>
 Lines allocate(const ExecutionSpace& space, const std::string& name, Index count, Index length) {
   const Lines lines(Kokkos::view_alloc(Kokkos::WithoutInitializing, "halocline::product::" + name), count, length);
-  detail::prefer_huge_pages(lines.data(), lines.size() * sizeof(double));
+  prefer_huge_pages(lines.data(), lines.size() * sizeof(double));
   in_parts("halocline::product::first_touch", space, lines.size(),
            [&](Index begin, Index end) { std::fill(lines.data() + begin, lines.data() + end, 0.0); });
   return lines;
@@ -73,5 +72,6 @@ std::vector<double> weighted_sum(const ExecutionSpace& space, const Lines& lines
   template std::vector<double> inner_products(const Space&, const Lines&, std::span<const double>, bool); \
   template std::vector<double> weighted_sum(const Space&, const Lines&, std::span<const double>, bool);
 HALOCLINE_FOR_EACH_SPACE(HALOCLINE_INSTANTIATE)
+#undef HALOCLINE_INSTANTIATE
 
 }  // namespace halocline::product

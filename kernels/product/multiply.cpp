@@ -1,11 +1,9 @@
-#include "product/multiply.hpp"
-
 #include <KokkosBlas2_gemv.hpp>
 #include <KokkosBlas3_gemm.hpp>
 
-#include <halocline/kernels/detail/spaces.hpp>
-
-#include "product/blas.hpp"
+#include <halocline/kernels/product/blas.hpp>
+#include <halocline/kernels/product/multiply.hpp>
+#include <halocline/kernels/spaces.hpp>
 
 namespace halocline::product {
 namespace {
@@ -83,5 +81,6 @@ void warm_up(const ExecutionSpace& space, Index rows, Index depth, Index columns
   template void multiply(const Space&, const Lines&, const Lines&, const Lines&, const std::function<bool()>&); \
   template void warm_up(const Space&, Index, Index, Index);
 HALOCLINE_FOR_EACH_SPACE(HALOCLINE_INSTANTIATE)
+#undef HALOCLINE_INSTANTIATE
 
 }  // namespace halocline::product

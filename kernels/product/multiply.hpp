@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "product/matrix.hpp"
+#include <halocline/kernels/product/matrix.hpp>
 
 namespace halocline::product {
 

@@ -2,8 +2,8 @@
 
 #include <unistd.h>
 
+#include <halocline/base/files.hpp>
 #include <halocline/comm/array_file.hpp>
-#include <halocline/mpi_models/detail/files.hpp>
 
 #include "support/helpers.hpp"
 #include "support/world.hpp"
@@ -38,7 +38,7 @@ class ArrayFile : public testing::Test {
 
   [[nodiscard]] bool holds(const Point& extents) const {
     const auto values = indices({.hi = extents}, extents);
-    return detail::read_bytes(path, 1 << 30) ==
+    return read_bytes(path, 1 << 30) ==
            "abc" + std::string(reinterpret_cast<const char*>(values.data()), 4 * values.size());
   }
 

@@ -4,8 +4,8 @@
 #include <fstream>
 #include <thread>
 
+#include <halocline/base/statistics.hpp>
 #include <halocline/comm/halo.hpp>
-#include <halocline/mpi_models/detail/statistics.hpp>
 
 #include "support/helpers.hpp"
 #include "support/world.hpp"
@@ -19,7 +19,7 @@ void dawdle(Dice& dice) {
   if (draw == 0) return std::this_thread::sleep_for(std::chrono::milliseconds(8));
   if (draw < 100) return std::this_thread::sleep_for(std::chrono::microseconds(draw));
   if (draw % 2 == 0) return;
-  for (const detail::Stopwatch watch; watch.seconds() < draw % 1000 * 1e-9;) {
+  for (const Stopwatch watch; watch.seconds() < draw % 1000 * 1e-9;) {
   }
 }
 

@@ -6,8 +6,8 @@
 
 #include <halocline/comm/link_probe.hpp>
 
-#include "detail/control_group.hpp"
-#include "detail/hardware_map.hpp"
+#include "runtime/detail/control_group.hpp"
+#include "runtime/detail/hardware_map.hpp"
 #include "support/helpers.hpp"
 #include "support/world.hpp"
 

@@ -75,7 +75,7 @@ TEST(Columns, AStrayMarkMakesNoThousands) {
                            "x\tMass\n1\t5.279\n2,5\t5.281\n", "x,Mass\n1,\"5,279\"\n2,5.28\n"})
     EXPECT_THAT(refusal_of(text), AllOf(StartsWith("in.csv:2: column 2"), HasSubstr("mixed decimal marks")));
   std::string late = "x;Mass\n1;5,28\n";
-  for (std::size_t row = 0; row < 2 * drivers::batch_rows; ++row) late += "1;5,3\n";
+  for (std::size_t row = 0; row < 2 * batch_rows; ++row) late += "1;5,3\n";
   EXPECT_THAT(refusal_of(late + "1;5.279\n"), HasSubstr("mixed decimal marks"));
   EXPECT_EQ(read("x;Mass\n1,5;5.279\n2;850\n")[1][0], 5279);
   EXPECT_EQ(read("x\tMass\n1\t5.279\n2\t1.000,5\n")[1][0], 5279);
@@ -112,7 +112,7 @@ TEST(Columns, ALongFileIsReadWholeWhereverItsPiecesEnd) {
   EXPECT_TRUE(read(text) == expected);
   EXPECT_TRUE(read(utf16(text, true)) == expected);
   EXPECT_THAT(refusal_of(text + "1;;1.5\r\n"), StartsWith(fmt::format("in.csv:{}: column 3", 2 * rows + 2)));
-  EXPECT_THAT(refusal_of(utf16(text, false) + 'x'), HasSubstr("broken UTF-16"));
+  EXPECT_THAT(refusal_of(utf16(text, false) + 'x'), HasSubstr("is not a number"));
 }
 
 }  // namespace

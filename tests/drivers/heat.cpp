@@ -1,14 +1,14 @@
 // heat on the job's ranks, against a plain loop, against its own schedule, and against what MPI's profiling
 // interface sees.
 
-#include <halocline/kernels/detail/spaces.hpp>
+#include <halocline/kernels/spaces.hpp>
 
-#include "heat/schedule.hpp"
-#include "heat/solver.hpp"
-#include "heat/tuning.hpp"
 #include "support/helpers.hpp"
 #include "support/pmpi.hpp"
 #include "support/world.hpp"
+#include "workloads/heat/schedule.hpp"
+#include "workloads/heat/solver.hpp"
+#include "workloads/heat/tuning.hpp"
 
 namespace halocline::test {
 namespace {
@@ -34,13 +34,13 @@ void check(const Communicator& ranks, const Problem& problem, const Tuning& tuni
   const Transfers seen = seen_by_pmpi;
 
   // The same bits as one rank's single sweeps, and the plain loop's values.
-  Solver<detail::LightestSpace, Dim> alone(detail::LightestSpace{}, ranks.split(ranks.rank()),
-                                           {problem.extents, problem.steps, problem.rate, problem.periodic},
-                                           Decomposition(problem.extents, 1, problem.periodic), {});
+  Solver<LightestSpace, Dim> alone(LightestSpace{}, ranks.split(ranks.rank()),
+                                   {problem.extents, problem.steps, problem.rate, problem.periodic},
+                                   Decomposition(problem.extents, 1, problem.periodic), {});
   const auto value = [](const Block<Dim>& block, const Point& cell) {
     return block.field.access(cell[0] - block.origin[0], cell[1] - block.origin[1], cell[2] - block.origin[2]);
   };
-  fill_with_noise(detail::LightestSpace{}, 0, alone.block());
+  fill_with_noise(LightestSpace{}, 0, alone.block());
   const Box all = alone.block().cells;
   std::vector<double> plain;
   for_each_cell(all, [&, block = alone.block()](const Point& cell) { plain.push_back(value(block, cell)); });

@@ -2,11 +2,11 @@
 
 #include <fmt/format.h>
 
-#include "mlfit/fit.hpp"
-#include "mlfit/run.hpp"
-#include "support/execution.hpp"
 #include "support/helpers.hpp"
 #include "support/world.hpp"
+#include "workloads/execution.hpp"
+#include "workloads/mlfit/fit.hpp"
+#include "workloads/mlfit/run.hpp"
 
 namespace halocline::test {
 namespace {
@@ -82,7 +82,7 @@ TEST(Pulls, OfEventsWeightedForAnEfficiency) {
       sample.census.squared_weights += weight * weight;
     }
     sample.own = likelihood::Events(sample.census.events, 1, true);
-    copy_events(detail::LightestSpace{}, seen, 2, sample.own);
+    copy_events(LightestSpace{}, seen, 2, sample.own);
     return sample;
   });
 }

@@ -1,10 +1,10 @@
 #include <fmt/ranges.h>
 
-#include <halocline/mpi_models/detail/files.hpp>
+#include <halocline/base/tables/text_file.hpp>
 
 #include "formats/toml_entry.hpp"
-#include "mlfit/model_file.hpp"
 #include "support/helpers.hpp"
+#include "workloads/mlfit/model_file.hpp"
 
 namespace halocline::test {
 namespace {
@@ -13,7 +13,7 @@ using namespace drivers::mlfit;  // NOLINT(google-build-using-namespace)
 
 /// The stored model, with one change.
 ModelFile changed(const std::string& from = "", const std::string& to = "") {
-  std::string text = detail::read_text(HALOCLINE_SOURCE_DIR "/tests/fixtures/model-1.toml");
+  std::string text = read_text(HALOCLINE_SOURCE_DIR "/tests/fixtures/model-1.toml");
   return parse_model(text.replace(text.find(from), from.size(), to), "m.toml");
 }
 

@@ -1,7 +1,8 @@
-#include "product/multiply.hpp"
-#include "products/matrices.hpp"
+#include <halocline/kernels/product/multiply.hpp>
+
 #include "support/helpers.hpp"
 #include "support/world.hpp"
+#include "workloads/products/matrices.hpp"
 
 namespace halocline::test {
 namespace {

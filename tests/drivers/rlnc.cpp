@@ -1,15 +1,15 @@
 // rlnc on the job's ranks, against a plain sequential Algorithm 1, against one thread, and against its own schedule.
 
+#include <halocline/kernels/perceptron/random.hpp>
 #include <halocline/mpi_models/simulator.hpp>
 
-#include "perceptron/random.hpp"
-#include "rlnc/report.hpp"
-#include "rlnc/ring.hpp"
-#include "rlnc/schedule.hpp"
 #include "support/helpers.hpp"
 #include "support/plain_perceptron.hpp"
 #include "support/pmpi.hpp"
 #include "support/world.hpp"
+#include "workloads/rlnc/report.hpp"
+#include "workloads/rlnc/ring.hpp"
+#include "workloads/rlnc/schedule.hpp"
 
 namespace halocline::test {
 namespace {

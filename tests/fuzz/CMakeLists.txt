@@ -5,7 +5,7 @@ endif()
 add_library(halocline_fuzz_targets OBJECT targets.cpp)
 halocline_compile(halocline_fuzz_targets)
 target_link_libraries(halocline_fuzz_targets
-  PUBLIC halocline_test_support halocline_drivers halocline_likelihood halocline_perceptron)
+  PUBLIC halocline_test_support halocline_drivers)
 
 add_executable(test-fuzz_seeds replay.cpp)
 halocline_compile(test-fuzz_seeds)

@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include <halocline/mpi_models/detail/files.hpp>
+#include <halocline/base/files.hpp>
 
 #include "fuzz/targets.hpp"
 
@@ -15,7 +15,7 @@ TEST(FuzzSeeds, AreTakenOrRefusedAsTheirNamesSay) {
   for (const auto& [name, target] : fuzz_targets()) {
     for (const std::filesystem::path& path : std::filesystem::directory_iterator(seeds / name)) {
       SCOPED_TRACE(path);
-      EXPECT_NE(target(detail::read_bytes(path, 1 << 20)), path.filename().string().starts_with("bad-"));
+      EXPECT_NE(target(read_bytes(path, 1 << 20)), path.filename().string().starts_with("bad-"));
     }
   }
 }

@@ -5,28 +5,27 @@
 #include <fstream>
 #include <stdexcept>
 
-#include <halocline/mpi_models/detail/files.hpp>
-#include <halocline/mpi_models/detail/machine_keys.hpp>
+#include <halocline/base/tables/text_file.hpp>
+#include <halocline/base/tables/units.hpp>
+#include <halocline/mpi_models/logs/message_rate.hpp>
+#include <halocline/mpi_models/logs/ping_pong.hpp>
+#include <halocline/mpi_models/logs/timings.hpp>
 #include <halocline/mpi_models/machine_file.hpp>
 
-#include "balance/background.hpp"
-#include "farm/problem.hpp"
+#include "cli/report_inputs.hpp"
 #include "formats/checkpoint_file.hpp"
 #include "formats/columns.hpp"
-#include "formats/message_rate.hpp"
-#include "formats/ping_pong.hpp"
-#include "formats/units.hpp"
 #include "launch/rank_files.hpp"
-#include "mlfit/model_file.hpp"
-#include "report/report.hpp"
+#include "report/machine_text.hpp"
 #include "report/sections.hpp"
-#include "rlnc/dataset.hpp"
-#include "rlnc/ensemble_file.hpp"
 #include "study/placeholders.hpp"
-#include "study/timings.hpp"
 #include "study/witness.hpp"
-#include "support/machine_report.hpp"
-#include "workload.hpp"
+#include "workloads/balance/background.hpp"
+#include "workloads/farm/problem.hpp"
+#include "workloads/mlfit/model_file.hpp"
+#include "workloads/rlnc/dataset.hpp"
+#include "workloads/rlnc/ensemble_file.hpp"
+#include "workloads/workload.hpp"
 
 namespace halocline::test {
 namespace {
@@ -97,8 +96,8 @@ Report report_on(const fs::path& input) { return report::write_report(quiet, {in
 
 bool benchmark_logs(std::string_view bytes) {
   const std::string path = saved(bytes);
-  return any_takes([&] { return fit_curve(read_ping_pong(detail::read_text(path), path, {}).samples); },
-                   [&] { return read_message_rates(detail::read_text(path), path); });
+  return any_takes([&] { return fit_curve(logs::read_ping_pong(read_text(path), path, {}).samples); },
+                   [&] { return logs::read_message_rates(read_text(path), path); });
 }
 
 bool tables(std::string_view bytes) {
@@ -113,9 +112,7 @@ bool matrices(std::string_view bytes) {
 }
 
 bool timings(std::string_view bytes) {
-  study::Settings settings;
-  settings.timings_path = saved(bytes);
-  return any_takes([&] { return read_timings(quiet, settings, 0); });
+  return any_takes([&] { return logs::read_timings(saved(bytes)); });
 }
 
 bool lists(std::string_view bytes) {
@@ -148,7 +145,7 @@ bool machines(std::string_view bytes) {
     } catch (const Error& error) {
       throw std::logic_error(error.what());
     }
-    static_cast<void>(detail::misspelt_keys(machine));
+    static_cast<void>(misspelt_keys(machine));
     static_cast<void>(describe_machine(machine));
     static_cast<void>(report::machine_section(machine, "input"));
     any_takes([&] { return predict("heat", {"--size", "64x64", "--steps", "4"}, machine, 2); });

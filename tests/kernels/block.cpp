@@ -1,8 +1,8 @@
 #include <cmath>
 
 #include <halocline/kernels/block.hpp>
-#include <halocline/kernels/detail/spaces.hpp>
 #include <halocline/kernels/scaled_copy.hpp>
+#include <halocline/kernels/spaces.hpp>
 
 #include "support/helpers.hpp"
 
@@ -23,7 +23,7 @@ TEST(Scramble, IsSplitMix64) { EXPECT_EQ(scramble(0), 0xe220a8397b1dcdaf); }
 
 TEST(Block, NoiseAndChecksumDoNotDependOnTheCuts) {
   const Box all{.hi = extents};
-  const BlockSummary whole = summarize(detail::LightestSpace{}, noisy(all));
+  const BlockSummary whole = summarize(LightestSpace{}, noisy(all));
   std::uint64_t sum = 0;
   for_each_cell({.hi = {3, 2, 12}},
                 [&](const Point& at) { sum += summarize(Threads{}, noisy(piece_of(all, {3, 2, 12}, at))).checksum; });

@@ -2,8 +2,8 @@
 #include <numbers>
 #include <thread>
 
-#include <halocline/kernels/detail/spaces.hpp>
 #include <halocline/kernels/diffusion.hpp>
+#include <halocline/kernels/spaces.hpp>
 
 #include "support/helpers.hpp"
 #include "support/labels.hpp"
@@ -33,7 +33,7 @@ template <int Dim>
 void check_random_passes(const std::vector<Point>& limits, int trials) {
   constexpr double rate = 0.49 / Dim;
   const Diffusion<Threads, Dim> threaded(Threads{}, rate);
-  const Diffusion<detail::LightestSpace, Dim> serial(detail::LightestSpace{}, rate);
+  const Diffusion<LightestSpace, Dim> serial(LightestSpace{}, rate);
   for (int seed = 0; seed < trials; ++seed) {
     Dice dice(seed);
     Point extents{1, 1, 1};

@@ -1,10 +1,9 @@
 // The likelihood against a plain loop, and its derivatives against differences.
 
-#include "likelihood/likelihood.hpp"
-
 #include <fmt/ranges.h>
 
-#include <halocline/kernels/detail/spaces.hpp>
+#include <halocline/kernels/likelihood/likelihood.hpp>
+#include <halocline/kernels/spaces.hpp>
 
 #include "support/labels.hpp"
 #include "support/plain_shapes.hpp"
@@ -144,7 +143,7 @@ TEST(Likelihood, NoSplitChangesABit) {
   Dice dice(6);
   const RandomModel random(dice);
   const Table table(dice, random.model, 7 * block_events + 77, true);
-  const detail::LightestSpace serial;
+  const LightestSpace serial;
   const Evaluation whole = Likelihood(serial, random.model, table.share()).evaluate(serial, random.values, {2}, alone);
   for (const int ranks : {1, 2, 3, 11}) {
     std::vector<ExactSum> so_far;

@@ -1,6 +1,6 @@
 // exp and log against the C library's in long double.
 
-#include "src/pack_math.hpp"
+#include "common/detail/pack_math.hpp"
 
 #include <cfloat>
 

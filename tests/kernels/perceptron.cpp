@@ -1,8 +1,9 @@
 #include <set>
 
-#include "perceptron/ensemble.hpp"
-#include "perceptron/random.hpp"
-#include "src/pack_math.hpp"
+#include <halocline/kernels/perceptron/ensemble.hpp>
+#include <halocline/kernels/perceptron/random.hpp>
+
+#include "common/detail/pack_math.hpp"
 #include "support/helpers.hpp"
 #include "support/labels.hpp"
 #include "support/plain_perceptron.hpp"

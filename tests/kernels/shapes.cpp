@@ -2,8 +2,9 @@
 
 #include <fmt/ranges.h>
 
-#include "likelihood/generator.hpp"
-#include "likelihood/histogram.hpp"
+#include <halocline/kernels/likelihood/generator.hpp>
+#include <halocline/kernels/likelihood/histogram.hpp>
+
 #include "support/plain_shapes.hpp"
 
 namespace halocline::test {

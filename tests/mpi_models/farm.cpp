@@ -2,7 +2,7 @@
 #include <numeric>
 #include <random>
 
-#include <halocline/mpi_models/detail/statistics.hpp>
+#include <halocline/base/statistics.hpp>
 #include <halocline/mpi_models/farm.hpp>
 
 #include "support/round_machine.hpp"
@@ -65,10 +65,10 @@ TEST(Farm, LongestFirstIsWithinFivePercentOfTheBound) {
     const double bound = std::max(std::reduce(times.begin(), times.end()) / 8, std::ranges::max(times));
     ratios.push_back(play_farm(times, 9, {FarmPolicy::longest_first, times, false}).seconds / bound);
   }
-  std::cout << "longest-first over the bound: median " << detail::median(ratios) << ", worst "
-            << std::ranges::max(ratios) << '\n';
+  std::cout << "longest-first over the bound: median " << median(ratios) << ", worst " << std::ranges::max(ratios)
+            << '\n';
   EXPECT_GE(std::ranges::min(ratios), 1);
-  EXPECT_LT(detail::median(ratios), 1.05);
+  EXPECT_LT(median(ratios), 1.05);
 }
 
 TEST(Farm, ItsScheduleTakesAsLongWhereMessagesAreFree) {

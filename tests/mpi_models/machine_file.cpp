@@ -1,4 +1,4 @@
-#include <halocline/mpi_models/detail/files.hpp>
+#include <halocline/base/tables/text_file.hpp>
 #include <halocline/mpi_models/machine_file.hpp>
 
 #include "support/helpers.hpp"
@@ -41,7 +41,7 @@ TEST(MachineFile, Version1OpensWhole) {
       text.erase(at, text.find('\n', at) - at);
     return text;
   };
-  EXPECT_EQ(without_errors(format_machine(machine)), without_errors(detail::read_text(path)));
+  EXPECT_EQ(without_errors(format_machine(machine)), without_errors(read_text(path)));
 }
 
 TEST(MachineFile, KeepsTheUsersOwnKeys) {

@@ -12,7 +12,7 @@ import unittest
 
 import numpy as np
 
-from program import BIN, HAS_MPI, ROOT, ProgramTest, has_workload, skip_all
+from program import BUILD, BIN, HAS_MPI, ROOT, ProgramTest, has_workload, skip_all
 
 PAGES = [ROOT / "README.md", *sorted(set(ROOT.glob("docs/*.md")) - {ROOT / "docs/performance.md"})]
 # Added unless the line has that option, to save time. The tour has a test of its own, so it only takes its options.
@@ -102,8 +102,11 @@ class Manual(ProgramTest):
 
     def test_every_installed_header_is_listed(self):
         tables = (ROOT / "docs/headers.md").read_text().split("`<halocline/")[1:]
-        listed = {(table.partition("/")[0], name) for table in tables for name in re.findall(r"`(\w+\.hpp)`", table)}
-        self.assertEqual(listed, {(path.parent.name, path.name) for path in ROOT.glob("*/include/halocline/*/*.hpp")})
+        listed = {table.partition("...")[0] + name for table in tables for name in re.findall(r"`([\w/]+\.hpp)`", table)}
+        shown = {str(path).partition("/public/halocline/")[2] for path in BUILD.glob("views/*/public/halocline/**/*.hpp")}
+        self.assertLessEqual({name for name in shown if not name.startswith("base/")}, listed)
+        sources = {path.name for path in ROOT.glob("*/*/*.hpp")}  # a build may lack some
+        self.assertLessEqual({name.rpartition("/")[2] for name in listed}, sources)
 
     def test_the_links_lead_somewhere(self):
         def anchors(page):

@@ -6,12 +6,13 @@ if(NOT HALOCLINE_MPI OR BUILD_SHARED_LIBS OR NOT halocline_smpi_headers OR NOT h
 endif()
 
 # comm's calls to MPI are compiled again, against SimGrid's; the rest is taken as it is.
-file(GLOB mpi_calls "${PROJECT_SOURCE_DIR}/comm/src/mpi/*.cpp")
+file(GLOB mpi_calls "${PROJECT_SOURCE_DIR}/comm/runtime/mpi/*.cpp")
 add_library(simgrid-patterns MODULE EXCLUDE_FROM_ALL patterns.cpp ${mpi_calls})
 halocline_compile(simgrid-patterns)
 add_dependencies(simgrid-patterns halocline_comm)
 target_compile_definitions(simgrid-patterns PRIVATE SMPI_NO_OVERRIDE_MALLOC)
-target_include_directories(simgrid-patterns PRIVATE "${PROJECT_SOURCE_DIR}/comm/include")
+set_target_properties(simgrid-patterns PROPERTIES HALOCLINE_LAYER comm)
+target_include_directories(simgrid-patterns PRIVATE $<TARGET_PROPERTY:halocline_comm,INTERFACE_INCLUDE_DIRECTORIES>)
 target_include_directories(simgrid-patterns SYSTEM PRIVATE "${halocline_smpi_headers}/smpi")
 target_link_libraries(simgrid-patterns PRIVATE
   $<TARGET_FILE:halocline_comm> halocline::mpi_models Kokkos::kokkos hwloc::hwloc fmt::fmt ${halocline_simgrid})

@@ -8,7 +8,8 @@
 #include <map>
 #include <string_view>
 
-#include "likelihood/model.hpp"
+#include <halocline/kernels/likelihood/model.hpp>
+
 #include "support/helpers.hpp"
 
 namespace halocline::test {

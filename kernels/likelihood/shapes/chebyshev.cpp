@@ -1,4 +1,4 @@
-#include "likelihood/shape_kit.hpp"
+#include "likelihood/detail/shape_kit.hpp"
 
 namespace halocline::likelihood::shapes {
 namespace {

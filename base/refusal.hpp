@@ -1,0 +1,38 @@
+#pragma once
+
+#include <algorithm>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <fmt/format.h>
+
+#include <halocline/base/text.hpp>
+#include <halocline/mpi_models/error.hpp>
+
+namespace halocline {
+
+inline void refuse_if(bool wrong, const std::string& complaint) {
+  if (wrong) throw InputError(complaint);
+}
+
+/// A line of a file that people write.
+struct Place {
+  std::string file;
+  std::size_t line = 1;
+
+  /// Throws an InputError that names the place.
+  [[noreturn]] void fail(std::string_view complaint) const {
+    throw InputError(fmt::format("{}:{}: {}", file, line, complaint));
+  }
+
+  /// The index of `word` among `known`. If it is none of them, it fails with the nearest. `kind` is as in "a shape".
+  [[nodiscard]] int look_up(std::string_view word, std::string_view kind, const std::vector<std::string>& known) const {
+    if (const auto found = std::ranges::find(known, word); found != known.end())
+      return static_cast<int>(found - known.begin());
+    fail(fmt::format("'{:.60}' is not {}{}", word, kind,
+                     known.empty() ? "" : fmt::format("; did you mean '{}'?", nearest_word(word, known))));
+  }
+};
+
+}  // namespace halocline

@@ -1,0 +1,127 @@
+#include <algorithm>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <hwloc.h>
+
+#include <halocline/base/text.hpp>
+#include <halocline/comm/hardware.hpp>
+#include <halocline/mpi_models/error.hpp>
+
+#include "detail/control_group.hpp"
+#include "detail/hardware_map.hpp"
+
+#ifdef _OPENMP
+#include <omp.h>
+#endif
+
+namespace halocline {
+namespace detail {
+namespace {
+
+using Bitmap = std::unique_ptr<hwloc_bitmap_s, void (*)(hwloc_bitmap_t)>;
+
+Bitmap make_bitmap() { return {hwloc_bitmap_alloc(), hwloc_bitmap_free}; }
+
+std::vector<int> objects_touching(hwloc_topology_t topology, int depth, hwloc_const_cpuset_t processors) {
+  std::vector<int> indices;
+  hwloc_obj_t object = nullptr;
+  while ((object = hwloc_get_next_obj_covering_cpuset_by_depth(topology, processors, depth, object)) != nullptr) {
+    indices.push_back(static_cast<int>(object->logical_index));
+  }
+  return indices;
+}
+
+std::string info(hwloc_obj_t object, const char* name) {
+  const char* const value = hwloc_obj_get_info_by_name(object, name);
+  return value != nullptr ? std::string(trim(value)) : "";
+}
+
+const HardwareMap& own_map() {
+  static const HardwareMap map;
+  return map;
+}
+
+/// Those of all its places; none unless it pins threads.
+std::vector<int> openmp_processors() {
+  std::vector<int> processors;
+#ifdef _OPENMP
+  for (int place = 0; place < omp_get_num_places(); ++place) {
+    const std::size_t known = processors.size();
+    processors.resize(known + omp_get_place_num_procs(place));
+    omp_get_place_proc_ids(place, processors.data() + known);
+  }
+#endif
+  return processors;
+}
+
+}  // namespace
+
+HardwareMap::HardwareMap(const std::string& synthetic) {
+  hwloc_topology_t topology = nullptr;
+  if (hwloc_topology_init(&topology) != 0) throw Error("hwloc cannot start");
+  topology_.reset(topology, hwloc_topology_destroy);
+  if (!synthetic.empty() && hwloc_topology_set_synthetic(topology, synthetic.c_str()) != 0) {
+    throw InputError("hwloc does not understand the topology '" + synthetic + "'");
+  }
+  if (hwloc_topology_load(topology) != 0) throw Error("hwloc cannot read this machine's topology");
+}
+
+std::string HardwareMap::own_processors() const {
+  const Bitmap processors = make_bitmap();
+  if (hwloc_get_cpubind(topology_.get(), processors.get(), HWLOC_CPUBIND_PROCESS) != 0) {
+    hwloc_bitmap_copy(processors.get(), hwloc_topology_get_allowed_cpuset(topology_.get()));
+  }
+  std::string list(hwloc_bitmap_list_snprintf(nullptr, 0, processors.get()), '\0');
+  hwloc_bitmap_list_snprintf(list.data(), list.size() + 1, processors.get());
+  return list;
+}
+
+void HardwareMap::bind_thread(const std::vector<int>& processors) const {
+  const Bitmap set = make_bitmap();
+  for (const int processor : processors) hwloc_bitmap_set(set.get(), processor);
+  hwloc_set_cpubind(topology_.get(), set.get(), HWLOC_CPUBIND_THREAD);  // where it fails, OpenMP could not pin either
+}
+
+Hardware HardwareMap::describe(const std::string& processors) const {
+  hwloc_topology_t topology = topology_.get();
+  const Bitmap bound = make_bitmap();
+  hwloc_bitmap_list_sscanf(bound.get(), processors.c_str());
+
+  // Where a level is unknown, the machine serves as the socket and a processor as the core.
+  const int socket_depth = hwloc_get_type_or_above_depth(topology, HWLOC_OBJ_PACKAGE);
+  const int core_depth = hwloc_get_type_or_below_depth(topology, HWLOC_OBJ_CORE);
+  hwloc_const_cpuset_t all = hwloc_topology_get_allowed_cpuset(topology);
+  const auto cores = static_cast<int>(objects_touching(topology, core_depth, all).size());
+  return {.processor = info(hwloc_get_obj_by_depth(topology, socket_depth, 0), "CPUModel"),
+          .sockets = static_cast<int>(objects_touching(topology, socket_depth, all).size()),
+          .cores = cores,
+          .threads_per_core = std::max(hwloc_bitmap_weight(all) / std::max(cores, 1), 1),
+          .memory_bytes = hwloc_get_root_obj(topology)->total_memory,
+          .bound_cores = objects_touching(topology, core_depth, bound.get()),
+          .bound_sockets = objects_touching(topology, socket_depth, bound.get()),
+          .synthetic = info(hwloc_get_root_obj(topology), "Backend") == "Synthetic"};
+}
+
+std::vector<int> usable_cores() {
+  const std::vector<int> places = openmp_processors();
+  if (places.empty()) return local_hardware().bound_cores;
+  return own_map().describe(fmt::format("{}", fmt::join(places, ","))).bound_cores;
+}
+
+}  // namespace detail
+
+void undo_openmp_pinning() {
+  const std::vector<int> processors = detail::openmp_processors();
+  if (!processors.empty()) detail::HardwareMap().bind_thread(processors);
+}
+
+Hardware local_hardware() {
+  static const detail::ControlGroupLimits limits = detail::control_group_limits();
+  Hardware hardware = detail::own_map().describe(detail::own_map().own_processors());
+  hardware.allowed_bytes = limits.memory_bytes;
+  hardware.allowed_cores = limits.cores;
+  return hardware;
+}
+
+}  // namespace halocline

@@ -1,1 +1,0 @@
-halocline_workload(SOURCES description.cpp schedule.cpp workload.cpp NEEDS tomlplusplus)

@@ -1,0 +1,192 @@
+#include "cli/compute_probe.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include <fmt/format.h>
+
+#include <halocline/base/statistics.hpp>
+#include <halocline/comm/hardware.hpp>
+#include <halocline/kernels/scaled_copy.hpp>
+
+#include "workloads/execution.hpp"
+#include "workloads/workload.hpp"
+
+namespace halocline::drivers {
+namespace {
+
+constexpr double sample_seconds = 2e-3;
+constexpr int max_rounds = 99;
+
+/// Some of the node's ranks, computing at once.
+struct Crew {
+  int busy_cores = 0;
+  Communicator ranks;
+  std::vector<Calibration> calibrations;                                // none on the ranks that rest
+  std::map<std::pair<std::string, double>, std::vector<double>> costs;  // by kind and working set
+};
+
+/// From the first-level cache to beyond the last, within a small part of the node's memory.
+std::vector<double> working_sets(const Communicator& world) {
+  const Hardware hardware = local_hardware();
+  const double room =
+      hardware.memory_bytes == 0 ? HUGE_VAL : static_cast<double>(hardware.memory_bytes) / hardware.cores / 16;
+  const double largest = world.all_reduce(std::min(room, 160e6), Reduction::min);
+  return {largest / 4096, largest / 512, largest / 64, largest / 8, largest};
+}
+
+Calibration copy_calibration(Backend backend, const std::vector<double>& working_set_bytes) {
+  return with_space(backend, [&](auto space) -> Calibration {
+    const auto length = [threads = space.concurrency()](double bytes) {
+      return static_cast<std::size_t>(bytes / 2 / sizeof(double)) * threads;
+    };
+    const Vector storage("halocline::probe::copy", 2 * length(working_set_bytes.back()));
+    return [=](const CostTimer& time) {
+      for (const double bytes : working_set_bytes) {
+        Vector from(storage.data(), length(bytes));
+        Vector to(storage.data() + length(bytes), length(bytes));
+        time(std::string(copy_kind), bytes, bytes / 2, [&] {
+          scaled_copy(space, 0.5, from, to);
+          std::swap(from, to);
+        });
+      }
+    };
+  });
+}
+
+/// Whether the machine has costs for the workload, or for copying, and all of them were measured with so many cores.
+bool has_level(const Machine& machine, std::string_view name, int busy_cores) {
+  bool found = false;
+  for (const auto& [kind, samples] : machine.compute) {
+    if (kind.substr(0, kind.find('/')) != name) continue;
+    found = std::ranges::any_of(samples, [&](const ComputeSample& sample) {
+      return sample.busy_cores == busy_cores && sample.working_set_bytes > 0;
+    });
+    if (!found) break;
+  }
+  return found;
+}
+
+/// Emulated nodes are one host.
+std::vector<int> ranks_on_first_host(const Topology& topology) {
+  std::vector<int> local;
+  for (int rank = 0; rank < std::ssize(topology.placement); ++rank) {
+    if (topology.placement[rank].node == 0 || !topology.emulated.empty()) local.push_back(rank);
+  }
+  return local;
+}
+
+/// By busy cores: one; then a quarter, a half and all of the node's ranks with their threads, as far as there are
+/// cores.
+std::map<int, std::size_t> crew_sizes(const Topology& topology) {
+  const int threads = topology.placement[0].threads;
+  const auto most = std::min<std::size_t>(ranks_on_first_host(topology).size(), topology.nodes[0].cores / threads);
+  std::map<int, std::size_t> ranks_at{{1, 1}};
+  for (const std::size_t ranks : {most / 4, most / 2, most}) {
+    if (ranks > 0) ranks_at.try_emplace(static_cast<int>(ranks) * threads, ranks);
+  }
+  return ranks_at;
+}
+
+std::vector<Crew> form_crews(const Context& context, const Machine& machine) {
+  const Communicator& world = *context.world;
+  const std::vector<int> local = ranks_on_first_host(world.topology());
+  const std::vector<double> sizes = working_sets(world);
+  std::vector<Crew> crews;
+  for (const auto& [busy_cores, ranks] : crew_sizes(world.topology())) {
+    const bool has_copy = has_level(machine, copy_kind, busy_cores);
+    auto lacking = make_runnable_workloads();
+    std::erase_if(lacking, [&, cores = busy_cores](const auto& one) {
+      return !one->has_own_costs() || has_level(machine, one->name(), cores);
+    });
+    if (has_copy && lacking.empty()) continue;
+    const bool works = std::ranges::count(std::span(local).first(ranks), world.rank()) > 0;
+    Crew& crew = crews.emplace_back(Crew{.busy_cores = busy_cores, .ranks = world.split(works ? 0 : 1)});
+    const Backend backend = busy_cores == 1 ? Backend::serial : context.backend;
+    world.agree([&] {
+      if (!works) return;
+      if (!has_copy) crew.calibrations.push_back(copy_calibration(backend, sizes));
+      for (const auto& workload : lacking) crew.calibrations.push_back(workload->calibration(backend, sizes));
+    });
+  }
+  return crews;
+}
+
+/// What it takes to start and join rank 0's threads, if it has several and the cores for them. Collective.
+double probe_dispatch(const Context& context, Machine& machine) {
+  const Topology& topology = context.world->topology();
+  const int threads = topology.placement[0].threads;
+  if (threads == 1 || threads > topology.nodes[0].cores || context.backend == Backend::serial) return 0;
+  constexpr int dispatches = 200;
+  std::vector<double> times(25);
+  for (double& seconds : context.speaks() ? std::span(times) : std::span<double>()) {
+    with_space(context.backend, [&](auto space) {
+      const Stopwatch watch;
+      for (int i = 0; i < dispatches; ++i)
+        Kokkos::parallel_for("halocline::probe::dispatch", Kokkos::RangePolicy<decltype(space)>(space, 0, threads),
+                             [](int) {});
+      seconds = watch.seconds() / dispatches;
+    });
+  }
+  context.world->sleeping_barrier();
+  if (!context.speaks()) return 0;
+  std::vector<ComputeSample>& samples = machine.compute[std::string(dispatch_kind)];
+  std::erase_if(samples, [&](const ComputeSample& old) { return old.busy_cores == threads; });
+  return samples.emplace_back(ComputeSample{threads, 0, median(times), relative_noise(times)}).seconds_per_unit;
+}
+
+/// The slowest rank sets the pace of a run, so its time is the one that counts. A prediction adds the threads' own
+/// cost, so it is taken off here.
+void take_round(Crew& crew, double dispatch_seconds) {
+  const auto time = [&](int repeats, const std::function<void()>& run) {
+    crew.ranks.barrier();
+    const Stopwatch watch;
+    for (int i = 0; i < repeats; ++i) run();
+    return crew.ranks.all_reduce(watch.seconds() / repeats, Reduction::max);
+  };
+  for (const Calibration& calibration : crew.calibrations) {
+    calibration([&](const std::string& kind, double bytes, double units, const std::function<void()>& run) {
+      double seconds = time(1, run);  // which warms the caches, unless the data is too large for them
+      if (seconds < 5 * sample_seconds) seconds = time(1 + static_cast<int>(sample_seconds / seconds), run);
+      crew.costs[{kind, bytes}].push_back(std::max(seconds - dispatch_seconds, seconds / 4) / units);
+    });
+  }
+}
+
+}  // namespace
+
+bool is_probed(const Topology& topology, std::string_view kind, int busy_cores) {
+  if (kind == dispatch_kind) return busy_cores == topology.placement[0].threads;
+  const std::string_view family = kind.substr(0, kind.find('/'));
+  const auto has_it = [&](const auto& workload) { return workload->name() == family; };
+  return crew_sizes(topology).contains(busy_cores) &&
+         (family == copy_kind || std::ranges::any_of(make_runnable_workloads(), has_it));
+}
+
+void probe_compute(const Context& context, double seconds, Machine& machine) {
+  const double dispatch_seconds = probe_dispatch(context, machine);
+  std::vector<Crew> crews = form_crews(context, machine);
+  if (crews.empty()) return;
+  context.note("measuring compute costs");
+
+  // Rounds take turns, so that a slow spell of the machine touches every cost a little and none a lot.
+  const Stopwatch watch;
+  for (int round = 1; round <= max_rounds; ++round) {
+    for (Crew& crew : crews) {
+      take_round(crew, crew.busy_cores > 1 ? dispatch_seconds : 0);
+      context.world->sleeping_barrier();
+    }
+    if (context.world->all_reduce(watch.seconds(), Reduction::max) * (round + 0.5) / round > seconds) break;
+  }
+
+  for (const Crew& crew : crews) {
+    for (const auto& entry : crew.costs) {
+      std::erase_if(machine.compute[entry.first.first],
+                    [&](const ComputeSample& old) { return old.busy_cores == crew.busy_cores; });
+    }
+    for (const auto& [key, costs] : crew.costs)
+      machine.compute[key.first].push_back({crew.busy_cores, key.second, median(costs), relative_noise(costs)});
+  }
+}
+
+}  // namespace halocline::drivers

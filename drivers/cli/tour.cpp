@@ -1,0 +1,233 @@
+#include <algorithm>
+#include <cmath>
+#include <random>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <halocline/base/files.hpp>
+#include <halocline/base/statistics.hpp>
+#include <halocline/base/tables/text_file.hpp>
+#include <halocline/comm/hardware.hpp>
+#include <halocline/comm/runtime.hpp>
+
+#include "cli/command_line.hpp"
+#include "cli/commands.hpp"
+#include "cli/report_inputs.hpp"
+#include "formats/fingerprint.hpp"
+#include "launch/venue.hpp"
+#include "report/machine_text.hpp"
+
+namespace halocline::drivers {
+namespace {
+
+constexpr double step_limit_seconds = 100;
+constexpr int max_repeats = 5;
+constexpr std::string_view virtual_rate = "1gbit";
+
+/// One case of a workload in one venue.
+struct Stop {
+  Venue venue;
+  std::vector<std::string> arguments;
+  Json run;
+  std::vector<double> seconds;
+};
+
+std::string run_step(const Invocation& invocation) { return must_run(invocation, step_limit_seconds); }
+
+/// Advice for a cluster that the user is not on. Its file has no compute costs, so its cores are taken to be ours.
+Report advice_elsewhere(const std::string& own_machine) {
+  const std::string cluster =
+      (own_program().parent_path() / "../share/halocline/machines/csd3-2020.json").lexically_normal();
+  if (!std::filesystem::exists(cluster)) return {};
+  const Arguments job{"--size", "1000x1000x1000", "--steps", "1000"};
+  const auto ask = [&](auto make, const Arguments& options) {
+    const std::unique_ptr<Command> command = make(make_workload("heat", {}));
+    parse_options([&](Options& parser) { command->add_options(parser); }, Invocation{job}.with(options).arguments);
+    return command->execute({.quiet = true});
+  };
+  const double seconds = ask(make_predict, {"--machine", own_machine, "--layout", "1x1x1"}).json["predicted_seconds"];
+  const Arguments options{"--machine",      cluster,
+                          "--cores",        "448",
+                          "--max-nodes",    "32",
+                          "--top",          "6",
+                          "--work-seconds", fmt::format("{:.0f}", seconds)};
+  Report advice = ask(make_advise, options);
+  advice.text =
+      fmt::format("\nAdvice for a real cluster, if each of its cores were as fast as one of these alone:\n  {}\n\n{}",
+                  Invocation{{own_program(), "advise", "heat"}}.with(job).with(options).str(), advice.text);
+  return advice;
+}
+
+class TourCommand final : public Command {
+ public:
+  void add_options(Options& options) override {
+    options.text({"-o,--output", "DIR", "Where to keep the machine file and the report (default halocline-tour)"},
+                 folder_);
+    options.text({"--launcher", "PROGRAM", "The mpirun or srun to use (default: the first that works)"}, launcher_);
+    options.non_negative({"--seconds", "S", "About how long to take, at least one run of each case (default 75)"},
+                         seconds_);
+  }
+
+  [[nodiscard]] Files files() const override {
+    const FileKind tour = json_kind("a tour's", "tour");
+    const auto after_tour = [=, this](const auto&) {
+      return std::filesystem::is_regular_file(path("tour.json")) && tour.includes(path("tour.json"));
+    };
+    const auto untouched = [=, this](const auto& file) { return after_tour(file) && machine_is_as_left(); };
+    Files files{.outputs = {{path("tour.json"), tour},
+                            {path("machine.json"), {"as a tour left it", untouched}},
+                            {path("field.npy"), {tour.name, after_tour}},
+                            {trace_file(path("trace")), {tour.name, after_tour}},
+                            {path("report.html"), {tour.name, after_tour}}}};
+    for (Output& output : files.outputs) output.makes_folder = true;
+    return files;
+  }
+
+  Report execute(const Context& context) override {
+    if (launched_ranks() > 1) throw InputError("tour starts its own jobs; run it without mpirun or srun");
+    const Stopwatch watch;
+    create_folder(folder_);
+    measured_.emplace(path("machine.json") + fmt::format(".{:08x}.tmp", std::random_device{}()));
+
+    undo_openmp_pinning();
+    const Allocation allocation = current_allocation();
+    const Launcher launcher = find_launcher(launcher_, allocation);
+    context.note(fmt::format("{} node(s) of {} core(s), started with {}", allocation.nodes, allocation.cores,
+                             built_with_mpi() ? launcher.program.str() : "no MPI"));
+    std::vector<Venue> venues = real_venues(launcher, allocation, context.backend != Backend::serial);
+    if (allocation.nodes == 1 && allocation.cores > 1 && built_with_mpi()) {
+      if (const auto cluster = find_virtual_cluster(std::string(virtual_rate))) {
+        venues.push_back({*cluster, {2, 1, 1}});
+      } else {
+        context.note(
+            "no emulated nodes: the virtual cluster cannot start here, most often because namespaces are forbidden");
+      }
+    }
+    probe(context, venues, allocation);
+
+    std::vector<Stop> stops;
+    for (const auto& workload : make_workloads()) {
+      for (std::vector<std::string> arguments : workload->tour_cases()) {
+        arguments.insert(arguments.begin(), workload->name());
+        for (const Venue& venue : venues) stops.push_back({.venue = venue, .arguments = arguments});
+      }
+    }
+    visit(context, stops, seconds() - watch.seconds());
+    run_step(venues.back().command({"run", "heat", "--size", "512x512", "--steps", "400", "--depth", "4", "--output",
+                                    path("field.npy"), "--trace", path("trace")}));  // for the report
+    Report tour = summarize(context.read_machine(measured_->path()), stops);
+    tour.text += "\nIn short:\n" +
+                 report::write_report(context, {path("tour.json")}, path("report.html"), "Halocline tour").text;
+    return tour;
+  }
+
+ private:
+  [[nodiscard]] double seconds() const { return seconds_.value_or(75); }
+  [[nodiscard]] std::string path(const char* name) const { return std::filesystem::path(folder_) / name; }
+
+  /// The user may have added to it, or put a file of their own in its place.
+  [[nodiscard]] bool machine_is_as_left() const {
+    const Json tour = Json::parse(read_text(path("tour.json")), nullptr, false);
+    if (tour.contains("machine_fingerprint"))
+      return tour["machine_fingerprint"] == fingerprint_of(path("machine.json"));
+    return std::filesystem::last_write_time(path("machine.json")) <=
+           std::filesystem::last_write_time(path("tour.json"));
+  }
+
+  void probe(const Context& context, const std::vector<Venue>& venues, const Allocation& allocation) const {
+    const std::vector<std::string> arguments{"probe", "-o", measured_->path(), "--seconds",
+                                             std::to_string(seconds() / 5)};
+    const Launcher& launcher = venues.front().launcher;
+    context.note("measuring links and compute costs");
+    if (!built_with_mpi()) {
+      run_step(venues.back().command(arguments));
+      return;
+    }
+    run_step(Venue{launcher, {std::min(allocation.nodes, 2), allocation.cores, 1}}.command(arguments));
+    if (allocation.cores > 1 && context.backend != Backend::serial)
+      run_step(
+          Venue{launcher, {1, 1, allocation.cores}}.command(arguments).with({"--append"}));  // for the threads' cost
+    if (allocation.cores > 1) {
+      context.note("measuring loopback");
+      const Invocation loopback = Venue{launcher, {1, 2, 1}}.command(arguments).with({"--append", "--loopback"});
+      if (!run_process(loopback, step_limit_seconds).succeeded)
+        context.warn(fmt::format("'{}' failed, so that link is left out", loopback.str()));
+    }
+    if (venues.back().emulated()) {
+      context.note(fmt::format("measuring the network between two emulated nodes, at {}", virtual_rate));
+      run_step(venues.back().command(arguments).with({"--append"}));
+    }
+  }
+
+  /// Goes round all stops, as often as there is time for.
+  void visit(const Context& context, std::vector<Stop>& stops, double seconds) const {
+    const Stopwatch watch;
+    for (int round = 1; round <= max_repeats; ++round) {
+      context.note(fmt::format("running {} cases, round {}", stops.size(), round));
+      for (Stop& stop : stops) {
+        stop.run = Json::parse(run_step(
+            stop.venue.command({"run"}).with(stop.arguments).with({"--machine", measured_->path(), "--json"})));
+        stop.seconds.push_back(stop.run.at("seconds"));
+      }
+      if (watch.seconds() * (round + 1) / round > seconds) break;
+    }
+  }
+
+  [[nodiscard]] Report summarize(const Machine& machine, const std::vector<Stop>& stops) const {
+    Json runs = Json::array();
+    TextTable table("llrrrr");
+    table.add({"run", "nodes x ranks x threads", "measured", "predicted", "error", "checksum"});
+    std::vector<double> errors;
+    for (std::size_t i = 0; i < stops.size(); ++i) {
+      const Stop& stop = stops[i];
+      const bool first = i == 0 || stops[i - 1].arguments != stop.arguments;
+      const std::string name = fmt::format("{}", fmt::join(stop.arguments, " "));
+      if (!first && stops[i - 1].run.at("checksum") != stop.run.at("checksum")) {
+        throw Error(fmt::format("'{}' gave different results in layouts {} and {}", name,
+                                to_string(stops[i - 1].venue.layout), to_string(stop.venue.layout)));
+      }
+      const double measured = median(stop.seconds);
+      const double predicted = stop.run.at("predicted_seconds");
+      errors.push_back(std::abs(predicted - measured) / measured);
+      table.add({first ? name : "", to_string(stop.venue.layout) + (stop.venue.emulated() ? " (emulated)" : ""),
+                 format_seconds(measured), format_seconds(predicted), format_error(predicted, measured),
+                 stop.run.at("checksum")});
+      runs.push_back(stop.run);
+      runs.back().update(
+          {{"layout", to_string(stop.venue.layout)}, {"seconds", measured}, {"all_seconds", stop.seconds}});
+    }
+
+    const Report advice = advice_elsewhere(measured_->path());
+    const Json json{{"format", "halocline-tour/1"},
+                    {"machine_file", path("machine.json")},
+                    {"machine_fingerprint", fingerprint_of(measured_->path())},
+                    {"trace", path("trace")},
+                    {"field", path("field.npy")},
+                    {"report", path("report.html")},
+                    {"median_error", median(errors)},
+                    {"runs", runs},
+                    {"advice", advice.json}};
+    write_text(path("machine.json"), read_text(measured_->path()));
+    write_json(path("tour.json"), json);
+    const int cores = current_allocation().cores;
+    const std::string text = fmt::format(
+        "\n{}\n{}\nMeasured times are medians of {} run(s). The median error is {:.1f} %.\n\n"
+        "The machine file is {}. To predict another job:\n  {} predict {} --machine {} --layout {}\n",
+        link_overview(machine), table.str(), stops[0].seconds.size(), 100 * median(errors), path("machine.json"),
+        own_program().string(), fmt::join(stops[0].arguments, " "), path("machine.json"),
+        to_string(built_with_mpi() ? Layout{1, cores, 1} : Layout{1, 1, cores}));
+    return {.json = json, .text = text + advice.text};
+  }
+
+  std::string folder_ = "halocline-tour";
+  std::string launcher_;
+  std::optional<double> seconds_;
+  std::optional<Temporary> measured_;  // the machine file, until the tour is whole
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_tour() { return std::make_unique<TourCommand>(); }
+
+}  // namespace halocline::drivers

@@ -1,1 +1,0 @@
-halocline_workload(SOURCES calibration.cpp rounds.cpp run.cpp schedule.cpp tuning.cpp workload.cpp)

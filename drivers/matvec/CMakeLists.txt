@@ -1,1 +1,0 @@
-halocline_workload(SOURCES workload.cpp NEEDS KokkosKernels)

@@ -1,1 +1,0 @@
-halocline_workload(SOURCES schedule.cpp seating.cpp workload.cpp)

@@ -1,0 +1,15 @@
+# embed(VARIABLE FILE...): the text of these files of page/, one after another.
+function(embed variable)
+  set(all "")
+  foreach(name IN LISTS ARGN)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS report/page/${name})
+    file(READ report/page/${name} text)
+    string(APPEND all "${text}")
+  endforeach()
+  set(${variable} "${all}" PARENT_SCOPE)
+endfunction()
+
+embed(frame frame.html)
+embed(style style.css)
+embed(script quantities.js drawing.js plot.js bars.js raster.js timeline.js main.js)
+configure_file(report/assets.cpp.in assets.cpp @ONLY)

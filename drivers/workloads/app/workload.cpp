@@ -1,0 +1,84 @@
+#include "workloads/workload.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <halocline/base/tables/text_file.hpp>
+#include <halocline/mpi_models/description.hpp>
+
+#include "description_file.hpp"
+
+namespace halocline::drivers {
+namespace {
+
+class App final : public Workload {
+ public:
+  [[nodiscard]] std::string name() const override { return "app"; }
+  [[nodiscard]] std::string summary() const override { return "Your own program, as a TOML file describes it"; }
+  [[nodiscard]] std::string example() const override { return "app ocean.toml --size 240x360"; }
+
+  void add_options(Options& options) override {
+    options.text({.names = "description", .placeholder = "FILE.toml", .help = "Its grid and phases", .required = true},
+                 path_);
+    options.extents({"--size", "N[xN[xN]]", "In place of the file's size"}, size_);
+    options.integer({"--steps", "N", "In place of the file's steps"}, steps_, 1, app::max_steps);
+  }
+
+  void load(const Context& context) override {
+    app_ = app::parse_description(read_text(path_), path_);
+    refuse_if(!size_.empty() && size_.size() != app_.extents.size(),
+              fmt::format("--size {} has {} axes, and the grid of {} has {}", fmt::join(size_, "x"), size_.size(),
+                          path_, app_.extents.size()));
+    if (!size_.empty()) app_.extents = size_;
+    if (steps_ > 0) app_.steps = steps_;
+    for (const app::Phase& phase : app_.phases) {
+      if (phase.every > app_.steps)
+        context.warn(
+            fmt::format("{}: a phase with every = {} does not happen in {} step(s)", path_, phase.every, app_.steps));
+      double bytes = static_cast<double>(phase.fields) * static_cast<double>(phase.field_bytes);
+      for (int axis = 0; axis < std::ssize(app_.extents); ++axis) {
+        refuse_if(phase.halo.width[axis] > app_.extents[axis],
+                  fmt::format("{}: a halo of width {} is wider than the grid's {} cell(s) along axis {}", path_,
+                              phase.halo.width[axis], app_.extents[axis], axis));
+        bytes *= static_cast<double>(app_.extents[axis]);
+      }
+      refuse_if(bytes > 1e17,
+                fmt::format("{}: a phase's fields take {:.3g} bytes, past the limit of 1e17", path_, bytes));
+    }
+  }
+
+  [[nodiscard]] Plan plan(const Machine&, const Placement& placement, const PredictionOptions& options) const override {
+    const Decomposition decomposition = decompose(app_, placement);
+    const Point& blocks = decomposition.blocks();
+    Plan plan{.settings = {{"name", app_.name},
+                           {"size", app_.extents},
+                           {"steps", app_.steps},
+                           {"grid", std::vector(blocks.begin(), blocks.begin() + decomposition.dimensions())}},
+              .schedule = make_schedule(app_, decomposition, placement[0].threads),
+              .memory_bytes = [app = app_, decomposition](int rank) { return memory_bytes(app, decomposition, rank); }};
+    refuse_if(options.work_seconds && plan.schedule.total_work == 0,
+              path_ + ": --work-seconds is divided in proportion to the phases' seconds_per_cell, and none has any");
+    return plan;
+  }
+
+  [[nodiscard]] Growth grown(double factor) const override {
+    return grow_extents("--size", app_.extents, factor,
+                        "the cells grow in proportion to the cores, over the same steps");
+  }
+
+  [[nodiscard]] bool threaded() const override { return app_.threaded; }
+  [[nodiscard]] bool can_run() const override { return false; }
+  [[nodiscard]] std::string program() const override { return app_.command.empty() ? "PROGRAM" : app_.command; }
+
+ private:
+  app::Description app_;
+  std::string path_;
+  std::vector<Index> size_;
+  Index steps_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Workload> make_app() { return std::make_unique<App>(); }
+
+}  // namespace halocline::drivers

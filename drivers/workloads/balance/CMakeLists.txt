@@ -1,0 +1,1 @@
+halocline_workload(balance USES drivers/workloads/heat comm/balancer)

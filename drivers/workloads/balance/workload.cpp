@@ -1,0 +1,166 @@
+#include "workloads/workload.hpp"
+
+#include <filesystem>
+
+#include <fmt/format.h>
+
+#include <halocline/comm/codec.hpp>
+
+#include "run.hpp"
+#include "schedule.hpp"
+
+namespace halocline::drivers::balance {
+namespace {
+
+constexpr Index max_chunks = 1 << 20;
+constexpr Index max_chunk_rounds = 10'000'000;
+constexpr Index max_iterations = 1'000'000'000;
+constexpr Index max_rounds = 10'000;
+constexpr double max_cells = 1e15;
+constexpr Index default_chunks = 64;
+
+class Balance final : public Workload {
+ public:
+  [[nodiscard]] std::string name() const override { return "balance"; }
+  [[nodiscard]] std::string summary() const override { return "A chain of chunks that move away from slow ranks"; }
+  [[nodiscard]] std::string example() const override { return "balance --chunks 16 --policy ordered"; }
+
+  void add_options(Options& options) override {
+    options.choice(
+        {"--pattern", "com1|com2|heat", "The paper's 3 or 9 exchanges an iteration, or diffusion (default com1)"},
+        pattern_);
+    options.integer({"--chunks", "N", "In all (default 64)"}, problem_.chunks, 1, max_chunks);
+    options.choice({"--policy", "none|unordered|ordered", "Which chunks move (default ordered)"}, policy_);
+    options.integer({"--rounds", "N", "Of balancing, evenly spaced (default 5)"}, problem_.rounds, 0, max_rounds);
+    options.text({"--background", "walk|real|FILE",
+                  "Fictitious load: the paper's random walk (default); none but what really runs (default for heat); "
+                  "or a table"},
+                 background_);
+    options.choice(
+        {"--loads", "measured|nominal", "nominal: by the chunks' sizes, as a prediction has them (default measured)"},
+        loads_);
+    options.flag("--no-gain-test", no_gain_test_, "Move even where the machine file says that it does not pay");
+    options.integer({"--iterations", "N", "For com1 and com2 (default 20)"}, problem_.iterations, 1, max_iterations);
+    options.extents({"--size", "NxN[xN]", "For heat (default 2048x2048)"}, problem_.extents);
+    options.integer({"--steps", "N", "For heat (default 100)"}, steps_, 0, max_iterations);
+    options.integer_or_auto({"--depth", "auto|K", "For heat: steps between exchanges"}, depth_, 1, max_pass_steps(2));
+    options.integer({"--seed", "N", "For the values and the walk (default 0)"}, problem_.seed, 0,
+                    std::numeric_limits<Index>::max());
+    options.transport(problem_.transport);
+  }
+
+  void load(const Context& context) override {
+    pattern_ == "heat" ? shape_heat() : shape_signals();
+    problem_.rounds = std::min(problem_.rounds, std::max<Index>(problem_.iterations - 1, 0));
+    refuse_if(problem_.chunks * (problem_.rounds + 1) > max_chunk_rounds,
+              fmt::format("--chunks times --rounds is limited to {}, since every round is reported", max_chunk_rounds));
+    problem_.policy = parse_balance_policy(policy_);
+    problem_.nominal_loads = loads_ == "nominal";
+    problem_.tests_gains = !no_gain_test_;
+    if (background_.empty()) background_ = problem_.is_heat() ? "real" : "walk";
+    if (background_ == "walk") problem_.background = random_walk(problem_.seed, problem_.rounds + 1);
+    if (background_ == "walk" || background_ == "real" || background_ == "none") return;
+    using Rows = Codec<std::vector<std::vector<double>>>;
+    const std::string bytes = context.on_root([&] {
+      refuse_if(!std::filesystem::exists(background_),
+                fmt::format("--background takes walk, real or a file, and there is no file '{}'", background_));
+      std::string rows;
+      Rows::write(read_background(background_).rows, rows);
+      return rows;
+    });
+    std::string_view rest = bytes;
+    problem_.background.rows = Rows::read(rest);
+  }
+
+  [[nodiscard]] Plan plan(const Machine& machine, const Placement& placement,
+                          const PredictionOptions& options) const override {
+    Plan plan = make_plan(problem_, machine, placement, options);
+    plan.settings = settings(true);
+    return plan;
+  }
+
+  [[nodiscard]] bool threaded() const override { return problem_.is_heat(); }
+
+  [[nodiscard]] Growth grown(double factor) const override {
+    const Growth chunks = grow_first("--chunks", {problem_.chunks}, factor,
+                                     "the chunks grow in number with the cores, each of the same size");
+    if (!problem_.is_heat()) return chunks;
+    Growth growth = grow_first("--size", problem_.extents, chunks.work, chunks.how);
+    growth.options.insert(chunks.options.begin(), chunks.options.end());
+    return growth;
+  }
+
+  [[nodiscard]] Outcome run(const Context& context, const Machine* machine) const override {
+    if (problem_.chunks < context.world->size())
+      context.warn(fmt::format("{} chunk(s) leave some of {} ranks idle", problem_.chunks, context.world->size()));
+    Outcome outcome = run_problem(context, problem_, machine);
+    outcome.settings = settings(machine != nullptr);
+    return outcome;
+  }
+
+  [[nodiscard]] bool has_own_costs() const override { return false; }
+  [[nodiscard]] std::vector<Arguments> tour_cases() const override {
+    return {{"--pattern", "heat", "--chunks", "32", "--steps", "200"}};
+  }
+
+ private:
+  void shape_signals() {
+    refuse_if(problem_.is_heat() || steps_ >= 0 || depth_, "--size, --steps and --depth are for --pattern heat");
+    problem_.exchanges = pattern_ == "com1" ? 3 : 9;
+    if (problem_.chunks == 0) problem_.chunks = default_chunks;
+    if (problem_.iterations == 0) problem_.iterations = 20;
+  }
+
+  void shape_heat() {
+    refuse_if(problem_.iterations > 0, "heat takes --steps in place of --iterations");
+    if (problem_.extents.empty()) problem_.extents = {2048, 2048};
+    const int dimensions = problem_.dimensions();
+    refuse_if(dimensions != 2 && dimensions != 3, "--size: heat takes a field of 2 or 3 dimensions, such as 480x480");
+    double cells = 1;
+    for (const Index extent : problem_.extents) cells *= static_cast<double>(extent);
+    refuse_if(cells > max_cells, fmt::format("--size: {:.3g} cells are past the limit of {:g}", cells, max_cells));
+    const Index rows = problem_.extents[0];
+    if (problem_.chunks == 0) problem_.chunks = std::min(default_chunks, rows);
+    refuse_if(problem_.chunks > rows, fmt::format("{} chunks cannot be cut from {} rows", problem_.chunks, rows));
+
+    const Index thinnest = rows / problem_.chunks;
+    const Index deepest = std::min<Index>(thinnest, max_pass_steps(dimensions));
+    // Deeper ghosts would be much of a slab's work.
+    problem_.depth = depth_.value_or(std::clamp<Index>(thinnest / 8, 1, max_pass_steps(dimensions) / 2));
+    refuse_if(problem_.depth > deepest,
+              fmt::format("--depth is at most {} for slabs of {} row(s) in {}D", deepest, thinnest, dimensions));
+    problem_.steps = steps_ >= 0 ? steps_ : 100;
+    problem_.iterations = divide_up(problem_.steps, problem_.depth);
+  }
+
+  [[nodiscard]] Json settings(bool has_machine) const {
+    Json json{{"pattern", pattern_}, {"chunks", problem_.chunks}};
+    if (problem_.is_heat())
+      json.update({{"size", problem_.extents}, {"steps", problem_.steps}, {"depth", problem_.depth}});
+    json.update({{"iterations", problem_.iterations},
+                 {"rounds", problem_.rounds},
+                 {"policy", policy_},
+                 {"background", background_},
+                 {"gain_test", has_machine && problem_.tests_gains},
+                 {"transport", name_of(problem_.transport)}});
+    return json;
+  }
+
+  Problem problem_;
+  // As given, until `load` has checked them:
+  std::string pattern_ = "com1";
+  std::string policy_ = "ordered";
+  std::string background_;
+  std::string loads_ = "measured";
+  Index steps_ = -1;
+  std::optional<Index> depth_;
+  bool no_gain_test_ = false;
+};
+
+}  // namespace
+
+}  // namespace halocline::drivers::balance
+
+namespace halocline::drivers {
+std::unique_ptr<Workload> make_balance() { return std::make_unique<balance::Balance>(); }
+}  // namespace halocline::drivers

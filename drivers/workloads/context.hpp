@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <halocline/comm/communicator.hpp>
+#include <halocline/mpi_models/machine.hpp>
+
+#include "formats/npy.hpp"
+
+namespace halocline::drivers {
+
+enum class Backend : std::uint8_t { serial, openmp };
+
+constexpr std::string_view name_of(Backend backend) { return backend == Backend::serial ? "serial" : "openmp"; }
+
+/// Where a command runs.
+struct Context {
+  Backend backend = Backend::serial;
+  const Communicator* world = nullptr;  ///< Null in a command that is not parallel.
+  bool shows_plans = false;
+  bool quiet = false;             ///< It makes no notes and gives no warnings.
+  std::string trace_folder{};     ///< For a JobClock; empty for no trace.
+  std::string job_name{};         ///< In the trace.
+  std::string checkpoint_path{};  ///< For Checkpoints; empty for none.
+  double checkpoint_seconds = 0;  ///< Of work, from one to the next.
+
+  [[nodiscard]] bool speaks() const { return world == nullptr || world->rank() == 0; }
+
+  // To standard error, from one rank.
+  void note(std::string_view text) const;
+  void warn(std::string_view text) const;
+  /// Times mean little when threads take turns on a core.
+  void warn_if_oversubscribed() const;
+
+  // Collective: rank 0 does the work, and every rank gets its result or its error.
+  std::string on_root(const std::function<std::string()>& work) const;
+  void do_on_root(const std::function<void()>& work) const;
+  [[nodiscard]] Machine read_machine(const std::string& path) const;
+  [[nodiscard]] NpyHeader read_npy_header(const std::string& path, NpyTypes types = NpyTypes::floats) const;
+  /// Throws now if there is no room for a large output. An empty path stands for no file.
+  void check_room(const std::string& path, double bytes) const;
+  /// The same for an array of doubles, which all ranks must be able to write together.
+  void check_room_for_array(const std::string& path, const std::vector<std::int64_t>& shape) const;
+
+  /// Collective. Notes every rank's description of an exchange.
+  void show_plan(const std::string& description) const;
+};
+
+/// `request` is a number of nodes, or the ranks of each with commas between.
+Communicator emulate_nodes(const Communicator& world, std::string_view request);
+
+}  // namespace halocline::drivers

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <halocline/mpi_models/farm.hpp>
+
+#include "drift.hpp"
+
+namespace halocline::drivers::farm {
+
+/// One farm of all the networks.
+struct Level {
+  double sse = 0;
+  std::vector<double> costs{};  ///< By task, if the user has them.
+  bool costs_are_epochs = false;
+};
+
+struct Problem {
+  Drift drift;
+  std::vector<Level> levels;
+  Index epochs = 1'000'000;
+  Index pilot_epochs = 4096;
+  Index hidden = 5;
+  Index seed = 0;
+  FarmPolicy policy = FarmPolicy::dynamic;
+  bool master_idles = false;
+
+  [[nodiscard]] bool needs_pilot(const Level& level) const {
+    return policy == FarmPolicy::longest_first && level.costs.empty();
+  }
+  [[nodiscard]] FarmOptions options(FarmPolicy chosen, std::vector<double> costs = {}) const {
+    return {.policy = chosen, .costs = std::move(costs), .master_works = !master_idles, .polled = true};
+  }
+};
+
+/// Gives each level its costs, from an earlier run's JSON or from a list with a number for each task. Throws
+/// InputError.
+void read_costs(const std::string& path, Index tasks, std::vector<Level>& levels);
+
+}  // namespace halocline::drivers::farm

@@ -1,0 +1,1 @@
+halocline_workload(heat USES kernels/diffusion kernels/copy comm/probe)

@@ -1,0 +1,117 @@
+#include "run.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "solver.hpp"
+#include "workloads/checkpoints.hpp"
+#include "workloads/execution.hpp"
+#include "workloads/job_clock.hpp"
+#include "workloads/memory.hpp"
+
+namespace halocline::drivers::heat {
+namespace {
+
+template <class Space, int Dim>
+BlockSummary summarize_all(const Space& space, const Communicator& world, const Block<Dim>& block) {
+  const BlockSummary own = summarize(space, block);
+  return {.checksum = world.all_reduce(own.checksum, Reduction::sum),
+          .min = world.all_reduce(own.min, Reduction::min),
+          .max = world.all_reduce(own.max, Reduction::max),
+          .first_not_finite = world.all_reduce(own.first_not_finite, Reduction::min)};
+}
+
+/// The indices of the first value that is not finite, as NumPy writes them; empty if all are.
+template <int Dim>
+std::string first_bad_cell(const BlockSummary& summary, const Block<Dim>& block) {
+  if (summary.first_not_finite == BlockSummary{}.first_not_finite) return "";
+  const Point cell = unravel(summary.first_not_finite, block.global_extents);
+  return fmt::format("[{}]", fmt::join(cell.begin(), cell.begin() + Dim, ", "));
+}
+
+template <int Dim>
+ArrayPart part_of(const Block<Dim>& block) {
+  ArrayPart part{.data = block.field.data(), .origin = block.origin, .box = block.cells};
+  for (int axis = 0; axis < Dim; ++axis) part.strides[axis] = static_cast<Index>(block.field.stride(axis));
+  return part;
+}
+
+/// With the starting field. Returns what tells that from any other.
+template <class Space, int Dim>
+std::string fill(const Space& space, const Communicator& world, const Problem& problem, const Block<Dim>& block) {
+  if (problem.input_path.empty()) {
+    fill_with_noise(space, problem.seed, block);
+    return fmt::format("noise of seed {}", problem.seed);
+  }
+  read_npy(world, problem.input_path, problem.input, part_of(block));
+  const BlockSummary summary = summarize_all(space, world, block);
+  if (const std::string cell = first_bad_cell(summary, block); !cell.empty())
+    throw InputError(fmt::format("{}: the value at {} is infinite or not a number", problem.input_path, cell));
+  return "a field of checksum " + format_checksum(summary.checksum);
+}
+
+/// The window if any two ranks use it. Where no ranks of a node are neighbours, an explicit choice stands.
+Transport transport_used(const Communicator& world, const Halo& halo, Transport asked) {
+  const auto anywhere = [&](auto matches) {
+    const bool here = std::ranges::any_of(halo.connections(), matches, &Connection::mechanism);
+    return world.all_reduce(std::int64_t{here ? 1 : 0}, Reduction::max) != 0;
+  };
+  if (anywhere([](Mechanism mechanism) { return mechanism == Mechanism::window; })) return Transport::window;
+  const bool on_node = anywhere([](Mechanism mechanism) { return mechanism != Mechanism::network; });
+  return on_node || asked == Transport::automatic ? Transport::message : asked;
+}
+
+template <int Dim, class Space>
+Outcome run_in(const Space& space, const Context& context, const Problem& problem, const Decomposition& decomposition,
+               const Tuning& tuning, double tuning_seconds) {
+  const Communicator& world = *context.world;
+  Solver<Space, Dim> solver(space, world, problem, decomposition, tuning);
+  if (context.shows_plans) context.show_plan(solver.halo().describe());
+  Json job{{"workload", "heat"}, {"size", problem.extents}, {"rate", problem.rate}, {"periodic", problem.periodic}};
+  job["start"] = fill(space, world, problem, solver.block());
+  Checkpoints checkpoints(context, {job, problem.extents, "step", problem.steps, tuning.depth});
+  checkpoints.restore(part_of(solver.block()));
+
+  JobClock clock(context);
+  checkpoints.run(
+      [&](Index, Index steps) {
+        solver.take_steps(steps);
+        return true;
+      },
+      [&] { return Checkpoints::State{part_of(solver.block())}; });
+  const double seconds = tuning_seconds + clock.stop() - checkpoints.storing_seconds();
+
+  const BlockSummary summary = summarize_all(space, world, solver.block());
+  if (const std::string cell = first_bad_cell(summary, solver.block()); !cell.empty()) {
+    throw AgreedError(fmt::format("the field overflowed at {}; scale the input down", cell));
+  }
+  if (!problem.output_path.empty()) write_npy(world, problem.output_path, problem.extents, part_of(solver.block()));
+
+  const double updates = static_cast<double>(Box{.hi = solver.block().global_extents}.cells()) *
+                         static_cast<double>(problem.steps - checkpoints.resumed_from());
+  Json settings{{"transport", name_of(transport_used(world, solver.halo(), tuning.transport))}};
+  if (!problem.output_path.empty()) settings["output"] = problem.output_path;
+  return {.settings = settings,
+          .seconds = seconds,
+          .checksum = summary.checksum,
+          .traffic = solver.halo().traffic(),
+          .result = {{"updates_per_second", updates / world.all_reduce(seconds, Reduction::max)},
+                     {"min", summary.min},
+                     {"max", summary.max}},
+          .resumed_from = checkpoints.resumed_from()};
+}
+
+}  // namespace
+
+Outcome run_problem(const Context& context, const Problem& problem, const Decomposition& decomposition,
+                    const Tuning& tuning, double tuning_seconds) {
+  check_memory(*context.world, fmt::format("at depth {}", tuning.depth),
+               [&](int rank) { return memory_bytes(decomposition, rank, tuning.depth); });
+  context.check_room_for_array(problem.output_path, problem.extents);
+  return with_space(context.backend, [&](auto space) {
+    return problem.dimensions() == 2 ? run_in<2>(space, context, problem, decomposition, tuning, tuning_seconds)
+                                     : run_in<3>(space, context, problem, decomposition, tuning, tuning_seconds);
+  });
+}
+
+}  // namespace halocline::drivers::heat

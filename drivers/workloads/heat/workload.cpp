@@ -1,0 +1,164 @@
+#include "workloads/workload.hpp"
+
+#include <limits>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <halocline/base/statistics.hpp>
+
+#include "calibration.hpp"
+#include "rounds.hpp"
+#include "run.hpp"
+#include "schedule.hpp"
+#include "tuning.hpp"
+
+namespace halocline::drivers::heat {
+namespace {
+
+constexpr Index max_steps = 1'000'000'000'000;
+constexpr int max_depth = 1024;
+
+class Heat final : public Workload {
+ public:
+  [[nodiscard]] std::string name() const override { return "heat"; }
+  [[nodiscard]] std::string summary() const override { return "Heat diffusion on a 2D or 3D grid"; }
+  [[nodiscard]] std::string example() const override { return "heat --size 1000x1000 --steps 200"; }
+
+  void add_options(Options& options) override {
+    options.extents({"--size", "NxN[xN]", "Generate a field of this shape (default 2048x2048)"}, problem_.extents);
+    options.integer({"--seed", "N", "For the generated field (default 0)"}, problem_.seed, 0,
+                    std::numeric_limits<Index>::max());
+    options.text({"--input", "FILE.npy", "Start from this array of float32 or float64"}, problem_.input_path);
+    options.text({"--output", "FILE.npy", "Write the final field"}, problem_.output_path);
+    options.integer({"--steps", "N", "Time steps (default 100)"}, problem_.steps, 0, max_steps);
+    options.non_negative({"--rate", "R", "u += R * (sum of the 2d neighbours - 2d u); at most 1 / (2d) (default 0.1)"},
+                         rate_);
+    options.flag("--periodic", problem_.periodic, "Wrap round at the edges; otherwise cells outside are 0");
+    options.extents({"--grid", "PxQ[xR]", "Blocks along each axis, one a rank (default: the least surface)"}, blocks_);
+    options.transport(problem_.transport);
+    options.choice(
+        {"--exchange", "overlap|phased", "All at once, during computation (default); or one shift after another"},
+        exchange_);
+    options.integer_or_auto({"--depth", "auto|K", "Steps between exchanges, and so the width of the halo"}, depth_, 1,
+                            max_depth);
+  }
+
+  [[nodiscard]] Files files() const override {
+    Output field = npy_output(problem_.output_path);
+    field.in_place = true;
+    return {{problem_.input_path}, {field}};
+  }
+
+  void load(const Context& context) override {
+    find_extents(context);
+    const int dimensions = problem_.dimensions();
+    problem_.rate = rate_.value_or(problem_.rate);
+    if (problem_.rate > 0.5 / dimensions) {
+      throw InputError(fmt::format("--rate {} is unstable: in {}D it must be at most 1/{} = {}", problem_.rate,
+                                   dimensions, 2 * dimensions, 0.5 / dimensions));
+    }
+    if (!blocks_.empty() && std::ssize(blocks_) != dimensions) {
+      throw InputError(fmt::format("--grid {} has {} axes, and the field has {}", fmt::join(blocks_, "x"),
+                                   blocks_.size(), dimensions));
+    }
+    for (int axis = 0; axis < std::ssize(blocks_); ++axis) problem_.blocks[axis] = blocks_[axis];
+    problem_.phased = exchange_ == "phased";
+    if (depth_) problem_.depth = static_cast<int>(*depth_);
+  }
+
+  [[nodiscard]] Plan plan(const Machine& machine, const Placement& placement,
+                          const PredictionOptions& options) const override {
+    const Decomposition decomposition = problem_.decompose(placement);
+    const Tuning tuning = choose_tuning(problem_, decomposition, machine, placement, options);
+    Plan plan{.settings = settings(decomposition, tuning),
+              .schedule = make_schedule(problem_, decomposition, tuning, placement[0].threads),
+              .memory_bytes = [=](int rank) { return memory_bytes(decomposition, rank, tuning.depth); }};
+    plan.settings["transport"] = name_of(predict_transport(problem_, decomposition, tuning, placement));
+    return plan;
+  }
+
+  [[nodiscard]] Growth grown(double factor) const override {
+    refuse_if(!problem_.input_path.empty(), "--input has one size; a weak study needs --size");
+    return grow_extents("--size", problem_.extents, factor,
+                        "the cells grow in proportion to the cores, over the same steps");
+  }
+
+  [[nodiscard]] Outcome run(const Context& context, const Machine* machine) const override {
+    const Placement& placement = context.world->topology().placement;
+    const Decomposition decomposition = problem_.decompose(placement);
+    context.world->barrier();
+    const Stopwatch watch;
+    const Tuning tuning = machine != nullptr ? choose_tuning(problem_, decomposition, *machine, placement, {})
+                                             : try_tuning(problem_, decomposition, context);
+    Outcome outcome = run_problem(context, problem_, decomposition, tuning, watch.seconds());
+    Json all = settings(decomposition, tuning);
+    all.update(outcome.settings);
+    outcome.settings = all;
+    return outcome;
+  }
+
+  [[nodiscard]] bool keeps_checkpoints() const override { return true; }
+
+  [[nodiscard]] Calibration calibration(Backend backend, const std::vector<double>& working_set_bytes) const override {
+    return make_calibration(backend, working_set_bytes);
+  }
+
+  [[nodiscard]] std::vector<Arguments> tour_cases() const override {
+    return {{"--size", "2048x2048", "--steps", "400"}, {"--size", "160x160x160", "--steps", "160"}};
+  }
+
+  [[nodiscard]] std::vector<Arguments> validation_cases() const override {
+    return {{"--size", "800x800", "--steps", "900"},
+            {"--size", "2200x2200", "--steps", "160"},
+            {"--size", "86x86x86", "--steps", "200"},
+            {"--size", "280x280", "--steps", "1500", "--depth", "1"},
+            {"--size", "40x40x40", "--steps", "400", "--depth", "1", "--exchange", "phased", "--transport", "message"}};
+  }
+
+ private:
+  void find_extents(const Context& context) {
+    const std::string& path = problem_.input_path;
+    if (!path.empty()) {
+      problem_.input = context.read_npy_header(path);
+      if (!problem_.extents.empty() && problem_.extents != problem_.input.shape) {
+        throw InputError(fmt::format("{}: its shape is {}, but --size says {}", path,
+                                     fmt::join(problem_.input.shape, "x"), fmt::join(problem_.extents, "x")));
+      }
+      problem_.extents = problem_.input.shape;
+    } else if (problem_.extents.empty()) {
+      problem_.extents = {2048, 2048};
+    }
+    if (problem_.dimensions() != 2 && problem_.dimensions() != 3) {
+      throw InputError(fmt::format("{}: heat takes a field of 2 or 3 dimensions, such as 480x480, and this has {}",
+                                   path.empty() ? "--size" : path, problem_.dimensions()));
+    }
+  }
+
+  [[nodiscard]] Json settings(const Decomposition& decomposition, const Tuning& tuning) const {
+    const Point& blocks = decomposition.blocks();
+    return {{"size", problem_.extents},
+            {"steps", problem_.steps},
+            {"rate", problem_.rate},
+            {"periodic", problem_.periodic},
+            {"grid", std::vector(blocks.begin(), blocks.begin() + problem_.dimensions())},
+            {"exchange", exchange_},
+            {"transport", name_of(tuning.transport)},
+            {"depth", tuning.depth}};
+  }
+
+  Problem problem_;
+  // As given, until `load` has checked them:
+  std::optional<double> rate_;
+  std::vector<Index> blocks_;
+  std::optional<Index> depth_;
+  std::string exchange_ = "overlap";
+};
+
+}  // namespace
+
+}  // namespace halocline::drivers::heat
+
+namespace halocline::drivers {
+std::unique_ptr<Workload> make_heat() { return std::make_unique<heat::Heat>(); }
+}  // namespace halocline::drivers

@@ -1,0 +1,172 @@
+#include "workloads/workload.hpp"
+
+#include <limits>
+#include <mutex>
+
+#include <fmt/format.h>
+
+#include <halocline/base/tables/text_file.hpp>
+#include <halocline/base/text.hpp>
+
+#include "run.hpp"
+#include "sample.hpp"
+#include "schedule.hpp"
+
+namespace halocline::drivers::mlfit {
+namespace {
+
+constexpr Index default_events = 1'000'000;
+constexpr Index max_events = 1'000'000'000'000;
+
+class MLfit final : public Workload {
+ public:
+  [[nodiscard]] std::string name() const override { return "mlfit"; }
+  [[nodiscard]] std::string summary() const override { return "An extended unbinned maximum-likelihood fit"; }
+  [[nodiscard]] std::string example() const override { return "mlfit --events 100000"; }
+
+  void add_options(Options& options) override {
+    Source& source = problem_.source;
+    options.text({"--model", "FILE.toml", "Observables, parameters and species (default: the benchmark model)"},
+                 model_path_);
+    options.text({"--data", "FILE", "Fit the events of this table or .npy file"}, source.path);
+    options.text({"--weight", "COLUMN", "Weigh the events by this column"}, source.weight_column);
+    options.decimal_mark(source.decimal_mark);
+    options.integer({"--events", "N", "Generate events from the truth values (benchmark model: 1000000)"},
+                    source.events, 1, max_events);
+    options.flag("--poisson", source.poisson, "Draw the number of generated events, with mean N");
+    options.integer({"--seed", "N", "For generated events (default 0)"}, source.seed, 0,
+                    std::numeric_limits<Index>::max());
+    options.text({"--save-events", "FILE.csv|npy", "Write the generated events"}, problem_.events_path);
+    options.value({.names = "--minos",
+                   .placeholder = "NAME",
+                   .help = "MINOS errors for these parameters, or 'all'",
+                   .repeatable = true},
+                  [this](const std::string& given) {
+                    for (const std::string_view name : split_at(given, ',')) minos_.emplace_back(name);
+                  });
+    options.choice({"--gradient", "analytic|numeric", "Our derivatives (default), or Minuit2's differences"},
+                   gradient_);
+    options.integer({"--evaluations", "K", "Time K evaluations of the likelihood, and do not fit"},
+                    problem_.evaluations, 1, 1'000'000'000);
+    options.integer({"--bins", "N", "Of each projection (default 50)"}, problem_.bins, 1, 10'000);
+    options.text({"-o,--output", "FILE.json", "Write the result, with projections and pulls"}, problem_.output_path);
+  }
+
+  [[nodiscard]] Files files() const override {
+    const FileKind fit = json_kind("a fit", "fit");
+    const auto is_timing = [fit](const auto& path) {
+      return fit.includes(path) && !read_stored_fit(path).has_estimates;
+    };
+    return {{model_path_, problem_.source.path},
+            {{problem_.output_path, problem_.evaluations > 0 ? FileKind{"a timing of evaluations", is_timing} : fit},
+             {problem_.events_path, {"a sample of generated events", holds_generated_events}}}};
+  }
+
+  void load(const Context& context) override {
+    check_options();
+    problem_.numeric_gradient = gradient_ == "numeric";
+    if (problem_.source.path.empty() && problem_.source.events == 0) problem_.source.events = default_events;
+    problem_.file = model_path_.empty()
+                        ? benchmark_model()
+                        : parse_model(context.on_root([&] { return read_text(model_path_); }), model_path_);
+    choose_minos();
+    for (const Parameter& parameter : problem_.file.parameters) {
+      if (!parameter.used && !parameter.fixed)
+        context.warn(fmt::format("{}:{}: no species uses '{}', so it is not fitted", model_path_, parameter.line,
+                                 parameter.name));
+    }
+  }
+
+  [[nodiscard]] Plan plan(const Machine&, const Placement& placement, const PredictionOptions&) const override {
+    const Source& source = problem_.source;
+    if (const std::scoped_lock lock(counting_); !events_)
+      events_ = source.path.empty() ? source.events : count_events(problem_.file, source).events;
+    const Passes passes = expected_passes(problem_);
+    Plan plan{.settings = settings(),
+              .schedule = make_schedule(problem_, *events_, placement),
+              .memory_bytes = memory_of_ranks(problem_, *events_, static_cast<int>(placement.size()))};
+    plan.settings.update(
+        {{"events", *events_}, {"assumed_passes", passes.values + passes.scores + passes.gradients + passes.hessians}});
+    return plan;
+  }
+
+  [[nodiscard]] Growth grown(double factor) const override {
+    refuse_if(!problem_.source.path.empty(), "--data has one size; a weak study needs --events");
+    return grow_first(
+        "--events", {problem_.source.events}, factor,
+        fmt::format("the events grow in proportion to the cores{}",
+                    problem_.evaluations > 0 ? "" : ", and the fits may differ in their number of passes"));
+  }
+
+  [[nodiscard]] Outcome run(const Context& context, const Machine*) const override {
+    Outcome outcome = run_problem(context, problem_);
+    outcome.settings = settings();
+    return outcome;
+  }
+
+  [[nodiscard]] Calibration calibration(Backend backend, const std::vector<double>& working_set_bytes) const override {
+    return make_calibration(backend, working_set_bytes);
+  }
+
+  [[nodiscard]] std::vector<Arguments> tour_cases() const override { return {{"--events", "1000000"}}; }
+
+  [[nodiscard]] std::vector<Arguments> validation_cases() const override {
+    return {{"--events", "600000"},
+            {"--events", "250000", "--evaluations", "100"},
+            {"--events", "5000", "--evaluations", "3000"}};
+  }
+
+ private:
+  void check_options() const {
+    const Source& source = problem_.source;
+    const bool from_file = !source.path.empty();
+    refuse_if(from_file && source.events > 0, "give --data or --events, not both");
+    refuse_if(!from_file && source.events == 0 && !model_path_.empty(),
+              "give the events to fit with --data FILE, or generate some with --events N");
+    refuse_if(from_file && (source.poisson || !problem_.events_path.empty()),
+              "--poisson and --save-events are for generated events, not for --data");
+    refuse_if(!from_file && (!source.weight_column.empty() || source.decimal_mark),
+              "--weight and --decimal need --data");
+    refuse_if(problem_.evaluations > 0 && !minos_.empty(), "--evaluations does not fit, so it cannot give --minos");
+  }
+
+  void choose_minos() {
+    std::vector<std::string> free;
+    for (const Parameter& parameter : problem_.file.free_parameters()) free.push_back(parameter.name);
+    const auto asked = [&](const std::string& name) { return std::ranges::count(minos_, name) > 0; };
+    for (const std::string& name : minos_) {
+      if (name == "all" || std::ranges::count(free, name) > 0) continue;
+      throw InputError(fmt::format("--minos: '{}' is not a free parameter of {}{}", name, problem_.file.path,
+                                   free.empty() ? "" : "; the nearest is '" + nearest_word(name, free) + "'"));
+    }
+    std::ranges::copy_if(free, std::back_inserter(problem_.minos),
+                         [&](const auto& name) { return asked("all") || asked(name); });
+  }
+
+  [[nodiscard]] Json settings() const {
+    const Source& source = problem_.source;
+    Json json{{"model", problem_.file.path}};
+    json.update(source.path.empty() ? Json{{"events", source.events}, {"seed", source.seed}}
+                                    : Json{{"data", source.path}});
+    if (source.poisson) json["poisson"] = true;
+    if (!source.weight_column.empty()) json["weight"] = source.weight_column;
+    json.update(problem_.evaluations > 0 ? Json{{"evaluations", problem_.evaluations}} : Json{{"gradient", gradient_}});
+    return json;
+  }
+
+  Problem problem_;
+  mutable std::optional<Index> events_;  // counting those of a file takes a pass over it, which only a plan needs
+  mutable std::mutex counting_;
+  // As given, until `load` has checked them:
+  std::string model_path_;
+  std::string gradient_ = "analytic";
+  std::vector<std::string> minos_;
+};
+
+}  // namespace
+
+}  // namespace halocline::drivers::mlfit
+
+namespace halocline::drivers {
+std::unique_ptr<Workload> make_mlfit() { return std::make_unique<mlfit::MLfit>(); }
+}  // namespace halocline::drivers

@@ -1,0 +1,1 @@
+halocline_workload(matmul matvec NEEDS KokkosKernels USES kernels/product comm/streams comm/probe)

@@ -1,0 +1,103 @@
+#include "apply.hpp"
+
+#include <cmath>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <halocline/base/files.hpp>
+#include <halocline/kernels/perceptron/ensemble.hpp>
+
+#include "ensemble_file.hpp"
+#include "workloads/execution.hpp"
+
+namespace halocline::drivers::rlnc {
+namespace {
+
+/// In the target's units.
+template <class Real, class Space>
+std::vector<double> predict(const Space& space, const Ensemble& ensemble, const Examples& examples) {
+  const perceptron::Inputs<Real> inputs(space, examples.inputs, ensemble.shape.inputs, false);
+  perceptron::Learners<Space, Real> learners(space, ensemble.shape, 0, std::ssize(ensemble.learners));
+  for (Index i = 0; i < learners.size(); ++i) learners[i].assign(ensemble.learners[i]);
+  perceptron::Tally tally(inputs.rows, learners.size());
+  learners.predict(inputs, {}, 0, &tally);
+
+  const Feature& target = ensemble.encoding.target;
+  std::vector<double> predictions;
+  for (Index row = 0; row < inputs.rows; ++row) predictions.push_back(target.mean + target.spread * tally.mean(row));
+  return predictions;
+}
+
+/// Over the rows that have a target; empty if none has.
+Json score_json(const std::vector<double>& predictions, const std::vector<double>& targets) {
+  Index rows = 0;
+  double squares = 0;
+  for (std::size_t row = 0; row < targets.size(); ++row) {
+    if (std::isnan(targets[row])) continue;
+    ++rows;
+    squares += std::pow(predictions[row] - targets[row], 2);
+  }
+  return rows == 0 ? Json::object() : Json{{"rows_with_target", rows}, {"mse", squares / static_cast<double>(rows)}};
+}
+
+class ApplyCommand final : public Command {
+ public:
+  void add_options(Options& options) override {
+    options.text({.names = "ensemble", .placeholder = "FILE.json", .help = "From 'run rlnc --save'", .required = true},
+                 ensemble_path_);
+    options.text({.names = "--data", .placeholder = "FILE", .help = "A table with its columns", .required = true},
+                 data_path_);
+    options.decimal_mark(decimal_mark_);
+    options.text({"-o,--output", "FILE.csv", "Write the predictions there, and not to standard output"}, output_path_);
+  }
+
+  [[nodiscard]] Files files() const override {
+    return {{ensemble_path_, data_path_}, {{output_path_, kind_beginning("a table of predictions", "prediction\n")}}};
+  }
+
+  [[nodiscard]] bool parallel() const override { return true; }
+
+  Report execute(const Context& context) override {
+    Report report;
+    context.do_on_root([&] { report = apply(context); });
+    return report;
+  }
+
+ private:
+  [[nodiscard]] Report apply(const Context& context) const {
+    const Ensemble ensemble = read_ensemble(ensemble_path_);
+    const Frame frame = read_features(ensemble.encoding, data_path_, {decimal_mark_, "--decimal"}, false);
+    const Examples examples = encode(context, ensemble.encoding, frame, data_path_);
+    const std::vector<double> predictions = with_space(context.backend, [&](auto space) {
+      return with_real(ensemble.precision,
+                       [&](auto real) { return predict<decltype(real)>(space, ensemble, examples); });
+    });
+
+    Json summary{{"target", ensemble.encoding.target.name}, {"rows", predictions.size()}};
+    if (!examples.targets.empty()) summary.update(score_json(predictions, frame.back().values));
+    TextTable table("ll");
+    add_members(summary, table);
+    const std::string column = fmt::format("prediction\n{}\n", fmt::join(predictions, "\n"));
+    Report report{.json = {{"format", "halocline-apply/1"}}, .text = table.str()};
+    report.json.update(summary);
+    if (output_path_.empty()) {
+      report.json["predictions"] = predictions;
+      report.text = column;
+    } else {
+      write_text(output_path_, column);
+    }
+    return report;
+  }
+
+  std::string ensemble_path_;
+  std::string data_path_;
+  std::string output_path_;
+  std::optional<char> decimal_mark_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_apply() { return std::make_unique<ApplyCommand>(); }
+
+}  // namespace halocline::drivers::rlnc

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <algorithm>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <halocline/mpi_models/link_fit.hpp>
+
+namespace halocline::logs {
+
+/// For a table whose header names none; empty if the user gave none either.
+struct TableUnits {
+  std::string time;
+  std::string size;
+};
+
+struct PingPongData {
+  std::vector<Sample> samples;
+  std::string summary;  ///< What was read and what was passed over.
+  std::vector<std::string> warnings;
+};
+
+/// The ping-pong tables of osu_latency, IMB, NetPIPE and perftest, wherever they lie in a log. Nothing if the text has
+/// no table of those suites at all; throws InputError if it has only other benchmarks', or a broken row.
+std::optional<PingPongData> read_benchmark_log(std::string_view text, const std::string& file_name);
+
+/// A table with a column of sizes and one of times. Throws InputError.
+PingPongData read_time_table(std::string_view text, const std::string& file_name, const TableUnits& units);
+
+inline PingPongData read_ping_pong(std::string_view text, const std::string& file_name, const TableUnits& units) {
+  auto log = read_benchmark_log(text, file_name);
+  return log ? std::move(*log) : read_time_table(text, file_name, units);
+}
+
+}  // namespace halocline::logs

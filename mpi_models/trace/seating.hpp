@@ -1,0 +1,26 @@
+#pragma once
+
+// Which recorded rank runs where.
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include <halocline/mpi_models/rank_placement.hpp>
+#include <halocline/mpi_models/trace/recording.hpp>
+
+namespace halocline::trace {
+
+/// The messages' bytes, pair by pair. A gather or scatter counts as a star, and other collectives as a ring.
+std::vector<PairTraffic> traffic_of(const Recording& recording);
+
+/// How many ranks each node of the placement takes.
+std::vector<int> seats_of(const Placement& placement);
+
+/// Dealt to the nodes in turn.
+std::vector<int> cyclic_nodes(std::span<const int> seats);
+
+/// Gives each node's seats to its ranks in order.
+std::vector<int> seats_on(std::span<const int> node_of_rank, const Placement& placement);
+
+}  // namespace halocline::trace
