@@ -19,11 +19,13 @@ inline void refuse_if(bool wrong, const std::string& complaint) {
 /// A line of a file that people write.
 struct Place {
   std::string file;
-  std::size_t line = 1;
+  std::size_t line = 1;  ///< 0 for text that a program has made.
+
+  [[nodiscard]] std::string str() const { return line == 0 ? file : fmt::format("{}:{}", file, line); }
 
   /// Throws an InputError that names the place.
   [[noreturn]] void fail(std::string_view complaint) const {
-    throw InputError(fmt::format("{}:{}: {}", file, line, complaint));
+    throw InputError(fmt::format("{}: {}", str(), complaint));
   }
 
   /// The index of `word` among `known`. If it is none of them, it fails with the nearest. `kind` is as in "a shape".

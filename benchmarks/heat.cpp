@@ -7,10 +7,10 @@
 
 #include <halocline/comm/grid.hpp>
 #include <halocline/kernels/block.hpp>
+#include <halocline/solvers/heat/tuning.hpp>
 
 #include "harness.hpp"
 #include "workloads/heat/run.hpp"
-#include "workloads/heat/tuning.hpp"
 
 namespace halocline::benchmarks {
 namespace {
@@ -55,14 +55,14 @@ void mdrange_sweep(const Grid<Dim>& grid, const Field<Dim>& from, const Field<Di
                        [=](auto... cell) { to(cell...) = updated<Dim>(&from(cell...), row, row * row); });
 }
 
-double run_ours(const drivers::heat::Problem& problem) {
+double run_ours(const heat::Problem& problem) {
   const bool threaded = Space().concurrency() > 1;
   const drivers::Context context{.backend = threaded ? drivers::Backend::openmp : drivers::Backend::serial,
                                  .world = &world()};
   const Decomposition decomposition = problem.decompose(world().topology().placement);
   const Stopwatch watch;
-  const drivers::heat::Tuning tuning = try_tuning(problem, decomposition, context);
-  return run_problem(context, problem, decomposition, tuning, watch.seconds()).seconds;
+  const heat::Tuning tuning = try_tuning(problem, decomposition, world());
+  return run_heat(context, problem, {}, decomposition, tuning, watch.seconds()).seconds;
 }
 
 template <int Dim>
@@ -80,7 +80,7 @@ void heat(benchmark::State& state, Index n, Index steps) {
       return watch.seconds();
     };
   };
-  const drivers::heat::Problem problem{.extents = {extents.begin(), extents.end()}, .steps = steps, .rate = rate};
+  const heat::Problem problem{.extents = {extents.begin(), extents.end()}, .steps = steps, .rate = rate};
   const Race race(state,
                   {{"halocline", [&] { return run_ours(problem); }},
                    {"rows", timed(row_sweep<Dim>)},

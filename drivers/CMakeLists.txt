@@ -30,7 +30,7 @@ include(report/assets.cmake)
 halocline_drivers_box(report USES drivers/formats mpi_models/simulator SOURCES "${CMAKE_CURRENT_BINARY_DIR}/assets.cpp")
 
 include(Workloads)
-halocline_drivers_box(workloads USES drivers/report drivers/launch mpi_models/advice HEADERS_OF CLI11::CLI11)
+halocline_drivers_box(workloads USES drivers/report drivers/launch mpi_models/advice solvers/common HEADERS_OF CLI11::CLI11)
 halocline_add_workloads(heat products mlfit rlnc farm balance app recording)
 
 halocline_drivers_box(study USES drivers/workloads mpi_models/logs)

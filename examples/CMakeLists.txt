@@ -15,6 +15,17 @@ foreach(name IN LISTS examples)
   target_link_libraries(${name} PRIVATE halocline::comm)
 endforeach()
 
+# A build of Halocline has the solvers whose packages it found.
+set(solvers heat products likelihood ensemble)
+set(users 08_heat 09_product 10_likelihood_fit 11_ensemble)
+foreach(solver name IN ZIP_LISTS solvers users)
+  if(solver IN_LIST halocline_SOLVERS)
+    add_executable(${name} ${name}.cpp)
+    target_link_libraries(${name} PRIVATE halocline::solvers)
+    list(APPEND examples ${name})
+  endif()
+endforeach()
+
 if(halocline_HAS_MPI)
   target_link_libraries(04_own_mpi PRIVATE MPI::MPI_C)
   target_compile_definitions(04_own_mpi PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)

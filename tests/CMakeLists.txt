@@ -92,16 +92,16 @@ halocline_add_test_program(formats
   LIBRARIES halocline_drivers GTest::gtest_main)
 
 halocline_add_test_program(heat
-  SOURCES drivers/heat.cpp
-  LIBRARIES halocline_drivers halocline_mpi_test_main
+  SOURCES solvers/heat.cpp
+  LIBRARIES halocline::solvers halocline_mpi_test_main
   RANKS 1 2 3 4 5 6 2+2 3+1)
 halocline_count_messages(heat)
 
 get_property(workloads TARGET halocline_drivers PROPERTY workloads)
-if(mlfit IN_LIST workloads)
+if(mlfit IN_LIST workloads) # which has the models' reader
   halocline_add_test_program(mlfit
-    SOURCES drivers/mlfit_fit.cpp drivers/mlfit_model.cpp
-    LIBRARIES halocline_drivers halocline_mpi_test_main
+    SOURCES solvers/likelihood.cpp drivers/mlfit_model.cpp
+    LIBRARIES halocline::drivers halocline_mpi_test_main
     RANKS 1 2 5 3+1
     ARGUMENTS --gtest_filter=-Pulls.*)
   set(pull_ranks 1)
@@ -111,19 +111,19 @@ if(mlfit IN_LIST workloads)
   halocline_add_mpi_test(mlfit_pulls ${pull_ranks} $<TARGET_FILE:test-mlfit> --gtest_filter=Pulls.*)
 endif()
 
-if(rlnc IN_LIST workloads)
-  halocline_add_test_program(rlnc
-    SOURCES drivers/rlnc.cpp
-    LIBRARIES halocline_drivers halocline_mpi_test_main
+if(ensemble IN_LIST halocline_SOLVERS)
+  halocline_add_test_program(ensemble
+    SOURCES solvers/ensemble.cpp
+    LIBRARIES halocline::solvers halocline_mpi_test_main
     RANKS 1 2 5 2+2 3+1)
-  halocline_count_messages(rlnc)
+  halocline_count_messages(ensemble)
 endif()
 
-if(matmul IN_LIST workloads)
+if(products IN_LIST halocline_SOLVERS)
   halocline_add_test_program(products
-    SOURCES drivers/products.cpp
-    LIBRARIES halocline_drivers halocline_mpi_test_main
-    RANKS 1 3)
+    SOURCES solvers/products.cpp
+    LIBRARIES halocline::solvers halocline_mpi_test_main
+    RANKS 1 3 2+2)
 endif()
 
 # Each public header compiles alone; `ci/matrix apart` builds this.
@@ -136,7 +136,7 @@ foreach(header IN LISTS headers)
 endforeach()
 add_library(halocline_headers OBJECT EXCLUDE_FROM_ALL ${header_sources})
 halocline_compile(halocline_headers)
-target_link_libraries(halocline_headers PRIVATE halocline::comm halocline::kernels $<TARGET_NAME_IF_EXISTS:MPI::MPI_C>)
+target_link_libraries(halocline_headers PRIVATE halocline::solvers $<TARGET_NAME_IF_EXISTS:MPI::MPI_C>)
 
 # The program as users run it, judged by NumPy.
 find_program(python_on_path python3)

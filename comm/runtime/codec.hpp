@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include <halocline/comm/communicator.hpp>
 #include <halocline/mpi_models/error.hpp>
 
 #include "detail/plain.hpp"
@@ -73,5 +74,17 @@ struct Codec<std::vector<T>> {
     return values;
   }
 };
+
+/// Collective. Runs `work` on rank 0, and gives every rank its value, or its error as `Communicator::agree` does.
+template <class Work, Sendable T = std::invoke_result_t<Work>>
+T from_root(const Communicator& communicator, const Work& work) {
+  const std::string bytes = communicator.on_root([&] {
+    std::string written;
+    Codec<T>::write(work(), written);
+    return written;
+  });
+  std::string_view rest = bytes;
+  return Codec<T>::read(rest);
+}
 
 }  // namespace halocline

@@ -84,7 +84,7 @@ class AdviseCommand final : public Command {
                          memory_gibibytes_);
     add_prediction_options(options, options_);
     options.integer({"--top", "K", "Show only the best K in the table (default: all)"}, top_, 1, max_cores);
-    if (workload_->places_ranks()) placement_.emplace().add_options(options);
+    if (seatable_ != nullptr) placement_.emplace().add_options(options);
   }
 
   [[nodiscard]] Files files() const override {
@@ -98,12 +98,13 @@ class AdviseCommand final : public Command {
     if (placement_) {
       placement_->check();
       refuse_if(
-          cores_ % workload_->ranks() != 0,
-          fmt::format("--cores must be a multiple of the program's {} rank(s), not {}", workload_->ranks(), cores_));
+          cores_ % seatable_->ranks() != 0,
+          fmt::format("--cores must be a multiple of the program's {} rank(s), not {}", seatable_->ranks(), cores_));
     }
     std::mutex guard;
     const auto job_in = [&](const Layout& layout, const Placement& placement) {
-      const Plan plan = workload_->best_plan(machine_, placement, options_);
+      const Plan plan = seatable_ != nullptr ? seatable_->best_plan(machine_, placement, options_)
+                                             : workload_->plan(machine_, placement, options_);
       const std::scoped_lock lock(guard);
       settings_[to_string(layout)] = plan.settings;
       return plan.job();
@@ -159,7 +160,7 @@ class AdviseCommand final : public Command {
             .cores_per_node = or_any(cores_per_node_ > 0 ? cores_per_node_ : machine_.cores_per_node),
             .max_threads = workload_->threaded() ? Allowance::any : 1,
             .memory_bytes_per_node = memory_gibibytes_ ? *memory_gibibytes_ * 0x1p30 : machine_.memory_bytes_per_node,
-            .ranks = workload_->ranks()};
+            .ranks = seatable_ != nullptr ? seatable_->ranks() : Allowance::any};
   }
 
   [[nodiscard]] bool has_rank_a_socket(const Layout& layout) const {
@@ -170,7 +171,7 @@ class AdviseCommand final : public Command {
     launcher.sockets = machine_.sockets_per_node;
     launcher.cores = machine_.cores_per_node;
     const Invocation prefix = launcher.prefix(layout);
-    if (!workload_->can_run()) return prefix.str() + ' ' + workload_->program();
+    if (const auto* const foreign = workload_->as<Foreign>()) return prefix.str() + ' ' + foreign->program();
     const Invocation run = prefix.with({"halocline", "run", workload_->name()}).with(arguments_for(given_.given()));
     // `run` needs all of its costs from the file.
     const bool file_suffices = !options_.work_seconds && !options_.homogeneous;
@@ -222,6 +223,7 @@ class AdviseCommand final : public Command {
   }
 
   std::unique_ptr<Workload> workload_;
+  const Seatable* seatable_ = workload_->as<Seatable>();
   RecordedOptions given_;
   std::string machine_path_;
   std::int64_t cores_ = 0;

@@ -22,7 +22,9 @@ void require_choice(CLI::App& app, std::string_view noun) {
     throw InputError(
         fmt::format("this build has no {}, because {} was not found; run ci/setup and build again", given[0], package));
   }
-  const auto described = [&](const auto& workload) { return workload->name() == given[0] && !workload->can_run(); };
+  const auto described = [&](const auto& workload) {
+    return workload->name() == given[0] && workload->template as<Foreign>();
+  };
   if (misspelt && noun == "workload" && std::ranges::any_of(make_workloads(), described))
     throw InputError(fmt::format("'{}' only describes a program; give it to predict or advise", given[0]));
   throw InputError(
@@ -33,9 +35,9 @@ void require_choice(CLI::App& app, std::string_view noun) {
 
 /// Empty if the command takes no workload. A description is no program, so a study needs that too.
 std::string example_with(const CommandEntry& entry, const Workload& workload) {
-  if (entry.name == "scale" && workload.places_ranks()) return entry.example;
-  const std::string line = fmt::format(fmt::runtime(entry.workload_example), workload.example());
-  const bool lacks_program = entry.name == "scale" && !workload.can_run();
+  if (entry.launches_it && workload.as<Seatable>() != nullptr) return entry.example;
+  const std::string line = fmt::format(fmt::runtime(entry.workload_example), workload.about.example);
+  const bool lacks_program = entry.launches_it && workload.as<Foreign>() != nullptr;
   return lacks_program ? line + " --machine machine.json -- ./solver input" : line;
 }
 
@@ -81,9 +83,9 @@ CommandLine::CommandLine(int argc, char** argv) {
     give_examples(parent, {entry.example, example_with(entry, *make_workloads()[0])});
     if (entry.make != nullptr) add_leaf(parent, entry.make());
     if (entry.make_for == nullptr) continue;
-    for (auto& workload : entry.runs_it ? make_runnable_workloads() : make_workloads()) {
-      CLI::App& leaf = *parent.add_subcommand(workload->name(), workload->summary());
-      if (entry.name == "scale" && workload->places_ranks()) leaf.group("");  // it is there to say why it cannot
+    for (auto& workload : entry.runs_it ? make_workloads_that_are<Runnable>() : make_workloads()) {
+      CLI::App& leaf = *parent.add_subcommand(workload->name(), workload->about.summary);
+      if (entry.launches_it && workload->as<Seatable>() != nullptr) leaf.group("");  // it is there to say why it cannot
       give_examples(leaf, {example_with(entry, *workload)});
       add_leaf(leaf, entry.make_for(std::move(workload)));
     }

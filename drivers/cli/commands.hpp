@@ -67,6 +67,7 @@ inline std::vector<CommandEntry> command_list() {
        .summary = "Study how a workload, or your own program, scales",
        .make = [] { return make_scale(nullptr); },
        .make_for = make_scale,
+       .launches_it = true,
        .example =
            "halocline scale --weak --layouts 1x4x1,2x4x1 --size 1000 --launcher slurm -o jobs -- ./solver {size}",
        .workload_example = "halocline scale {} --strong --layouts 1x1x1,1x2x1 -o study"},
@@ -92,7 +93,8 @@ inline std::vector<CommandEntry> command_list() {
        .make = make_export,
        .example = "halocline export run.trace --perfetto run.json"},
   };
-  for (const auto& workload : make_workloads()) std::ranges::copy(workload->commands(), std::back_inserter(list));
+  for (const auto& workload : make_workloads_that_are<Commanding>())
+    std::ranges::copy(workload->as<Commanding>()->commands(), std::back_inserter(list));
   return list;
 }
 

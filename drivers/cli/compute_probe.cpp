@@ -36,7 +36,7 @@ std::vector<double> working_sets(const Communicator& world) {
 }
 
 Calibration copy_calibration(Backend backend, const std::vector<double>& working_set_bytes) {
-  return with_space(backend, [&](auto space) -> Calibration {
+  return with_space(space_of(backend), [&](auto space) -> Calibration {
     const auto length = [threads = space.concurrency()](double bytes) {
       return static_cast<std::size_t>(bytes / 2 / sizeof(double)) * threads;
     };
@@ -95,10 +95,8 @@ std::vector<Crew> form_crews(const Context& context, const Machine& machine) {
   std::vector<Crew> crews;
   for (const auto& [busy_cores, ranks] : crew_sizes(world.topology())) {
     const bool has_copy = has_level(machine, copy_kind, busy_cores);
-    auto lacking = make_runnable_workloads();
-    std::erase_if(lacking, [&, cores = busy_cores](const auto& one) {
-      return !one->has_own_costs() || has_level(machine, one->name(), cores);
-    });
+    auto lacking = make_workloads_that_are<Calibrated>();
+    std::erase_if(lacking, [&, cores = busy_cores](const auto& one) { return has_level(machine, one->name(), cores); });
     if (has_copy && lacking.empty()) continue;
     const bool works = std::ranges::count(std::span(local).first(ranks), world.rank()) > 0;
     Crew& crew = crews.emplace_back(Crew{.busy_cores = busy_cores, .ranks = world.split(works ? 0 : 1)});
@@ -106,7 +104,8 @@ std::vector<Crew> form_crews(const Context& context, const Machine& machine) {
     world.agree([&] {
       if (!works) return;
       if (!has_copy) crew.calibrations.push_back(copy_calibration(backend, sizes));
-      for (const auto& workload : lacking) crew.calibrations.push_back(workload->calibration(backend, sizes));
+      for (const auto& workload : lacking)
+        crew.calibrations.push_back(workload->as<Calibrated>()->calibration(backend, sizes));
     });
   }
   return crews;
@@ -120,7 +119,7 @@ double probe_dispatch(const Context& context, Machine& machine) {
   constexpr int dispatches = 200;
   std::vector<double> times(25);
   for (double& seconds : context.speaks() ? std::span(times) : std::span<double>()) {
-    with_space(context.backend, [&](auto space) {
+    with_space(space_of(context.backend), [&](auto space) {
       const Stopwatch watch;
       for (int i = 0; i < dispatches; ++i)
         Kokkos::parallel_for("halocline::probe::dispatch", Kokkos::RangePolicy<decltype(space)>(space, 0, threads),
@@ -160,7 +159,7 @@ bool is_probed(const Topology& topology, std::string_view kind, int busy_cores) 
   const std::string_view family = kind.substr(0, kind.find('/'));
   const auto has_it = [&](const auto& workload) { return workload->name() == family; };
   return crew_sizes(topology).contains(busy_cores) &&
-         (family == copy_kind || std::ranges::any_of(make_runnable_workloads(), has_it));
+         (family == copy_kind || std::ranges::any_of(make_workloads_that_are<Calibrated>(), has_it));
 }
 
 void probe_compute(const Context& context, double seconds, Machine& machine) {

@@ -88,10 +88,10 @@ Machine MachineOutput::open(const Context& context) {
   const auto if_filled = [&] {
     return std::filesystem::exists(path_) && !std::filesystem::is_empty(path_) ? path_ : "";
   };
-  if (replace_ || context.on_root(if_filled).empty()) return {};
+  if (replace_ || context.from_root(if_filled).empty()) return {};
   if (append_) {
     Machine machine = context.read_machine(path_);
-    keep_comments(context.on_root([&] { return read_text(path_); }), machine);
+    keep_comments(context.from_root([&] { return read_text(path_); }), machine);
     return machine;
   }
   try {

@@ -72,7 +72,7 @@ Report PlacementAdvice::report(const Workload& workload, const Machine& machine,
                                const PredictionOptions& options) const {
   constexpr int most_shown = 16;
   const Placement seats = place(best.layout, machine.sockets_per_node);
-  const Plan plan = workload.best_plan(machine, seats, options);
+  const Plan plan = workload.as<Seatable>()->best_plan(machine, seats, options);
   const Plan usual = workload.plan(machine, seats, options);
   const double usual_seconds = simulate(usual.schedule, seats, machine, options).seconds;
 
@@ -103,7 +103,7 @@ Report PlacementAdvice::report(const Workload& workload, const Machine& machine,
     text += fmt::format("  node {}: ranks {}\n", node, fmt::join(ranks[node], " "));
   if (best.layout.nodes > most_shown) text += "  ...\n";
 
-  const Report files = write_files(seated, best.layout, workload.program());
+  const Report files = write_files(seated, best.layout, workload.as<Seatable>()->program());
   json.update(files.json);
   return {.json = json, .text = text + files.text};
 }

@@ -14,6 +14,7 @@
 #include "formats/npy.hpp"
 #include "report/sections.hpp"
 #include "study/summary.hpp"
+#include "workloads/workload.hpp"
 
 namespace halocline::drivers::report {
 namespace {
@@ -89,7 +90,10 @@ class Collector {
     if (is("scaling")) return sections_.push_back(scaling_section(json, path));
     if (is("advice")) return sections_.push_back(advice_section(json, path));
     if (is("analysis")) return sections_.push_back(analysis_section(json, path));
-    if (is("fit")) return add_result("mlfit", json, path);
+    for (const auto& workload : make_workloads_that_are<Illustrated>()) {
+      if (format.text() == workload->as<Illustrated>()->result_format())
+        return add_result(workload->name(), json, path);
+    }
     if (is("run")) return add_run(json, path);
     if (is("study-run") && json.find("run")) return add_run(json.at("run"), path);
     if (is("tour")) return add_tour(json, path);
@@ -107,8 +111,26 @@ class Collector {
     }
   }
 
+  /// Null if this build has no such workload, or that lacks the ability.
+  template <class Ability>
+  [[nodiscard]] const Ability* find_as(const std::string& name) const {
+    const auto found = std::ranges::find(workloads_, name, &Workload::name);
+    return found == workloads_.end() ? nullptr : (*found)->template as<Ability>();
+  }
+
+  const Measurement& add_measurement(const JsonValue& run) {
+    const auto* const workload = find_as<Workload>(run.text_or("workload"));
+    return measurements_.emplace_back(read_measurement(run, workload != nullptr ? workload->about.size_keys : Texts()));
+  }
+
   void add_result(const std::string& workload, const JsonValue& result, const std::string& source) {
-    if (auto section = result_section(workload, result, source)) sections_.push_back(std::move(*section));
+    const Illustrated* const artist = find_as<Illustrated>(workload);
+    Section section{.topic = Section::Topic::result, .source = source};
+    if (artist != nullptr) artist->draw(result, section);
+    if (section.figures.empty()) return;
+    if (const auto warnings = result.find("warnings")) section.cautions = warnings->texts();
+    if (const auto failure = result.find("failure")) section.cautions.push_back(failure->text());
+    sections_.push_back(std::move(section));
   }
 
   /// A file that an input names, by a path from here or from the input's folder.
@@ -122,10 +144,10 @@ class Collector {
   }
 
   void add_run(const JsonValue& run, const fs::path& path) {
-    const Measurement& one = measurements_.emplace_back(read_measurement(run));
+    const Measurement& one = add_measurement(run);
     measured_in_.push_back(path);
     add_result(one.workload, run.at("result"), fmt::format("{}: {} in {}", path.string(), one.job, one.layout));
-    if (run.at("workload").text() == "heat") add_named(run.find("output"), path);
+    if (find_as<Showcase>(one.workload) != nullptr) add_named(run.find("output"), path);
     add_named(run.find("trace"), path);
   }
 
@@ -133,7 +155,7 @@ class Collector {
   void add_tour(const JsonValue& tour, const fs::path& path) {
     std::map<std::string, std::pair<JsonValue, Measurement>> last;
     for (const JsonValue& run : tour.at("runs").items()) {
-      const Measurement& one = measurements_.emplace_back(read_measurement(run));
+      const Measurement& one = add_measurement(run);
       last.insert_or_assign(one.job, std::pair(run, one));
     }
     measured_in_.push_back(path);
@@ -147,6 +169,7 @@ class Collector {
   }
 
   Context context_;
+  std::vector<std::unique_ptr<Workload>> workloads_ = make_workloads();
   std::set<fs::path> seen_;
   std::vector<Section> sections_;
   Texts traces_;

@@ -19,7 +19,7 @@ class RunCommand final : public Command {
     options.flag("--show-plan", show_plan_, "Say how each rank reaches each neighbour, and why");
     options.text({"--trace", "DIR", "Keep a trace of the job there, for analyze, export and predict recording"},
                  trace_folder_);
-    if (!workload_->keeps_checkpoints()) return;
+    if (workload_->as<Resumable>() == nullptr) return;
     options.text({"--checkpoint", "FILE", "Keep the job's state there, also on SIGTERM; if it exists, go on from it"},
                  checkpoint_path_);
     options.duration({"--checkpoint-every", "TIME", "Such as 90s or 1:30:00 (default 10min)"}, checkpoint_seconds_);
@@ -53,14 +53,14 @@ class RunCommand final : public Command {
       prediction = simulate(workload_->plan(*machine, topology.placement, {}).schedule, topology.placement, *machine);
     });
 
-    const Outcome outcome = workload_->run({.backend = context.backend,
-                                            .world = context.world,
-                                            .shows_plans = show_plan_,
-                                            .trace_folder = trace_folder_,
-                                            .job_name = "halocline run " + workload_->name(),
-                                            .checkpoint_path = checkpoint_path_,
-                                            .checkpoint_seconds = checkpoint_seconds_.value_or(600)},
-                                           machine ? &*machine : nullptr);
+    const Outcome outcome = workload_->as<Runnable>()->run({.backend = context.backend,
+                                                            .world = context.world,
+                                                            .shows_plans = show_plan_,
+                                                            .trace_folder = trace_folder_,
+                                                            .job_name = "halocline run " + workload_->name(),
+                                                            .checkpoint_path = checkpoint_path_,
+                                                            .checkpoint_seconds = checkpoint_seconds_.value_or(600)},
+                                                           machine ? &*machine : nullptr);
     context.warn_if_oversubscribed();
     const double seconds = world.all_reduce(outcome.seconds, Reduction::max);
     const Traffic traffic = world.total(outcome.traffic);

@@ -36,13 +36,13 @@ struct Stop {
 std::string run_step(const Invocation& invocation) { return must_run(invocation, step_limit_seconds); }
 
 /// Advice for a cluster that the user is not on. Its file has no compute costs, so its cores are taken to be ours.
-Report advice_elsewhere(const std::string& own_machine) {
+Report advice_elsewhere(const Workload& example, const std::string& own_machine) {
   const std::string cluster =
       (own_program().parent_path() / "../share/halocline/machines/csd3-2020.json").lexically_normal();
   if (!std::filesystem::exists(cluster)) return {};
-  const Arguments job{"--size", "1000x1000x1000", "--steps", "1000"};
+  const Arguments job = example.as<Showcase>()->large_job();
   const auto ask = [&](auto make, const Arguments& options) {
-    const std::unique_ptr<Command> command = make(make_workload("heat", {}));
+    const std::unique_ptr<Command> command = make(make_workload(example.name(), {}));
     parse_options([&](Options& parser) { command->add_options(parser); }, Invocation{job}.with(options).arguments);
     return command->execute({.quiet = true});
   };
@@ -55,7 +55,7 @@ Report advice_elsewhere(const std::string& own_machine) {
   Report advice = ask(make_advise, options);
   advice.text =
       fmt::format("\nAdvice for a real cluster, if each of its cores were as fast as one of these alone:\n  {}\n\n{}",
-                  Invocation{{own_program(), "advise", "heat"}}.with(job).with(options).str(), advice.text);
+                  Invocation{{own_program(), "advise", example.name()}}.with(job).with(options).str(), advice.text);
   return advice;
 }
 
@@ -107,15 +107,17 @@ class TourCommand final : public Command {
     probe(context, venues, allocation);
 
     std::vector<Stop> stops;
-    for (const auto& workload : make_workloads()) {
-      for (std::vector<std::string> arguments : workload->tour_cases()) {
+    for (const auto& workload : make_workloads_that_are<Runnable>()) {
+      for (std::vector<std::string> arguments : workload->as<Runnable>()->tour_cases()) {
         arguments.insert(arguments.begin(), workload->name());
         for (const Venue& venue : venues) stops.push_back({.venue = venue, .arguments = arguments});
       }
     }
     visit(context, stops, seconds() - watch.seconds());
-    run_step(venues.back().command({"run", "heat", "--size", "512x512", "--steps", "400", "--depth", "4", "--output",
-                                    path("field.npy"), "--trace", path("trace")}));  // for the report
+    run_step(venues.back()
+                 .command({"run", example_->name()})
+                 .with(example_->as<Showcase>()->small_job())
+                 .with({"--output", path("field.npy"), "--trace", path("trace")}));  // for the report
     Report tour = summarize(context.read_machine(measured_->path()), stops);
     tour.text += "\nIn short:\n" +
                  report::write_report(context, {path("tour.json")}, path("report.html"), "Halocline tour").text;
@@ -198,7 +200,7 @@ class TourCommand final : public Command {
           {{"layout", to_string(stop.venue.layout)}, {"seconds", measured}, {"all_seconds", stop.seconds}});
     }
 
-    const Report advice = advice_elsewhere(measured_->path());
+    const Report advice = advice_elsewhere(*example_, measured_->path());
     const Json json{{"format", "halocline-tour/1"},
                     {"machine_file", path("machine.json")},
                     {"machine_fingerprint", fingerprint_of(measured_->path())},
@@ -221,6 +223,7 @@ class TourCommand final : public Command {
   }
 
   std::string folder_ = "halocline-tour";
+  std::unique_ptr<Workload> example_ = std::move(make_workloads_that_are<Showcase>().at(0));
   std::string launcher_;
   std::optional<double> seconds_;
   std::optional<Temporary> measured_;  // the machine file, until the tour is whole

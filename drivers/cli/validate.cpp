@@ -31,7 +31,7 @@ class ValidateCommand final : public Command {
     const Options::Spec workloads{"--workloads", "NAME,...", "Only their cases (default: all)"};
     options.value(workloads, [this, workloads](const std::string& given) {
       std::vector<std::string> known;
-      for (const auto& workload : make_runnable_workloads()) known.push_back(workload->name());
+      for (const auto& workload : make_workloads_that_are<Runnable>()) known.push_back(workload->name());
       for (const std::string_view name : split_at(given, ',')) {
         if (std::ranges::count(known, name) == 0)
           Options::refuse(workloads, given, fmt::format("some of {}", fmt::join(known, ",")));

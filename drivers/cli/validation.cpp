@@ -153,14 +153,15 @@ Validation validate_here(const Context& context, const Machine& machine, const s
   const Context quiet{.backend = context.backend, .world = &world, .quiet = true};
   Validation validation;
   std::vector<std::unique_ptr<Workload>> runs;
-  for (const auto& kind : make_workloads()) {
+  for (const auto& kind : make_workloads_that_are<Runnable>()) {
     if (!workloads.empty() && std::ranges::count(workloads, kind->name()) == 0) continue;
-    if (!workloads.empty() && kind->validation_cases().empty()) {
+    const std::vector<Arguments> cases = kind->as<Runnable>()->validation_cases();
+    if (!workloads.empty() && cases.empty()) {
       validation.skipped.push_back({{"case", kind->name()},
                                     {"layout", to_string(layout_of(topology))},
                                     {"reason", fmt::format("validate has no cases of '{}'", kind->name())}});
     }
-    for (const Arguments& arguments : kind->validation_cases()) {
+    for (const Arguments& arguments : cases) {
       std::unique_ptr<Workload> workload = make_workload(kind->name(), arguments);
       Json one{{"case", fmt::format("{} {}", workload->name(), fmt::join(arguments, " "))},
                {"layout", to_string(layout_of(topology))}};
@@ -180,7 +181,7 @@ Validation validate_here(const Context& context, const Machine& machine, const s
   for (int round = 1; round <= repeats && !runs.empty(); ++round) {
     context.note(fmt::format("running {} cases, round {} of {}", runs.size(), round, repeats));
     for (std::size_t i = 0; i < runs.size(); ++i) {
-      const Outcome outcome = runs[i]->run(quiet, &machine);
+      const Outcome outcome = runs[i]->as<Runnable>()->run(quiet, &machine);
       if (!outcome.failure.empty())
         throw AgreedError(validation.cases[i]["case"].get<std::string>() + ": " + outcome.failure);
       validation.cases[i]["all_seconds"].push_back(world.all_reduce(outcome.seconds, Reduction::max));

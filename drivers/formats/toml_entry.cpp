@@ -3,42 +3,13 @@
 #include <cmath>
 
 namespace halocline::drivers {
-namespace {
-
-constexpr int max_key_parts = 16;
-
-/// The length of the comment or string with which `text` begins.
-std::size_t length_of_aside(std::string_view text) {
-  const char opening = text[0];
-  if (opening == '#') return std::min(text.find('\n'), text.size());
-  const bool of_lines = text.starts_with(std::string(3, opening));
-  const std::string_view closing = text.substr(0, of_lines ? 3 : 1);
-  for (std::size_t at = closing.size(); at < text.size(); ++at) {
-    if (!of_lines && text[at] == '\n') return at;
-    if (text.substr(at).starts_with(closing)) return std::min(text.find_first_not_of(opening, at), text.size());
-    if (opening == '"' && text[at] == '\\') ++at;
-  }
-  return text.size();
-}
-
-/// toml++ limits the depth of brackets, but a.b.c nests as deep as it is long, which would overflow the stack.
-void refuse_deep_keys(std::string_view text, const std::string& path) {
-  int parts = 1;
-  for (std::size_t at = 0; at < text.size();) {
-    const char next = text[at];
-    if (next == '\n' || next == '=' || next == ',') parts = 1;
-    if (next == '.' && ++parts > max_key_parts) {
-      Place{path, 1 + static_cast<std::size_t>(std::ranges::count(text.substr(0, at), '\n'))}.fail(
-          fmt::format("a key may have at most {} parts between dots", max_key_parts));
-    }
-    at += next == '#' || next == '"' || next == '\'' ? length_of_aside(text.substr(at)) : 1;
-  }
-}
-
-}  // namespace
 
 toml::table parse_toml(std::string_view text, const std::string& path) {
-  refuse_deep_keys(text, path);
+  // toml++ limits the depth of brackets, but a.b.c nests as deep as it is long, which would overflow the stack.
+  constexpr int most_dots = 10'000;
+  refuse_if(
+      std::ranges::count(text, '.') > most_dots,
+      fmt::format("{}: a TOML file may have at most {} dots, in its keys, numbers and comments", path, most_dots));
   try {
     return toml::parse(text);
   } catch (const toml::parse_error& error) {

@@ -15,9 +15,9 @@ namespace {
 constexpr double tolerance = 0.2;
 
 /// The workload, with the setting that says most about its size.
-std::string job_of(const JsonValue& run) {
+std::string job_of(const JsonValue& run, const Texts& size_keys) {
   const std::string workload = run.at("workload").text();
-  for (const char* key : {"size", "events", "data", "friedman", "tasks", "chunks"}) {
+  for (const std::string& key : size_keys) {
     if (const auto value = run.find(key))
       return fmt::format("{}, {} {}", workload, key, plain_text(Json(value->raw())));
   }
@@ -71,9 +71,9 @@ std::string verdict(const std::vector<Measurement>& predicted) {
 
 }  // namespace
 
-Measurement read_measurement(const JsonValue& run) {
+Measurement read_measurement(const JsonValue& run, const Texts& size_keys) {
   Measurement one{.emulated = run.find("emulated").has_value(), .seconds = run.at("seconds").non_negative()};
-  one.job = run.find("case") ? run.at("case").text() : job_of(run);
+  one.job = run.find("case") ? run.at("case").text() : job_of(run, size_keys);
   one.workload = run.find("case") ? split_at(one.job, ' ')[0] : run.at("workload").text();
   if (const auto layout = run.find("layout")) {
     one.layout = layout->text();

@@ -24,9 +24,6 @@ Section analysis_section(const JsonValue& analysis, const std::string& source);
 /// Its timeline takes no more than about `budget_bytes`.
 Section trace_section(const std::string& folder, std::size_t budget_bytes);
 Section field_section(const std::string& path);
-/// Of a workload's `result`, if it has anything to draw.
-std::optional<Section> result_section(std::string_view workload, const JsonValue& result, const std::string& source);
-
 Figure timeline_figure(const trace::Recording& recording, std::size_t budget_bytes);
 
 /// One job's measured time, and its prediction if it has one.
@@ -40,7 +37,8 @@ struct Measurement {
 };
 
 /// Of the JSON of `run`, or of one of the runs of `tour` or the cases of `validate`.
-Measurement read_measurement(const JsonValue& run);
+/// The job is named with the first of `size_keys` that it has.
+Measurement read_measurement(const JsonValue& run, const Texts& size_keys = {});
 Section runs_section(const std::vector<Measurement>& measurements, const std::string& source);
 
 }  // namespace halocline::drivers::report

@@ -114,10 +114,10 @@ const Workload& Planner::workload_with(const Given& options) {
   if (const auto known = workloads_.find(options); known != workloads_.end()) return *known->second;
   std::unique_ptr<Workload> made = make_workload(study_.workload, arguments_for(options));
   Workload& workload = *made;
-  refuse_if(workload.places_ranks(),
+  refuse_if(workload.as<Seatable>() != nullptr,
             fmt::format("a {} has its ranks, so it cannot scale; give the program itself after --", workload.name()));
   refuse_if(
-      !workload.can_run() && study_.runs_workload(),
+      workload.as<Foreign>() != nullptr && study_.runs_workload(),
       fmt::format("{} only describes a program; give that after --, or its times with --timings", workload.name()));
   workload.load({.backend = context_.backend, .quiet = context_.quiet || !workloads_.empty()});
   return *(workloads_[options] = std::move(made));
@@ -128,7 +128,10 @@ Growth Planner::growth_in(const Layout& layout) {
       settings_.weak ? static_cast<double>(layout.cores()) / static_cast<double>(study_.base_cores) : 1;
   if (study_.workload.empty()) return grow_size(settings_, factor);
   const Workload& workload = workload_with(study_.workload_options);
-  return settings_.weak || !workload.can_run() ? workload.grown(factor) : Growth{};
+  if (!settings_.weak && workload.as<Foreign>() == nullptr) return {};
+  const auto* const growing = workload.as<Growing>();
+  refuse_if(growing == nullptr, workload.name() + " cannot grow");
+  return growing->grown(factor);
 }
 
 Given Planner::options_in(const Layout& layout) {

@@ -20,7 +20,7 @@ Checkpoints::Checkpoints(const Context& context, Course course) : context_(conte
   const std::string& path = context.checkpoint_path;
   if (path.empty()) return;
   const std::string head =
-      context.on_root([&] { return std::filesystem::exists(path) ? read_checkpoint_head(path) : std::string(); });
+      context.from_root([&] { return std::filesystem::exists(path) ? read_checkpoint_head(path) : std::string(); });
   if (!head.empty()) check_same_job(stored_.emplace(parse_checkpoint_head(head, path)));
   context.do_on_root([&] { PendingFile::remove_leftovers(path); });
   context.check_room_for_array(path, course_.shape);

@@ -29,10 +29,6 @@ void Context::warn_if_oversubscribed() const {
   }
 }
 
-std::string Context::on_root(const std::function<std::string()>& work) const {
-  return world == nullptr ? work() : world->on_root(work);
-}
-
 void Context::do_on_root(const std::function<void()>& work) const {
   if (world == nullptr) return work();
   world->agree([&] {
@@ -41,7 +37,7 @@ void Context::do_on_root(const std::function<void()>& work) const {
 }
 
 Machine Context::read_machine(const std::string& path) const {
-  Machine machine = parse_machine(on_root([&] { return read_text(path); }), path);
+  Machine machine = parse_machine(from_root([&] { return read_text(path); }), path);
   for (const auto& [mechanism, link] : machine.links) {
     if (const double seconds = link.one_way.seconds(1024); seconds > 0.5) {
       warn(fmt::format("{}: 1 KiB takes {} on '{}'; beta and tau are in seconds", path, format_seconds(seconds),
@@ -53,7 +49,8 @@ Machine Context::read_machine(const std::string& path) const {
 }
 
 NpyHeader Context::read_npy_header(const std::string& path, NpyTypes types) const {
-  return parse_npy_header(on_root([&] { return read_bytes(path, inspect_npy(path, types).data_offset); }), path, types);
+  return parse_npy_header(from_root([&] { return read_bytes(path, inspect_npy(path, types).data_offset); }), path,
+                          types);
 }
 
 void Context::check_room(const std::string& path, double bytes) const {

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include <halocline/comm/communicator.hpp>
+#include <halocline/comm/codec.hpp>
 #include <halocline/mpi_models/machine.hpp>
 
 #include "formats/npy.hpp"
@@ -37,8 +37,16 @@ struct Context {
   void warn_if_oversubscribed() const;
 
   // Collective: rank 0 does the work, and every rank gets its result or its error.
-  std::string on_root(const std::function<std::string()>& work) const;
+  template <class Work>
+  auto from_root(const Work& work) const {
+    return world == nullptr ? work() : halocline::from_root(*world, work);
+  }
   void do_on_root(const std::function<void()>& work) const;
+  /// Gives every rank rank 0's values.
+  template <class... Values>
+  void share(Values&... values) const {
+    ((values = from_root([&] { return std::move(values); })), ...);
+  }
   [[nodiscard]] Machine read_machine(const std::string& path) const;
   [[nodiscard]] NpyHeader read_npy_header(const std::string& path, NpyTypes types = NpyTypes::floats) const;
   /// Throws now if there is no room for a large output. An empty path stands for no file.

@@ -6,13 +6,11 @@
 
 namespace halocline::drivers {
 
-/// Calls `body` with the back end's execution space.
-template <class Body>
-auto with_space([[maybe_unused]] Backend backend, const Body& body) {
+inline AnySpace space_of([[maybe_unused]] Backend backend) {
 #ifdef KOKKOS_ENABLE_OPENMP
-  if (backend == Backend::openmp) return body(Kokkos::OpenMP{});
+  if (backend == Backend::openmp) return Kokkos::OpenMP{};
 #endif
-  return body(LightestSpace{});
+  return LightestSpace{};
 }
 
 }  // namespace halocline::drivers

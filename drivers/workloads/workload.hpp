@@ -6,8 +6,11 @@
 #include <string>
 #include <vector>
 
+#include <halocline/base/json_input.hpp>
 #include <halocline/mpi_models/advice.hpp>
+#include <halocline/solvers/calibration.hpp>
 
+#include "report/page.hpp"
 #include "report/text.hpp"
 #include "workloads/command.hpp"
 #include "workloads/context.hpp"
@@ -41,12 +44,6 @@ struct Outcome {
   std::string failure;      ///< Why the result, though shown, is not to be trusted. The same on every rank.
 };
 
-/// Times `run`, which does `units` of the kind on each thread, and keeps the cost for the machine file.
-using CostTimer = std::function<void(const std::string& kind, double working_set_bytes_per_core, double units,
-                                     const std::function<void()>& run)>;
-/// One round of timing a workload's kernels. It owns the memory that they work on.
-using Calibration = std::function<void(const CostTimer&)>;
-
 class Workload;
 
 /// A command stands alone, takes a workload, or may do either.
@@ -56,72 +53,117 @@ struct CommandEntry {
   std::unique_ptr<Command> (*make)() = nullptr;
   std::unique_ptr<Command> (*make_for)(std::unique_ptr<Workload>) = nullptr;
   bool runs_it = false;            ///< So it takes only those that can run.
+  bool launches_it = false;        ///< As jobs of its own, in layouts that it chooses.
   bool hidden = false;             ///< It is for the program's own use.
   std::string example{};           ///< Of the command alone.
   std::string workload_example{};  ///< With {} for a workload's example.
 };
 
-/// All that the commands know of a workload.
+/// What can be predicted. Whatever else a workload can do, it says by also deriving from the abilities below.
 class Workload {
  public:
+  struct About {
+    std::string name;
+    std::string summary;
+    std::string example;    ///< Its name and some options, for --help.
+    Arguments size_keys{};  ///< The settings that say most about a job's size. A report shows the first that it has.
+  };
+
+  explicit Workload(About facts) : about(std::move(facts)) {}
   virtual ~Workload() = default;
 
-  [[nodiscard]] virtual std::string name() const = 0;
-  [[nodiscard]] virtual std::string summary() const = 0;
-  /// Its name and some options, for --help.
-  [[nodiscard]] virtual std::string example() const = 0;
   virtual void add_options(Options& options) = 0;
   /// All that its options name.
   [[nodiscard]] virtual Files files() const { return {}; }
-
-  /// Checks the options, and reads what it needs of the input to know the problem's size. Called before the next two.
+  /// Checks the options, and reads what it needs of the input to know the problem's size. Called before all that
+  /// follows.
   virtual void load(const Context& context) = 0;
   /// Runs no kernel and does not communicate. Several threads may call it at once.
   [[nodiscard]] virtual Plan plan(const Machine& machine, const Placement& placement,
                                   const PredictionOptions& options) const = 0;
-  /// The same for `advise`, which is also free to choose what a user has to arrange for a run.
-  [[nodiscard]] virtual Plan best_plan(const Machine& machine, const Placement& placement,
-                                       const PredictionOptions& options) const {
-    return plan(machine, placement, options);
-  }
-  /// The job with about `factor` times the work, for weak scaling. Throws InputError if its input fixes its size.
-  [[nodiscard]] virtual Growth grown(double /*factor*/) const { throw InputError(name() + " cannot grow"); }
-  /// Whether its ranks are given, as a recording's are, so that what is open is which of them share a node.
-  [[nodiscard]] virtual bool places_ranks() const { return false; }
-  [[nodiscard]] virtual int ranks() const { return Allowance::any; }
   /// Whether a rank can use more than one core.
   [[nodiscard]] virtual bool threaded() const { return true; }
 
-  /// False for one that only describes the user's program. It then needs none of the next six.
-  [[nodiscard]] virtual bool can_run() const { return true; }
-  /// Collective. With a machine, it makes the same choices as `plan`.
-  [[nodiscard]] virtual Outcome run(const Context&, const Machine*) const { throw Error(name() + " cannot run"); }
-  /// Whether `run` heeds the context's checkpoint file.
-  [[nodiscard]] virtual bool keeps_checkpoints() const { return false; }
-  /// For the compute costs that `plan` names, at each of these working sets of a core.
-  [[nodiscard]] virtual Calibration calibration(Backend, const std::vector<double>& /*working_set_bytes*/) const {
-    return {};
+  [[nodiscard]] const std::string& name() const { return about.name; }
+  /// Null if it lacks the ability.
+  template <class Ability>
+  [[nodiscard]] const Ability* as() const {
+    return dynamic_cast<const Ability*>(this);
   }
-  /// False if it has no calibration, because its kernels are another's.
-  [[nodiscard]] virtual bool has_own_costs() const { return true; }
+
+  const About about;
+};
+
+/// For `run`, `tour` and `validate`.
+struct Runnable {
+  /// Collective. With a machine, it makes the same choices as `plan`.
+  [[nodiscard]] virtual Outcome run(const Context& context, const Machine* machine) const = 0;
   /// Runs that take a second or two on one core.
-  [[nodiscard]] virtual std::vector<Arguments> tour_cases() const { return {}; }
+  [[nodiscard]] virtual std::vector<Arguments> tour_cases() const = 0;
   /// Runs of at most a few tenths of a second, at sizes that the calibration does not time; some mostly communicate.
   [[nodiscard]] virtual std::vector<Arguments> validation_cases() const { return {}; }
+};
 
-  /// What a launcher is to start, if that is not `halocline run`.
-  [[nodiscard]] virtual std::string program() const { return ""; }
-  /// Any that it adds to the program.
-  [[nodiscard]] virtual std::vector<CommandEntry> commands() const { return {}; }
+/// Its `run` heeds the context's checkpoint file.
+struct Resumable : Runnable {};
+
+/// For `probe`: it has kernels of its own.
+struct Calibrated {
+  /// For the compute costs that `plan` names, at each of these working sets of a core.
+  [[nodiscard]] virtual Calibration calibration(Backend backend,
+                                                const std::vector<double>& working_set_bytes) const = 0;
+};
+
+/// For weak scaling.
+struct Growing {
+  /// The job with about `factor` times the work. Throws InputError if its input fixes its size.
+  [[nodiscard]] virtual Growth grown(double factor) const = 0;
+};
+
+/// It describes the user's own program.
+struct Foreign {
+  /// What a launcher is to start.
+  [[nodiscard]] virtual std::string program() const = 0;
+};
+
+/// Its ranks are given, as a recording's are, so that what is open is which of them share a node.
+struct Seatable : Foreign {
+  [[nodiscard]] virtual int ranks() const = 0;
+  /// Its plan with the seating that `advise` would choose.
+  [[nodiscard]] virtual Plan best_plan(const Machine& machine, const Placement& placement,
+                                       const PredictionOptions& options) const = 0;
+};
+
+/// For `report`.
+struct Illustrated {
+  /// Adds the title, the findings and the figures of a `result`, if that has any to draw.
+  virtual void draw(const JsonValue& result, report::Section& section) const = 0;
+  /// Of the file in which it stores a result alone, if it does.
+  [[nodiscard]] virtual std::string result_format() const { return ""; }
+};
+
+/// Its `output` is a field, which a report shows. The tour takes these jobs as its examples.
+struct Showcase {
+  /// A short one, to trace.
+  [[nodiscard]] virtual Arguments small_job() const = 0;
+  /// One for a cluster, to advise on.
+  [[nodiscard]] virtual Arguments large_job() const = 0;
+};
+
+/// It adds commands to the program.
+struct Commanding {
+  [[nodiscard]] virtual std::vector<CommandEntry> commands() const = 0;
 };
 
 /// A fresh one of each.
 std::vector<std::unique_ptr<Workload>> make_workloads();
-inline std::vector<std::unique_ptr<Workload>> make_runnable_workloads() {
+template <class Ability>
+std::vector<std::unique_ptr<Workload>> make_workloads_that_are() {
   auto workloads = make_workloads();
-  std::erase_if(workloads, [](const auto& workload) { return !workload->can_run(); });
+  std::erase_if(workloads, [](const auto& workload) { return workload->template as<Ability>() == nullptr; });
   return workloads;
 }
+
 /// With these options, and yet to be loaded. Throws InputError.
 std::unique_ptr<Workload> make_workload(const std::string& name, const Arguments& options);
 /// The package for lack of which this build has no workload of that name; empty for any other name.

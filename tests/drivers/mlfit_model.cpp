@@ -4,7 +4,7 @@
 
 #include "formats/toml_entry.hpp"
 #include "support/helpers.hpp"
-#include "workloads/mlfit/model_file.hpp"
+#include "workloads/mlfit/problem.hpp"
 
 namespace halocline::test {
 namespace {
@@ -12,13 +12,13 @@ namespace {
 using namespace drivers::mlfit;  // NOLINT(google-build-using-namespace)
 
 /// The stored model, with one change.
-ModelFile changed(const std::string& from = "", const std::string& to = "") {
+NamedModel changed(const std::string& from = "", const std::string& to = "") {
   std::string text = read_text(HALOCLINE_SOURCE_DIR "/tests/fixtures/model-1.toml");
   return parse_model(text.replace(text.find(from), from.size(), to), "m.toml");
 }
 
 TEST(ModelFile, Version1OpensWhole) {
-  const ModelFile file = changed().scaled_to(1000);
+  const NamedModel file = changed().scaled_to(1000);
   EXPECT_THAT(file.observables, testing::ElementsAre("mass", "angle"));
   EXPECT_THAT(file.species, testing::ElementsAre("signal", "background", "leak"));
   const std::vector<Parameter> free = file.free_parameters();
@@ -37,17 +37,15 @@ TEST(ModelFile, Version1OpensWhole) {
   EXPECT_THAT(parameters_of(mass), testing::ElementsAre(2, 3, 4));
 }
 
-TEST(ModelFile, RefusesDeepKeysButNotOtherDots) {
-  std::string key = "a";
-  for (int part = 0; part < 100'000; ++part) key += part % 2 == 0 ? ".a" : " . '#,'";
-  for (const std::string& line : {key + " = 1", '[' + key + ']', R"(b = {c = """\""""", )" + key + " = 1}"}) {
-    EXPECT_THAT([&] { parse_model("# it's\n" + line, "m.toml"); },
-                testing::ThrowsMessage<InputError>(testing::StartsWith("m.toml:2: a key may have at most 16")));
+TEST(ModelFile, NoKeyIsDeepEnoughToOverflowTheStack) {
+  for (const auto& [parts, complaint] :
+       {std::pair(10'000, "m.toml:2: "), {100'000, "m.toml: a TOML file may have at most"}}) {
+    std::string key = "a";
+    for (int part = 0; part < parts; ++part) key += part % 2 == 0 ? ".a" : " . '#,'";
+    for (const std::string& line : {key + " = 1", '[' + key + ']', R"(b = {c = """\""""", )" + key + " = 1}"})
+      EXPECT_THAT([&] { parse_model("# it's\n" + line, "m.toml"); },
+                  testing::ThrowsMessage<InputError>(testing::StartsWith(complaint)));
   }
-  const std::string dots(40, '.');
-  EXPECT_NO_THROW(drivers::parse_toml(fmt::format("# {0}\na = '{0}\\'\nb = \"\\\"{0}\"\nc = '''\n'{0}'''\nd = [{1}]",
-                                                  dots, fmt::join(Values(40, 0.5), ",")),
-                                      "m.toml"));
 }
 
 TEST(ModelFile, AMistakeGetsItsLineAndTheNearestWord) {
@@ -84,7 +82,7 @@ TEST(ModelFile, AMistakeGetsItsLineAndTheNearestWord) {
                 testing::AllOf(testing::StartsWith("m.toml:" + mistake[2] + ": "), testing::HasSubstr(mistake[3])));
   }
   std::string deep;
-  for (int depth = 0; depth < 100'000; ++depth) deep += "mix(0.5,";
+  for (int depth = 0; depth < 100'000; ++depth) deep += "mix(1,";
   EXPECT_THAT(message_of([&] { changed("exponential(slope)", deep); }), testing::HasSubstr("nested more than"));
   EXPECT_THAT(message_of([] { parse_model("", "m.toml"); }), testing::HasSubstr("no [observables]"));
 }

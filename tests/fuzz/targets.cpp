@@ -21,7 +21,7 @@
 #include "study/placeholders.hpp"
 #include "study/witness.hpp"
 #include "workloads/balance/background.hpp"
-#include "workloads/farm/problem.hpp"
+#include "workloads/farm/files.hpp"
 #include "workloads/mlfit/model_file.hpp"
 #include "workloads/rlnc/dataset.hpp"
 #include "workloads/rlnc/ensemble_file.hpp"

@@ -25,7 +25,7 @@ class Package(ProgramTest):
                   f"-DCMAKE_PREFIX_PATH={prefix}", f"-DCMAKE_CXX_COMPILER={cached('CMAKE_CXX_COMPILER')}",
                   "-DCMAKE_CXX_FLAGS=" + " ".join(re.findall(r"-fsanitize=\S+", flags)))
         self.call(cached("CMAKE_COMMAND"), "--build", "outside", "--parallel", "2")
-        for example in (self.folder / "outside").glob("0*"):
+        for example in (self.folder / "outside").glob("[0-9][0-9]_*"):
             self.assertNotEqual(self.text("", program=example, ranks=if_mpi(2)), "")
         self.assertIn("exact", self.text("", program=self.folder / "outside/01_stencil"))
 

@@ -11,11 +11,9 @@
 namespace halocline::drivers {
 namespace {
 
-class App final : public Workload {
+class App final : public Workload, public Foreign, public Growing {
  public:
-  [[nodiscard]] std::string name() const override { return "app"; }
-  [[nodiscard]] std::string summary() const override { return "Your own program, as a TOML file describes it"; }
-  [[nodiscard]] std::string example() const override { return "app ocean.toml --size 240x360"; }
+  App() : Workload({"app", "Your own program, as a TOML file describes it", "app ocean.toml --size 240x360"}) {}
 
   void add_options(Options& options) override {
     options.text({.names = "description", .placeholder = "FILE.toml", .help = "Its grid and phases", .required = true},
@@ -67,7 +65,6 @@ class App final : public Workload {
   }
 
   [[nodiscard]] bool threaded() const override { return app_.threaded; }
-  [[nodiscard]] bool can_run() const override { return false; }
   [[nodiscard]] std::string program() const override { return app_.command.empty() ? "PROGRAM" : app_.command; }
 
  private:

@@ -1,1 +1,1 @@
-halocline_workload(balance USES drivers/workloads/heat comm/balancer)
+halocline_workload(balance USES solvers/chunks)

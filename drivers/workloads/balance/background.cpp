@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <random>
 
 #include <fmt/format.h>
 
@@ -89,21 +88,7 @@ void check_counting(const Table& table, std::size_t column, const std::vector<do
 
 }  // namespace
 
-Background random_walk(Index seed, Index periods) {
-  constexpr int loaded_ranks = 16;
-  std::mt19937_64 engine(seed);
-  const auto uniform = [&] { return static_cast<double>(engine() >> 11) * 0x1p-53; };
-  std::vector<double> loads(loaded_ranks);
-  for (double& load : loads) load = 2 * uniform();
-  Background walk;
-  while (std::ssize(walk.rows) < periods) {
-    walk.rows.push_back(loads);
-    for (double& load : loads) load = std::abs(load + 0.2 * (2 * uniform() - 1));
-  }
-  return walk;
-}
-
-Background read_background(const std::string& path) {
+chunks::Background read_background(const std::string& path) {
   const Table table = find_numbers(path);
   std::vector<NumberColumn> columns;
   for (std::size_t column = 0; column < table.header.cells.size(); ++column) {
@@ -130,7 +115,7 @@ Background read_background(const std::string& path) {
   const Index width = column_of_rank.empty() ? 0 : column_of_rank.rbegin()->first + 1;
   if ((width - std::ssize(column_of_rank)) * std::ssize(table.rows) > max_absent_loads)
     throw InputError(fmt::format("{}: over {} loads lie between the ranks that it names", path, max_absent_loads));
-  Background background{std::vector<std::vector<double>>(table.rows.size())};
+  chunks::Background background{std::vector<std::vector<double>>(table.rows.size())};
   for (std::size_t row = 0; row < table.rows.size(); ++row) {
     for (const auto& [rank, column] : column_of_rank) {
       background.rows[row].resize(rank);

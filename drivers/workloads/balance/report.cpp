@@ -5,13 +5,13 @@
 
 namespace halocline::drivers::balance {
 
-Report describe(const std::vector<Period>& periods) {
+Report describe(const std::vector<chunks::Period>& periods) {
   Json rounds = Json::array();
   TextTable table("rrrrrrrl");
   table.add({"round", "iterations", "an iteration", "sigma", "delta", "then moves", "moved", "edges cut"});
   double seconds = 0;
   Index iterations = 0;
-  for (const Period& period : periods) {
+  for (const chunks::Period& period : periods) {
     const auto [sigma, delta] = spread_of(period.rank_seconds);
     Json cut = Json::object();
     std::vector<std::string> cut_texts;

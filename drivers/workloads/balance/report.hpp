@@ -1,21 +1,15 @@
 #pragma once
 
-#include "problem.hpp"
+#include <halocline/solvers/chunks/problem.hpp>
+
 #include "report/text.hpp"
+#include "workloads/workload.hpp"
 
 namespace halocline::drivers::balance {
 
-/// Some iterations, and the round of balancing that ends them.
-struct Period {
-  Index iterations = 0;
-  double iteration_seconds = 0;
-  std::vector<int> rank_of_chunk{};
-  std::vector<double> rank_seconds{};  ///< Their loads, with the background.
-  PerMechanism<Index> cut{};
-  Transfers moved{};
-  std::optional<double> round_seconds{};  ///< If measured.
-};
+Report describe(const std::vector<chunks::Period>& periods);
 
-Report describe(const std::vector<Period>& periods);
+/// A result's part of a report's page.
+void draw_figures(const JsonValue& result, report::Section& section);
 
 }  // namespace halocline::drivers::balance

@@ -4,10 +4,14 @@
 
 #include <fmt/format.h>
 
-#include <halocline/comm/codec.hpp>
+#include <halocline/solvers/chunks/run.hpp>
+#include <halocline/solvers/chunks/schedule.hpp>
 
-#include "run.hpp"
-#include "schedule.hpp"
+#include "background.hpp"
+#include "report.hpp"
+#include "workloads/execution.hpp"
+#include "workloads/job_clock.hpp"
+#include "workloads/memory.hpp"
 
 namespace halocline::drivers::balance {
 namespace {
@@ -19,11 +23,13 @@ constexpr Index max_rounds = 10'000;
 constexpr double max_cells = 1e15;
 constexpr Index default_chunks = 64;
 
-class Balance final : public Workload {
+class Balance final : public Workload, public Runnable, public Growing, public Illustrated {
  public:
-  [[nodiscard]] std::string name() const override { return "balance"; }
-  [[nodiscard]] std::string summary() const override { return "A chain of chunks that move away from slow ranks"; }
-  [[nodiscard]] std::string example() const override { return "balance --chunks 16 --policy ordered"; }
+  Balance()
+      : Workload({"balance",
+                  "A chain of chunks that move away from slow ranks",
+                  "balance --chunks 16 --policy ordered",
+                  {"size", "chunks"}}) {}
 
   void add_options(Options& options) override {
     options.choice(
@@ -58,25 +64,19 @@ class Balance final : public Workload {
     problem_.nominal_loads = loads_ == "nominal";
     problem_.tests_gains = !no_gain_test_;
     if (background_.empty()) background_ = problem_.is_heat() ? "real" : "walk";
-    if (background_ == "walk") problem_.background = random_walk(problem_.seed, problem_.rounds + 1);
+    if (background_ == "walk") problem_.background = chunks::random_walk(problem_.seed, problem_.rounds + 1);
     if (background_ == "walk" || background_ == "real" || background_ == "none") return;
-    using Rows = Codec<std::vector<std::vector<double>>>;
-    const std::string bytes = context.on_root([&] {
+    problem_.background.rows = context.from_root([&] {
       refuse_if(!std::filesystem::exists(background_),
                 fmt::format("--background takes walk, real or a file, and there is no file '{}'", background_));
-      std::string rows;
-      Rows::write(read_background(background_).rows, rows);
-      return rows;
+      return read_background(background_).rows;
     });
-    std::string_view rest = bytes;
-    problem_.background.rows = Rows::read(rest);
   }
 
   [[nodiscard]] Plan plan(const Machine& machine, const Placement& placement,
                           const PredictionOptions& options) const override {
-    Plan plan = make_plan(problem_, machine, placement, options);
-    plan.settings = settings(true);
-    return plan;
+    const chunks::Forecast ahead = forecast(problem_, machine, placement, options);
+    return {settings(true), ahead.schedule, ahead.memory_bytes, {}, [ahead] { return describe(ahead.periods()); }};
   }
 
   [[nodiscard]] bool threaded() const override { return problem_.is_heat(); }
@@ -91,17 +91,26 @@ class Balance final : public Workload {
   }
 
   [[nodiscard]] Outcome run(const Context& context, const Machine* machine) const override {
-    if (problem_.chunks < context.world->size())
-      context.warn(fmt::format("{} chunk(s) leave some of {} ranks idle", problem_.chunks, context.world->size()));
-    Outcome outcome = run_problem(context, problem_, machine);
-    outcome.settings = settings(machine != nullptr);
-    return outcome;
+    const Communicator& world = *context.world;
+    if (problem_.chunks < world.size())
+      context.warn(fmt::format("{} chunk(s) leave some of {} ranks idle", problem_.chunks, world.size()));
+    check_memory(world, "with the chunks where they start", [&](int) {
+      return static_cast<double>(divide_up(problem_.chunks, world.size())) * problem_.memory_bytes(0);
+    });
+    chunks::Run job(space_of(context.backend), world, problem_, machine);
+    if (context.shows_plans) context.show_plan(halocline::describe(job.balancer().connections()));
+    JobClock clock(context);
+    job.iterate();
+    const double seconds = clock.stop();
+    const Report report = describe(job.periods());
+    return {settings(machine != nullptr), seconds, job.checksum(), job.balancer().traffic(), report.json, report.text};
   }
 
-  [[nodiscard]] bool has_own_costs() const override { return false; }
   [[nodiscard]] std::vector<Arguments> tour_cases() const override {
     return {{"--pattern", "heat", "--chunks", "32", "--steps", "200"}};
   }
+
+  void draw(const JsonValue& result, report::Section& section) const override { draw_figures(result, section); }
 
  private:
   void shape_signals() {
@@ -146,7 +155,7 @@ class Balance final : public Workload {
     return json;
   }
 
-  Problem problem_;
+  chunks::Problem problem_;
   // As given, until `load` has checked them:
   std::string pattern_ = "com1";
   std::string policy_ = "ordered";
@@ -158,7 +167,6 @@ class Balance final : public Workload {
 };
 
 }  // namespace
-
 }  // namespace halocline::drivers::balance
 
 namespace halocline::drivers {

@@ -1,1 +1,1 @@
-halocline_workload(farm NEEDS Random123 USES kernels/perceptron comm/farm)
+halocline_workload(farm NEEDS Random123 USES solvers/drift)

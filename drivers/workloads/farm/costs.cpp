@@ -10,7 +10,7 @@
 #include <halocline/base/text.hpp>
 #include <halocline/mpi_models/error.hpp>
 
-#include "problem.hpp"
+#include "files.hpp"
 
 namespace halocline::drivers::farm {
 namespace {

@@ -17,7 +17,7 @@ std::string number_text(const Json& value) {
 }
 
 /// What is the same in every layout.
-Json level_result(const Drift& drift, const Level& level, const Harvest& harvest) {
+Json level_result(const Drift& drift, const Level& level, const drift::Harvest& harvest) {
   Json tasks = Json::array();
   double network_error = 0;
   double polynomial_error = 0;
@@ -33,7 +33,7 @@ Json level_result(const Drift& drift, const Level& level, const Harvest& harvest
       entry["failure"] = harvest.tasks[task].failure;
       continue;
     }
-    const Network::State& state = harvest.tasks[task].result->state;
+    const drift::Network::State& state = harvest.tasks[task].result->state;
     const double polynomial = extrapolate(drift, task);
     entry.update({{"prediction", state.prediction},
                   {"polynomial", polynomial},
@@ -70,7 +70,7 @@ Json simulate_policies(const std::vector<double>& seconds, const std::vector<dou
   return rows;
 }
 
-Json level_timing(const Level& level, const Harvest& harvest, int workers) {
+Json level_timing(const Level& level, const drift::Harvest& harvest, int workers) {
   Json tasks = Json::array();
   std::vector<double> seconds;
   double total = 0;
@@ -136,7 +136,7 @@ std::string tasks_text(const Json& result, const Json& timing) {
 
 }  // namespace
 
-void describe(const Problem& problem, const std::vector<Harvest>& harvests, int ranks, Outcome& outcome) {
+void describe(const drift::Problem& problem, const std::vector<drift::Harvest>& harvests, int ranks, Outcome& outcome) {
   Json results = Json::array();
   Json timings = Json::array();
   Checksum checksum;
@@ -145,7 +145,7 @@ void describe(const Problem& problem, const std::vector<Harvest>& harvests, int 
     results.push_back(level_result(problem.drift, problem.levels[i], harvests[i]));
     timings.push_back(
         level_timing(problem.levels[i], harvests[i], problem.master_idles ? std::max(ranks - 1, 1) : ranks));
-    for (Index task = 0; const TaskOutcome<Network>& one : harvests[i].tasks) {
+    for (Index task = 0; const TaskOutcome<drift::Network>& one : harvests[i].tasks) {
       if (one.result) {
         checksum.add(one.result->weights);
         checksum.add({&one.result->state.prediction, 1});

@@ -6,10 +6,9 @@
 #include <fmt/ranges.h>
 
 #include <halocline/base/text.hpp>
-#include <halocline/kernels/perceptron/random.hpp>
+#include <halocline/solvers/drift/schedule.hpp>
 
 #include "report.hpp"
-#include "schedule.hpp"
 #include "workloads/job_clock.hpp"
 #include "workloads/memory.hpp"
 
@@ -21,34 +20,9 @@ constexpr Index max_hidden = 1000;
 constexpr Index max_tasks = 100'000;
 constexpr std::array papers_sses{1e-3, 1e-4, 1e-5, 1e-7};
 
-Drift generate_drift(Index sensors, Index calibrations, Index seed) {
-  Drift drift{.times = std::vector<double>(calibrations)};
-  std::iota(drift.times.begin(), drift.times.end(), 0);
-  for (Index sensor = 0; sensor < sensors; ++sensor) {
-    drift.sensors.push_back(std::to_string(sensor));
-    drift.values.push_back(perceptron::saturating_drift(seed, sensor, calibrations));
-  }
-  return drift;
-}
-
-/// Collective. Gives every rank what `read` leaves in the values on rank 0.
-template <class... Values>
-void share(const Context& context, const std::function<void()>& read, Values&... values) {
-  const std::string bytes = context.on_root([&] {
-    read();
-    std::string all;
-    (Codec<Values>::write(values, all), ...);
-    return all;
-  });
-  [[maybe_unused]] std::string_view rest = bytes;
-  ((values = Codec<Values>::read(rest)), ...);
-}
-
-class Farm final : public Workload {
+class Farm final : public Workload, public Runnable, public Calibrated, public Growing, public Illustrated {
  public:
-  [[nodiscard]] std::string name() const override { return "farm"; }
-  [[nodiscard]] std::string summary() const override { return "Networks that predict sensors' drift, as a task farm"; }
-  [[nodiscard]] std::string example() const override { return "farm --sse 1e-3"; }
+  Farm() : Workload({"farm", "Networks that predict sensors' drift, as a task farm", "farm --sse 1e-3", {"tasks"}}) {}
 
   void add_options(Options& options) override {
     options.text({"--data", "FILE", "A table with a row for each sensor and a column for each calibration"}, path_);
@@ -83,9 +57,10 @@ class Farm final : public Workload {
     refuse_if(!path_.empty() && sensors_ + calibrations_ > 0, "--data has its own sensors and calibrations");
     Drift& drift = problem_.drift;
     if (path_.empty()) {
-      drift = generate_drift(sensors_ > 0 ? sensors_ : 10, calibrations_ > 0 ? calibrations_ : 6, problem_.seed);
+      drift = drift::generate_drift(sensors_ > 0 ? sensors_ : 10, calibrations_ > 0 ? calibrations_ : 6, problem_.seed);
     } else {
-      share(context, [&] { drift = read_drift(path_, decimal_mark_); }, drift.sensors, drift.times, drift.values);
+      context.do_on_root([&] { drift = read_drift(path_, decimal_mark_); });
+      context.share(drift.sensors, drift.times, drift.values);
     }
     refuse_if(drift.tasks() > max_tasks, fmt::format("{} networks are past the limit of {}", drift.tasks(), max_tasks));
     problem_.policy = parse_farm_policy(policy_);
@@ -99,8 +74,8 @@ class Farm final : public Workload {
     problem_.levels.clear();
     for (const double sse : sses_) problem_.levels.push_back({sse});
     if (costs_path_.empty()) return;
-    share(context, [&] { read_costs(costs_path_, drift.tasks(), problem_.levels); });
-    for (Level& level : problem_.levels) share(context, [] {}, level.costs, level.costs_are_epochs);
+    context.do_on_root([&] { read_costs(costs_path_, drift.tasks(), problem_.levels); });
+    for (Level& level : problem_.levels) context.share(level.costs, level.costs_are_epochs);
   }
 
   [[nodiscard]] Plan plan(const Machine&, const Placement& placement, const PredictionOptions&) const override {
@@ -129,20 +104,23 @@ class Farm final : public Workload {
     if (context.shows_plans)
       context.show_plan(world.rank() == 0 ? "deals the tasks" : "takes tasks from rank 0, by messages");
     TaskFarm farm(world);
-    std::vector<Harvest> harvests;
+    std::vector<drift::Harvest> harvests;
     JobClock clock(context);
     for (const Level& level : problem_.levels) harvests.push_back(train_all(problem_, level, farm));
     Outcome outcome{.settings = settings(), .seconds = clock.stop(), .traffic = farm.traffic()};
-    share(context, [&] { describe(problem_, harvests, world.size(), outcome); }, outcome.checksum, outcome.failure);
+    context.do_on_root([&] { describe(problem_, harvests, world.size(), outcome); });
+    context.share(outcome.checksum, outcome.failure);
     return outcome;
   }
 
   [[nodiscard]] Calibration calibration(Backend, const std::vector<double>&) const override {
-    return make_calibration();
+    return drift::make_calibration();
   }
 
   /// Every network runs to the limit, since the tour has no earlier run to predict from.
   [[nodiscard]] std::vector<Arguments> tour_cases() const override { return {{"--sse", "0", "--epochs", "20000"}}; }
+
+  void draw(const JsonValue& result, report::Section& section) const override { draw_figures(result, section); }
 
  private:
   [[nodiscard]] Json settings() const {
@@ -157,7 +135,7 @@ class Farm final : public Workload {
             {"idle_master", problem_.master_idles}};
   }
 
-  Problem problem_;
+  drift::Problem problem_;
   std::string path_;
   std::string costs_path_;
   std::string policy_ = "dynamic";
@@ -169,7 +147,6 @@ class Farm final : public Workload {
 };
 
 }  // namespace
-
 }  // namespace halocline::drivers::farm
 
 namespace halocline::drivers {

@@ -1,1 +1,1 @@
-halocline_workload(heat USES kernels/diffusion kernels/copy comm/probe)
+halocline_workload(heat USES solvers/heat)

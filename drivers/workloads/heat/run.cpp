@@ -3,18 +3,20 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "solver.hpp"
+#include <halocline/solvers/heat/schedule.hpp>
+#include <halocline/solvers/heat/solver.hpp>
+
 #include "workloads/checkpoints.hpp"
 #include "workloads/execution.hpp"
 #include "workloads/job_clock.hpp"
 #include "workloads/memory.hpp"
 
-namespace halocline::drivers::heat {
+namespace halocline::drivers {
 namespace {
 
-template <class Space, int Dim>
-BlockSummary summarize_all(const Space& space, const Communicator& world, const Block<Dim>& block) {
-  const BlockSummary own = summarize(space, block);
+template <int Dim>
+BlockSummary summarize_all(const AnySpace& space, const Communicator& world, const Block<Dim>& block) {
+  const BlockSummary own = with_space(space, [&](auto own_space) { return summarize(own_space, block); });
   return {.checksum = world.all_reduce(own.checksum, Reduction::sum),
           .min = world.all_reduce(own.min, Reduction::min),
           .max = world.all_reduce(own.max, Reduction::max),
@@ -37,16 +39,16 @@ ArrayPart part_of(const Block<Dim>& block) {
 }
 
 /// With the starting field. Returns what tells that from any other.
-template <class Space, int Dim>
-std::string fill(const Space& space, const Communicator& world, const Problem& problem, const Block<Dim>& block) {
-  if (problem.input_path.empty()) {
-    fill_with_noise(space, problem.seed, block);
-    return fmt::format("noise of seed {}", problem.seed);
+template <int Dim>
+std::string fill(const AnySpace& space, const Communicator& world, const FieldFiles& files, const Block<Dim>& block) {
+  if (files.input_path.empty()) {
+    with_space(space, [&](auto own_space) { fill_with_noise(own_space, files.seed, block); });
+    return fmt::format("noise of seed {}", files.seed);
   }
-  read_npy(world, problem.input_path, problem.input, part_of(block));
+  read_npy(world, files.input_path, files.input, part_of(block));
   const BlockSummary summary = summarize_all(space, world, block);
   if (const std::string cell = first_bad_cell(summary, block); !cell.empty())
-    throw InputError(fmt::format("{}: the value at {} is infinite or not a number", problem.input_path, cell));
+    throw InputError(fmt::format("{}: the value at {} is infinite or not a number", files.input_path, cell));
   return "a field of checksum " + format_checksum(summary.checksum);
 }
 
@@ -61,14 +63,15 @@ Transport transport_used(const Communicator& world, const Halo& halo, Transport 
   return on_node || asked == Transport::automatic ? Transport::message : asked;
 }
 
-template <int Dim, class Space>
-Outcome run_in(const Space& space, const Context& context, const Problem& problem, const Decomposition& decomposition,
-               const Tuning& tuning, double tuning_seconds) {
+template <int Dim>
+Outcome run_in(const Context& context, const heat::Problem& problem, const FieldFiles& files,
+               const Decomposition& decomposition, const heat::Tuning& tuning, double tuning_seconds) {
   const Communicator& world = *context.world;
-  Solver<Space, Dim> solver(space, world, problem, decomposition, tuning);
+  const AnySpace space = space_of(context.backend);
+  heat::Solver<Dim> solver(space, world, problem, decomposition, tuning);
   if (context.shows_plans) context.show_plan(solver.halo().describe());
   Json job{{"workload", "heat"}, {"size", problem.extents}, {"rate", problem.rate}, {"periodic", problem.periodic}};
-  job["start"] = fill(space, world, problem, solver.block());
+  job["start"] = fill(space, world, files, solver.block());
   Checkpoints checkpoints(context, {job, problem.extents, "step", problem.steps, tuning.depth});
   checkpoints.restore(part_of(solver.block()));
 
@@ -85,12 +88,12 @@ Outcome run_in(const Space& space, const Context& context, const Problem& proble
   if (const std::string cell = first_bad_cell(summary, solver.block()); !cell.empty()) {
     throw AgreedError(fmt::format("the field overflowed at {}; scale the input down", cell));
   }
-  if (!problem.output_path.empty()) write_npy(world, problem.output_path, problem.extents, part_of(solver.block()));
+  if (!files.output_path.empty()) write_npy(world, files.output_path, problem.extents, part_of(solver.block()));
 
   const double updates = static_cast<double>(Box{.hi = solver.block().global_extents}.cells()) *
                          static_cast<double>(problem.steps - checkpoints.resumed_from());
   Json settings{{"transport", name_of(transport_used(world, solver.halo(), tuning.transport))}};
-  if (!problem.output_path.empty()) settings["output"] = problem.output_path;
+  if (!files.output_path.empty()) settings["output"] = files.output_path;
   return {.settings = settings,
           .seconds = seconds,
           .checksum = summary.checksum,
@@ -103,15 +106,13 @@ Outcome run_in(const Space& space, const Context& context, const Problem& proble
 
 }  // namespace
 
-Outcome run_problem(const Context& context, const Problem& problem, const Decomposition& decomposition,
-                    const Tuning& tuning, double tuning_seconds) {
+Outcome run_heat(const Context& context, const heat::Problem& problem, const FieldFiles& files,
+                 const Decomposition& decomposition, const heat::Tuning& tuning, double tuning_seconds) {
   check_memory(*context.world, fmt::format("at depth {}", tuning.depth),
-               [&](int rank) { return memory_bytes(decomposition, rank, tuning.depth); });
-  context.check_room_for_array(problem.output_path, problem.extents);
-  return with_space(context.backend, [&](auto space) {
-    return problem.dimensions() == 2 ? run_in<2>(space, context, problem, decomposition, tuning, tuning_seconds)
-                                     : run_in<3>(space, context, problem, decomposition, tuning, tuning_seconds);
-  });
+               [&](int rank) { return heat::memory_bytes(decomposition, rank, tuning.depth); });
+  context.check_room_for_array(files.output_path, problem.extents);
+  return (problem.dimensions() == 2 ? run_in<2> : run_in<3>)(context, problem, files, decomposition, tuning,
+                                                             tuning_seconds);
 }
 
-}  // namespace halocline::drivers::heat
+}  // namespace halocline::drivers

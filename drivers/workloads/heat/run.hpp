@@ -1,13 +1,21 @@
 #pragma once
 
-#include "problem.hpp"
+#include <halocline/solvers/heat/problem.hpp>
+
 #include "workloads/workload.hpp"
 
-namespace halocline::drivers::heat {
+namespace halocline::drivers {
 
-/// Collective: reads or generates the field, takes the steps, and writes it. Of the settings, it gives the
-/// transport.
-Outcome run_problem(const Context& context, const Problem& problem, const Decomposition& decomposition,
-                    const Tuning& tuning, double tuning_seconds);
+/// Where a field comes from, and where it goes.
+struct FieldFiles {
+  std::string input_path;  ///< Empty for a generated field.
+  NpyHeader input;
+  Index seed = 0;
+  std::string output_path;
+};
 
-}  // namespace halocline::drivers::heat
+/// Collective: reads or generates the field, takes the steps, and writes it. Of the settings, it gives the transport.
+Outcome run_heat(const Context& context, const heat::Problem& problem, const FieldFiles& files,
+                 const Decomposition& decomposition, const heat::Tuning& tuning, double tuning_seconds);
+
+}  // namespace halocline::drivers

@@ -6,31 +6,29 @@
 #include <fmt/ranges.h>
 
 #include <halocline/base/statistics.hpp>
+#include <halocline/solvers/heat/calibration.hpp>
+#include <halocline/solvers/heat/schedule.hpp>
+#include <halocline/solvers/heat/tuning.hpp>
 
-#include "calibration.hpp"
-#include "rounds.hpp"
 #include "run.hpp"
-#include "schedule.hpp"
-#include "tuning.hpp"
+#include "workloads/execution.hpp"
 
-namespace halocline::drivers::heat {
+namespace halocline::drivers {
 namespace {
 
 constexpr Index max_steps = 1'000'000'000'000;
 constexpr int max_depth = 1024;
 
-class Heat final : public Workload {
+class Heat final : public Workload, public Resumable, public Calibrated, public Growing, public Showcase {
  public:
-  [[nodiscard]] std::string name() const override { return "heat"; }
-  [[nodiscard]] std::string summary() const override { return "Heat diffusion on a 2D or 3D grid"; }
-  [[nodiscard]] std::string example() const override { return "heat --size 1000x1000 --steps 200"; }
+  Heat() : Workload({"heat", "Heat diffusion on a 2D or 3D grid", "heat --size 1000x1000 --steps 200", {"size"}}) {}
 
   void add_options(Options& options) override {
     options.extents({"--size", "NxN[xN]", "Generate a field of this shape (default 2048x2048)"}, problem_.extents);
-    options.integer({"--seed", "N", "For the generated field (default 0)"}, problem_.seed, 0,
+    options.integer({"--seed", "N", "For the generated field (default 0)"}, files_.seed, 0,
                     std::numeric_limits<Index>::max());
-    options.text({"--input", "FILE.npy", "Start from this array of float32 or float64"}, problem_.input_path);
-    options.text({"--output", "FILE.npy", "Write the final field"}, problem_.output_path);
+    options.text({"--input", "FILE.npy", "Start from this array of float32 or float64"}, files_.input_path);
+    options.text({"--output", "FILE.npy", "Write the final field"}, files_.output_path);
     options.integer({"--steps", "N", "Time steps (default 100)"}, problem_.steps, 0, max_steps);
     options.non_negative({"--rate", "R", "u += R * (sum of the 2d neighbours - 2d u); at most 1 / (2d) (default 0.1)"},
                          rate_);
@@ -45,9 +43,9 @@ class Heat final : public Workload {
   }
 
   [[nodiscard]] Files files() const override {
-    Output field = npy_output(problem_.output_path);
+    Output field = npy_output(files_.output_path);
     field.in_place = true;
-    return {{problem_.input_path}, {field}};
+    return {{files_.input_path}, {field}};
   }
 
   void load(const Context& context) override {
@@ -70,16 +68,16 @@ class Heat final : public Workload {
   [[nodiscard]] Plan plan(const Machine& machine, const Placement& placement,
                           const PredictionOptions& options) const override {
     const Decomposition decomposition = problem_.decompose(placement);
-    const Tuning tuning = choose_tuning(problem_, decomposition, machine, placement, options);
+    const heat::Tuning tuning = choose_tuning(problem_, decomposition, machine, placement, options);
     Plan plan{.settings = settings(decomposition, tuning),
               .schedule = make_schedule(problem_, decomposition, tuning, placement[0].threads),
-              .memory_bytes = [=](int rank) { return memory_bytes(decomposition, rank, tuning.depth); }};
+              .memory_bytes = [=](int rank) { return heat::memory_bytes(decomposition, rank, tuning.depth); }};
     plan.settings["transport"] = name_of(predict_transport(problem_, decomposition, tuning, placement));
     return plan;
   }
 
   [[nodiscard]] Growth grown(double factor) const override {
-    refuse_if(!problem_.input_path.empty(), "--input has one size; a weak study needs --size");
+    refuse_if(!files_.input_path.empty(), "--input has one size; a weak study needs --size");
     return grow_extents("--size", problem_.extents, factor,
                         "the cells grow in proportion to the cores, over the same steps");
   }
@@ -89,19 +87,17 @@ class Heat final : public Workload {
     const Decomposition decomposition = problem_.decompose(placement);
     context.world->barrier();
     const Stopwatch watch;
-    const Tuning tuning = machine != nullptr ? choose_tuning(problem_, decomposition, *machine, placement, {})
-                                             : try_tuning(problem_, decomposition, context);
-    Outcome outcome = run_problem(context, problem_, decomposition, tuning, watch.seconds());
+    const heat::Tuning tuning = machine != nullptr ? choose_tuning(problem_, decomposition, *machine, placement, {})
+                                                   : try_tuning(problem_, decomposition, *context.world);
+    Outcome outcome = run_heat(context, problem_, files_, decomposition, tuning, watch.seconds());
     Json all = settings(decomposition, tuning);
     all.update(outcome.settings);
     outcome.settings = all;
     return outcome;
   }
 
-  [[nodiscard]] bool keeps_checkpoints() const override { return true; }
-
   [[nodiscard]] Calibration calibration(Backend backend, const std::vector<double>& working_set_bytes) const override {
-    return make_calibration(backend, working_set_bytes);
+    return heat::make_calibration(space_of(backend), working_set_bytes);
   }
 
   [[nodiscard]] std::vector<Arguments> tour_cases() const override {
@@ -116,16 +112,19 @@ class Heat final : public Workload {
             {"--size", "40x40x40", "--steps", "400", "--depth", "1", "--exchange", "phased", "--transport", "message"}};
   }
 
+  [[nodiscard]] Arguments small_job() const override { return {"--size", "512x512", "--steps", "400", "--depth", "4"}; }
+  [[nodiscard]] Arguments large_job() const override { return {"--size", "1000x1000x1000", "--steps", "1000"}; }
+
  private:
   void find_extents(const Context& context) {
-    const std::string& path = problem_.input_path;
+    const std::string& path = files_.input_path;
     if (!path.empty()) {
-      problem_.input = context.read_npy_header(path);
-      if (!problem_.extents.empty() && problem_.extents != problem_.input.shape) {
+      files_.input = context.read_npy_header(path);
+      if (!problem_.extents.empty() && problem_.extents != files_.input.shape) {
         throw InputError(fmt::format("{}: its shape is {}, but --size says {}", path,
-                                     fmt::join(problem_.input.shape, "x"), fmt::join(problem_.extents, "x")));
+                                     fmt::join(files_.input.shape, "x"), fmt::join(problem_.extents, "x")));
       }
-      problem_.extents = problem_.input.shape;
+      problem_.extents = files_.input.shape;
     } else if (problem_.extents.empty()) {
       problem_.extents = {2048, 2048};
     }
@@ -135,7 +134,7 @@ class Heat final : public Workload {
     }
   }
 
-  [[nodiscard]] Json settings(const Decomposition& decomposition, const Tuning& tuning) const {
+  [[nodiscard]] Json settings(const Decomposition& decomposition, const heat::Tuning& tuning) const {
     const Point& blocks = decomposition.blocks();
     return {{"size", problem_.extents},
             {"steps", problem_.steps},
@@ -147,7 +146,8 @@ class Heat final : public Workload {
             {"depth", tuning.depth}};
   }
 
-  Problem problem_;
+  heat::Problem problem_;
+  FieldFiles files_;
   // As given, until `load` has checked them:
   std::optional<double> rate_;
   std::vector<Index> blocks_;
@@ -157,8 +157,6 @@ class Heat final : public Workload {
 
 }  // namespace
 
-}  // namespace halocline::drivers::heat
+std::unique_ptr<Workload> make_heat() { return std::make_unique<Heat>(); }
 
-namespace halocline::drivers {
-std::unique_ptr<Workload> make_heat() { return std::make_unique<heat::Heat>(); }
 }  // namespace halocline::drivers

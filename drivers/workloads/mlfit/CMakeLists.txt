@@ -3,8 +3,5 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${model_path}")
 file(READ "${model_path}" model_text)
 configure_file(benchmark_model.cpp.in benchmark_model.cpp @ONLY)
 
-halocline_workload(mlfit NEEDS Minuit2 tomlplusplus Random123 USES kernels/likelihood
+halocline_workload(mlfit NEEDS Minuit2 tomlplusplus Random123 USES solvers/likelihood
   SOURCES "${CMAKE_CURRENT_BINARY_DIR}/benchmark_model.cpp")
-if(TARGET halocline-drivers-workloads-mlfit)
-  target_link_libraries(halocline-drivers-workloads-mlfit PRIVATE Minuit2::Minuit2)
-endif()

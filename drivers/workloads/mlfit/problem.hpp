@@ -6,10 +6,15 @@
 #include <vector>
 
 #include <halocline/mpi_models/box.hpp>
+#include <halocline/solvers/likelihood/schedule.hpp>
 
 #include "model_file.hpp"
 
 namespace halocline::drivers::mlfit {
+
+using likelihood::NamedModel;
+using likelihood::Parameter;
+using likelihood::Sample;
 
 /// The events of a file, or those to generate if there is none.
 struct Source {
@@ -21,13 +26,8 @@ struct Source {
   bool poisson = false;  ///< `events` is only the mean.
 };
 
-struct Problem {
-  ModelFile file;
+struct Problem : likelihood::Job {
   Source source;
-  bool numeric_gradient = false;
-  std::vector<std::string> minos;  ///< Free parameters.
-  Index evaluations = 0;           ///< If not 0, these take the place of the fit.
-  Index bins = 50;
   std::string output_path;
   std::string events_path;  ///< Where to save generated events.
 };

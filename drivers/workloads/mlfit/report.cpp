@@ -6,6 +6,8 @@
 
 #include <fmt/format.h>
 
+#include <halocline/solvers/likelihood/projections.hpp>
+
 namespace halocline::drivers::mlfit {
 namespace {
 
@@ -13,7 +15,7 @@ using likelihood::pair_index;
 
 Json or_null(const std::optional<double>& value) { return value ? Json(*value) : Json(); }
 
-Json estimate_json(const Parameter& parameter, const Estimate& estimate) {
+Json estimate_json(const Parameter& parameter, const likelihood::Estimate& estimate) {
   Json json{{"value", estimate.value}, {"error", or_null(estimate.error)}};
   if (estimate.minos) json["minos"] = Json::array({or_null(estimate.minos->down), or_null(estimate.minos->up)});
   if (estimate.at_limit) json["at_limit"] = true;
@@ -22,7 +24,7 @@ Json estimate_json(const Parameter& parameter, const Estimate& estimate) {
   return json;
 }
 
-Json correlation_json(const std::vector<std::string>& names, const Symmetric& covariance) {
+Json correlation_json(const std::vector<std::string>& names, const likelihood::Symmetric& covariance) {
   Json matrix = Json::array();
   for (int i = 0; i < std::ssize(names); ++i) {
     matrix.emplace_back();
@@ -119,17 +121,17 @@ std::string timing_text(const Json& timing) {
 }  // namespace
 
 Json sample_json(const Sample& sample) {
-  const Census& census = sample.census;
+  const likelihood::Census& census = sample.census;
   Json json{{"events", census.events}, {"dropped", census.dropped}};
   if (sample.own.weighted)
     json.update({{"sum_of_weights", census.weights}, {"effective_events", census.weights / census.typical_weight()}});
   return json;
 }
 
-Json fit_json(const ModelFile& file, const Fit& fit) {
+Json fit_json(const NamedModel& model, const likelihood::Fit& fit) {
   Json parameters = Json::object();
   std::vector<std::string> free;
-  for (const Parameter& parameter : file.parameters) {
+  for (const Parameter& parameter : model.parameters) {
     if (parameter.free()) {
       parameters[parameter.name] = estimate_json(parameter, fit.estimates[free.size()]);
       free.push_back(parameter.name);
@@ -147,10 +149,24 @@ Json fit_json(const ModelFile& file, const Fit& fit) {
   return json;
 }
 
+Json projections_json(const likelihood::Objective& objective, const likelihood::Values& values, int bins) {
+  const NamedModel& model = objective.sample().model;
+  Json json;
+  for (int observable = 0; const std::string& name : model.observables) {
+    const likelihood::Projection one = project(objective, values, observable++, bins);
+    Json species;
+    for (std::size_t i = 0; i < model.species.size(); ++i) species[model.species[i]] = one.species[i];
+    json[name] = {{"edges", one.edges}, {"data", one.data},   {"data_errors", one.data_errors},
+                  {"model", one.model}, {"species", species}, {"pulls", one.pulls},
+                  {"chi2", one.chi2}};
+  }
+  return json;
+}
+
 Json timing_json(const std::vector<TimerSummary>& timers, double job_seconds) {
   Json timing{{"phases", Json::object()}};
   for (const TimerSummary& timer : timers) {
-    if (timer.name == mpi_timer) {
+    if (timer.name == likelihood::mpi_timer) {
       timing.update({{"mpi_seconds", timer.seconds_by_rank}, {"mpi_share", timer.mean_seconds / job_seconds}});
     } else {
       timing["phases"][timer.name] = timer.seconds_by_rank;

@@ -3,18 +3,27 @@
 #include <string>
 #include <vector>
 
-#include "fit.hpp"
+#include <halocline/comm/timers.hpp>
+#include <halocline/solvers/likelihood/fit.hpp>
+
+#include "problem.hpp"
 #include "report/text.hpp"
+#include "workloads/workload.hpp"
 
 namespace halocline::drivers::mlfit {
 
 Json sample_json(const Sample& sample);
 /// The parameters, their correlations and the warnings.
-Json fit_json(const ModelFile& file, const Fit& fit);
+Json fit_json(const NamedModel& model, const likelihood::Fit& fit);
+/// For each observable. Collective.
+Json projections_json(const likelihood::Objective& objective, const likelihood::Values& values, int bins);
 /// Each phase's seconds on each rank, and MPI's share of `job_seconds`, the mean over ranks.
 Json timing_json(const std::vector<TimerSummary>& timers, double job_seconds);
 
 /// The same for people.
 std::string result_text(const Json& result, const Json& timing);
+
+/// A result's part of a report's page.
+void draw_figures(const JsonValue& result, report::Section& section);
 
 }  // namespace halocline::drivers::mlfit

@@ -4,27 +4,32 @@
 
 #include <halocline/base/statistics.hpp>
 #include <halocline/base/tables/text_file.hpp>
+#include <halocline/solvers/likelihood/schedule.hpp>
 
+#include "events_file.hpp"
 #include "formats/npy.hpp"
-#include "projections.hpp"
 #include "report.hpp"
-#include "schedule.hpp"
+#include "workloads/execution.hpp"
 #include "workloads/job_clock.hpp"
 #include "workloads/memory.hpp"
 
 namespace halocline::drivers::mlfit {
 namespace {
 
+using likelihood::Objective;
+
 Sample get_sample(const Context& context, const Problem& problem, Timers& timers) {
   const Source& source = problem.source;
   const auto scope = timers.time(source.path.empty() ? "generate" : "read");
-  if (!source.path.empty()) return read_sample(context, problem.file, source);
+  if (!source.path.empty()) return read_sample(context, problem.model, source);
   check_memory(*context.world, fmt::format("with {} events", source.events),
                memory_of_ranks(problem, source.events, context.world->size()));
-  return generate_sample(context, problem.file, source);
+  return generate_sample(space_of(context.backend), *context.world, problem.model, source.events, source.seed,
+                         source.poisson);
 }
 
-Json time_evaluations(Objective& objective, const Values& start, Index count, Timers& timers) {
+Json time_evaluations(Objective& objective, Index count, Timers& timers) {
+  const likelihood::Values start = objective.start();
   const auto scope = timers.time("evaluate");
   const Stopwatch watch;
   double nll = 0;
@@ -34,24 +39,24 @@ Json time_evaluations(Objective& objective, const Values& start, Index count, Ti
 
 void add_fit(const Context& context, const Problem& problem, Objective& objective, Timers& timers, Checksum& checksum,
              Outcome& outcome) {
-  const Fit fit = fit_model(objective, problem, timers);
+  const likelihood::Fit fit = fit_model(objective, problem.options, timers);
   for (const std::string& warning : fit.warnings) context.warn(warning);
-  outcome.result.update(fit_json(objective.sample().file, fit));
+  outcome.result.update(fit_json(objective.sample().model, fit));
   if (!fit.failure.empty()) outcome.failure = "the fit is not valid: " + fit.failure;
   checksum.add(fit.values());
   checksum.add(fit.covariance);
 
   const auto scope = timers.time("project");
-  outcome.result["projections"] = project(context, objective, fit.values(), static_cast<int>(problem.bins));
+  outcome.result["projections"] = projections_json(objective, fit.values(), static_cast<int>(problem.bins));
 }
 
 /// A fit that is not valid does not take the place of one that is.
 void save_result(const Context& context, const Problem& problem, Outcome& outcome) {
   const std::string& path = problem.output_path;
-  Json json{{"format", "halocline-fit/1"}, {"model", problem.file.path}};
+  Json json{{"format", fit_format}, {"model", problem.model.path}};
   if (!problem.source.path.empty()) json["data"] = problem.source.path;
   json.update(outcome.result);
-  outcome.failure += context.on_root([&] {
+  outcome.failure += context.from_root([&] {
     if (const StoredFit stored = outcome.failure.empty() ? StoredFit{} : read_stored_fit(path);
         stored.valid && stored.has_estimates)
       return fmt::format("; {} keeps the valid fit that it had", path);
@@ -72,27 +77,26 @@ StoredFit read_stored_fit(const std::filesystem::path& path) {
 Outcome run_problem(const Context& context, const Problem& problem) {
   const Communicator& world = *context.world;
   context.check_room(problem.events_path,
-                     NpyHeader{.shape = {problem.source.events, std::ssize(problem.file.observables)}}.data_bytes());
+                     NpyHeader{.shape = {problem.source.events, std::ssize(problem.model.observables)}}.data_bytes());
   Timers timers(world);
   const Sample sample = get_sample(context, problem, timers);
 
+  for (const std::string& warning : sample.warnings) context.warn(warning);
   auto allocating = timers.time("allocate");
-  Objective objective(context, sample, timers);
+  Objective objective(space_of(context.backend), world, sample, timers);
   allocating.stop();
 
   JobClock clock(context);
   auto preparing = timers.time("prepare");
-  const Values start = objective.start();
-  const Evaluation first = objective.evaluate(start, {});
-  if (first.bad_events > 0) throw InputError(objective.explain(start, "at the start values"));
+  const double nll_start = objective.check_start();
   preparing.stop();
 
   Outcome outcome{.result = {{"valid", true}}};
   outcome.result.update(sample_json(sample));
-  outcome.result["nll_start"] = first.nll.value;
+  outcome.result["nll_start"] = nll_start;
   Checksum checksum;
   if (problem.evaluations > 0) {
-    outcome.result.update(time_evaluations(objective, start, problem.evaluations, timers));
+    outcome.result.update(time_evaluations(objective, problem.evaluations, timers));
   } else {
     add_fit(context, problem, objective, timers, checksum, outcome);
   }

@@ -5,6 +5,8 @@
 
 namespace halocline::drivers::mlfit {
 
+inline constexpr const char* fit_format = "halocline-fit/1";
+
 /// Collective. The outcome's settings are left to the caller.
 Outcome run_problem(const Context& context, const Problem& problem);
 

@@ -7,10 +7,12 @@
 
 #include <halocline/base/tables/text_file.hpp>
 #include <halocline/base/text.hpp>
+#include <halocline/solvers/likelihood/schedule.hpp>
 
+#include "events_file.hpp"
+#include "report.hpp"
 #include "run.hpp"
-#include "sample.hpp"
-#include "schedule.hpp"
+#include "workloads/execution.hpp"
 
 namespace halocline::drivers::mlfit {
 namespace {
@@ -18,11 +20,11 @@ namespace {
 constexpr Index default_events = 1'000'000;
 constexpr Index max_events = 1'000'000'000'000;
 
-class MLfit final : public Workload {
+class MLfit final : public Workload, public Runnable, public Calibrated, public Growing, public Illustrated {
  public:
-  [[nodiscard]] std::string name() const override { return "mlfit"; }
-  [[nodiscard]] std::string summary() const override { return "An extended unbinned maximum-likelihood fit"; }
-  [[nodiscard]] std::string example() const override { return "mlfit --events 100000"; }
+  MLfit()
+      : Workload(
+            {"mlfit", "An extended unbinned maximum-likelihood fit", "mlfit --events 100000", {"events", "data"}}) {}
 
   void add_options(Options& options) override {
     Source& source = problem_.source;
@@ -64,13 +66,14 @@ class MLfit final : public Workload {
 
   void load(const Context& context) override {
     check_options();
-    problem_.numeric_gradient = gradient_ == "numeric";
+    problem_.options.numeric_gradient = gradient_ == "numeric";
+    problem_.weighted = !problem_.source.weight_column.empty();
     if (problem_.source.path.empty() && problem_.source.events == 0) problem_.source.events = default_events;
-    problem_.file = model_path_.empty()
-                        ? benchmark_model()
-                        : parse_model(context.on_root([&] { return read_text(model_path_); }), model_path_);
+    problem_.model = model_path_.empty()
+                         ? benchmark_model()
+                         : parse_model(context.from_root([&] { return read_text(model_path_); }), model_path_);
     choose_minos();
-    for (const Parameter& parameter : problem_.file.parameters) {
+    for (const Parameter& parameter : problem_.model.parameters) {
       if (!parameter.used && !parameter.fixed)
         context.warn(fmt::format("{}:{}: no species uses '{}', so it is not fitted", model_path_, parameter.line,
                                  parameter.name));
@@ -80,8 +83,8 @@ class MLfit final : public Workload {
   [[nodiscard]] Plan plan(const Machine&, const Placement& placement, const PredictionOptions&) const override {
     const Source& source = problem_.source;
     if (const std::scoped_lock lock(counting_); !events_)
-      events_ = source.path.empty() ? source.events : count_events(problem_.file, source).events;
-    const Passes passes = expected_passes(problem_);
+      events_ = source.path.empty() ? source.events : count_events(problem_.model, source);
+    const likelihood::Passes passes = expected_passes(problem_);
     Plan plan{.settings = settings(),
               .schedule = make_schedule(problem_, *events_, placement),
               .memory_bytes = memory_of_ranks(problem_, *events_, static_cast<int>(placement.size()))};
@@ -105,7 +108,7 @@ class MLfit final : public Workload {
   }
 
   [[nodiscard]] Calibration calibration(Backend backend, const std::vector<double>& working_set_bytes) const override {
-    return make_calibration(backend, working_set_bytes);
+    return make_calibration(space_of(backend), benchmark_model(), working_set_bytes);
   }
 
   [[nodiscard]] std::vector<Arguments> tour_cases() const override { return {{"--events", "1000000"}}; }
@@ -115,6 +118,9 @@ class MLfit final : public Workload {
             {"--events", "250000", "--evaluations", "100"},
             {"--events", "5000", "--evaluations", "3000"}};
   }
+
+  void draw(const JsonValue& result, report::Section& section) const override { draw_figures(result, section); }
+  [[nodiscard]] std::string result_format() const override { return fit_format; }
 
  private:
   void check_options() const {
@@ -132,20 +138,20 @@ class MLfit final : public Workload {
 
   void choose_minos() {
     std::vector<std::string> free;
-    for (const Parameter& parameter : problem_.file.free_parameters()) free.push_back(parameter.name);
+    for (const Parameter& parameter : problem_.model.free_parameters()) free.push_back(parameter.name);
     const auto asked = [&](const std::string& name) { return std::ranges::count(minos_, name) > 0; };
     for (const std::string& name : minos_) {
       if (name == "all" || std::ranges::count(free, name) > 0) continue;
-      throw InputError(fmt::format("--minos: '{}' is not a free parameter of {}{}", name, problem_.file.path,
+      throw InputError(fmt::format("--minos: '{}' is not a free parameter of {}{}", name, problem_.model.path,
                                    free.empty() ? "" : "; the nearest is '" + nearest_word(name, free) + "'"));
     }
-    std::ranges::copy_if(free, std::back_inserter(problem_.minos),
+    std::ranges::copy_if(free, std::back_inserter(problem_.options.minos),
                          [&](const auto& name) { return asked("all") || asked(name); });
   }
 
   [[nodiscard]] Json settings() const {
     const Source& source = problem_.source;
-    Json json{{"model", problem_.file.path}};
+    Json json{{"model", problem_.model.path}};
     json.update(source.path.empty() ? Json{{"events", source.events}, {"seed", source.seed}}
                                     : Json{{"data", source.path}});
     if (source.poisson) json["poisson"] = true;
@@ -164,7 +170,6 @@ class MLfit final : public Workload {
 };
 
 }  // namespace
-
 }  // namespace halocline::drivers::mlfit
 
 namespace halocline::drivers {

@@ -1,1 +1,1 @@
-halocline_workload(matmul matvec NEEDS KokkosKernels USES kernels/product comm/streams comm/probe)
+halocline_workload(matmul matvec NEEDS KokkosKernels USES solvers/products)

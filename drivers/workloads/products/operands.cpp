@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-namespace halocline::drivers::products {
+namespace halocline::drivers {
 namespace {
 
 constexpr Index default_size = 1280;
@@ -87,4 +87,4 @@ void OperandOptions::read_shapes(const Context& context, Operands& operands) con
   if (b.size() == 2 || a.size() == 1) operands.output_shape.push_back(operands.columns);
 }
 
-}  // namespace halocline::drivers::products
+}  // namespace halocline::drivers

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include <halocline/mpi_models/shares.hpp>
+#include <halocline/solvers/products/shape.hpp>
 
 #include "formats/npy.hpp"
 #include "formats/outputs.hpp"
@@ -12,7 +12,7 @@
 #include "workloads/growth.hpp"
 #include "workloads/options.hpp"
 
-namespace halocline::drivers::products {
+namespace halocline::drivers {
 
 /// An operand's file, if it has one.
 struct Input {
@@ -20,27 +20,13 @@ struct Input {
   NpyHeader header;
 };
 
-/// What the user asked for of C = A B, where A is `rows` x `depth` and B is `depth` x `columns`.
-struct Operands {
-  Index rows = 0;
-  Index depth = 0;
-  Index columns = 0;
+/// What the user asked for.
+struct Operands : products::Shape {
   Input a;
   Input b;
   Index seed = 0;
   std::string output_path;
   std::vector<Index> output_shape;  ///< As NumPy's, which drops the axis that a vector lacks.
-
-  [[nodiscard]] double multiply_adds() const {
-    return static_cast<double>(rows) * static_cast<double>(depth) * static_cast<double>(columns);
-  }
-  [[nodiscard]] Index line_bytes() const { return depth * Index{sizeof(double)}; }
-  /// The rows of A.
-  [[nodiscard]] Shares blocks(int ranks) const { return {rows, line_bytes(), ranks}; }
-  /// A number for each of them.
-  [[nodiscard]] Shares numbers(int ranks) const { return {rows, sizeof(double), ranks}; }
-  /// Rank 0 holds all rows, and each other its block.
-  [[nodiscard]] Index held_rows(int rank, int ranks) const { return rank == 0 ? rows : blocks(ranks).count(rank); }
 
   [[nodiscard]] Json settings() const;
 };
@@ -65,4 +51,4 @@ class OperandOptions {
   Operands given_;
 };
 
-}  // namespace halocline::drivers::products
+}  // namespace halocline::drivers

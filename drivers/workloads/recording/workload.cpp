@@ -11,11 +11,9 @@
 namespace halocline::drivers {
 namespace {
 
-class Recorded final : public Workload {
+class Recorded final : public Workload, public Seatable {
  public:
-  [[nodiscard]] std::string name() const override { return "recording"; }
-  [[nodiscard]] std::string summary() const override { return "Your own program, as a trace has recorded it"; }
-  [[nodiscard]] std::string example() const override { return "recording run.trace"; }
+  Recorded() : Workload({"recording", "Your own program, as a trace has recorded it", "recording run.trace"}) {}
 
   void add_options(Options& options) override {
     options.text({.names = "trace", .placeholder = "DIR", .help = "From record or run --trace", .required = true},
@@ -45,9 +43,7 @@ class Recorded final : public Workload {
     return plan_by(placement_.empty() ? "best" : placement_, placement);
   }
 
-  [[nodiscard]] bool places_ranks() const override { return true; }
   [[nodiscard]] int ranks() const override { return recording_->ranks(); }
-  [[nodiscard]] bool can_run() const override { return false; }
   [[nodiscard]] std::string program() const override { return recording_->program; }
 
  private:

@@ -1,1 +1,1 @@
-halocline_workload(rlnc NEEDS Random123 USES kernels/perceptron comm/fields)
+halocline_workload(rlnc NEEDS Random123 USES solvers/ensemble)

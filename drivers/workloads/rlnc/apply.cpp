@@ -6,28 +6,12 @@
 #include <fmt/ranges.h>
 
 #include <halocline/base/files.hpp>
-#include <halocline/kernels/perceptron/ensemble.hpp>
 
 #include "ensemble_file.hpp"
 #include "workloads/execution.hpp"
 
 namespace halocline::drivers::rlnc {
 namespace {
-
-/// In the target's units.
-template <class Real, class Space>
-std::vector<double> predict(const Space& space, const Ensemble& ensemble, const Examples& examples) {
-  const perceptron::Inputs<Real> inputs(space, examples.inputs, ensemble.shape.inputs, false);
-  perceptron::Learners<Space, Real> learners(space, ensemble.shape, 0, std::ssize(ensemble.learners));
-  for (Index i = 0; i < learners.size(); ++i) learners[i].assign(ensemble.learners[i]);
-  perceptron::Tally tally(inputs.rows, learners.size());
-  learners.predict(inputs, {}, 0, &tally);
-
-  const Feature& target = ensemble.encoding.target;
-  std::vector<double> predictions;
-  for (Index row = 0; row < inputs.rows; ++row) predictions.push_back(target.mean + target.spread * tally.mean(row));
-  return predictions;
-}
 
 /// Over the rows that have a target; empty if none has.
 Json score_json(const std::vector<double>& predictions, const std::vector<double>& targets) {
@@ -69,10 +53,7 @@ class ApplyCommand final : public Command {
     const Ensemble ensemble = read_ensemble(ensemble_path_);
     const Frame frame = read_features(ensemble.encoding, data_path_, {decimal_mark_, "--decimal"}, false);
     const Examples examples = encode(context, ensemble.encoding, frame, data_path_);
-    const std::vector<double> predictions = with_space(context.backend, [&](auto space) {
-      return with_real(ensemble.precision,
-                       [&](auto real) { return predict<decltype(real)>(space, ensemble, examples); });
-    });
+    const std::vector<double> predictions = ensemble.predict(space_of(context.backend), examples.inputs);
 
     Json summary{{"target", ensemble.encoding.target.name}, {"rows", predictions.size()}};
     if (!examples.targets.empty()) summary.update(score_json(predictions, frame.back().values));

@@ -7,7 +7,6 @@
 
 #include <fmt/format.h>
 
-#include <halocline/base/bytes.hpp>
 #include <halocline/base/tables/column_names.hpp>
 #include <halocline/base/text.hpp>
 #include <halocline/kernels/perceptron/random.hpp>
@@ -116,15 +115,6 @@ Dataset make_friedman(Index train_rows, Index test_rows, Index seed) {
   const Encoding encoding = fit_encoding({}, train, "");
   return {encoding, encode({}, encoding, train, ""),
           encode({}, encoding, friedman_rows(train_rows, train_rows + test_rows, seed), "")};
-}
-
-void share(const Communicator& world, Dataset& dataset) {
-  if (world.size() == 1) return;
-  std::vector spread{dataset.encoding.target.spread};
-  for (std::vector<double>* values :
-       {&dataset.train.inputs, &dataset.train.targets, &dataset.test.inputs, &dataset.test.targets, &spread})
-    *values = from_bytes<double>(world.broadcast(bytes_of(std::span<const double>(std::exchange(*values, {})))));
-  dataset.encoding.target.spread = spread[0];
 }
 
 }  // namespace halocline::drivers::rlnc

@@ -34,7 +34,4 @@ Dataset read_dataset(const Context& context, const Source& source);
 /// The test rows follow the training rows in one sequence.
 Dataset make_friedman(Index train_rows, Index test_rows, Index seed);
 
-/// Collective. Gives every rank rank 0's examples, and the target's scale.
-void share(const Communicator& world, Dataset& dataset);
-
 }  // namespace halocline::drivers::rlnc

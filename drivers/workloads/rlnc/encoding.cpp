@@ -17,23 +17,7 @@ namespace halocline::drivers::rlnc {
 namespace {
 
 constexpr std::size_t max_categories = 256;
-/// Keeps a wild value in a new table within single precision. It saturates a unit all the same.
-constexpr double max_input = 1e12;
-
 bool is_constant(const Column& column) { return std::ranges::min(column.values) == std::ranges::max(column.values); }
-
-Feature fit_numbers(const Column& column) {
-  const auto rows = static_cast<double>(column.values.size());
-  const auto [least, most] = std::ranges::minmax(column.values);
-  const int exponent = std::ilogb(std::max(-least, most));  // so that no square overflows or vanishes
-  ExactSum sum;
-  for (const double value : column.values) sum += std::ldexp(value, -exponent);
-  const double mean = sum.value() / rows;
-  ExactSum squares;
-  for (const double value : column.values) squares += std::pow(std::ldexp(value, -exponent) - mean, 2);
-  const double spread = std::ldexp(std::sqrt(squares.value() / rows), exponent);
-  return {column.name, std::ldexp(mean, exponent), std::max(spread, std::numeric_limits<double>::min())};
-}
 
 /// What stays the same when another program saves a category: True becomes TRUE, and 3 becomes 3.0.
 std::string gist_of(const std::string& category) {
@@ -59,10 +43,6 @@ Feature fit_text(const Context& context, const Column& column, const std::string
     }
   }
   return {.name = column.name, .categories = {seen.begin(), seen.end()}};
-}
-
-double standardised(const Feature& feature, double value) {
-  return std::clamp((value - feature.mean) / feature.spread, -max_input, max_input);
 }
 
 /// Writes to every `stride`-th value from `inputs` on. Returns a remark on unknown categories, if there are any.
@@ -91,16 +71,10 @@ std::string encode_text(const Feature& feature, const Column& column, double* in
 
 }  // namespace
 
-int Encoding::inputs() const {
-  int count = 0;
-  for (const Feature& feature : features) count += feature.inputs();
-  return count;
-}
-
 Encoding fit_encoding(const Context& context, const Frame& frame, const std::string& path) {
   refuse_if(is_constant(frame.back()), fmt::format("{}: '{}' is {} in every training row, so there is nothing to learn",
                                                    path, frame.back().name, frame.back().values[0]));
-  Encoding encoding{.target = fit_numbers(frame.back())};
+  Encoding encoding{.target = ensemble::feature_of(frame.back().name, frame.back().values)};
   std::vector<std::string> constant;
   std::vector<std::string> text;
   for (const Column& column : std::span(frame).first(frame.size() - 1)) {
@@ -110,7 +84,7 @@ Encoding fit_encoding(const Context& context, const Frame& frame, const std::str
       encoding.features.push_back(fit_text(context, column, path));
       text.push_back(fmt::format("{} ({} categories)", column.name, encoding.features.back().inputs()));
     } else {
-      encoding.features.push_back(fit_numbers(column));
+      encoding.features.push_back(ensemble::feature_of(column.name, column.values));
     }
   }
   refuse_if(encoding.features.empty(),
@@ -147,7 +121,7 @@ Examples encode(const Context& context, const Encoding& encoding, const Frame& f
   for (const Feature& feature : encoding.features) {
     const Column& column = *columns.at(feature.name);
     if (feature.categories.empty()) {
-      for (std::size_t row = 0; row < rows; ++row) inputs[row * stride] = standardised(feature, column.values[row]);
+      for (std::size_t row = 0; row < rows; ++row) inputs[row * stride] = feature.standardised(column.values[row]);
     } else if (const std::string remark = encode_text(feature, column, inputs, stride); !remark.empty()) {
       context.warn(fmt::format("{}: {}", path, remark));
     }

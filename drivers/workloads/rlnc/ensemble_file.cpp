@@ -89,8 +89,9 @@ Ensemble read_ensemble(const std::string& path) {
 
   const JsonValue precision = root.at("precision");
   if (precision.text() != "single" && precision.text() != "double") precision.fail(R"(must be "single" or "double")");
-  Ensemble ensemble{.encoding = {.target = read_numeric(root.at("target"))},
-                    .precision = precision.text() == "single" ? Precision::single : Precision::twice};
+  Ensemble ensemble{
+      .encoding = {.target = read_numeric(root.at("target"))},
+      .precision = precision.text() == "single" ? ensemble::Precision::single : ensemble::Precision::twice};
   for (const JsonValue& column : root.at("columns").items()) {
     if (ensemble.encoding.features.emplace_back(read_feature(column)).name == ensemble.encoding.target.name)
       column.fail("has the target's name");

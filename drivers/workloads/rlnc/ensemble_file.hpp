@@ -3,19 +3,12 @@
 #include <string>
 #include <vector>
 
+#include <halocline/solvers/ensemble/problem.hpp>
+
 #include "encoding.hpp"
-#include "problem.hpp"
 #include "report/text.hpp"
 
 namespace halocline::drivers::rlnc {
-
-/// All that it takes to predict.
-struct Ensemble {
-  Encoding encoding;
-  Precision precision = Precision::single;
-  perceptron::Shape shape;
-  std::vector<perceptron::Weights> learners;
-};
 
 /// Throws InputError if a name or a category of the table at `path` could not be stored as it is.
 void check_storable(const Encoding& encoding, const std::string& path);

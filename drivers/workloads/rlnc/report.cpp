@@ -12,10 +12,10 @@ namespace {
 
 Json or_null(double value) { return std::isfinite(value) ? Json(value) : Json(); }
 
-Json point_json(const CurvePoint& point, double variance) {
+Json point_json(const ensemble::CurvePoint& point, double variance) {
   Json json;
   for (const auto& [rows, score] : {std::pair("train", std::optional(point.train)), std::pair("test", point.test)}) {
-    const Score known = score.value_or(Score{NAN, NAN});
+    const ensemble::Score known = score.value_or(ensemble::Score{NAN, NAN});
     json[fmt::format("{}_mse", rows)] = or_null(known.error * variance);
     json[fmt::format("{}_member_mse", rows)] = or_null(known.member_error() * variance);
     json[fmt::format("{}_ambiguity", rows)] = or_null(known.ambiguity * variance);
@@ -30,11 +30,13 @@ double baseline(const Examples& examples) {
   return squares / static_cast<double>(examples.targets.size());
 }
 
-std::vector<std::string> test_warnings(const Training& training, const Dataset& dataset) {
+std::vector<std::string> test_warnings(const ensemble::Training& training, const Dataset& dataset) {
   if (!training.failure.empty() || dataset.test.targets.empty()) return {};
-  const auto test_error = [](const CurvePoint& point) { return point.test.value_or(Score{}).error; };
+  const auto test_error = [](const ensemble::CurvePoint& point) {
+    return point.test.value_or(ensemble::Score{}).error;
+  };
   const double last = test_error(training.curve.back());
-  const CurvePoint& best = *std::ranges::min_element(training.curve, {}, test_error);
+  const ensemble::CurvePoint& best = *std::ranges::min_element(training.curve, {}, test_error);
   std::vector<std::string> warnings;
   if (last > 1.1 * test_error(best)) {
     warnings.push_back(
@@ -49,7 +51,7 @@ std::vector<std::string> test_warnings(const Training& training, const Dataset& 
 
 }  // namespace
 
-Json settings_of(const Problem& problem) {
+Json settings_of(const ensemble::Problem& problem) {
   return {{"train_rows", problem.train_rows},
           {"test_rows", problem.test_rows},
           {"inputs", problem.shape.inputs},
@@ -65,7 +67,7 @@ Json settings_of(const Problem& problem) {
           {"seed", problem.seed}};
 }
 
-Json result_json(const Training& training, const Dataset& dataset) {
+Json result_json(const ensemble::Training& training, const Dataset& dataset) {
   const double variance = std::pow(dataset.encoding.target.spread, 2);
   Json result{{"valid", training.failure.empty()}};
   if (!training.failure.empty()) result["failure"] = training.failure;
@@ -75,7 +77,7 @@ Json result_json(const Training& training, const Dataset& dataset) {
   result["train_baseline_mse"] = or_null(baseline(dataset.train) * variance);
   result["test_baseline_mse"] = or_null(baseline(dataset.test) * variance);
   Json& curve = result["curve"];
-  for (const CurvePoint& point : training.curve) {
+  for (const ensemble::CurvePoint& point : training.curve) {
     curve["epoch"].push_back(point.epoch);
     const Json figures = point_json(point, variance);
     for (const auto& item : figures.items()) curve[item.key()].push_back(item.value());
@@ -100,7 +102,7 @@ std::string result_text(const Json& result) {
   return '\n' + table.str() + (decay > 0 ? fmt::format("with a weight decay of {}\n", decay) : "");
 }
 
-std::uint64_t checksum_of(const Communicator& world, const Training& training) {
+std::uint64_t checksum_of(const Communicator& world, const ensemble::Training& training) {
   std::uint64_t sum = 0;
   for (auto learner = static_cast<std::uint64_t>(training.first);
        const perceptron::Weights& weights : training.weights) {
@@ -110,7 +112,8 @@ std::uint64_t checksum_of(const Communicator& world, const Training& training) {
   }
   Checksum all{world.all_reduce(sum, Reduction::sum)};
   for (const auto& [epoch, train, test] : training.curve)
-    all.add(std::array{train.error, train.ambiguity, test.value_or(Score{}).error, test.value_or(Score{}).ambiguity});
+    all.add(std::array{train.error, train.ambiguity, test.value_or(ensemble::Score{}).error,
+                       test.value_or(ensemble::Score{}).ambiguity});
   return all.bits;
 }
 

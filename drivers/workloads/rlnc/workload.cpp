@@ -4,15 +4,15 @@
 
 #include <fmt/format.h>
 
-#include <halocline/base/bytes.hpp>
 #include <halocline/base/text.hpp>
 #include <halocline/kernels/perceptron/random.hpp>
+#include <halocline/solvers/ensemble/schedule.hpp>
 
 #include "apply.hpp"
 #include "ensemble_file.hpp"
 #include "report.hpp"
-#include "ring.hpp"
-#include "schedule.hpp"
+#include "run.hpp"
+#include "workloads/execution.hpp"
 #include "workloads/memory.hpp"
 
 namespace halocline::drivers::rlnc {
@@ -33,26 +33,18 @@ void add_names(Options& options, const Options::Spec& spec, std::vector<std::str
   options.value(spec, [&names](const std::string& given) { names.push_back(given); });
 }
 
-/// Collective. Only rank 0's result has the learners.
-std::vector<perceptron::Weights> gather_learners(const Communicator& world, const Problem& problem,
-                                                 const Decomposition& ring, const Training& training) {
-  std::string own;
-  for (const perceptron::Weights& weights : training.weights) own += bytes_of(std::span(weights));
-  std::vector<perceptron::Weights> all(world.rank() == 0 ? problem.learners : 0);
-  const std::size_t each = problem.shape.weight_count() * sizeof(double);
-  for (int rank = 0; rank < world.size(); ++rank) {
-    const std::string theirs = world.broadcast(rank == world.rank() ? own : "", rank);
-    for (std::size_t i = 0; i < theirs.size() / each && !all.empty(); ++i)
-      all[ring.block_of(rank).lo[0] + i] = from_bytes<double>(theirs.substr(i * each, each));
-  }
-  return all;
-}
-
-class RLNC final : public Workload {
+class RLNC final : public Workload,
+                   public Resumable,
+                   public Calibrated,
+                   public Growing,
+                   public Illustrated,
+                   public Commanding {
  public:
-  [[nodiscard]] std::string name() const override { return "rlnc"; }
-  [[nodiscard]] std::string summary() const override { return "Regression by a ring of coupled neural networks"; }
-  [[nodiscard]] std::string example() const override { return "rlnc --friedman 1000 --learners 20"; }
+  RLNC()
+      : Workload({"rlnc",
+                  "Regression by a ring of coupled neural networks",
+                  "rlnc --friedman 1000 --learners 20",
+                  {"data", "friedman"}}) {}
 
   void add_options(Options& options) override {
     options.text({"--data", "FILE", "Train on this table"}, source_.path);
@@ -96,7 +88,7 @@ class RLNC final : public Workload {
     problem_.eta = eta_.value_or(problem_.order == 0 ? 0 : problem_.eta / static_cast<double>(problem_.order));
     check_ring();
     if (epochs_ > 0) problem_.epochs = epochs_;
-    if (!decay_given_ && epochs_ == 0 && !eta_) problem_.decay.reset();  // those two hold the fit in check by hand
+    if (!decay_given_ && (epochs_ > 0 || eta_)) problem_.decay = 0;  // those two hold the fit in check by hand
     source_.holdout = holdout_.value_or(source_.holdout);
     const auto [train_rows, test_rows, inputs] = find_size(context);
     problem_.train_rows = train_rows;
@@ -104,11 +96,11 @@ class RLNC final : public Workload {
     problem_.shape = {static_cast<int>(inputs), static_cast<int>(hidden_)};
     problem_.batch = std::min(problem_.batch, train_rows);
     problem_.learning_rate = learning_rate_.value_or(default_learning_rate(problem_.batch));
-    problem_.precision = precision_ == "single" ? Precision::single : Precision::twice;
+    problem_.precision = precision_ == "single" ? ensemble::Precision::single : ensemble::Precision::twice;
   }
 
   [[nodiscard]] Plan plan(const Machine&, const Placement& placement, const PredictionOptions&) const override {
-    const Decomposition ring = deal_learners(problem_.learners, placement);
+    const Decomposition ring = ensemble::deal_learners(problem_.learners, placement);
     return {.settings = settings(),
             .schedule = make_schedule(problem_, ring, placement),
             .memory_bytes = memory_of_ranks(problem_, ring, placement)};
@@ -122,7 +114,7 @@ class RLNC final : public Workload {
   [[nodiscard]] Outcome run(const Context& context, const Machine* machine) const override {
     const Communicator& world = *context.world;
     const Placement& placement = world.topology().placement;
-    const Decomposition ring = deal_learners(problem_.learners, placement);
+    const Decomposition ring = ensemble::deal_learners(problem_.learners, placement);
     const auto saved = static_cast<double>(save_path_.empty() ? 0 : problem_.learners * problem_.shape.weight_count());
     check_memory(world,
                  fmt::format("with {} rows, {} scored epochs and {} learners{}", problem_.train_rows,
@@ -134,27 +126,25 @@ class RLNC final : public Workload {
     if (source_.path.empty()) {
       dataset_ = make_friedman(problem_.train_rows, problem_.test_rows, problem_.seed);
     } else {
-      share(world, dataset_);
+      auto& [encoding, train, test] = dataset_;
+      context.share(train.inputs, train.targets, test.inputs, test.targets, encoding.target.spread);
     }
 
-    const Training training = train(context, problem_, dataset_, machine);
+    Outcome outcome{.settings = settings()};
+    const ensemble::Training training = run_training(context, problem_, dataset_, machine, outcome);
     const Json result = result_json(training, dataset_);
     for (const auto& warning : result["warnings"]) context.warn(warning.get<std::string>());
-    if (!save_path_.empty() && training.failure.empty()) save(context, ring, training, result);
-    return {.settings = settings(),
-            .seconds = training.seconds,
-            .checksum = checksum_of(world, training),
-            .traffic = training.traffic,
-            .result = result,
-            .result_text = result_text(result),
-            .resumed_from = training.resumed_from,
-            .failure = training.failure};
+    if (!save_path_.empty() && training.failure.empty()) save(context, training, result);
+    outcome.checksum = checksum_of(world, training);
+    outcome.traffic = training.traffic;
+    outcome.result = result;
+    outcome.result_text = result_text(result);
+    outcome.failure = training.failure;
+    return outcome;
   }
 
-  [[nodiscard]] bool keeps_checkpoints() const override { return true; }
-
   [[nodiscard]] Calibration calibration(Backend backend, const std::vector<double>& working_set_bytes) const override {
-    return make_calibration(backend, working_set_bytes);
+    return ensemble::make_calibration(space_of(backend), working_set_bytes);
   }
 
   [[nodiscard]] std::vector<Arguments> tour_cases() const override { return {{"--friedman", "10000"}}; }
@@ -171,6 +161,8 @@ class RLNC final : public Workload {
              .make = make_apply,
              .example = "halocline apply prices.json --data new.csv -o predictions.csv"}};
   }
+
+  void draw(const JsonValue& result, report::Section& section) const override { draw_figures(result, section); }
 
  private:
   void check_source() const {
@@ -198,25 +190,24 @@ class RLNC final : public Workload {
                           problem_.eta, order, gain));
   }
 
-  /// Training rows, test rows and inputs. Rank 0 reads a table for that, and keeps it.
+  /// ensemble::Training rows, test rows and inputs. Rank 0 reads a table for that, and keeps it.
   std::array<Index, 3> find_size(const Context& context) {
     const Index rows = friedman_rows_ > 0 ? friedman_rows_ : default_rows;
     if (source_.path.empty()) return {rows, rows / 2, perceptron::friedman_inputs};
-    return from_bytes<std::array<Index, 3>>(context.on_root([&] {
+    return context.from_root([&] {
       dataset_ = read_dataset(context, source_);
       if (!save_path_.empty()) check_storable(dataset_.encoding, source_.path);
-      const std::array<Index, 3> size{std::ssize(dataset_.train.targets), std::ssize(dataset_.test.targets),
-                                      dataset_.encoding.inputs()};
-      return bytes_of(std::span<const Index>(size));
-    }))[0];
+      return std::array<Index, 3>{std::ssize(dataset_.train.targets), std::ssize(dataset_.test.targets),
+                                  dataset_.encoding.inputs()};
+    });
   }
 
-  void save(const Context& context, const Decomposition& ring, const Training& training, const Json& result) const {
-    const Ensemble ensemble{dataset_.encoding, problem_.precision, problem_.shape,
-                            gather_learners(*context.world, problem_, ring, training)};
+  void save(const Context& context, const ensemble::Training& training, const Json& result) const {
+    const Ensemble trained{dataset_.encoding, problem_.precision, problem_.shape,
+                           gather_learners(*context.world, problem_, training, context.speaks())};
     Json record = settings();
     record.update({{"decay", training.decay}, {"train_mse", result["train_mse"]}, {"test_mse", result["test_mse"]}});
-    context.do_on_root([&] { write_ensemble(save_path_, ensemble, record); });
+    context.do_on_root([&] { write_ensemble(save_path_, trained, record); });
   }
 
   [[nodiscard]] Json settings() const {
@@ -227,7 +218,7 @@ class RLNC final : public Workload {
     return json;
   }
 
-  Problem problem_;
+  ensemble::Problem problem_;
   Source source_;
   std::string save_path_;
   mutable Dataset dataset_;  // only a run needs it on every rank
@@ -243,7 +234,6 @@ class RLNC final : public Workload {
 };
 
 }  // namespace
-
 }  // namespace halocline::drivers::rlnc
 
 namespace halocline::drivers {

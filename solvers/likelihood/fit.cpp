@@ -1,0 +1,277 @@
+#include <algorithm>
+#include <cmath>
+#include <ranges>
+#include <set>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <halocline/base/refusal.hpp>
+#include <halocline/solvers/likelihood/fit.hpp>
+
+#include "detail/minuit.hpp"
+#include "detail/weights.hpp"
+
+namespace halocline::likelihood {
+namespace {
+
+constexpr double max_edm = 1e-4;
+constexpr int max_rounds = 12;
+
+/// A yield of 0 leaves its species' shape free to go anywhere, so it begins at the sample's statistical error.
+Values lifted_start(Objective& objective) {
+  const Values start = objective.start();
+  Values lifted = start;
+  for (const Species& species : objective.model().species) {
+    if (const int i = species.yield.parameter; species.yield.varies() && start[i] == 0)
+      lifted[i] =
+          std::min(std::sqrt(objective.sample().census.squared_weights), objective.parameters()[i].limits.high / 2);
+  }
+  return lifted == start || objective.evaluate(lifted, {}).bad_events > 0 ? start : lifted;
+}
+
+/// At the minimum the yields add up to the events. Where they start far from that, the shapes would bend to make up
+/// for it, so they are first scaled together.
+Values balanced_start(Objective& objective) {
+  const Values start = lifted_start(objective);
+  double free = 0;
+  double wanted = objective.sample().census.weights;
+  for (const Species& species : objective.model().species)
+    species.yield.varies() ? free += species.yield.at(start) : wanted -= species.yield.constant;
+  if (!(free > 0 && wanted > 0) || (free > wanted / 1.5 && free < wanted * 1.5)) return start;
+
+  Values scaled = start;
+  for (const Species& species : objective.model().species) {
+    if (const int i = species.yield.parameter; species.yield.varies()) {
+      const Range limits = objective.parameters()[i].limits;
+      scaled[i] = std::clamp(start[i] * (wanted / free), limits.low, limits.high);
+    }
+  }
+  const Evaluation there = objective.evaluate(scaled, {});
+  return there.bad_events == 0 && there.nll.value < objective.evaluate(start, {}).nll.value ? scaled : start;
+}
+
+/// MIGRAD and HESSE in turns, until the true Hessian confirms the minimum. Early turns are short, because a fresh
+/// Hessian costs less than the many steps in which MIGRAD would learn it.
+void minimise(Minuit& minuit, bool numeric, Timers& timers) {
+  double last_nll = HUGE_VAL;
+  for (int round = 0; round < max_rounds; ++round) {
+    {
+      const auto scope = timers.time("migrad");
+      minuit.migrad(numeric ? 0 : std::max(3, 1 << round));
+    }
+    const auto scope = timers.time("hesse");
+    minuit.hesse();
+    if (minuit.has_covariance() && minuit.edm() < max_edm) return;
+    if (std::exchange(last_nll, minuit.nll()) == minuit.nll()) return;
+  }
+}
+
+/// outer * middle * outer.
+Symmetric sandwich(const Symmetric& outer, const Symmetric& middle, int size) {
+  const auto at = [](const Symmetric& matrix, int i, int j) {
+    return matrix[pair_index(std::max(i, j), std::min(i, j))];
+  };
+  Symmetric result(outer.size());
+  for (int i = 0; i < size; ++i) {
+    for (int k = 0; k < size; ++k) {
+      double left = 0;
+      for (int l = 0; l < size; ++l) left += at(outer, i, l) * at(middle, l, k);
+      for (int j = 0; j <= i; ++j) result[pair_index(i, j)] += left * at(outer, k, j);
+    }
+  }
+  return result;
+}
+
+/// H^-1 D H^-1, where D is the variance of the gradient: the sum of w^2 s s^T, and the constraints' own. `plain` is
+/// H^-1 times the typical weight.
+Symmetric weighted_covariance(Objective& objective, const Values& values, const Symmetric& plain) {
+  const auto size = static_cast<int>(values.size());
+  Symmetric variance = objective.evaluate(values, {.order = 1, .scores = true}).scores;
+  for (int i = 0; i < size; ++i) {
+    if (const auto& constraint = objective.parameters()[i].constraint)
+      variance[pair_index(i, i)] += 1 / (constraint->sigma * constraint->sigma);
+  }
+  for (double& element : variance) element /= std::pow(objective.sample().census.typical_weight(), 2);
+  return sandwich(plain, variance, size);
+}
+
+double nearest_limit(const Parameter& parameter, double value) {
+  const auto [low, high] = parameter.limits;
+  return value - low < high - value ? low : high;
+}
+
+/// The parameters that do not rest on a limit, and so are held by the curvature of NLL alone.
+std::vector<int> loose_parameters(const Minuit& minuit, const std::vector<Parameter>& parameters) {
+  const Values values = minuit.values();
+  const Values errors = minuit.has_covariance() ? minuit.errors() : Values{};
+  std::vector<int> loose;
+  for (int i = 0; i < std::ssize(values); ++i) {
+    const double limit = nearest_limit(parameters[i], values[i]);
+    const double near = errors.empty() ? std::abs(parameters[i].start - limit) / 1000 : errors[i] / 100;
+    if (!std::isfinite(limit) || std::abs(values[i] - limit) > near) loose.push_back(i);
+  }
+  return loose;
+}
+
+/// Why the Hessian of these parameters is not positive definite, if it shows plainly.
+std::vector<std::string> name_flat_parameters(const Symmetric& hessian, const std::vector<std::string>& names) {
+  const auto curvature = [&](int i) { return hessian[pair_index(i, i)]; };
+  std::vector<std::string> causes;
+  for (int i = 0; i < std::ssize(names); ++i) {
+    if (!(curvature(i) > 0)) causes.push_back(fmt::format("'{}' is not determined", names[i]));
+    for (int j = 0; j < i && curvature(i) > 0; ++j) {
+      if (curvature(j) > 0 && std::pow(hessian[pair_index(i, j)], 2) > 0.9999 * curvature(i) * curvature(j))
+        causes.push_back(fmt::format("'{}' and '{}' cannot be told apart", names[j], names[i]));
+    }
+  }
+  causes.resize(std::min<std::size_t>(causes.size(), 5));
+  return causes;
+}
+
+/// Why the fit is not valid, or nothing. Minuit2's mapping of limits adds curvature of its own, so its verdict on the
+/// Hessian is not enough.
+std::string judge(const Minuit& minuit, const std::vector<Parameter>& parameters, const std::vector<int>& loose) {
+  const Symmetric whole = minuit.hessian();
+  Symmetric hessian;
+  std::vector<std::string> names;
+  for (const int i : loose) {
+    names.push_back(parameters[i].name);
+    for (const int j : std::span(loose).first(names.size())) hessian.push_back(whole[pair_index(i, j)]);
+  }
+  if (!minuit.has_covariance() || !positive_definite(hessian, static_cast<int>(loose.size()))) {
+    const std::vector<std::string> causes = name_flat_parameters(hessian, names);
+    return fmt::format("the Hessian is not positive definite{}{}", causes.empty() ? "" : ": ", fmt::join(causes, ", "));
+  }
+  const Values values = minuit.values();
+  const Values errors = minuit.errors();
+  for (const int i : loose) {  // where NLL only levels off, the gradient vanishes too
+    if (std::min(std::abs(values[i]), errors[i]) > 1000 * std::max(std::abs(parameters[i].start), 1.0) &&
+        errors[i] > 10 * std::abs(values[i]))
+      return fmt::format("'{}' ran away to {:.3g}; start elsewhere, or give it limits", parameters[i].name, values[i]);
+  }
+  if (minuit.edm() < 10 * max_edm) return "";
+  return fmt::format("MIGRAD did not converge: the minimum is an estimated {:.2g} lower", minuit.edm());
+}
+
+void add_errors(Minuit& minuit, Objective& objective, const FitOptions& options, const std::vector<int>& loose,
+                Timers& timers, Fit& fit) {
+  const Symmetric plain = minuit.covariance();
+  const Values errors = minuit.errors();
+  fit.covariance = plain;
+  // Equal weights only scale NLL, which Minuit has undone, unless a constraint stands beside them.
+  const auto constrained = [](const Parameter& parameter) { return parameter.constraint.has_value(); };
+  const Sample& sample = objective.sample();
+  if (sample.own.weighted &&
+      (!sample.census.equal_weights || std::ranges::any_of(objective.parameters(), constrained))) {
+    const auto scope = timers.time("hesse");
+    fit.covariance = weighted_covariance(objective, minuit.values(), plain);
+  }
+  for (int i = 0; i < std::ssize(errors); ++i) {
+    const std::string& name = objective.parameters()[i].name;
+    const double widening = fit.covariance[pair_index(i, i)] / plain[pair_index(i, i)];
+    const double error = std::ranges::binary_search(loose, i) ? std::sqrt(plain[pair_index(i, i)]) : errors[i];
+    fit.estimates[i].error = error * std::sqrt(widening);
+    if (!std::isfinite(*fit.estimates[i].error)) fit.failure = fmt::format("the error of '{}' is not a number", name);
+    if (!fit.failure.empty() || std::ranges::count(options.minos, name) == 0) continue;
+
+    const auto scope = timers.time("minos");
+    const Interval& interval = fit.estimates[i].minos.emplace(minuit.minos(i, widening / 2));
+    if (interval.found_lower_minimum) {
+      fit.failure = fmt::format("MINOS found a lower minimum along '{}'; start elsewhere", name);
+    } else if (!interval.down || !interval.up) {
+      fit.warnings.push_back(fmt::format("MINOS did not find both ends for '{}'", name));
+    } else if (interval.reaches_limit) {
+      fit.warnings.push_back(fmt::format("the MINOS interval of '{}' is cut off by a limit", name));
+    }
+  }
+}
+
+void flag_limits(const std::vector<Parameter>& parameters, const std::vector<int>& loose, Fit& fit) {
+  for (int i = 0; i < std::ssize(parameters); ++i) {
+    const Parameter& parameter = parameters[i];
+    Estimate& estimate = fit.estimates[i];
+    const double limit = nearest_limit(parameter, estimate.value);
+    const bool on_it = !std::ranges::binary_search(loose, i);
+    estimate.at_limit = on_it || std::abs(estimate.value - limit) < estimate.error.value_or(0) / 2;
+    if (!estimate.at_limit) continue;
+    fit.warnings.push_back(fmt::format("'{}' is {} its limit {}, where its error means little", parameter.name,
+                                       on_it ? "at" : "within half an error of", limit));
+  }
+}
+
+void flag_edges(const Objective& objective, Fit& fit) {
+  std::set<int> edges;
+  for (const Species& species : objective.model().species) {
+    for (const Term& term : species.densities | std::views::join) {
+      for (std::size_t i = 0; i < term.shape->arguments.size(); ++i) {
+        if (term.shape->arguments[i].edge && term.arguments[i].varies()) edges.insert(term.arguments[i].parameter);
+      }
+    }
+  }
+  for (const int i : edges) {
+    fit.warnings.push_back(
+        fmt::format("'{}' moves the end of a density, so NLL has many local minima; fix it, or try other starts",
+                    objective.parameters()[i].name));
+  }
+}
+
+}  // namespace
+
+Values Fit::values() const {
+  Values all;
+  for (const Estimate& estimate : estimates) all.push_back(estimate.value);
+  return all;
+}
+
+Fit fit_model(Objective& objective, const FitOptions& options, Timers& timers) {
+  if (objective.parameters().empty()) return {.nll = objective.evaluate({}, {}).nll.value};
+  Minuit minuit(objective, balanced_start(objective), options.numeric_gradient);
+  minimise(minuit, options.numeric_gradient, timers);
+
+  const std::vector<int> loose = loose_parameters(minuit, objective.parameters());
+  Fit fit{.failure = judge(minuit, objective.parameters(), loose), .nll = minuit.nll()};
+  if (std::string uneven = judge_weights(objective.sample().census, objective.parameters().size()); !uneven.empty())
+    fit.failure = std::move(uneven);  // the likely cause of any other failure
+  if (minuit.has_covariance()) fit.edm = minuit.edm();
+  for (std::size_t i = 0; const double value : minuit.values())
+    fit.estimates.push_back({objective.parameters()[i++].name, value});
+  for (const Flaw& flaw : find_negative(objective.model(), minuit.values())) {
+    const std::string remark = objective.sample().model.describe(flaw, "at the fitted values");
+    if (fit.failure.empty()) {
+      fit.warnings.push_back(remark);
+    } else {
+      fit.failure += "; " + remark;
+    }
+  }
+  if (fit.failure.empty()) add_errors(minuit, objective, options, loose, timers, fit);
+  if (!fit.failure.empty()) {
+    fit.covariance.clear();
+    for (Estimate& estimate : fit.estimates) estimate = {estimate.name, estimate.value};
+  }
+  flag_limits(objective.parameters(), loose, fit);
+  flag_edges(objective, fit);
+  return fit;
+}
+
+const Estimate& Fit::operator[](std::string_view name) const {
+  const auto found = std::ranges::find(estimates, name, &Estimate::name);
+  refuse_if(found == estimates.end(), fmt::format("'{}' is not a free parameter of the fit", name));
+  return *found;
+}
+
+Fit fit(const AnySpace& space, const Communicator& world, const NamedModel& model,
+        const AnyMatrix<const double>& events, const FitOptions& options) {
+  for (const std::string& name : options.minos)
+    refuse_if(std::ranges::count(model.free_parameters(), name, &Parameter::name) == 0,
+              fmt::format("MINOS takes free parameters, and '{}' is none", name));
+  const Sample sample = collect(space, world, model, events);
+  Timers timers(world);
+  Objective objective(space, world, sample, timers);
+  objective.check_start();
+  Fit result = fit_model(objective, options, timers);
+  result.warnings.insert(result.warnings.begin(), sample.warnings.begin(), sample.warnings.end());
+  return result;
+}
+
+}  // namespace halocline::likelihood
