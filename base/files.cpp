@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstdio>
-#include <memory>
 #include <random>
 #include <system_error>
 
@@ -11,7 +10,7 @@
 #include <unistd.h>
 
 #include <halocline/base/files.hpp>
-#include <halocline/mpi_models/error.hpp>
+#include <halocline/base/refusal.hpp>
 
 namespace halocline {
 namespace {
@@ -32,9 +31,9 @@ fs::path replaceable(const fs::path& target) {
     if (access(target.c_str(), W_OK) != 0) throw InputError(failure("write", target));
     return fs::canonical(target);
   }
-  if (problem) throw InputError(fmt::format("{}: cannot write: {}", target.string(), problem.message()));
+  if (problem) reject("{}: cannot write: {}", target.string(), problem.message());
   if (fs::is_symlink(target, problem)) return replaceable(target.parent_path() / fs::read_symlink(target));
-  if (!target.has_filename()) throw InputError(fmt::format("cannot write '{}': it names no file", target.string()));
+  if (!target.has_filename()) reject("cannot write '{}': it names no file", target.string());
   return target;
 }
 
@@ -119,7 +118,7 @@ void check_writable(const fs::path& path, double bytes) {
 void create_folder(const std::filesystem::path& path) {
   std::error_code problem;
   if (std::error_code ignored; std::filesystem::create_directories(path, problem), !is_directory(path, ignored))
-    throw InputError(fmt::format("{}: cannot create this folder: {}", path.string(), problem.message()));
+    reject("{}: cannot create this folder: {}", path.string(), problem.message());
 }
 
 void write_text(const fs::path& path, std::string_view text) {

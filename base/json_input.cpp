@@ -1,11 +1,10 @@
-#include <algorithm>
 #include <cmath>
 #include <sstream>
 
 #include <fmt/format.h>
 
 #include <halocline/base/json_input.hpp>
-#include <halocline/mpi_models/error.hpp>
+#include <halocline/base/refusal.hpp>
 
 namespace halocline {
 namespace {
@@ -51,9 +50,7 @@ JsonFile::JsonFile(std::string_view text, std::string_view file_name) : name(fil
   };
   std::vector<Open> open;
   LineCounter counter(text);
-  const auto refuse = [&](std::string_view cause) {
-    throw InputError(fmt::format("{}:{}: {}", name, counter.line(), cause));
-  };
+  const auto refuse = [&](std::string_view cause) { reject("{}:{}: {}", name, counter.line(), cause); };
 
   const auto follow = [&](int depth, nlohmann::json::parse_event_t event, const nlohmann::json& parsed) {
     using enum nlohmann::json::parse_event_t;
@@ -82,8 +79,7 @@ JsonFile::JsonFile(std::string_view text, std::string_view file_name) : name(fil
 
 void JsonValue::fail(std::string_view complaint) const {
   const std::string path = path_.to_string();
-  throw InputError(
-      fmt::format("{}:{}: {} {}", file_->name, file_->lines.at(path), path.empty() ? "the file" : path, complaint));
+  reject("{}:{}: {} {}", file_->name, file_->lines.at(path), path.empty() ? "the file" : path, complaint);
 }
 
 void JsonValue::expect(bool satisfied, std::string_view wanted) const {

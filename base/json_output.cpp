@@ -4,6 +4,7 @@
 
 #include <halocline/base/files.hpp>
 #include <halocline/base/json_output.hpp>
+#include <halocline/base/text.hpp>
 
 namespace halocline {
 
@@ -20,7 +21,7 @@ std::string plain_text(const Json& value) {
   if (!value.is_array()) return value.dump();
   std::vector<std::string> items;
   for (const Json& item : value) items.push_back(plain_text(item));
-  return fmt::format("{}", fmt::join(items, "x"));
+  return joined(items, "x");
 }
 
 void add_members(const Json& object, TextTable& table) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 
 #include <nlohmann/json.hpp>
@@ -10,6 +11,8 @@
 namespace halocline {
 
 using Json = nlohmann::ordered_json;
+
+inline Json or_null(const std::optional<double>& value) { return value ? Json(*value) : Json(); }
 
 /// On one line, unless it is indented. Bytes that are not UTF-8 are replaced.
 std::string to_text(const Json& json, int indent = -1);

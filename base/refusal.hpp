@@ -16,6 +16,17 @@ inline void refuse_if(bool wrong, const std::string& complaint) {
   if (wrong) throw InputError(complaint);
 }
 
+/// Throws an InputError.
+template <class... Values>
+[[noreturn]] void reject(fmt::format_string<Values...> complaint, Values&&... values) {
+  throw InputError(fmt::format(complaint, std::forward<Values>(values)...));
+}
+
+template <class First, class... Rest>
+void refuse_if(bool wrong, fmt::format_string<First, Rest...> complaint, First&& first, Rest&&... rest) {
+  if (wrong) reject(complaint, std::forward<First>(first), std::forward<Rest>(rest)...);
+}
+
 /// A line of a file that people write.
 struct Place {
   std::string file;
@@ -24,8 +35,10 @@ struct Place {
   [[nodiscard]] std::string str() const { return line == 0 ? file : fmt::format("{}:{}", file, line); }
 
   /// Throws an InputError that names the place.
-  [[noreturn]] void fail(std::string_view complaint) const {
-    throw InputError(fmt::format("{}: {}", str(), complaint));
+  [[noreturn]] void fail(std::string_view complaint) const { reject("{}: {}", str(), complaint); }
+  template <class First, class... Rest>
+  [[noreturn]] void fail(fmt::format_string<First, Rest...> complaint, First&& first, Rest&&... rest) const {
+    fail(fmt::format(complaint, std::forward<First>(first), std::forward<Rest>(rest)...));
   }
 
   /// The index of `word` among `known`. If it is none of them, it fails with the nearest. `kind` is as in "a shape".

@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include <fmt/format.h>
+
 namespace halocline {
 
 std::string_view trim(std::string_view text);
@@ -26,5 +28,11 @@ std::optional<std::int64_t> parse_integer(std::string_view text);
 std::optional<double> parse_finite(std::string_view text);
 /// Positive integers joined by x, as in 480x480.
 std::optional<std::vector<std::int64_t>> parse_extents(std::string_view text);
+
+/// A range, or two iterators, and then what goes between the items.
+template <class... Arguments>
+std::string joined(Arguments&&... arguments) {
+  return fmt::format("{}", fmt::join(std::forward<Arguments>(arguments)...));
+}
 
 }  // namespace halocline

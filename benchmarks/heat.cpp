@@ -7,7 +7,7 @@
 
 #include <halocline/comm/grid.hpp>
 #include <halocline/kernels/block.hpp>
-#include <halocline/solvers/heat/tuning.hpp>
+#include <halocline/solvers/heat/costs.hpp>
 
 #include "harness.hpp"
 #include "workloads/heat/run.hpp"

@@ -27,7 +27,8 @@ target_compile_definitions(${box} PRIVATE
   HALOCLINE_MPIEXEC="${MPIEXEC_EXECUTABLE}" HALOCLINE_VCLUSTER="../libexec/halocline/vcluster")
 
 include(report/assets.cmake)
-halocline_drivers_box(report USES drivers/formats mpi_models/simulator SOURCES "${CMAKE_CURRENT_BINARY_DIR}/assets.cpp")
+halocline_drivers_box(report USES drivers/formats mpi_models/simulator)
+target_include_directories(${box} PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/generated")
 
 include(Workloads)
 halocline_drivers_box(workloads USES drivers/report drivers/launch mpi_models/advice solvers/common HEADERS_OF CLI11::CLI11)

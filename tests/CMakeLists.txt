@@ -155,7 +155,7 @@ list(JOIN halocline_vcluster " " vcluster)
 foreach(name IN ITEMS heat heat_errors heat_cluster topology probe probe_cluster fit fit_reference predict tour setup
                       failures start package mlfit mlfit_errors mlfit_reference rlnc rlnc_errors
                       rlnc_reference products advise app validate farm analyze record balance scale scale_jobs scale_timings
-                      report report_browser faults checkpoints manual users_files outputs)
+                      report report_browser faults checkpoints manual users_files outputs layers)
   halocline_add_test(program/${name}
     COMMAND ${halocline_python} -B "${CMAKE_CURRENT_SOURCE_DIR}/program/test_${name}.py"
     ENVIRONMENT "HALOCLINE_BIN=${PROJECT_BINARY_DIR}/bin" "HALOCLINE_MPIEXEC=${MPIEXEC_EXECUTABLE}"

@@ -1,8 +1,7 @@
 #include <algorithm>
 #include <utility>
 
-#include <fmt/format.h>
-
+#include <halocline/base/refusal.hpp>
 #include <halocline/base/tables/column_names.hpp>
 #include <halocline/base/text.hpp>
 
@@ -47,18 +46,14 @@ std::vector<std::size_t> find_columns(const std::vector<std::string>& header, co
     std::vector<std::size_t> found = index.named(name);
     const std::int64_t number = parse_integer(name).value_or(0);
     if (found.empty() && by_number && number >= 1 && number <= std::ssize(header)) found.push_back(number - 1);
-    if (found.empty()) {
-      throw InputError(
-          fmt::format("{}: there is no column '{}'; the nearest is '{:.40}'", place, name, nearest_word(name, header)));
-    }
+    if (found.empty())
+      reject("{}: there is no column '{}'; the nearest is '{:.40}'", place, name, nearest_word(name, header));
     if (found.size() > 1) {
-      throw InputError(fmt::format("{}: column {} ({}) and column {} ({}) could both be '{}'; rename or remove one",
-                                   place, found[0] + 1, header[found[0]], found[1] + 1, header[found[1]], name));
+      reject("{}: column {} ({}) and column {} ({}) could both be '{}'; rename or remove one", place, found[0] + 1,
+             header[found[0]], found[1] + 1, header[found[1]], name);
     }
-    if (const std::string* const other = std::exchange(taken_by[found[0]], &name)) {
-      throw InputError(fmt::format("{}: column {} ({}) cannot be both '{}' and '{}'", place, found[0] + 1,
-                                   header[found[0]], *other, name));
-    }
+    if (const std::string* const other = std::exchange(taken_by[found[0]], &name))
+      reject("{}: column {} ({}) cannot be both '{}' and '{}'", place, found[0] + 1, header[found[0]], *other, name);
     columns.push_back(found[0]);
   }
   return columns;

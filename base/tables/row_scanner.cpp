@@ -1,5 +1,7 @@
 #include <algorithm>
 
+#include <csv.h>
+
 #include <halocline/base/tables/row_scanner.hpp>
 #include <halocline/base/text.hpp>
 
@@ -21,6 +23,69 @@ void remove_emphasis(std::string& cell) {
   while (cell.size() > 2 && cell.front() == cell.back() && (cell[0] == '*' || cell[0] == '`'))
     cell = cell.substr(1, cell.size() - 2);
 }
+
+/// One row, as libcsv splits it.
+class CsvRow {
+ public:
+  CsvRow(char separator, char quote, std::vector<std::string>& cells) : spaced_(separator == ' '), cells_(cells) {
+    csv_init(&parser_, 0);
+    csv_set_delim(&parser_, separator);
+    csv_set_quote(&parser_, quote);
+    cells_.clear();
+  }
+  CsvRow(const CsvRow&) = delete;
+  CsvRow& operator=(const CsvRow&) = delete;
+  ~CsvRow() { csv_free(&parser_); }
+
+  /// The length of the row with which `text` begins, with its line break; 0 if it is faulty.
+  std::size_t read(std::string_view text) {
+    std::size_t length = 0;
+    for (std::string spaced; !ended_ && length < text.size();) {
+      std::string_view line = text.substr(length, std::min(text.find('\n', length), text.size() - 1) + 1 - length);
+      length += line.size();
+      if (spaced_) {
+        std::ranges::replace(spaced = line, '\t', ' ');
+        line = spaced;
+      }
+      // A quote in a cell that has not begun with one, as in 5", is only a character.
+      for (line.remove_prefix(parse(line, strict)); !line.empty(); line.remove_prefix(parse(line, strict))) {
+        if (parser_.quoted != 0) return 0;
+        line.remove_prefix(parse(line.substr(0, 1), 0));
+      }
+    }
+    return csv_fini(&parser_, take_cell, end_row, this) == 0 ? length : 0;
+  }
+
+ private:
+  static constexpr int strict = CSV_STRICT | CSV_STRICT_FINI;
+
+  std::size_t parse(std::string_view text, int options) {
+    csv_set_opts(&parser_, CSV_REPALL_NL | CSV_EMPTY_IS_NULL | options);
+    return csv_parse(&parser_, text.data(), text.size(), take_cell, end_row, this);
+  }
+
+  static void end_row(int, void* row) { static_cast<CsvRow*>(row)->ended_ = true; }
+
+  static void take_cell(void* characters, std::size_t length, void* row) {
+    const bool spaced = static_cast<CsvRow*>(row)->spaced_;
+    std::vector<std::string>& cells = static_cast<CsvRow*>(row)->cells_;
+    if (spaced && characters == nullptr) return;
+    std::string cell(trim({static_cast<const char*>(characters), length}));
+    for (auto found = cell.find("\u00a0"); found != std::string::npos; found = cell.find("\u00a0"))
+      cell = std::string(trim(cell.replace(found, 2, " ")));
+    // Between spaces, the unit in "time (us)" and the mark in "# size" are not cells of their own.
+    if (spaced && !cells.empty() && (cell.starts_with('(') || cell.starts_with('[') || cells.back() == "#")) {
+      cells.back() += ' ' + cell;
+    } else {
+      cells.push_back(std::move(cell));
+    }
+  }
+
+  csv_parser parser_{};
+  bool ended_ = false;
+  bool spaced_;
+  std::vector<std::string>& cells_;
+};
 
 }  // namespace
 
@@ -79,51 +144,14 @@ bool RowScanner::read_aligned(std::vector<std::string>& cells) {
   return true;
 }
 
+/// In a line whose quotes do not enclose cells, as in "Big" Ben, they are only characters.
 void RowScanner::read_separated(std::vector<std::string>& cells) {
-  std::size_t count = 0;
-  do {
-    if (count == cells.size()) cells.emplace_back();
-    std::string& cell = cells[count];
-    read_cell(cell);
-    // Between spaces, the unit in "time (us)" and the mark in "# size" are not cells of their own.
-    if (separator_ == ' ' && count > 0 && (cell.starts_with('(') || cell.starts_with('[') || cells[count - 1] == "#")) {
-      cells[count - 1] += ' ' + cell;
-    } else {
-      ++count;
-    }
-  } while (at_ < text_.size() && text_[at_++] != '\n');
-  while (count > 0 && cells[count - 1].empty()) --count;
-  cells.resize(count);
-}
-
-/// Where the quoted cell that starts here ends. A quote that no cell's end follows is only a character.
-std::optional<std::size_t> RowScanner::closing_quote() const {
-  if (at_ == text_.size() || text_[at_] != '"') return std::nullopt;
-  std::size_t close = text_.find('"', at_ + 1);
-  while (close != std::string_view::npos && text_.substr(close).starts_with("\"\"")) close = text_.find('"', close + 2);
-  if (close == std::string_view::npos) return std::nullopt;
-  const std::size_t after = separator_ == ' ' ? close + 1 : text_.find_first_not_of(' ', close + 1);
-  return after >= text_.size() || ends_cell(text_[after]) ? std::optional(close) : std::nullopt;
-}
-
-void RowScanner::read_cell(std::string& cell) {
-  while (at_ < text_.size() && (text_[at_] == ' ' || (text_[at_] == '\t' && separator_ != '\t'))) ++at_;
-  cell.clear();
-  if (const auto close = closing_quote()) {
-    for (++at_; at_ < *close; at_ += text_[at_] == '"' ? 2 : 1) cell += text_[at_];
-    line_ += std::ranges::count(cell, '\n');
-    ++at_;
-  }
   const std::string_view rest = text_.substr(at_);
-  const auto length = std::ranges::find_if(rest, [this](char c) { return ends_cell(c); }) - rest.begin();
-  cell += rest.substr(0, length);
-  at_ += length;
-
-  const auto plain = [](char c) { return static_cast<signed char>(c) > ' '; };
-  if (std::ranges::all_of(cell, plain)) return;
-  for (auto found = cell.find("\u00a0"); found != std::string::npos; found = cell.find("\u00a0", found))
-    cell.replace(found, 2, " ");
-  cell = std::string(trim(cell));
+  std::size_t length = CsvRow(separator_, '"', cells).read(rest);
+  if (length == 0) length = CsvRow(separator_, '\n', cells).read(line_at(at_)) + 1;  // which no line holds
+  line_ += std::ranges::count(rest.substr(0, length - 1), '\n');
+  at_ = std::min(at_ + length, text_.size());
+  while (!cells.empty() && cells.back().empty()) cells.pop_back();
 }
 
 }  // namespace halocline

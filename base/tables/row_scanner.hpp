@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -23,8 +22,8 @@ class RowScanner {
     at_ = 0;
   }
 
-  /// Skips blank rows and ruled lines, and leaves off empty cells after the last separated one. It reuses the memory of
-  /// `row`. False at the end.
+  /// Skips blank rows and ruled lines, and leaves off empty cells after the last separated one.
+  /// False at the end.
   bool next(TableRow& row);
 
  private:
@@ -35,13 +34,8 @@ class RowScanner {
     std::string_view text;
   };
 
-  [[nodiscard]] bool ends_cell(char c) const {
-    return c == '\n' || c == separator_ || (separator_ == ' ' && c == '\t');
-  }
   [[nodiscard]] std::string_view line_at(std::size_t start) const;
-  [[nodiscard]] std::optional<std::size_t> closing_quote() const;
   static std::vector<Span> spans_of(std::string_view line);
-  void read_cell(std::string& cell);
   void read_separated(std::vector<std::string>& cells);
   bool read_aligned(std::vector<std::string>& cells);
 

@@ -3,17 +3,16 @@
 
 #include <fmt/format.h>
 
+#include <halocline/base/refusal.hpp>
 #include <halocline/base/tables/footer.hpp>
 #include <halocline/base/tables/row_scanner.hpp>
 #include <halocline/base/tables/table.hpp>
-#include <halocline/mpi_models/error.hpp>
 
 namespace halocline {
 
 void Table::fail(const TableRow& row, std::size_t column, std::string_view complaint) const {
   if (complaint.find('\0') != std::string_view::npos) complaint = "it holds zero bytes, so the file is damaged";
-  throw InputError(
-      fmt::format("{}:{}: column {} ({}): {}", file_name, row.line, column + 1, header.cells[column], complaint));
+  reject("{}:{}: column {} ({}): {}", file_name, row.line, column + 1, header.cells[column], complaint);
 }
 
 bool is_comment(const TableRow& row) {
@@ -52,13 +51,13 @@ bool Table::admit(TableRow& row) const {
   if (is_comment(row) && !(has_text && only_looks_like_comment(row))) return false;
   // Between spaces, a gap would move the cells after it into the wrong columns.
   if (row.cells.size() > header.cells.size() || (separator == ' ' && row.cells.size() < header.cells.size())) {
-    throw InputError(fmt::format(
-        "{}:{}: this row has {} cells and the header {}{}", file_name, row.line, row.cells.size(), header.cells.size(),
-        separator == ','                              ? "; numbers with a comma in them need quotes"
-        : row.cells.size() < header.cells.size()      ? fmt::format("; a value is missing in or before column {} ({})",
-                                                                    row.cells.size() + 1, header.cells[row.cells.size()])
-        : row.cells.size() == header.cells.size() + 1 ? "; if rows begin with a name, give that column a heading"
-                                                      : ""));
+    reject("{}:{}: this row has {} cells and the header {}{}", file_name, row.line, row.cells.size(),
+           header.cells.size(),
+           separator == ','                         ? "; numbers with a comma in them need quotes"
+           : row.cells.size() < header.cells.size() ? fmt::format("; a value is missing in or before column {} ({})",
+                                                                  row.cells.size() + 1, header.cells[row.cells.size()])
+           : row.cells.size() == header.cells.size() + 1 ? "; if rows begin with a name, give that column a heading"
+                                                         : "");
   }
   row.cells.resize(header.cells.size());
   return true;
@@ -80,8 +79,7 @@ std::optional<Table> find_table(std::string_view text, const std::string& file_n
         // Tables under different headings of a Markdown page are of different things.
         const bool after_prose = !table.comments.empty() && table.header.cells[0].empty() && separator == '|';
         if (after_prose && row.cells.size() > 1 && is_header(row.cells))
-          throw InputError(
-              fmt::format("{}:{}: another table begins here; give each a file of its own", file_name, row.line));
+          reject("{}:{}: another table begins here; give each a file of its own", file_name, row.line);
         if (table.admit(row)) {
           table.rows.push_back(row);
         } else if (row.cells != table.header.cells) {

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <halocline/base/refusal.hpp>
 #include <halocline/base/tables/column_names.hpp>
 #include <halocline/base/tables/heading.hpp>
 #include <halocline/base/tables/table_header.hpp>
@@ -149,8 +150,8 @@ TableStart find_header(std::string_view text, const std::vector<std::string>& na
   const std::optional<Candidate> best = find_by_names(text, sought);
   if (!best) throw InputError(path + ": the file is empty");
   if (best->named == 0 && !best->over_alike) {
-    throw InputError(fmt::format("{}:{}: found no header; a line above the values must name the columns: {}", path,
-                                 best->start.header.line, fmt::join(sought, ", ")));
+    reject("{}:{}: found no header; a line above the values must name the columns: {}", path, best->start.header.line,
+           fmt::join(sought, ", "));
   }
   return best->start;
 }

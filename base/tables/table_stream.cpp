@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <halocline/base/refusal.hpp>
 #include <halocline/base/tables/column_names.hpp>
 #include <halocline/base/tables/table_header.hpp>
 #include <halocline/base/tables/table_stream.hpp>
@@ -41,7 +42,8 @@ void TableStream::advance() {
     if (!next_row(table_.rows[count])) break;
   }
   table_.rows.resize(count);
-  ended_&& scanner_.position() == text_.size() ? footer_.drop(table_) : footer_.pass(table_.rows);
+  if (ended_ && scanner_.position() == text_.size()) return footer_.drop(table_);
+  footer_.pass(table_.rows);
 }
 
 void TableStream::refill() {
@@ -54,8 +56,7 @@ bool TableStream::next_row(TableRow& row) {
   if (!ended_ && text_.size() - scanner_.position() < max_row_bytes) refill();
   const bool found = scanner_.next(row);
   if (!ended_ && scanner_.position() == text_.size())
-    throw InputError(
-        fmt::format("{}:{}: a row, or a run of blank rows, is over 1 MiB long", table_.file_name, row.line));
+    reject("{}:{}: a row, or a run of blank rows, is over 1 MiB long", table_.file_name, row.line);
   return found;
 }
 

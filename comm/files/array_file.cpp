@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <halocline/base/files.hpp>
+#include <halocline/base/refusal.hpp>
 #include <halocline/comm/array_file.hpp>
 
 #include "runtime/detail/communicator_state.hpp"
@@ -55,8 +56,8 @@ void check_visible(const Communicator& communicator, const std::filesystem::path
                    const std::filesystem::path& name) {
   communicator.agree([&] {
     if (std::error_code ignored; std::filesystem::exists(path, ignored)) return;
-    throw InputError(fmt::format("{}: rank {} cannot see this file; all nodes must share its file system",
-                                 name.string(), communicator.rank()));
+    reject("{}: rank {} cannot see this file; all nodes must share its file system", name.string(),
+           communicator.rank());
   });
 }
 

@@ -1,7 +1,6 @@
 #include <functional>
 
-#include <fmt/format.h>
-
+#include <halocline/base/refusal.hpp>
 #include <halocline/comm/link_probe.hpp>
 
 #include "detail/probing.hpp"
@@ -146,7 +145,7 @@ ProtocolSamples probe_protocol(const Communicator& communicator, std::pair<int, 
 std::vector<Sample> probe_streams(const Communicator& communicator, int pairs, double seconds) {
   const std::vector<Node>& nodes = communicator.topology().nodes;
   if (nodes.size() < 2 || pairs < 1 || pairs > std::min(std::ssize(nodes[0].ranks), std::ssize(nodes[1].ranks)))
-    throw InputError(fmt::format("the job's first two nodes do not hold {} pair(s) of ranks", pairs));
+    reject("the job's first two nodes do not hold {} pair(s) of ranks", pairs);
   const int node = communicator.topology().placement[communicator.rank()].node;
   const auto position =
       std::ranges::find(nodes[node].ranks, communicator.rank(), &Binding::rank) - nodes[node].ranks.begin();

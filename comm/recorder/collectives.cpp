@@ -1,7 +1,5 @@
 // Collectives, blocking or not, and the calls that make communicators.
 
-#include <numeric>
-
 #include "intercept.hpp"
 #include "runtime/detail/mpi_identity.hpp"
 

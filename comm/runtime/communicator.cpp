@@ -8,6 +8,7 @@
 #include <fmt/ranges.h>
 
 #include <halocline/base/files.hpp>
+#include <halocline/base/refusal.hpp>
 #include <halocline/comm/communicator.hpp>
 #include <halocline/mpi_models/machine_file.hpp>
 
@@ -40,10 +41,8 @@ Communicator Communicator::split(int colour) const {
 
 Communicator Communicator::with_emulated_nodes(std::span<const int> ranks_per_node) const {
   if (std::reduce(ranks_per_node.begin(), ranks_per_node.end(), std::int64_t{0}) != size() ||
-      std::ranges::min(ranks_per_node) < 1) {
-    throw InputError(
-        fmt::format("cannot emulate nodes of {} ranks in a job of {}", fmt::join(ranks_per_node, "+"), size()));
-  }
+      std::ranges::min(ranks_per_node) < 1)
+    reject("cannot emulate nodes of {} ranks in a job of {}", fmt::join(ranks_per_node, "+"), size());
   int node = 0;
   for (int end = ranks_per_node[0]; end <= rank(); end += ranks_per_node[node]) ++node;
   return detail::survey(state_->all.duplicate(), state_->threads, node);

@@ -1,6 +1,5 @@
 #include <algorithm>
 
-#include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <hwloc.h>
 
@@ -8,7 +7,6 @@
 #include <halocline/comm/hardware.hpp>
 #include <halocline/mpi_models/error.hpp>
 
-#include "detail/control_group.hpp"
 #include "detail/hardware_map.hpp"
 
 #ifdef _OPENMP
@@ -106,7 +104,7 @@ Hardware HardwareMap::describe(const std::string& processors) const {
 std::vector<int> usable_cores() {
   const std::vector<int> places = openmp_processors();
   if (places.empty()) return local_hardware().bound_cores;
-  return own_map().describe(fmt::format("{}", fmt::join(places, ","))).bound_cores;
+  return own_map().describe(joined(places, ",")).bound_cores;
 }
 
 }  // namespace detail

@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include <halocline/base/refusal.hpp>
 #include <halocline/comm/output.hpp>
 
 namespace halocline {
@@ -75,9 +76,8 @@ class Output::Lines final : public std::streambuf {
 };
 
 Output Output::from_one_rank(const Communicator& communicator, int rank, std::ostream& stream) {
-  if (rank < 0 || rank >= communicator.size()) {
-    throw InputError(fmt::format("cannot show the output of rank {} in a job of {}", rank, communicator.size()));
-  }
+  if (rank < 0 || rank >= communicator.size())
+    reject("cannot show the output of rank {} in a job of {}", rank, communicator.size());
   return {stream, rank == communicator.rank(), ""};
 }
 

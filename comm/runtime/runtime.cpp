@@ -4,7 +4,6 @@
 #include <string_view>
 
 #include <Kokkos_Core.hpp>
-#include <fmt/format.h>
 
 #include <halocline/comm/codec.hpp>
 #include <halocline/comm/hardware.hpp>
@@ -13,10 +12,11 @@
 #include "detail/communicator_state.hpp"
 #include "detail/failure.hpp"
 #include "detail/hardware_map.hpp"
-#include "detail/launch.hpp"
 
 #ifdef KOKKOS_ENABLE_OPENMP
 #include <omp.h>
+
+#include <halocline/base/refusal.hpp>
 
 #include "event_log/detail/log.hpp"
 #endif
@@ -93,10 +93,10 @@ Runtime::Runtime(int& argc, char**& argv, const RuntimeOptions& options)
     const Communicator world = detail::survey(all, threads);
     world.agree([&] {
       if (!threads_denied || threads == 1) return;
-      throw InputError(
-          fmt::format("{} does not provide MPI_THREAD_FUNNELED, so a rank cannot have {} threads; set "
-                      "OMP_NUM_THREADS=1, or use another MPI",
-                      mpi_library_name(), threads));
+      reject(
+          "{} does not provide MPI_THREAD_FUNNELED, so a rank cannot have {} threads; set "
+          "OMP_NUM_THREADS=1, or use another MPI",
+          mpi_library_name(), threads);
     });
     detail::check_thread_support(threads, world.rank() == 0);
     world_ = world;

@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <array>
-#include <cstdlib>
 #include <fstream>
 #include <map>
 
@@ -87,7 +86,7 @@ std::string describe_emulation(const std::vector<Report>& reports) {
   if (reports.front().emulated_node != reports.back().emulated_node)
     parts.emplace_back("ranks split into pretend nodes");
   if (reports.front().synthetic) parts.emplace_back("synthetic sockets and cores");
-  return fmt::format("{}", fmt::join(parts, "; "));
+  return joined(parts, "; ");
 }
 
 }  // namespace

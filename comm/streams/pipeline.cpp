@@ -1,8 +1,7 @@
 #include <algorithm>
 #include <array>
 
-#include <fmt/format.h>
-
+#include <halocline/base/refusal.hpp>
 #include <halocline/comm/pipeline.hpp>
 
 #include "detail/panel_store.hpp"
@@ -20,11 +19,11 @@ const PanelStream& checked(const Communicator& communicator, const PanelStream& 
   std::array most{stream.bytes, -stream.bytes, stream.panel_bytes, -stream.panel_bytes};
   communicator.state().all.all_reduce(most, Reduction::max);
   if (most[0] != -most[1] || most[2] != -most[3]) {
-    throw InputError(fmt::format("the ranks disagree about a pipeline's stream: {} to {} bytes, in panels of {} to {}",
-                                 -most[1], most[0], -most[3], most[2]));
+    reject("the ranks disagree about a pipeline's stream: {} to {} bytes, in panels of {} to {}", -most[1], most[0],
+           -most[3], most[2]);
   }
   if (stream.bytes < 0 || stream.panel_bytes < 1)
-    throw InputError(fmt::format("a pipeline cannot cut {} bytes into panels of {}", stream.bytes, stream.panel_bytes));
+    reject("a pipeline cannot cut {} bytes into panels of {}", stream.bytes, stream.panel_bytes);
   return stream;
 }
 

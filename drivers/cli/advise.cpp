@@ -74,9 +74,7 @@ class AdviseCommand final : public Command {
   void add_options(Options& options) override {
     given_.declare(options, [&](Options& relay) { workload_->add_options(relay); });
     add_machine_option(options, machine_path_);
-    options.integer(
-        {.names = "--cores", .placeholder = "P", .help = "Rank the layouts that use exactly so many", .required = true},
-        cores_, 1, max_cores);
+    options.integer(required("--cores", "P", "Rank the layouts that use exactly so many"), cores_, 1, max_cores);
     options.integer({"--max-nodes", "N", "Use no more nodes (default: any number)"}, max_nodes_, 1, max_cores);
     options.integer({"--cores-per-node", "C", "Use no more on a node (default: the machine file's)"}, cores_per_node_,
                     1, max_cores);
@@ -97,9 +95,8 @@ class AdviseCommand final : public Command {
     machine_ = context.read_machine(machine_path_);
     if (placement_) {
       placement_->check();
-      refuse_if(
-          cores_ % seatable_->ranks() != 0,
-          fmt::format("--cores must be a multiple of the program's {} rank(s), not {}", seatable_->ranks(), cores_));
+      refuse_if(cores_ % seatable_->ranks() != 0, "--cores must be a multiple of the program's {} rank(s), not {}",
+                seatable_->ranks(), cores_);
     }
     std::mutex guard;
     const auto job_in = [&](const Layout& layout, const Placement& placement) {
@@ -128,8 +125,8 @@ class AdviseCommand final : public Command {
     }
     const int fewest_nodes = layouts_for(allowance()).front().nodes;
     if (const Index enough = divide_up(cores_, allowance().cores_per_node); fewest_nodes >= 2 * enough) {
-      context.warn(fmt::format("{} cores divide evenly among no fewer than {} nodes; {} cores fit on {}", cores_,
-                               fewest_nodes, even_cores(allowance()), enough));
+      context.warn("{} cores divide evenly among no fewer than {} nodes; {} cores fit on {}", cores_, fewest_nodes,
+                   even_cores(allowance()), enough);
     }
     const Report scaling = scaling_report(advice);
     const Report left_out = left_out_report(advice);

@@ -103,8 +103,7 @@ Report labels_report(const Recording& recording, std::size_t shown) {
 class AnalyzeCommand final : public Command {
  public:
   void add_options(Options& options) override {
-    options.text({.names = "trace", .placeholder = "DIR", .help = "From run --trace or record", .required = true},
-                 folder_);
+    options.text(required("trace", "DIR", "From run --trace or record"), folder_);
     options.integer({"--top", "K", "Show so many ranks and labels (default 8)"}, top_, 1, 1 << 30);
   }
 

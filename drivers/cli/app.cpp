@@ -11,7 +11,7 @@
 
 #include "cli/command_line.hpp"
 #include "launch/signals.hpp"
-#include "workloads/memory.hpp"
+#include "workloads/context.hpp"
 
 namespace halocline::drivers {
 namespace {

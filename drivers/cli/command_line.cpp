@@ -18,19 +18,16 @@ void require_choice(CLI::App& app, std::string_view noun) {
   }
   const std::vector<std::string> given = app.remaining();
   const bool misspelt = !given.empty() && !given[0].starts_with('-');
-  if (const std::string_view package = misspelt ? package_lacked_by(given[0]) : ""; !package.empty()) {
-    throw InputError(
-        fmt::format("this build has no {}, because {} was not found; run ci/setup and build again", given[0], package));
-  }
+  if (const std::string_view package = misspelt ? package_lacked_by(given[0]) : ""; !package.empty())
+    reject("this build has no {}, because {} was not found; run ci/setup and build again", given[0], package);
   const auto described = [&](const auto& workload) {
     return workload->name() == given[0] && workload->template as<Foreign>();
   };
   if (misspelt && noun == "workload" && std::ranges::any_of(make_workloads(), described))
-    throw InputError(fmt::format("'{}' only describes a program; give it to predict or advise", given[0]));
-  throw InputError(
-      fmt::format("{}; the {}s are: {}",
-                  misspelt ? fmt::format("'{}' is not a {}", given[0], noun) : fmt::format("name a {}", noun), noun,
-                  fmt::join(names, ", ")));
+    reject("'{}' only describes a program; give it to predict or advise", given[0]);
+  reject("{}; the {}s are: {}",
+         misspelt ? fmt::format("'{}' is not a {}", given[0], noun) : fmt::format("name a {}", noun), noun,
+         fmt::join(names, ", "));
 }
 
 /// Empty if the command takes no workload. A description is no program, so a study needs that too.
@@ -51,8 +48,8 @@ const CLI::App* innermost(const CLI::App& app) {
   const CLI::App* const command = app.get_subcommands()[0];
   if (command->get_subcommands().empty()) return command;
   const CLI::App* const workload = command->get_subcommands()[0];
-  refuse_if(!command->parse_order().empty(),
-            fmt::format("the workload goes first, as in: {} {} OPTIONS", command->get_name(), workload->get_name()));
+  refuse_if(!command->parse_order().empty(), "the workload goes first, as in: {} {} OPTIONS", command->get_name(),
+            workload->get_name());
   return workload;
 }
 
@@ -121,7 +118,7 @@ CommandLine::CommandLine(int argc, char** argv) {
     } catch (const CLI::ParseError& outcome) {
       if (outcome.get_exit_code() != 0) {
         check_choices();
-        throw InputError(fmt::format("{}; see --help", outcome.what()));
+        reject("{}; see --help", outcome.what());
       }
       std::ostringstream text;
       app.exit(outcome, text, text);

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <map>
 
-#include <fmt/format.h>
-
 #include <halocline/base/statistics.hpp>
 #include <halocline/comm/hardware.hpp>
 #include <halocline/kernels/scaled_copy.hpp>

@@ -1,4 +1,3 @@
-#include <fmt/format.h>
 
 #include <halocline/base/files.hpp>
 
@@ -11,8 +10,7 @@ namespace {
 class ExportCommand final : public Command {
  public:
   void add_options(Options& options) override {
-    options.text({.names = "trace", .placeholder = "DIR", .help = "From run --trace or record", .required = true},
-                 folder_);
+    options.text(required("trace", "DIR", "From run --trace or record"), folder_);
     options.text({"--perfetto", "FILE.json", "For ui.perfetto.dev"}, perfetto_);
     options.text({"--otf2", "DIR", "For Vampir, Scalasca or otf2-print"}, otf2_);
     options.choice({"--clock", "wall|processor", "processor: as if each rank had had its core alone (default wall)"},

@@ -5,9 +5,7 @@
 
 #include <halocline/base/tables/text_file.hpp>
 #include <halocline/base/text.hpp>
-#include <halocline/mpi_models/link_curves.hpp>
-#include <halocline/mpi_models/logs/message_rate.hpp>
-#include <halocline/mpi_models/logs/ping_pong.hpp>
+#include <halocline/mpi_models/logs/benchmarks.hpp>
 #include <halocline/mpi_models/machine_file.hpp>
 
 #include "cli/commands.hpp"
@@ -41,7 +39,7 @@ void fit(Curve& pool, const std::vector<std::int64_t>& breaks, const std::string
     pool = breaks.empty() ? fit_curve(pool.samples) : fit_curve(pool.samples, breaks);
     pool.noise = std::max(pool.noise, known_noise);
   } catch (const InputError& error) {
-    throw InputError(fmt::format("{}: {}", source, error.what()));
+    reject("{}: {}", source, error.what());
   }
 }
 
@@ -98,8 +96,8 @@ class FitCommand final : public Command {
     for (const auto& [mechanism, paths] : files_) {
       Link link;
       for (const std::string& path : paths) pour(read(context, mechanism, path), link);
-      const std::string source = fmt::format("{}", fmt::join(paths, ", "));
-      link.notes = {{"source", as_note(source)}};
+      const std::string source = joined(paths, ", ");
+      link.notes = {{"source", to_text(source)}};
       fit(link.one_way, breaks_, source);
       for (const auto& [key, member] : link_curves) {
         const bool every_size =
@@ -118,13 +116,12 @@ class FitCommand final : public Command {
     const std::string text = read_text(path);
     if (trim(text).starts_with('{') && text.find("halocline-machine/") != std::string::npos) {
       Link link = parse_machine(text, path).links[mechanism];
-      if (link.one_way.samples.empty())
-        throw InputError(fmt::format("{}: has no samples of '{}'", path, name_of(mechanism)));
+      if (link.one_way.samples.empty()) reject("{}: has no samples of '{}'", path, name_of(mechanism));
       return link;
     }
     const logs::PingPongData data = logs::read_ping_pong(text, path, units_);
     for (const std::string& warning : data.warnings) context.warn(warning);
-    context.note(fmt::format("{}: {}", path, data.summary));
+    context.note("{}: {}", path, data.summary);
     return {.one_way = {.samples = data.samples}};
   }
 
@@ -138,23 +135,23 @@ class FitCommand final : public Command {
       const logs::MessageRates rates = logs::read_message_rates(read_text(path), path);
       for (const std::string& warning : rates.warnings) context.warn(warning);
       for (const auto& [pairs, samples] : rates.by_pairs) {
-        context.note(fmt::format("{}: {} samples from osu_mbw_mr with {} pair(s)", path, samples.size(), pairs));
+        context.note("{}: {} samples from osu_mbw_mr with {} pair(s)", path, samples.size(), pairs);
         pour({.samples = samples}, by_pairs[pairs]);
       }
     }
     auto& [pairs, curve] = *by_pairs.rbegin();
     if (pairs == 1) context.warn("one pair may not fill a node's link; run osu_mbw_mr on all cores of two nodes");
-    const std::string source = fmt::format("{}", fmt::join(rate_files_, ", "));
+    const std::string source = joined(rate_files_, ", ");
     fit(curve, {}, source);
     const std::int64_t longest = curve.samples.back().bytes;
     if (const double ratio = network->second.one_way.seconds(longest) / curve.seconds(longest); ratio > 5) {
       context.warn(
-          fmt::format("{}: a node carries {:.0f} times what the ping-pong does; was this run on the same network, "
-                      "and between just two nodes?",
-                      source, ratio));
+          "{}: a node carries {:.0f} times what the ping-pong does; was this run on the same network, "
+          "and between just two nodes?",
+          source, ratio);
     }
     network->second.node_link = curve;
-    network->second.notes["node_link_source"] = as_note(fmt::format("{} pair(s) in {}", pairs, source));
+    network->second.notes["node_link_source"] = to_text(fmt::format("{} pair(s) in {}", pairs, source));
   }
 
   std::vector<std::string> rate_files_;

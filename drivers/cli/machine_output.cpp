@@ -8,7 +8,6 @@
 
 #include <halocline/base/tables/text_file.hpp>
 #include <halocline/base/text.hpp>
-#include <halocline/mpi_models/link_curves.hpp>
 #include <halocline/mpi_models/machine_file.hpp>
 
 #include "report/machine_text.hpp"
@@ -97,16 +96,17 @@ Machine MachineOutput::open(const Context& context) {
   try {
     earlier_ = context.read_machine(path_);
   } catch (const InputError& error) {
-    throw InputError(fmt::format("{}; --replace drops what the file has", error.what()));
+    reject("{}; --replace drops what the file has", error.what());
   }
   return {};
 }
 
 void MachineOutput::check_renewed_by(const Machine& machine) const {
   const std::vector<std::string> lost = lost_of(earlier_, machine);
-  refuse_if(!lost.empty(), fmt::format("{}: this would lose {}; give --append to keep the rest of the file, or "
-                                       "--replace to drop it",
-                                       path_, fmt::join(lost, ", ")));
+  refuse_if(!lost.empty(),
+            "{}: this would lose {}; give --append to keep the rest of the file, or "
+            "--replace to drop it",
+            path_, fmt::join(lost, ", "));
 }
 
 Report MachineOutput::close(const Context& context, const Machine& machine) const {

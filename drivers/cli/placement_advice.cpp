@@ -36,9 +36,8 @@ void PlacementAdvice::check() const {
 }
 
 Report PlacementAdvice::write_files(const Placement& seated, const Layout& layout, const std::string& program) const {
-  refuse_if(
-      !hosts_.empty() && std::ssize(hosts_) < layout.nodes,
-      fmt::format("the best layout has {} nodes, and --hosts names {}; see --max-nodes", layout.nodes, hosts_.size()));
+  refuse_if(!hosts_.empty() && std::ssize(hosts_) < layout.nodes,
+            "the best layout has {} nodes, and --hosts names {}; see --max-nodes", layout.nodes, hosts_.size());
   Json json = Json::object();
   std::string text;
   const std::string threads = fmt::format("OMP_NUM_THREADS={}", layout.threads);

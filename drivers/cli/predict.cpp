@@ -1,7 +1,5 @@
 #include <future>
 
-#include <fmt/format.h>
-
 #include "cli/commands.hpp"
 #include "report/prediction_text.hpp"
 
@@ -25,9 +23,8 @@ class PredictCommand final : public Command {
   void add_options(Options& options) override {
     workload_->add_options(options);
     add_machine_option(options, machine_path_);
-    options.value(
-        {.names = "--layout", .placeholder = "NODESxRANKSxTHREADS", .help = "RANKS is ranks a node", .required = true},
-        [this](const std::string& given) { layout_ = parse_layout(given); });
+    options.value(required("--layout", "NODESxRANKSxTHREADS", "RANKS is ranks a node"),
+                  [this](const std::string& given) { layout_ = parse_layout(given); });
     add_prediction_options(options, options_);
   }
 
@@ -43,8 +40,8 @@ class PredictCommand final : public Command {
     const std::optional<double> homogeneous = beside.get();
     const double memory = memory_per_node(plan.job(), placement);
     if (machine.memory_bytes_per_node > 0 && memory > machine.memory_bytes_per_node) {
-      context.warn(fmt::format("this job needs {} of memory on a node, which has {}", format_bytes(memory),
-                               format_bytes(machine.memory_bytes_per_node)));
+      context.warn("this job needs {} of memory on a node, which has {}", format_bytes(memory),
+                   format_bytes(machine.memory_bytes_per_node));
     }
 
     Json job{{"workload", workload_->name()},
@@ -57,7 +54,7 @@ class PredictCommand final : public Command {
     json.update(job);
     json.update({{"predicted_seconds", prediction.seconds},
                  {"range_seconds", range_json(prediction)},
-                 {"homogeneous_seconds", homogeneous ? Json(*homogeneous) : Json()},
+                 {"homogeneous_seconds", or_null(homogeneous)},
                  {"imbalance", prediction.imbalance},
                  {"limit", limit_of(prediction)},
                  {"memory_bytes_per_node", memory},

@@ -71,9 +71,8 @@ class ProbeCommand final : public Command {
       if (old == machine.links.end() || !old->second.emulated.empty() ||
           emulation_of(entry.first, context.world->topology()).empty())
         continue;
-      throw InputError(fmt::format(
-          "this probe would replace the file's real '{}' link with an emulated one; append to a copy without it",
-          name_of(entry.first)));
+      reject("this probe would replace the file's real '{}' link with an emulated one; append to a copy without it",
+             name_of(entry.first));
     }
     output_.check_renewed_by(outline(*context.world, spanned));
     context.warn_if_oversubscribed();
@@ -119,7 +118,7 @@ class ProbeCommand final : public Command {
       return fmt::format("rank {} on {}", rank, topology.nodes[topology.placement[rank].node].host);
     };
     const std::string between = fmt::format("{} and {}", describe(pair.first), describe(pair.second));
-    context.note(fmt::format("measuring {} between {}", name_of(mechanism), between));
+    context.note("measuring {} between {}", name_of(mechanism), between);
 
     const Transport transport = mechanism == Mechanism::window ? Transport::window : Transport::message;
     const auto samples = probe_link(*context.world, pair, transport, seconds);
@@ -138,8 +137,8 @@ class ProbeCommand final : public Command {
         .exchange = fit_curve(samples->exchange),
         .overhead = samples->overhead.empty() ? std::nullopt : std::optional(fit_curve(samples->overhead)),
         .emulated = emulation_of(mechanism, topology),
-        .notes = {{"source", as_note(fmt::format("probe of {}, with {}", between, mpi_library_name()))},
-                  {"measured", as_note(time_now())}}};
+        .notes = {{"source", to_text(fmt::format("probe of {}, with {}", between, mpi_library_name()))},
+                  {"measured", to_text(time_now())}}};
     if (!stream.empty()) link.stream = fit_curve(stream);
     if (!node_link.empty()) link.node_link = fit_curve(node_link);
     if (!protocol) return;
@@ -157,9 +156,9 @@ class ProbeCommand final : public Command {
     machine.cores_per_node = node.cores;
     machine.sockets_per_node = node.sockets;
     machine.memory_bytes_per_node = static_cast<double>(local_hardware().memory_bytes);
-    machine.notes.try_emplace("measured", as_note(time_now()));
+    machine.notes.try_emplace("measured", to_text(time_now()));
     if (const std::string name = local_hardware().processor; !name.empty())
-      machine.notes.try_emplace("processor", as_note(name));
+      machine.notes.try_emplace("processor", to_text(name));
   }
 
   MachineOutput output_;

@@ -8,7 +8,7 @@
 #include <halocline/mpi_models/trace/recorder_protocol.hpp>
 
 #include "cli/commands.hpp"
-#include "launch/stand_in.hpp"
+#include "launch/process.hpp"
 
 namespace halocline::drivers {
 namespace {
@@ -28,8 +28,7 @@ fs::path find_recorder() {
 class RecordCommand final : public Command {
  public:
   void add_options(Options& options) override {
-    options.text({.names = "-o,--output", .placeholder = "DIR", .help = "Where to keep the trace", .required = true},
-                 folder_);
+    options.text(required("-o,--output", "DIR", "Where to keep the trace"), folder_);
   }
 
   [[nodiscard]] Arguments* wrapped_program() override { return &program_; }
@@ -79,10 +78,10 @@ class RecordCommand final : public Command {
   Invocation invocation(const Context& context) {
     refuse_if(program_.empty(), "name the program, as in: mpirun -np 4 halocline record -o DIR -- PROGRAM ARGS");
     const std::optional<fs::path> found = find_program(program_[0]);
-    refuse_if(!found || fs::is_directory(*found), fmt::format("cannot find a program '{}' to run", program_[0]));
+    refuse_if(!found || fs::is_directory(*found), "cannot find a program '{}' to run", program_[0]);
     const std::string stem = found->stem();
     refuse_if(stem == "mpirun" || stem == "mpiexec" || stem == "srun",
-              fmt::format("the launcher goes first, as in: {} ... halocline record -o DIR -- PROGRAM ARGS", stem));
+              "the launcher goes first, as in: {} ... halocline record -o DIR -- PROGRAM ARGS", stem);
     const std::string library = find_recorder();
     create_folder(folder_);
     check_outputs({.outputs = {trace_output(folder_)}});

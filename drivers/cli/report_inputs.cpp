@@ -8,7 +8,6 @@
 
 #include <halocline/base/files.hpp>
 #include <halocline/base/tables/text_file.hpp>
-#include <halocline/base/text.hpp>
 #include <halocline/mpi_models/machine_file.hpp>
 
 #include "formats/npy.hpp"
@@ -38,7 +37,7 @@ class Collector {
   void add(const fs::path& path) {
     std::error_code problem;
     const fs::path canonical = fs::canonical(path, problem);
-    refuse_if(problem && !fs::is_fifo(path), fmt::format("{}: cannot read this: {}", path.string(), problem.message()));
+    refuse_if(problem && !fs::is_fifo(path), "{}: cannot read this: {}", path.string(), problem.message());
     if (!problem && !seen_.insert(canonical).second) return;
     if (fs::is_directory(path)) return add_folder(path);
     if (path.extension() == ".trace") return add(folder_of(path));
@@ -140,7 +139,7 @@ class Collector {
     for (const fs::path& place : {input.parent_path() / path, input.parent_path() / path.filename(), path}) {
       if (std::error_code ignored; fs::exists(place, ignored)) return add(place);
     }
-    context_.warn(fmt::format("{} names {}, which is not there and is left out", input.string(), path.string()));
+    context_.warn("{} names {}, which is not there and is left out", input.string(), path.string());
   }
 
   void add_run(const JsonValue& run, const fs::path& path) {

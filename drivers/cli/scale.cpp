@@ -9,12 +9,11 @@
 #include "cli/commands.hpp"
 #include "cli/report_inputs.hpp"
 #include "study/inputs.hpp"
-#include "study/local.hpp"
+#include "study/jobs.hpp"
 #include "study/planner.hpp"
-#include "study/queue.hpp"
 #include "study/runner.hpp"
 #include "study/succession.hpp"
-#include "study/tables.hpp"
+#include "study/summary.hpp"
 
 namespace halocline::drivers {
 namespace {
@@ -24,7 +23,7 @@ using study::Study;
 
 void check_program(const Arguments& program) {
   const std::optional<fs::path> found = find_program(program[0]);
-  refuse_if(!found || fs::is_directory(*found), fmt::format("cannot find a program '{}' to run", program[0]));
+  refuse_if(!found || fs::is_directory(*found), "cannot find a program '{}' to run", program[0]);
 }
 
 class ScaleCommand final : public Command {
@@ -76,17 +75,15 @@ class ScaleCommand final : public Command {
  private:
   void claim() {
     claim_.emplace(fs::path(folder_) / ".lock");
-    refuse_if(!claim_->held(),
-              fmt::format("{}: another scale is at work here; 'halocline report' shows its runs so far", folder_));
+    refuse_if(!claim_->held(), "{}: another scale is at work here; 'halocline report' shows its runs so far", folder_);
   }
 
   /// A command that says what to run replaces the stored one. Any other goes on with it, and may add options.
   void compose() {
     const bool whole =
         workload_ || !program_.empty() || (given_.imports() && (!stored_ || given_.weak || given_.strong));
-    refuse_if(
-        !whole && !stored_,
-        fmt::format("{} holds no study to go on with; name a workload, a program after --, or --timings", folder_));
+    refuse_if(!whole && !stored_, "{} holds no study to go on with; name a workload, a program after --, or --timings",
+              folder_);
     Given options = options_.given();
     if (whole) {
       study_ = {.directory = fs::current_path(),
@@ -141,8 +138,7 @@ class ScaleCommand final : public Command {
       planner.lay_out(layouts);
     }
     const std::string difference = stored_ ? difference_between(*stored_, study_) : "";
-    refuse_if(staked && !difference.empty(),
-              fmt::format("{} holds another study: {}. Give -o a new folder", folder_, difference));
+    refuse_if(staked && !difference.empty(), "{} holds another study: {}. Give -o a new folder", folder_, difference);
     retries_ = stored_ && (retries_ || !difference.empty());
     const auto has_more = [&](const study::Point& point) { return !missing_repeats(study_, point).empty(); };
     if (staked && (retries_ || std::ranges::any_of(study_.points, has_more)))
@@ -189,15 +185,14 @@ class ScaleCommand final : public Command {
     }
     launcher = adapt(study_, launcher);
     const std::string submitter = Invocation::of_words(study_.settings.batch.submit_with).arguments.at(0);
-    refuse_if(submits_ && !find_program(submitter),
-              fmt::format("cannot find '{}', to submit the jobs with", submitter));
+    refuse_if(submits_ && !find_program(submitter), "cannot find '{}', to submit the jobs with", submitter);
     if (retries_) forget_failures(*stored_, stored_runs_);
     store();
     create_folder(study_.folder / "jobs");
     const std::vector<study::BatchJob> jobs = make_jobs(study_, launcher, template_);
     if (const std::string name = jobs.empty() || study_.program.empty() ? "" : jobs[0].point->arguments[0];
         !name.empty() && !find_program(name))
-      context.warn(fmt::format("there is no program '{}' here; the jobs fail unless they find it", name));
+      context.warn("there is no program '{}' here; the jobs fail unless they find it", name);
     for (const study::BatchJob& job : jobs) {
       const fs::path path = study_.job_file(job.point->layout, "sh");
       write_text(path, job.script);

@@ -1,7 +1,5 @@
 // The two commands that a study's job scripts call.
 
-#include <fmt/format.h>
-
 #include <halocline/comm/hardware.hpp>
 
 #include "cli/commands.hpp"
@@ -15,8 +13,8 @@ namespace {
 class ScaleJobCommand final : public Command {
  public:
   void add_options(Options& options) override {
-    options.text({.names = "study", .placeholder = "DIR", .help = "Its folder", .required = true}, folder_);
-    options.value({.names = "layout", .placeholder = "NODESxRANKSxTHREADS", .help = "One of its", .required = true},
+    options.text(required("study", "DIR", "Its folder"), folder_);
+    options.value(required("layout", "NODESxRANKSxTHREADS", "One of its"),
                   [this](const std::string& given) { layout_ = parse_layout(given); });
   }
 
@@ -25,7 +23,7 @@ class ScaleJobCommand final : public Command {
   Report execute(const Context& context) override {
     const study::Study study = study::read_study(folder_);
     const auto point = std::ranges::find(study.points, layout_, &study::Point::layout);
-    refuse_if(point == study.points.end(), fmt::format("{}: the study has no layout {}", folder_, to_string(layout_)));
+    refuse_if(point == study.points.end(), "{}: the study has no layout {}", folder_, to_string(layout_));
     Invocation invocation{launch_};
     if (!launch_.empty() && launch_[0] == "env") {
       const auto is_setting = [](const std::string& word) { return word.find('=') != std::string::npos; };

@@ -6,9 +6,7 @@ namespace {
 
 class ShowCommand final : public Command {
  public:
-  void add_options(Options& options) override {
-    options.text({.names = "machine", .placeholder = "FILE", .help = "The machine file", .required = true}, path_);
-  }
+  void add_options(Options& options) override { options.text(required("machine", "FILE", "The machine file"), path_); }
 
   Report execute(const Context& context) override { return describe_machine(context.read_machine(path_)); }
 

@@ -14,7 +14,7 @@
 #include "cli/command_line.hpp"
 #include "cli/commands.hpp"
 #include "cli/report_inputs.hpp"
-#include "formats/fingerprint.hpp"
+#include "formats/outputs.hpp"
 #include "launch/venue.hpp"
 #include "report/machine_text.hpp"
 
@@ -93,8 +93,8 @@ class TourCommand final : public Command {
     undo_openmp_pinning();
     const Allocation allocation = current_allocation();
     const Launcher launcher = find_launcher(launcher_, allocation);
-    context.note(fmt::format("{} node(s) of {} core(s), started with {}", allocation.nodes, allocation.cores,
-                             built_with_mpi() ? launcher.program.str() : "no MPI"));
+    context.note("{} node(s) of {} core(s), started with {}", allocation.nodes, allocation.cores,
+                 built_with_mpi() ? launcher.program.str() : "no MPI");
     std::vector<Venue> venues = real_venues(launcher, allocation, context.backend != Backend::serial);
     if (allocation.nodes == 1 && allocation.cores > 1 && built_with_mpi()) {
       if (const auto cluster = find_virtual_cluster(std::string(virtual_rate))) {
@@ -131,10 +131,7 @@ class TourCommand final : public Command {
   /// The user may have added to it, or put a file of their own in its place.
   [[nodiscard]] bool machine_is_as_left() const {
     const Json tour = Json::parse(read_text(path("tour.json")), nullptr, false);
-    if (tour.contains("machine_fingerprint"))
-      return tour["machine_fingerprint"] == fingerprint_of(path("machine.json"));
-    return std::filesystem::last_write_time(path("machine.json")) <=
-           std::filesystem::last_write_time(path("tour.json"));
+    return tour.contains("machine_fingerprint") && tour["machine_fingerprint"] == fingerprint_of(path("machine.json"));
   }
 
   void probe(const Context& context, const std::vector<Venue>& venues, const Allocation& allocation) const {
@@ -154,10 +151,10 @@ class TourCommand final : public Command {
       context.note("measuring loopback");
       const Invocation loopback = Venue{launcher, {1, 2, 1}}.command(arguments).with({"--append", "--loopback"});
       if (!run_process(loopback, step_limit_seconds).succeeded)
-        context.warn(fmt::format("'{}' failed, so that link is left out", loopback.str()));
+        context.warn("'{}' failed, so that link is left out", loopback.str());
     }
     if (venues.back().emulated()) {
-      context.note(fmt::format("measuring the network between two emulated nodes, at {}", virtual_rate));
+      context.note("measuring the network between two emulated nodes, at {}", virtual_rate);
       run_step(venues.back().command(arguments).with({"--append"}));
     }
   }
@@ -166,7 +163,7 @@ class TourCommand final : public Command {
   void visit(const Context& context, std::vector<Stop>& stops, double seconds) const {
     const Stopwatch watch;
     for (int round = 1; round <= max_repeats; ++round) {
-      context.note(fmt::format("running {} cases, round {}", stops.size(), round));
+      context.note("running {} cases, round {}", stops.size(), round);
       for (Stop& stop : stops) {
         stop.run = Json::parse(run_step(
             stop.venue.command({"run"}).with(stop.arguments).with({"--machine", measured_->path(), "--json"})));
@@ -184,7 +181,7 @@ class TourCommand final : public Command {
     for (std::size_t i = 0; i < stops.size(); ++i) {
       const Stop& stop = stops[i];
       const bool first = i == 0 || stops[i - 1].arguments != stop.arguments;
-      const std::string name = fmt::format("{}", fmt::join(stop.arguments, " "));
+      const std::string name = joined(stop.arguments, " ");
       if (!first && stops[i - 1].run.at("checksum") != stop.run.at("checksum")) {
         throw Error(fmt::format("'{}' gave different results in layouts {} and {}", name,
                                 to_string(stops[i - 1].venue.layout), to_string(stop.venue.layout)));

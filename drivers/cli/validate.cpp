@@ -86,12 +86,12 @@ class ValidateCommand final : public Command {
       const bool emulated =
           cluster && layout.nodes > 1 && layout.cores() == layout.nodes && layout.nodes <= allocation.cores;
       refuse_if(!emulated && (layout.nodes > allocation.nodes || layout.cores() / layout.nodes > allocation.cores),
-                fmt::format("layout {} does not fit the {} node(s) of {} core(s) here", to_string(layout),
-                            allocation.nodes, allocation.cores));
-      refuse_if(layout.ranks() > 1 && !built_with_mpi(),
-                fmt::format("layout {} needs MPI, which this build lacks", to_string(layout)));
+                "layout {} does not fit the {} node(s) of {} core(s) here", to_string(layout), allocation.nodes,
+                allocation.cores);
+      refuse_if(layout.ranks() > 1 && !built_with_mpi(), "layout {} needs MPI, which this build lacks",
+                to_string(layout));
       refuse_if(layout.threads > 1 && context.backend == Backend::serial,
-                fmt::format("layout {} needs threads, which the serial back end lacks", to_string(layout)));
+                "layout {} needs threads, which the serial back end lacks", to_string(layout));
       venues.push_back({emulated ? *cluster : launcher, layout});
     }
     return venues;
@@ -100,11 +100,10 @@ class ValidateCommand final : public Command {
   /// Layouts take turns too, so that their times can be compared.
   [[nodiscard]] Validation visit(const Context& context, const std::vector<Venue>& venues) const {
     Arguments arguments{"validate", "--here", "--machine", machine_path_, "--repeats", "1", "--json"};
-    if (!workloads_.empty())
-      arguments.insert(arguments.end(), {"--workloads", fmt::format("{}", fmt::join(workloads_, ","))});
+    if (!workloads_.empty()) arguments.insert(arguments.end(), {"--workloads", joined(workloads_, ",")});
     Validation validation;
     for (int round = 1; round <= repeats_ && (round == 1 || !validation.cases.empty()); ++round) {
-      context.note(fmt::format("running the cases in {} layout(s), round {} of {}", venues.size(), round, repeats_));
+      context.note("running the cases in {} layout(s), round {} of {}", venues.size(), round, repeats_);
       for (const Venue& venue : venues)
         validation.merge(Json::parse(must_run(venue.command(arguments), round_limit_seconds)));
     }

@@ -9,7 +9,6 @@
 #include <halocline/base/statistics.hpp>
 
 #include "report/prediction_text.hpp"
-#include "workloads/workload.hpp"
 
 namespace halocline::drivers {
 namespace {
@@ -27,12 +26,11 @@ Layout layout_of(const Topology& topology) {
 Json forecast(const Workload& workload, const Machine& machine, const Placement& placement) {
   const Schedule schedule = workload.plan(machine, placement, {}).schedule;
   const Prediction prediction = simulate(schedule, placement, machine);
-  refuse_if(prediction.seconds > longest_case_seconds,
-            fmt::format("it would take {}", format_seconds(prediction.seconds)));
+  refuse_if(prediction.seconds > longest_case_seconds, "it would take {}", format_seconds(prediction.seconds));
   const auto homogeneous = homogeneous_seconds(schedule, placement, machine, {});
   return {{"predicted_seconds", prediction.seconds},
           {"range_seconds", range_json(prediction)},
-          {"homogeneous_seconds", homogeneous ? Json(*homogeneous) : Json()},
+          {"homogeneous_seconds", or_null(homogeneous)},
           {"communication_share", communication_share(prediction)},
           {"all_seconds", Json::array()}};
 }
@@ -179,7 +177,7 @@ Validation validate_here(const Context& context, const Machine& machine, const s
   }
   // Cases take turns, so that a slow spell of the machine touches each a little.
   for (int round = 1; round <= repeats && !runs.empty(); ++round) {
-    context.note(fmt::format("running {} cases, round {} of {}", runs.size(), round, repeats));
+    context.note("running {} cases, round {} of {}", runs.size(), round, repeats);
     for (std::size_t i = 0; i < runs.size(); ++i) {
       const Outcome outcome = runs[i]->as<Runnable>()->run(quiet, &machine);
       if (!outcome.failure.empty())

@@ -2,8 +2,6 @@
 
 #include <bit>
 
-#include <fmt/format.h>
-
 #include <halocline/base/bytes.hpp>
 #include <halocline/base/files.hpp>
 #include <halocline/base/json_input.hpp>
@@ -59,8 +57,8 @@ std::string read_checkpoint_head(const std::string& path) {
   const NpyHeader array = parse_first_line(read_bytes(path, max_line_bytes), path).first.array;
   const double needed = static_cast<double>(array.data_offset) + array.data_bytes();
   const auto present = static_cast<double>(std::filesystem::file_size(path));
-  refuse_if(present != needed, fmt::format("{}: it is {}: it has {:.0f} bytes, and should have {:.0f}", path,
-                                           present < needed ? "cut short" : "damaged", present, needed));
+  refuse_if(present != needed, "{}: it is {}: it has {:.0f} bytes, and should have {:.0f}", path,
+            present < needed ? "cut short" : "damaged", present, needed);
   return read_bytes(path, array.data_offset);
 }
 

@@ -2,7 +2,6 @@
 
 // The format halocline-checkpoint/1, which docs/formats.md describes.
 
-#include <cstdint>
 #include <string>
 #include <vector>
 

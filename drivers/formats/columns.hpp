@@ -22,11 +22,9 @@ class ColumnReader {
   virtual Batch next() = 0;
 };
 
-/// A text table, with the names in its header.
-std::unique_ptr<ColumnReader> open_table_columns(const std::string& path, const std::vector<std::string>& names,
-                                                 const DecimalMark& mark);
-
-/// A .npy file of records with these names, or of numbers with exactly these columns in this order.
-std::unique_ptr<ColumnReader> open_npy_columns(const std::string& path, const std::vector<std::string>& names);
+/// Of a text table with the names in its header; or of a .npy file of records with these names, or of numbers with
+/// exactly these columns in this order.
+std::unique_ptr<ColumnReader> open_columns(const std::string& path, const std::vector<std::string>& names,
+                                           const DecimalMark& mark);
 
 }  // namespace halocline::drivers

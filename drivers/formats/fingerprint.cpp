@@ -1,5 +1,3 @@
-#include "formats/fingerprint.hpp"
-
 #include <algorithm>
 
 #include <fmt/format.h>
@@ -8,6 +6,8 @@
 #include <halocline/base/files.hpp>
 #include <halocline/kernels/checksum.hpp>
 #include <halocline/mpi_models/box.hpp>
+
+#include "formats/outputs.hpp"
 
 namespace halocline::drivers {
 

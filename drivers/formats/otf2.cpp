@@ -8,7 +8,7 @@
 #include <otf2/otf2.h>
 
 #include <halocline/base/files.hpp>
-#include <halocline/mpi_models/error.hpp>
+#include <halocline/base/refusal.hpp>
 
 #include "formats/trace_export.hpp"
 
@@ -233,7 +233,7 @@ class Scratch {
  public:
   explicit Scratch(const fs::path& parent) : path((parent / ".otf2-XXXXXX").string()) {
     if (mkdtemp(path.data()) == nullptr)
-      throw InputError(fmt::format("{}: cannot write: {}", parent.string(), std::generic_category().message(errno)));
+      reject("{}: cannot write: {}", parent.string(), std::generic_category().message(errno));
   }
   Scratch(const Scratch&) = delete;
   Scratch& operator=(const Scratch&) = delete;
@@ -253,7 +253,7 @@ void write_otf2(const Recording& recording, const Timeline& timeline, const fs::
   create_folder(folder);
   for (const std::string& part : parts) {
     if (fs::exists(folder / part) && !fs::exists(folder / parts.back()))
-      throw InputError(fmt::format("{}: it is in the way of the archive", (folder / part).string()));
+      reject("{}: it is in the way of the archive", (folder / part).string());
   }
 
   OTF2_Error_RegisterCallback(

@@ -7,8 +7,9 @@
 #include <halocline/base/files.hpp>
 #include <halocline/base/refusal.hpp>
 #include <halocline/base/tables/text_file.hpp>
-#include <halocline/base/text.hpp>
 #include <halocline/mpi_models/trace/format.hpp>
+
+#include "formats/npy.hpp"
 
 namespace halocline::drivers {
 namespace {
@@ -79,9 +80,11 @@ Output trace_output(const std::string& folder) {
 
 Output npy_output(const std::string& path) {
   const auto holds_floats = [](const fs::path& file) {
-    const std::string start = read_bytes(file, 256);
-    const auto has = [&](const char* type) { return start.find(type) < start.find('\n', 10); };
-    return start.starts_with("\x93NUMPY") && (has("f8") || has("f4")) && !has("[");
+    try {
+      return parse_npy_header(read_bytes(file, 1 << 16), "").fields.empty();
+    } catch (const InputError&) {
+      return false;
+    }
   };
   return {path, {"a .npy array of floats", holds_floats}};
 }
@@ -105,11 +108,10 @@ void check_outputs(const Files& files) {
     refuse_if(std::ranges::any_of(files.inputs, is_input) && !(output->in_place && is_of_its_kind(*output)),
               path + ": this would overwrite an input");
     const auto twin = std::ranges::find_if(files.outputs.begin(), output, is_same, &Output::path);
-    refuse_if(twin != output, fmt::format("{}: {} and {} would overwrite each other; name two files", path,
-                                          twin->kind.name, output->kind.name));
-    refuse_if(!is_of_its_kind(*output),
-              fmt::format("{}: this would overwrite a file that is not {}; remove it, or name another", path,
-                          output->kind.name));
+    refuse_if(twin != output, "{}: {} and {} would overwrite each other; name two files", path, twin->kind.name,
+              output->kind.name);
+    refuse_if(!is_of_its_kind(*output), "{}: this would overwrite a file that is not {}; remove it, or name another",
+              path, output->kind.name);
     check_writable(first_to_create(*output));
   }
 }

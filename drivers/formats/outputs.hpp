@@ -1,12 +1,12 @@
 #pragma once
 
-// The one rule for what a command may write. An output replaces none of the command's inputs, no other output, and no
-// file of another kind; and it is known to be writable before the work starts.
-
 #include <filesystem>
 #include <functional>
 #include <string>
 #include <vector>
+
+// The one rule for what a command may write. An output replaces none of the command's inputs, no other output, and no
+// file of another kind; and it is known to be writable before the work starts.
 
 namespace halocline::drivers {
 
@@ -43,5 +43,9 @@ struct Files {
 
 /// By this process alone. Throws InputError.
 void check_outputs(const Files& files);
+
+/// Tells a file's contents from others, on any host: its size, and a hash of all of it or of 64 MiB from all over it.
+/// Throws InputError.
+std::string fingerprint_of(const std::filesystem::path& path);
 
 }  // namespace halocline::drivers

@@ -7,18 +7,17 @@ namespace halocline::drivers {
 toml::table parse_toml(std::string_view text, const std::string& path) {
   // toml++ limits the depth of brackets, but a.b.c nests as deep as it is long, which would overflow the stack.
   constexpr int most_dots = 10'000;
-  refuse_if(
-      std::ranges::count(text, '.') > most_dots,
-      fmt::format("{}: a TOML file may have at most {} dots, in its keys, numbers and comments", path, most_dots));
+  refuse_if(std::ranges::count(text, '.') > most_dots,
+            "{}: a TOML file may have at most {} dots, in its keys, numbers and comments", path, most_dots);
   try {
     return toml::parse(text);
   } catch (const toml::parse_error& error) {
-    Place{path, error.source().begin.line}.fail(
-        fmt::format("column {}: this is not valid TOML: {}", error.source().begin.column, error.description()));
+    Place{path, error.source().begin.line}.fail("column {}: this is not valid TOML: {}", error.source().begin.column,
+                                                error.description());
   }
 }
 
-void TomlEntry::refuse(std::string_view wanted) const { place.fail(fmt::format("'{}' must be {}", key, wanted)); }
+void TomlEntry::refuse(std::string_view wanted) const { place.fail("'{}' must be {}", key, wanted); }
 
 void TomlEntry::among(std::string_view kind, const std::vector<std::string>& keys) const {
   static_cast<void>(place.look_up(key, kind, keys));

@@ -15,9 +15,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <halocline/base/refusal.hpp>
 #include <halocline/base/statistics.hpp>
 #include <halocline/base/text.hpp>
-#include <halocline/mpi_models/error.hpp>
 
 namespace halocline::drivers {
 namespace {
@@ -74,7 +74,7 @@ Invocation Invocation::with(const std::vector<std::string>& more_arguments) cons
 std::string Invocation::str() const {
   std::vector<std::string> words = environment;
   std::ranges::transform(arguments, std::back_inserter(words), for_shell);
-  return fmt::format("{}", fmt::join(words, " "));
+  return joined(words, " ");
 }
 
 Invocation Invocation::of_words(std::string_view line) {
@@ -83,23 +83,26 @@ Invocation Invocation::of_words(std::string_view line) {
   return {{words.begin(), words.end()}};
 }
 
-Finished run_process(const Invocation& invocation, double limit_seconds, const std::string& log_stem) {
-  std::vector<std::string> words =
-      Invocation{{"env"}}.with(invocation.environment).with(invocation.arguments).arguments;
-  std::vector<char*> pointers(words.size() + 1);
-  std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
+void become(Invocation invocation, int orphan_signal) {
+  prctl(PR_SET_PDEATHSIG, orphan_signal);
+  for (std::string& setting : invocation.environment) putenv(setting.data());
+  std::vector<char*> words(invocation.arguments.size() + 1);
+  std::ranges::transform(invocation.arguments, words.begin(), [](std::string& word) { return word.data(); });
+  if (invocation.directory.empty() || chdir(invocation.directory.c_str()) == 0) execvp(words[0], words.data());
+  std::perror(words[0]);
+  _exit(126);  // as a shell does
+}
 
+Finished run_process(const Invocation& invocation, double limit_seconds, const std::string& log_stem) {
   const Capture output(log_stem.empty() ? "" : log_stem + "out");
   const Capture errors(log_stem.empty() ? "" : log_stem + "err");
   const pid_t child = fork();
   if (child < 0) throw Error("cannot start a process: " + std::generic_category().message(errno));
   if (child == 0) {
-    prctl(PR_SET_PDEATHSIG, SIGTERM);  // a launcher passes this on to its ranks
     dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
     dup2(output.descriptor(), STDOUT_FILENO);
     dup2(errors.descriptor(), STDERR_FILENO);
-    if (invocation.directory.empty() || chdir(invocation.directory.c_str()) == 0) execvp(pointers[0], pointers.data());
-    _exit(126);
+    become(invocation, SIGTERM);  // a launcher passes this on to its ranks
   }
 
   if (const std::optional<int> status = wait_for(child, limit_seconds)) {
@@ -135,8 +138,7 @@ std::string environment_variable(const char* name) {
 
 void enter_directory(const std::filesystem::path& directory) {
   if (chdir(directory.c_str()) != 0)
-    throw InputError(
-        fmt::format("{}: cannot work in this folder: {}", directory.string(), std::generic_category().message(errno)));
+    reject("{}: cannot work in this folder: {}", directory.string(), std::generic_category().message(errno));
 }
 
 }  // namespace halocline::drivers

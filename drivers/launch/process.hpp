@@ -43,4 +43,15 @@ std::string environment_variable(const char* name);
 /// Throws InputError.
 void enter_directory(const std::filesystem::path& directory);
 
+// Running a program in this process's stead, so that a launcher or a shell cannot tell the difference.
+
+/// Runs it with this process's streams, passes signals on, and returns its wait status. It dies with this process.
+int stand_in_for(const Invocation& invocation);
+
+/// With the same exit status, or by the same signal.
+[[noreturn]] void end_as(int wait_status);
+
+/// For a child process, which gets `orphan_signal` if its parent ends.
+[[noreturn]] void become(Invocation invocation, int orphan_signal);
+
 }  // namespace halocline::drivers

@@ -7,9 +7,9 @@
 #include <fmt/format.h>
 
 #include <halocline/base/files.hpp>
+#include <halocline/base/refusal.hpp>
 #include <halocline/base/tables/text_file.hpp>
 #include <halocline/base/text.hpp>
-#include <halocline/mpi_models/error.hpp>
 
 namespace halocline::drivers {
 namespace {
@@ -33,9 +33,7 @@ class HostsOfRanks {
   std::map<std::int64_t, std::string> hosts;
 
  private:
-  [[noreturn]] void fail(std::string_view complaint) const {
-    throw InputError(fmt::format("{}:{}: {}", path_, line_, complaint));
-  }
+  [[noreturn]] void fail(std::string_view complaint) const { reject("{}:{}: {}", path_, line_, complaint); }
 
   void place(std::int64_t rank, std::string_view host) {
     if (rank < 0 || rank >= ranks_) fail(fmt::format("it places rank {}, and the job has 0 to {}", rank, ranks_ - 1));
@@ -102,8 +100,7 @@ std::vector<int> read_nodes_of_ranks(const std::string& path, int ranks) {
     if (rank != std::ssize(nodes)) break;
     nodes.push_back(numbers.try_emplace(host, numbers.size()).first->second);
   }
-  if (std::ssize(nodes) < ranks)
-    throw InputError(fmt::format("{}: rank {} is not placed, and the job has {}", path, nodes.size(), ranks));
+  if (std::ssize(nodes) < ranks) reject("{}: rank {} is not placed, and the job has {}", path, nodes.size(), ranks);
   return nodes;
 }
 

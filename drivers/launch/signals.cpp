@@ -63,20 +63,14 @@ SignalScope survive_file_size_limit() {
 }
 
 std::string_view signal_name(int signal) {
-  switch (signal) {
-    case SIGINT:
-      return "SIGINT";
-    case SIGHUP:
-      return "SIGHUP";
-    case SIGTERM:
-      return "SIGTERM";
-    case SIGUSR1:
-      return "SIGUSR1";
-    case SIGUSR2:
-      return "SIGUSR2";
-    default:
-      return "a signal";
+  for (const auto& [number, name] : {std::pair(SIGINT, "SIGINT"),
+                                     {SIGHUP, "SIGHUP"},
+                                     {SIGTERM, "SIGTERM"},
+                                     {SIGUSR1, "SIGUSR1"},
+                                     {SIGUSR2, "SIGUSR2"}}) {
+    if (signal == number) return name;
   }
+  return "a signal";
 }
 
 }  // namespace halocline::drivers

@@ -1,13 +1,8 @@
-#include "launch/stand_in.hpp"
-
-#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <csignal>
-#include <cstdio>
 #include <cstdlib>
 
-#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -15,6 +10,8 @@
 
 #include <halocline/comm/hardware.hpp>
 #include <halocline/mpi_models/error.hpp>
+
+#include "launch/process.hpp"
 
 namespace halocline::drivers {
 namespace {
@@ -24,16 +21,6 @@ sigset_t set_of(std::initializer_list<int> signals) {
   sigemptyset(&set);
   for (const int signal : signals) sigaddset(&set, signal);
   return set;
-}
-
-[[noreturn]] void become(Invocation invocation) {
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
-  for (std::string& setting : invocation.environment) putenv(setting.data());
-  std::vector<char*> words(invocation.arguments.size() + 1);
-  std::ranges::transform(invocation.arguments, words.begin(), [](std::string& word) { return word.data(); });
-  execvp(words[0], words.data());
-  std::perror(words[0]);
-  _exit(126);  // as a shell does
 }
 
 /// Terminals and launchers signal a whole process group, and then the program must not be told again. A signal does not
@@ -90,7 +77,7 @@ int stand_in_for(const Invocation& invocation) {
   if (child == 0) {
     std::signal(SIGCHLD, on_child);
     sigprocmask(SIG_SETMASK, &before, nullptr);
-    become(invocation);
+    become(invocation, SIGKILL);
   }
   const Bystander bystander;
   int status = 0;

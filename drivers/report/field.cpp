@@ -50,7 +50,7 @@ Section field_section(const std::string& path) {
   std::ranges::copy_if(raster.values, std::back_inserter(finite), [](double value) { return std::isfinite(value); });
   std::string caption = axes == 3 ? fmt::format("The plane at {} along axis 0. ", shape[0] / 2) : "";
   if (down * across > 1) caption += fmt::format("One cell of each {} x {} is shown.", down, across);
-  const std::string name = fmt::format("{}", fmt::join(shape, " x "));
+  const std::string name = joined(shape, " x ");
   return {Section::Topic::result,
           "Heat field",
           path,

@@ -5,6 +5,7 @@
 
 #include <halocline/base/quantities.hpp>
 
+#include "report/machine_text.hpp"
 #include "report/sections.hpp"
 
 namespace halocline::drivers::report {
@@ -40,10 +41,6 @@ Series sample_dots(const Curve& curve, const std::string& name, Mechanism mechan
   for (const auto& [bytes, seconds] : curve.samples)
     dots.add(static_cast<double>(bytes), seconds, std::string(name_of(mechanism)));
   return dots;
-}
-
-std::string label_of(Mechanism mechanism, const Link& link) {
-  return fmt::format("{}{}", name_of(mechanism), link.emulated.empty() ? "" : " (emulated)");
 }
 
 Figure link_figure(Mechanism mechanism, const Link& link) {

@@ -10,10 +10,6 @@
 namespace halocline::drivers {
 namespace {
 
-std::string label(Mechanism mechanism, const Link& link) {
-  return fmt::format("{}{}", name_of(mechanism), link.emulated.empty() ? "" : " (emulated)");
-}
-
 void add_segments(const std::string& name, const Curve& curve, TextTable& table) {
   for (std::size_t i = 0; i < curve.segments.size(); ++i) {
     const Segment& segment = curve.segments[i];
@@ -34,7 +30,7 @@ std::string link_table(const Machine& machine) {
   if (machine.links.empty()) return "No links.\n";
   TextTable table("lrrrrrrr");
   table.add({"link", "from bytes", "to bytes", "beta (us)", "tau (ns/B)", "1/tau", "sizes", "mean error"});
-  for (const auto& [mechanism, link] : machine.links) add_segments(label(mechanism, link), link.one_way, table);
+  for (const auto& [mechanism, link] : machine.links) add_segments(label_of(mechanism, link), link.one_way, table);
   return table.str();
 }
 
@@ -47,7 +43,7 @@ std::string protocol_table(const Machine& machine) {
   for (const auto& [mechanism, link] : machine.links) {
     if (!link.eager_bytes && !link.unattended_overlap && !link.all_reduce && !link.node_link) continue;
     any = true;
-    table.add({label(mechanism, link), link.one_way.noise > 0 ? format_percentage(link.one_way.noise) : "-",
+    table.add({label_of(mechanism, link), link.one_way.noise > 0 ? format_percentage(link.one_way.noise) : "-",
                link.eager_bytes ? fmt::format("{} B", *link.eager_bytes) : "-",
                link.unattended_overlap ? format_percentage(*link.unattended_overlap) : "-",
                link.all_reduce ? format_seconds(link.all_reduce->seconds(8)) : "-",
@@ -108,7 +104,7 @@ std::string link_overview(const Machine& machine) {
   table.add({"link, one way", "8 B", "1 KiB", "64 KiB", "1 MiB", "rate at 16 MiB", "fit error"});
   for (const auto& [mechanism, link] : machine.links) {
     const Curve& curve = link.one_way;
-    std::vector row{label(mechanism, link)};
+    std::vector row{label_of(mechanism, link)};
     for (const int bytes : {8, 1 << 10, 64 << 10, 1 << 20}) row.push_back(format_seconds(curve.seconds(bytes)));
     row.push_back(format_bandwidth((16 << 20) / curve.seconds(16 << 20)));
     row.push_back(format_percentage(mean_error(curve, curve.samples)));
@@ -117,6 +113,8 @@ std::string link_overview(const Machine& machine) {
   return table.str() + bullet_list("Emulated:", emulations(machine));
 }
 
-std::string as_note(const std::string& text) { return to_text(text); }
+std::string label_of(Mechanism mechanism, const Link& link) {
+  return fmt::format("{}{}", name_of(mechanism), link.emulated.empty() ? "" : " (emulated)");
+}
 
 }  // namespace halocline::drivers

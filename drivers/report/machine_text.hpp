@@ -14,7 +14,7 @@ Report describe_machine(const Machine& machine);
 /// A row a link, with its time at a few sizes.
 std::string link_overview(const Machine& machine);
 
-/// `text` as the value of a note.
-std::string as_note(const std::string& text);
+/// The mechanism, and whether it is emulated.
+std::string label_of(Mechanism mechanism, const Link& link);
 
 }  // namespace halocline::drivers

@@ -6,71 +6,28 @@
 
 #include <halocline/base/tables/text_file.hpp>
 
-#include "report/assets.hpp"
+#include "assets.hpp"
 #include "report/text.hpp"
 
 namespace halocline::drivers::report {
+
+// The scripts get the members by their own names.
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Axis, label, unit, log, from_zero)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Series, name, mark, colour, shape, x, y, low, high, notes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Panel, y, series)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Plot, x, panels, rules)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Part, name, colour)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Bars::Bar, label, values, remark)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Bars, x, parts, bars)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Raster, x, y, value, columns, values, x_step, y_step, square_cells, parts, part_of,
+                                   notes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Timeline::Label, text, part)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Timeline::Lane, name, start, pieces)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Timeline, tick_seconds, parts, labels, lanes)
+
 namespace {
 
 constexpr std::size_t most_leading = 7;
-
-Json json_of(const Axis& axis) {
-  return {{"label", axis.label}, {"unit", axis.unit}, {"log", axis.log}, {"fromZero", axis.from_zero}};
-}
-
-Json json_of(const Series& series) {
-  return {{"name", series.name},   {"mark", series.mark}, {"colour", series.colour},
-          {"shape", series.shape}, {"x", series.x},       {"y", series.y},
-          {"low", series.low},     {"high", series.high}, {"notes", series.notes}};
-}
-
-Json json_of(const Part& part) { return {{"name", part.name}, {"colour", part.colour}}; }
-Json json_of(const Bars::Bar& bar) { return {{"label", bar.label}, {"values", bar.values}, {"remark", bar.remark}}; }
-Json json_of(const Timeline::Label& label) { return {{"text", label.text}, {"part", label.part}}; }
-Json json_of(const Timeline::Lane& lane) {
-  return {{"name", lane.name}, {"start", lane.start}, {"pieces", lane.pieces}};
-}
-Json json_of(const Panel& panel);
-
-template <class Item>
-Json json_of(const std::vector<Item>& items) {
-  Json list = Json::array();
-  for (const Item& item : items) list.push_back(json_of(item));
-  return list;
-}
-
-Json json_of(const Panel& panel) { return {{"y", json_of(panel.y)}, {"series", json_of(panel.series)}}; }
-
-Json json_of(const Plot& plot) {
-  return {{"kind", "plot"}, {"x", json_of(plot.x)}, {"panels", json_of(plot.panels)}, {"rules", plot.rules}};
-}
-
-Json json_of(const Bars& bars) {
-  return {{"kind", "bars"}, {"x", json_of(bars.x)}, {"parts", json_of(bars.parts)}, {"bars", json_of(bars.bars)}};
-}
-
-Json json_of(const Raster& raster) {
-  return {{"kind", "raster"},
-          {"x", json_of(raster.x)},
-          {"y", json_of(raster.y)},
-          {"value", json_of(raster.value)},
-          {"columns", raster.columns},
-          {"values", raster.values},
-          {"xStep", raster.x_step},
-          {"yStep", raster.y_step},
-          {"squareCells", raster.square_cells},
-          {"parts", json_of(raster.parts)},
-          {"partOf", raster.part_of},
-          {"notes", raster.notes}};
-}
-
-Json json_of(const Timeline& timeline) {
-  return {{"kind", "timeline"},
-          {"tick", timeline.tick_seconds},
-          {"parts", json_of(timeline.parts)},
-          {"labels", json_of(timeline.labels)},
-          {"lanes", json_of(timeline.lanes)}};
-}
 
 std::string replaced(std::string_view text, std::initializer_list<std::pair<char, std::string_view>> changes) {
   std::string result;
@@ -115,18 +72,19 @@ std::string table_html(const Table& table) {
 
 /// A chart's values join `charts`, for the script to draw.
 std::string figure_html(const Figure& figure, Json& charts) {
-  const auto [attributes, body] = std::visit(
-      [&]<class Content>(const Content& content) -> std::pair<std::string, std::string> {
-        if constexpr (std::is_same_v<Content, Table>) {
-          return {R"(class="table")", table_html(content)};
-        } else {
-          charts.push_back(json_of(content));
-          return {fmt::format(R"(class="{}" data-chart="{}")", charts.back()["kind"].template get<std::string>(),
-                              charts.size() - 1),
-                  ""};
-        }
-      },
-      figure.content);
+  constexpr std::array kinds{"plot", "bars", "raster", "timeline", "table"};  // as Figure lists them
+  const char* const kind = kinds[figure.content.index()];
+  std::string attributes = fmt::format(R"(class="{}")", kind);
+  std::string body;
+  const auto take = [&]<class Content>(const Content& content) {
+    if constexpr (std::is_same_v<Content, Table>) {
+      body = table_html(content);
+    } else {
+      attributes += fmt::format(R"( data-chart="{}")", charts.size());
+      charts.emplace_back(nlohmann::json(content))["kind"] = kind;
+    }
+  };
+  std::visit(take, figure.content);
   return fmt::format("<figure {}>\n<header><h3>{}</h3></header>\n{}<figcaption>{}</figcaption>\n</figure>\n",
                      attributes, escaped(figure.title), body, escaped(figure.caption));
 }

@@ -1,9 +1,6 @@
 #pragma once
 
-#include <filesystem>
 #include <string>
-#include <string_view>
-#include <vector>
 
 #include <halocline/base/json_output.hpp>
 #include <halocline/base/quantities.hpp>

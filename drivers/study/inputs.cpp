@@ -8,7 +8,7 @@
 
 #include <halocline/base/text.hpp>
 
-#include "formats/fingerprint.hpp"
+#include "formats/outputs.hpp"
 #include "launch/process.hpp"
 #include "workloads/workload.hpp"
 
@@ -69,9 +69,9 @@ void check_inputs_unchanged(const Study& study, const Runs& runs) {
     const fs::path path = study.directory / name;
     // One that is absent here may be on the compute nodes, unless it was beside the job.
     refuse_if(is_readable_file(path) ? fingerprint_of(path) != fingerprint : fs::path(name).is_relative(),
-              fmt::format("{} has changed since the runs in {}, so more would be runs of another job. Put it back, or "
-                          "give -o a new folder",
-                          name, study.folder.string()));
+              "{} has changed since the runs in {}, so more would be runs of another job. Put it back, or "
+              "give -o a new folder",
+              name, study.folder.string());
   }
 }
 

@@ -51,7 +51,7 @@ std::string command_text(const Study& study, const Point& point, const Launcher&
   for (const Arguments& line : lines) {
     if (!line.empty()) texts.push_back(Invocation{line}.str());
   }
-  return fmt::format("{}", fmt::join(texts, " \\\n    "));
+  return joined(texts, " \\\n    ");
 }
 
 Placeholders job_placeholders(const Layout& layout, std::int64_t minutes, const BatchSettings& batch) {
@@ -65,7 +65,7 @@ Placeholders job_placeholders(const Layout& layout, std::int64_t minutes, const 
                  {"seconds", std::to_string(60 * minutes)},
                  {"account", batch.account},
                  {"partition", batch.partition},
-                 {"setup", fmt::format("{}", fmt::join(setup, "\n"))},
+                 {"setup", joined(setup, "\n")},
                  {"command", ""}});
   return values;
 }
@@ -79,18 +79,18 @@ void check_template(const Context& context, const std::string& text, const Batch
   const std::size_t command = text.find("{command}");
   const std::size_t line = text.rfind('\n', command) + 1;
   refuse_if(text.find_first_of("#'\"`", line) < command,
-            fmt::format("{}:{}: {{command}} has quotes and lines of its own, so it cannot stand in quotes or a comment",
-                        path, 1 + std::ranges::count(text.substr(0, line), '\n')));
+            "{}:{}: {{command}} has quotes and lines of its own, so it cannot stand in quotes or a comment", path,
+            1 + std::ranges::count(text.substr(0, line), '\n'));
   const Placeholders known = job_placeholders({}, 0, {});
   for (const std::string& name : names) {
     if (!known.contains(name))
-      context.warn(fmt::format("{}: {{{}}} is not one of the placeholders, and stays as it is", path, name));
+      context.warn("{}: {{{}}} is not one of the placeholders, and stays as it is", path, name);
   }
   for (const auto& [name, given] : {std::pair("account", !batch.account.empty()),
                                     {"partition", !batch.partition.empty()},
                                     {"setup", !batch.modules.empty() || !batch.setup.empty()}}) {
     if (given && std::ranges::count(names, name) == 0)
-      context.warn(fmt::format("{}: it has no {{{}}}, so what was given for that is left out", path, name));
+      context.warn("{}: it has no {{{}}}, so what was given for that is left out", path, name);
   }
   if (!batch.directives.empty()) context.warn(path + ": --directive is not added to a template; write the line in it");
 }

@@ -1,10 +1,10 @@
 #pragma once
 
-// A study's job scripts: one for each layout, which does the runs that have no result yet.
-
 #include "launch/launcher.hpp"
 #include "study/study.hpp"
 #include "workloads/context.hpp"
+
+// A study's job scripts: one for each layout, which does the runs that have no result yet.
 
 namespace halocline::drivers::study {
 
@@ -23,5 +23,16 @@ std::vector<BatchJob> make_jobs(const Study& study, const Launcher& launcher, co
 
 /// What the jobs will cost.
 Report cost_report(const Study& study, const std::vector<BatchJob>& jobs);
+
+// Handing a study's job scripts to the scheduler. Each job's id is kept beside its script.
+
+/// The layouts whose jobs Slurm still has, waiting or running. No other scheduler is asked. Throws Error.
+std::vector<Layout> queued_layouts(const Study& study);
+
+/// Those that are not queued already. Throws Error if the scheduler refuses one; those before it stay submitted.
+void submit(const Context& context, const Study& study, const std::vector<BatchJob>& jobs);
+
+/// Until none is queued; with another scheduler than Slurm, until every run has its result.
+void await_jobs(const Study& study);
 
 }  // namespace halocline::drivers::study

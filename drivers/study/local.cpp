@@ -1,5 +1,3 @@
-#include "study/local.hpp"
-
 #include <fmt/format.h>
 
 #include <halocline/comm/hardware.hpp>
@@ -14,9 +12,9 @@ bool needs_virtual_nodes(const Settings& settings, const Layout& layout, const A
   if (settings.launcher == "virtual") return layout.nodes > 1;
   if (layout.nodes <= here.nodes || !settings.mpirun.empty()) return false;
   refuse_if(here.nodes > 1 || layout.cores() > here.cores,
-            fmt::format("layout {} needs more than the {} node(s) here; give --launcher slurm to write job scripts, or "
-                        "--launcher virtual to emulate nodes",
-                        to_string(layout), here.nodes));
+            "layout {} needs more than the {} node(s) here; give --launcher slurm to write job scripts, or "
+            "--launcher virtual to emulate nodes",
+            to_string(layout), here.nodes);
   return true;
 }
 
@@ -49,18 +47,17 @@ std::vector<Launcher> find_launchers(const Context& context, const Study& study,
     if (!real) {
       const Launcher named{.binds = here.whole_nodes, .sockets = here.sockets, .cores = here.cores};
       real = adapt(study, settings.mpirun.empty() ? find_launcher("", here) : named);
-      refuse_if(!settings.mpirun.empty() && !find_program(real->program.arguments[0]),
-                fmt::format("cannot find the launcher '{}'", settings.mpirun));
+      refuse_if(!settings.mpirun.empty() && !find_program(real->program.arguments[0]), "cannot find the launcher '{}'",
+                settings.mpirun);
       if (!real->binds && settings.bind != "none") context.warn("the launcher cannot bind ranks to cores here");
     }
-    refuse_if(real->kind == Launcher::Kind::none && layout.ranks() > 1,
-              fmt::format("layout {} needs MPI, which this build lacks{}", to_string(layout),
-                          study.runs_workload() ? "" : "; name the program's launcher with --mpirun"));
+    refuse_if(real->kind == Launcher::Kind::none && layout.ranks() > 1, "layout {} needs MPI, which this build lacks{}",
+              to_string(layout), study.runs_workload() ? "" : "; name the program's launcher with --mpirun");
     launchers[i] = *real;
     const bool elsewhere = layout.nodes > here.nodes;  // the user's launcher knows hosts that we do not
     if (layout.cores() / layout.nodes <= places || elsewhere) continue;
-    context.warn(fmt::format("layout {} has more threads than the {} core(s) here, so its runs will be flagged",
-                             to_string(layout), here.cores));
+    context.warn("layout {} has more threads than the {} core(s) here, so its runs will be flagged", to_string(layout),
+                 here.cores);
     launchers[i].binds = false;
   }
   return launchers;

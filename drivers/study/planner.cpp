@@ -34,19 +34,19 @@ Growth grow_size(const Settings& settings, double factor) {
 
 Placeholders placeholders_for(const Layout& layout, const std::vector<Index>& size) {
   Placeholders values = placeholders_of(layout);
-  if (!size.empty()) values["size"] = fmt::format("{}", fmt::join(size, "x"));
+  if (!size.empty()) values["size"] = joined(size, "x");
   for (std::size_t axis = 0; axis < size.size(); ++axis)
     values[fmt::format("size{}", axis + 1)] = std::to_string(size[axis]);
   return values;
 }
 
 void check_placeholders(const Context& context, const Study& study, const Placeholders& values) {
-  const std::string line = fmt::format("{}", fmt::join(study.program, " "));
+  const std::string line = joined(study.program, " ");
   const std::vector<std::string> names = placeholders_in(line);
   for (const std::string& name : names) {
     if (values.contains(name)) continue;
-    refuse_if(name.starts_with("size"), fmt::format("the program's arguments have {{{}}}; give it with --size", name));
-    context.warn(fmt::format("{{{}}} is not one of the placeholders, and stays as it is", name));
+    refuse_if(name.starts_with("size"), "the program's arguments have {{{}}}; give it with --size", name);
+    context.warn("{{{}}} is not one of the placeholders, and stays as it is", name);
   }
   const bool sized = std::ranges::any_of(names, [](const std::string& name) { return name.starts_with("size"); });
   refuse_if(!sized && !study.settings.size.empty(), "--size needs {size} among the program's arguments");
@@ -115,10 +115,9 @@ const Workload& Planner::workload_with(const Given& options) {
   std::unique_ptr<Workload> made = make_workload(study_.workload, arguments_for(options));
   Workload& workload = *made;
   refuse_if(workload.as<Seatable>() != nullptr,
-            fmt::format("a {} has its ranks, so it cannot scale; give the program itself after --", workload.name()));
-  refuse_if(
-      workload.as<Foreign>() != nullptr && study_.runs_workload(),
-      fmt::format("{} only describes a program; give that after --, or its times with --timings", workload.name()));
+            "a {} has its ranks, so it cannot scale; give the program itself after --", workload.name());
+  refuse_if(workload.as<Foreign>() != nullptr && study_.runs_workload(),
+            "{} only describes a program; give that after --, or its times with --timings", workload.name());
   workload.load({.backend = context_.backend, .quiet = context_.quiet || !workloads_.empty()});
   return *(workloads_[options] = std::move(made));
 }
@@ -142,7 +141,7 @@ Given Planner::options_in(const Layout& layout) {
 
 Point Planner::point_in(const Layout& layout) {
   const Growth growth = growth_in(layout);
-  Point point{.layout = layout, .size = fmt::format("{}", fmt::join(growth.size, "x")), .work = growth.work};
+  Point point{.layout = layout, .size = joined(growth.size, "x"), .work = growth.work};
   if (settings_.weak) study_.growth = growth.how;
   if (!study_.workload.empty()) workload_with(options_in(layout));  // it may be past a limit now
   if (study_.runs_workload()) point.arguments = arguments_for(options_in(layout));
@@ -168,12 +167,12 @@ std::vector<Layout> Planner::layouts(const Allocation& here) {
                               .max_threads = threaded ? limit(settings_.max_threads, Allowance::any) : 1,
                               .ranks = own && !built_with_mpi() ? 1 : Allowance::any};
     const std::vector<Layout> found = layouts_for(allowance);
-    refuse_if(found.empty(), fmt::format("no layout of {} cores fits {} node(s) of {} core(s)", cores,
-                                         allowance.max_nodes, allowance.cores_per_node));
+    refuse_if(found.empty(), "no layout of {} cores fits {} node(s) of {} core(s)", cores, allowance.max_nodes,
+              allowance.cores_per_node);
     layouts.insert(layouts.end(), found.begin(), found.end());
   }
-  refuse_if(layouts.size() > max_points,
-            fmt::format("{} layouts are past the limit of {}; see --max-nodes", layouts.size(), max_points));
+  refuse_if(layouts.size() > max_points, "{} layouts are past the limit of {}; see --max-nodes", layouts.size(),
+            max_points);
   return layouts;
 }
 
@@ -191,11 +190,9 @@ void Planner::import_timings() {
   const auto [timings, columns, guess] = logs::read_timings(
       path, {settings_.time_column, settings_.time_unit, settings_.decimal_mark, cores_per_node(), settings_.strong});
   if (columns > 1)
-    context_.note(
-        fmt::format("{}: its {} columns of times are taken as repeats; --time-column picks one", path, columns));
-  if (!guess.empty()) context_.warn(fmt::format("{}: {}; see --cores-per-node", path, guess));
-  refuse_if(timings.size() > max_points,
-            fmt::format("{}: {} layouts are past the limit of {}", path, timings.size(), max_points));
+    context_.note("{}: its {} columns of times are taken as repeats; --time-column picks one", path, columns);
+  if (!guess.empty()) context_.warn("{}: {}; see --cores-per-node", path, guess);
+  refuse_if(timings.size() > max_points, "{}: {} layouts are past the limit of {}", path, timings.size(), max_points);
   const logs::Timing& base =
       *std::ranges::min_element(timings, {}, [](const logs::Timing& one) { return one.layout.cores(); });
   study_.base_cores = base.layout.cores();
@@ -293,8 +290,8 @@ void Planner::predict(const Runs& runs) {
                                      format_seconds(*model.fitted_work_seconds));
     return predict_by_machine(model.fitted_work_seconds);
   }
-  refuse_if(*settings_.fit_cores < study_.points[0].layout.cores(),
-            fmt::format("--fit {} leaves no run to fit to", *settings_.fit_cores));
+  refuse_if(*settings_.fit_cores < study_.points[0].layout.cores(), "--fit {} leaves no run to fit to",
+            *settings_.fit_cores);
   for (const Point& point : study_.points) prediction_for(point, 1);  // a missing link shows before the runs
   try {
     predict_by_machine(given);

@@ -1,5 +1,3 @@
-#include "study/queue.hpp"
-
 #include <thread>
 
 #include <fmt/format.h>
@@ -11,6 +9,7 @@
 #include <halocline/base/text.hpp>
 
 #include "launch/venue.hpp"
+#include "study/jobs.hpp"
 
 namespace halocline::drivers::study {
 namespace {
@@ -58,14 +57,14 @@ void submit(const Context& context, const Study& study, const std::vector<BatchJ
   for (const BatchJob& job : jobs) {
     const Layout& layout = job.point->layout;
     if (std::ranges::count(queued, layout) > 0) {
-      context.note(fmt::format("{} is in the queue already", to_string(layout)));
+      context.note("{} is in the queue already", to_string(layout));
       continue;
     }
     Invocation invocation = submitter(study).with({study.job_file(layout, "sh")});
     invocation.directory = study.job_file(layout, "sh").parent_path();  // the jobs' logs go there
     const std::string id = job_id_in(must_run(invocation, answer_seconds));
     write_text(study.job_file(layout, "id"), id + '\n');
-    context.note(fmt::format("submitted {} as {}", to_string(layout), id));
+    context.note("submitted {} as {}", to_string(layout), id);
   }
 }
 

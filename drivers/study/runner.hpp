@@ -1,9 +1,8 @@
 #pragma once
 
-#include <optional>
-
 #include "launch/launcher.hpp"
 #include "study/study.hpp"
+#include "workloads/context.hpp"
 
 namespace halocline::drivers::study {
 
@@ -35,5 +34,14 @@ double limit_seconds(const Study& study, const Point& point);
 /// Does one run and stores its result, which may be a failure. If this process is ended meanwhile, so is the run, and
 /// nothing is stored. Returns a line for people.
 std::string perform(const Study& study, const Point& point, int repeat, const Invocation& invocation, bool bound);
+
+// Running a study from this process: on this node, in the allocation round it, or on emulated nodes.
+
+/// By point, for those with runs to do. Throws InputError for a layout that cannot run here.
+std::vector<Launcher> find_launchers(const Context& context, const Study& study, const Allocation& here);
+
+/// Does the runs that have no result. The layouts take turns, so that a slow spell of the machine touches each a
+/// little.
+void run_here(const Context& context, const Study& study, const std::vector<Launcher>& launchers);
 
 }  // namespace halocline::drivers::study

@@ -6,9 +6,8 @@
 
 #include <fmt/format.h>
 
-#include "study/queue.hpp"
+#include "study/jobs.hpp"
 #include "study/summary.hpp"
-#include "study/tables.hpp"
 
 namespace halocline::drivers::study {
 namespace {
@@ -46,7 +45,7 @@ Files files_of(const Study& study, const Settings& given, const std::optional<St
   std::error_code ignored;
   for (const fs::path& folder : {study.folder / "runs", study.folder / "jobs"}) {
     refuse_if(!stored && fs::exists(folder, ignored) && !fs::is_empty(folder, ignored),
-              fmt::format("{}: a study would overwrite this; give -o a folder of its own", folder.string()));
+              "{}: a study would overwrite this; give -o a folder of its own", folder.string());
   }
   Files files{{given.timings_path}};
   const auto add = [&](const fs::path& path, bool is_studys) {

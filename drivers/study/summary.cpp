@@ -106,8 +106,6 @@ void doubt_extrapolation(Summary& summary) {
                               format_error(predicted, *last->seconds), to_string(last->point.layout));
 }
 
-Json or_null(const std::optional<double>& value) { return value ? Json(*value) : Json(); }
-
 Json row_json(const Row& row) {
   const auto& [layout, arguments, size, work, forecast, timings] = row.point;
   Json json{{"layout", to_string(layout)},

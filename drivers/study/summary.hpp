@@ -1,8 +1,10 @@
 #pragma once
 
-// What a study's runs add up to. docs/scaling.md defines each figure.
+#include <array>
 
 #include "study/study.hpp"
+
+// What a study's runs add up to. docs/scaling.md defines each figure.
 
 namespace halocline::drivers::study {
 
@@ -52,5 +54,16 @@ struct Summary {
 Summary summarize(const Study& study, const Runs& runs);
 
 Json summary_json(const Study& study, const Summary& summary);
+
+// A study's summary for people, and for other programs.
+
+std::string summary_text(const Study& study, const Summary& summary);
+
+struct Export {
+  std::string_view file_name;
+  std::string (*text)(const Summary&);
+};
+
+extern const std::array<Export, 4> exports;
 
 }  // namespace halocline::drivers::study

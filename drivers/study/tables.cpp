@@ -1,5 +1,3 @@
-#include "study/tables.hpp"
-
 #include <set>
 
 #include <fmt/format.h>
@@ -8,6 +6,7 @@
 #include <halocline/base/statistics.hpp>
 
 #include "formats/csv.hpp"
+#include "study/summary.hpp"
 
 namespace halocline::drivers::study {
 namespace {
@@ -54,9 +53,8 @@ std::string runs_csv(const Summary& summary) {
                                             failed              ? "failed"
                                             : run.flags.empty() ? "ok"
                                                                 : "flagged",
-                                            failed ? Cell("") : Cell(run.seconds), run.started,
-                                            fmt::format("{}", fmt::join(run.hosts, " ")),
-                                            failed ? run.failure : fmt::format("{}", fmt::join(run.flags, "; "))});
+                                            failed ? Cell("") : Cell(run.seconds), run.started, joined(run.hosts, " "),
+                                            failed ? run.failure : joined(run.flags, "; ")});
     }
   }
   return text;
@@ -112,7 +110,7 @@ std::string remark_on(const Row& row) {
        {std::pair(row.failed(), "failed"), {row.flagged(), "flagged"}, {row.pending, "to run"}}) {
     if (count > 0) parts.push_back(fmt::format("{} {}", count, what));
   }
-  return fmt::format("{}", fmt::join(parts, ", "));
+  return joined(parts, ", ");
 }
 
 }  // namespace

@@ -2,7 +2,6 @@
 
 #include <array>
 #include <fstream>
-#include <map>
 #include <ranges>
 #include <set>
 
@@ -11,11 +10,10 @@
 #include <unistd.h>
 
 #include <halocline/base/statistics.hpp>
-#include <halocline/base/text.hpp>
 #include <halocline/comm/hardware.hpp>
 #include <halocline/mpi_models/trace/recorder_protocol.hpp>
 
-#include "launch/stand_in.hpp"
+#include "launch/process.hpp"
 #include "report/text.hpp"
 
 namespace halocline::drivers::study {

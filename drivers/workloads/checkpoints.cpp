@@ -28,8 +28,8 @@ Checkpoints::Checkpoints(const Context& context, Course course) : context_(conte
 
 void Checkpoints::check_same_job(const Checkpoint& stored) const {
   const auto refuse = [&](const std::string& difference) {
-    throw InputError(fmt::format("{}: it is the checkpoint of another job: {}; remove it, or name another file",
-                                 context_.checkpoint_path, difference));
+    reject("{}: it is the checkpoint of another job: {}; remove it, or name another file", context_.checkpoint_path,
+           difference);
   };
   for (const auto& member : course_.job.items()) {
     const Json theirs = stored.job.value(member.key(), member.value());  // a setting may be newer than the file
@@ -44,8 +44,8 @@ void Checkpoints::check_same_job(const Checkpoint& stored) const {
 std::vector<double> Checkpoints::restore(const ArrayPart& part) {
   if (!stored_) return {};
   read_checkpoint_array(*context_.world, context_.checkpoint_path, *stored_, part);
-  context_.note(fmt::format("{}: going on after {} {} of {}", context_.checkpoint_path, course_.step_name,
-                            stored_->done, course_.steps));
+  context_.note("{}: going on after {} {} of {}", context_.checkpoint_path, course_.step_name, stored_->done,
+                course_.steps);
   return stored_->history;
 }
 

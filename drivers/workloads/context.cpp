@@ -1,8 +1,5 @@
 #include "workloads/context.hpp"
 
-#include <algorithm>
-#include <numeric>
-
 #include <fmt/format.h>
 
 #include <halocline/base/files.hpp>
@@ -70,10 +67,10 @@ Communicator emulate_nodes(const Communicator& world, std::string_view request) 
   for (const std::string_view piece : split_at(request, request.find('+') == std::string_view::npos ? ',' : '+')) {
     const auto count = parse_integer(piece);
     if (!count || *count < 1 || *count > world.size()) {
-      throw InputError(
-          fmt::format("--emulate-nodes takes a number of nodes, or the ranks of each as in 3,1; '{}' does "
-                      "not fit a job of {} rank(s)",
-                      request, world.size()));
+      reject(
+          "--emulate-nodes takes a number of nodes, or the ranks of each as in 3,1; '{}' does "
+          "not fit a job of {} rank(s)",
+          request, world.size());
     }
     counts.push_back(static_cast<int>(*count));
   }

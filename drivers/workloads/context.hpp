@@ -6,7 +6,9 @@
 #include <string_view>
 #include <vector>
 
+#include <halocline/base/refusal.hpp>
 #include <halocline/comm/codec.hpp>
+#include <halocline/comm/communicator.hpp>
 #include <halocline/mpi_models/machine.hpp>
 
 #include "formats/npy.hpp"
@@ -33,6 +35,14 @@ struct Context {
   // To standard error, from one rank.
   void note(std::string_view text) const;
   void warn(std::string_view text) const;
+  template <class First, class... Rest>
+  void note(fmt::format_string<First, Rest...> text, First&& first, Rest&&... rest) const {
+    note(fmt::format(text, std::forward<First>(first), std::forward<Rest>(rest)...));
+  }
+  template <class First, class... Rest>
+  void warn(fmt::format_string<First, Rest...> text, First&& first, Rest&&... rest) const {
+    warn(fmt::format(text, std::forward<First>(first), std::forward<Rest>(rest)...));
+  }
   /// Times mean little when threads take turns on a core.
   void warn_if_oversubscribed() const;
 
@@ -54,11 +64,18 @@ struct Context {
   /// The same for an array of doubles, which all ranks must be able to write together.
   void check_room_for_array(const std::string& path, const std::vector<std::int64_t>& shape) const;
 
+  /// Throws InputError if the ranks of some node need more memory than it has or the job may use; the kernel would
+  /// grant it, and kill the job when it is touched. `setting` begins the message, as in "at depth 4".
+  void check_memory(std::string_view setting, const std::function<double(int rank)>& bytes_of) const;
+
   /// Collective. Notes every rank's description of an exchange.
   void show_plan(const std::string& description) const;
 };
 
 /// `request` is a number of nodes, or the ranks of each with commas between.
 Communicator emulate_nodes(const Communicator& world, std::string_view request);
+
+/// From now on, std::bad_alloc has words for a user.
+void explain_failed_allocations();
 
 }  // namespace halocline::drivers

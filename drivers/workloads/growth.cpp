@@ -4,7 +4,6 @@
 #include <cmath>
 #include <ranges>
 
-#include <fmt/format.h>
 #include <fmt/ranges.h>
 
 namespace halocline::drivers {
@@ -24,11 +23,11 @@ Growth stretch(const std::string& option, const std::vector<Index>& extents, con
   Growth growth{.how = std::move(how)};
   for (std::size_t axis = 0; axis < extents.size(); ++axis) {
     const double extent = std::max(std::round(static_cast<double>(extents[axis]) * factors[axis]), 1.0);
-    refuse_if(extent > 1e18, fmt::format("{} would grow to {:.3g}, past the limit of 1e18", option, extent));
+    refuse_if(extent > 1e18, "{} would grow to {:.3g}, past the limit of 1e18", option, extent);
     growth.size.push_back(static_cast<Index>(extent));
     growth.work *= extent / static_cast<double>(extents[axis]);
   }
-  growth.options[option] = {fmt::format("{}", fmt::join(growth.size, "x"))};
+  growth.options[option] = {joined(growth.size, "x")};
   return growth;
 }
 

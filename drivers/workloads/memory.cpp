@@ -1,5 +1,3 @@
-#include "workloads/memory.hpp"
-
 #include <fstream>
 #include <new>
 
@@ -10,6 +8,7 @@
 #include <halocline/comm/hardware.hpp>
 
 #include "report/text.hpp"
+#include "workloads/context.hpp"
 #include "workloads/options.hpp"
 
 namespace halocline::drivers {
@@ -36,21 +35,20 @@ struct OutOfMemory : std::bad_alloc {
 
 }  // namespace
 
-void check_memory(const Communicator& world, std::string_view setting,
-                  const std::function<double(int rank)>& bytes_of) {
-  world.agree([&] {
+void Context::check_memory(std::string_view setting, const std::function<double(int rank)>& bytes_of) const {
+  world->agree([&] {
     const auto check = [&](double needed, double present, const std::string& where) {
-      refuse_if(needed > present,
-                fmt::format("{} this job needs {} of memory on {} {}; use more nodes or a smaller problem", setting,
-                            format_bytes(needed), where, format_bytes(present)));
+      refuse_if(needed > present, "{} this job needs {} of memory on {} {}; use more nodes or a smaller problem",
+                setting, format_bytes(needed), where, format_bytes(present));
     };
-    const Node& node = world.topology().nodes[world.topology().placement[world.rank()].node];
+    const Node& node = world->topology().nodes[world->topology().placement[world->rank()].node];
     double needed = 0;
     for (const Binding& binding : node.ranks) needed += bytes_of(binding.rank);
     if (const std::uint64_t present = local_hardware().memory_bytes; present > 0)
       check(needed, static_cast<double>(present), node.host + ", which has");
     check(needed, local_hardware().allowed_bytes, node.host + ", where its control group allows");
-    check(bytes_of(world.rank()), unused_address_bytes(), fmt::format("rank {}, to which ulimit leaves", world.rank()));
+    check(bytes_of(world->rank()), unused_address_bytes(),
+          fmt::format("rank {}, to which ulimit leaves", world->rank()));
   });
 }
 

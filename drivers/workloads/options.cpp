@@ -37,7 +37,7 @@ Arguments arguments_for(const Given& given) {
 }
 
 void Options::refuse(const Spec& spec, const std::string& given, const std::string& wanted) {
-  throw InputError(fmt::format("{} takes {}, not '{}'", long_name(spec.names), wanted, given));
+  reject("{} takes {}, not '{}'", long_name(spec.names), wanted, given);
 }
 
 void Options::text(const Spec& spec, std::string& variable) {
@@ -93,6 +93,10 @@ void Options::extents(const Spec& spec, std::vector<std::int64_t>& variable) {
     if (!numbers) refuse(spec, given, "whole numbers of at least 1 in the form " + spec.placeholder);
     variable = *numbers;
   });
+}
+
+void Options::seed(const std::string& help, std::int64_t& variable) {
+  integer({"--seed", "N", help + " (default 0)"}, variable, 0, INT64_MAX);
 }
 
 void Options::transport(Transport& variable) {

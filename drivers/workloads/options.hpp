@@ -48,6 +48,8 @@ class Options {
   void choice(const Spec& spec, std::string& variable);
   /// Positive integers joined by x.
   void extents(const Spec& spec, std::vector<std::int64_t>& variable);
+  /// Adds --seed. `help` says what it is for.
+  void seed(const std::string& help, std::int64_t& variable);
   /// Adds --transport.
   void transport(Transport& variable);
   /// Adds --decimal, for tables.
@@ -55,6 +57,10 @@ class Options {
 
   [[noreturn]] static void refuse(const Spec& spec, const std::string& given, const std::string& wanted);
 };
+
+inline Options::Spec required(std::string names, std::string placeholder, std::string help) {
+  return {std::move(names), std::move(placeholder), std::move(help), true};
+}
 
 /// Passes declarations on, and remembers what is given for them.
 class RecordedOptions {

@@ -1,7 +1,7 @@
 #include <cmath>
 #include <random>
 
-#include <halocline/kernels/likelihood/generator.hpp>
+#include <halocline/kernels/likelihood/sampling.hpp>
 #include <halocline/kernels/spaces.hpp>
 
 #include "common/detail/random_stream.hpp"

@@ -1,4 +1,4 @@
-#include <halocline/kernels/likelihood/histogram.hpp>
+#include <halocline/kernels/likelihood/sampling.hpp>
 #include <halocline/kernels/spaces.hpp>
 
 #include "detail/blocks.hpp"

@@ -2,7 +2,7 @@
 #include <Kokkos_Macros.hpp>
 #include <dlfcn.h>
 
-#include <halocline/kernels/product/blas.hpp>
+#include <halocline/kernels/product/multiply.hpp>
 
 #ifdef KOKKOS_ENABLE_OPENMP
 #include <omp.h>

@@ -1,7 +1,6 @@
 #include <KokkosBlas2_gemv.hpp>
 #include <KokkosBlas3_gemm.hpp>
 
-#include <halocline/kernels/product/blas.hpp>
 #include <halocline/kernels/product/multiply.hpp>
 #include <halocline/kernels/spaces.hpp>
 

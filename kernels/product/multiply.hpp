@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <string>
 
 #include <halocline/kernels/product/matrix.hpp>
 
@@ -16,5 +17,11 @@ void multiply(const ExecutionSpace& space, const Lines& rows, const Lines& colum
 /// Has the BLAS start its threads and touch its buffers, as far as such a product needs them.
 template <class ExecutionSpace>
 void warm_up(const ExecutionSpace& space, Index rows, Index depth, Index columns);
+
+/// Gives the BLAS so many threads. Left alone, it might take every core of the node on each rank.
+void set_blas_threads(int threads);
+
+/// For people: what does the arithmetic, and with OpenBLAS, for which processor its kernels are.
+std::string blas_name();
 
 }  // namespace halocline::product

@@ -7,11 +7,9 @@
 #include <ranges>
 #include <tuple>
 
-#include <fmt/format.h>
-
 #include <halocline/base/quantities.hpp>
+#include <halocline/base/refusal.hpp>
 #include <halocline/mpi_models/advice.hpp>
-#include <halocline/mpi_models/error.hpp>
 
 namespace halocline {
 namespace {
@@ -99,10 +97,8 @@ class Adviser {
     const Placement placement = place(layout, machine_.sockets_per_node);
     const Job job = job_in_(layout, placement);
     const double bytes = memory_per_node(job, placement);
-    if (const double present = allowance_.memory_bytes_per_node; present > 0 && bytes > present) {
-      throw InputError(
-          fmt::format("it needs {} of memory on a node, which has {}", format_bytes(bytes), format_bytes(present)));
-    }
+    if (const double present = allowance_.memory_bytes_per_node; present > 0 && bytes > present)
+      reject("it needs {} of memory on a node, which has {}", format_bytes(bytes), format_bytes(present));
     return {layout, simulate(job.schedule, placement, machine_, options_), bytes};
   }
 
@@ -205,17 +201,15 @@ Advice advise(const std::function<Job(const Layout&, const Placement&)>& job_in,
               const Allowance& allowance, const PredictionOptions& options, int workers) {
   const std::vector<Layout> layouts = layouts_for(allowance);
   if (layouts.empty()) {
-    throw InputError(fmt::format("{} cores cannot be dealt evenly to at most {} node(s) of at most {}; {} can",
-                                 allowance.cores, allowance.max_nodes, allowance.cores_per_node,
-                                 even_cores(allowance)));
+    reject("{} cores cannot be dealt evenly to at most {} node(s) of at most {}; {} can", allowance.cores,
+           allowance.max_nodes, allowance.cores_per_node, even_cores(allowance));
   }
   const Adviser adviser(job_in, machine, allowance, options, workers);
   Advice advice;
   advice.ranked = adviser.rank(layouts, advice.left_out);
   if (advice.ranked.empty()) {
     const auto& [layout, reason] = advice.left_out.back();
-    throw InputError(
-        fmt::format("no layout of {} core(s) will do; for {}, {}", allowance.cores, to_string(layout), reason));
+    reject("no layout of {} core(s) will do; for {}, {}", allowance.cores, to_string(layout), reason);
   }
 
   const Prediction& best = advice.ranked.front().prediction;

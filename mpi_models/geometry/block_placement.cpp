@@ -3,10 +3,8 @@
 #include <tuple>
 #include <utility>
 
-#include <fmt/format.h>
-
+#include <halocline/base/refusal.hpp>
 #include <halocline/mpi_models/block_placement.hpp>
-#include <halocline/mpi_models/error.hpp>
 
 #include "detail/block_graph.hpp"
 
@@ -91,10 +89,8 @@ NodeMap follow(const Walk& walk, const Point& blocks, const std::vector<int>& se
 }
 
 NodeMap nodes_of(const Decomposition& decomposition, const Placement& placement) {
-  if (std::ssize(placement) != decomposition.ranks()) {
-    throw InputError(
-        fmt::format("the grid has {} ranks and the placement {}", decomposition.ranks(), placement.size()));
-  }
+  if (std::ssize(placement) != decomposition.ranks())
+    reject("the grid has {} ranks and the placement {}", decomposition.ranks(), placement.size());
   NodeMap nodes(placement.size());
   for (int rank = 0; rank < decomposition.ranks(); ++rank) {
     nodes[ravel(decomposition.position_of(rank), decomposition.blocks())] = placement[rank].node;

@@ -5,8 +5,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <halocline/base/refusal.hpp>
 #include <halocline/mpi_models/decomposition.hpp>
-#include <halocline/mpi_models/error.hpp>
 
 namespace halocline {
 namespace {
@@ -38,34 +38,29 @@ std::vector<Point> factorisations(Index ranks, const PerAxis<Index>& fixed) {
 }
 
 void check_dimensions(std::int64_t dimensions) {
-  if (dimensions < 1 || dimensions > max_dimensions) {
-    throw InputError(fmt::format("a grid has 1 to 3 dimensions, not {}", dimensions));
-  }
+  if (dimensions < 1 || dimensions > max_dimensions) reject("a grid has 1 to 3 dimensions, not {}", dimensions);
 }
 
 Point checked_extents(std::span<const Index> extents) {
   check_dimensions(std::ssize(extents));
   double cells = 1;
   for (const Index extent : extents) cells *= static_cast<double>(std::max<Index>(extent, 0));
-  if (cells < 1 || cells > max_cells) {
-    throw InputError(fmt::format("a grid has from 1 to 2^56 cells, not {}", fmt::join(extents, "x")));
-  }
+  if (cells < 1 || cells > max_cells) reject("a grid has from 1 to 2^56 cells, not {}", fmt::join(extents, "x"));
   Point all{1, 1, 1};
   std::ranges::copy(extents, all.begin());
   return all;
 }
 
 std::vector<Index> cuts_for(const std::vector<Index>& sizes, int axis, Index extent, Index blocks) {
-  if (blocks != 0 && blocks != std::ssize(sizes)) {
-    throw InputError(fmt::format("axis {} has {} blocks, but {} block sizes", axis, blocks, sizes.size()));
-  }
+  if (blocks != 0 && blocks != std::ssize(sizes))
+    reject("axis {} has {} blocks, but {} block sizes", axis, blocks, sizes.size());
   std::vector<Index> cuts{0};
   for (const Index size : sizes) {
     if (size >= 0 && size <= extent - cuts.back()) cuts.push_back(cuts.back() + size);
   }
   if (cuts.size() <= sizes.size() || cuts.back() != extent) {
-    throw InputError(fmt::format("the block sizes along axis {} are {}; they must be at least 0 and add up to {}", axis,
-                                 fmt::join(sizes, ", "), extent));
+    reject("the block sizes along axis {} are {}; they must be at least 0 and add up to {}", axis,
+           fmt::join(sizes, ", "), extent);
   }
   return cuts;
 }
@@ -73,7 +68,7 @@ std::vector<Index> cuts_for(const std::vector<Index>& sizes, int axis, Index ext
 std::string describe(const Box& box, int dimensions) {
   std::vector<std::string> ranges(dimensions);
   for (int axis = 0; axis < dimensions; ++axis) ranges[axis] = fmt::format("[{}, {})", box.lo[axis], box.hi[axis]);
-  return fmt::format("{}", fmt::join(ranges, " x "));
+  return joined(ranges, " x ");
 }
 
 /// Every index along `axis` at which a box with cells begins or ends, rising.
@@ -85,7 +80,7 @@ std::vector<Index> cuts_between(std::span<const Box> boxes, int axis) {
   std::ranges::sort(cuts);
   cuts.erase(std::unique(cuts.begin(), cuts.end()), cuts.end());
   if (cuts.empty()) throw InputError("no rank has any cells");
-  if (cuts[0] != 0) throw InputError(fmt::format("along axis {} the blocks begin at {}, not at 0", axis, cuts[0]));
+  if (cuts[0] != 0) reject("along axis {} the blocks begin at {}, not at 0", axis, cuts[0]);
   return cuts;
 }
 
@@ -103,10 +98,8 @@ std::vector<Decomposition> Decomposition::alternatives(std::span<const Index> ex
   common.dimensions_ = static_cast<int>(extents.size());
   common.ranks_ = ranks;
   common.periodic_ = periodic;
-  if (sizes.size() > extents.size()) {
-    throw InputError(
-        fmt::format("there are block sizes for {} axes, and the grid has {}", sizes.size(), extents.size()));
-  }
+  if (sizes.size() > extents.size())
+    reject("there are block sizes for {} axes, and the grid has {}", sizes.size(), extents.size());
   for (int axis = 0; axis < std::ssize(sizes); ++axis) {
     if (sizes[axis].empty()) continue;
     common.set_cuts(axis, cuts_for(sizes[axis], axis, extents[axis], blocks[axis]));
@@ -117,9 +110,8 @@ std::vector<Decomposition> Decomposition::alternatives(std::span<const Index> ex
   std::vector<Decomposition> found;
   for (const Point& counts : factorisations(ranks, blocks)) found.emplace_back(common).blocks_ = counts;
   if (found.empty()) {
-    throw InputError(fmt::format("a grid of {} blocks does not match the job's {} rank{}",
-                                 fmt::join(&blocks[0], &blocks[0] + extents.size(), "x"), ranks,
-                                 ranks == 1 ? "" : "s"));
+    reject("a grid of {} blocks does not match the job's {} rank{}",
+           fmt::join(&blocks[0], &blocks[0] + extents.size(), "x"), ranks, ranks == 1 ? "" : "s");
   }
   const auto busy = [](const Decomposition& one) {
     return one.filled_blocks(0) * one.filled_blocks(1) * one.filled_blocks(2);
@@ -151,10 +143,10 @@ Decomposition Decomposition::from_boxes(int dimensions, std::span<const Box> box
       const std::vector<Index>& cuts = *result.cuts_[axis];
       position[axis] = std::ranges::lower_bound(cuts, box.lo[axis]) - cuts.begin();
       if (const Index next = cuts[position[axis] + 1]; next != box.hi[axis]) {
-        throw InputError(
-            fmt::format("rank {} has cells {}, but another block has an edge at {} along axis {}; cuts "
-                        "must go right through the grid",
-                        rank, describe(box, dimensions), next, axis));
+        reject(
+            "rank {} has cells {}, but another block has an edge at {} along axis {}; cuts "
+            "must go right through the grid",
+            rank, describe(box, dimensions), next, axis);
       }
     }
     taken.emplace_back(box.empty() ? spare++ : ravel(position, result.blocks_), rank);
@@ -164,16 +156,12 @@ Decomposition Decomposition::from_boxes(int dimensions, std::span<const Box> box
   std::vector<int> owners;
   for (const auto& [block, rank] : taken) {
     if (block > std::ssize(owners)) break;
-    if (block < std::ssize(owners)) {
-      throw InputError(
-          fmt::format("ranks {} and {} both have cells {}", owners.back(), rank, describe(boxes[rank], dimensions)));
-    }
+    if (block < std::ssize(owners))
+      reject("ranks {} and {} both have cells {}", owners.back(), rank, describe(boxes[rank], dimensions));
     owners.push_back(rank);
   }
-  if (std::ssize(owners) < blocks) {
-    throw InputError(
-        fmt::format("no rank has cells {}", describe(result.block_of(static_cast<int>(owners.size())), dimensions)));
-  }
+  if (std::ssize(owners) < blocks)
+    reject("no rank has cells {}", describe(result.block_of(static_cast<int>(owners.size())), dimensions));
   return result.with_owners(std::move(owners));
 }
 
@@ -182,9 +170,8 @@ Decomposition Decomposition::with_owners(std::vector<int> owners) const {
   for (int block = 0; block < std::ssize(owners); ++block) {
     if (owners[block] >= 0 && owners[block] < ranks_) owned[owners[block]] = block;
   }
-  if (owners.size() != owned.size() || std::ranges::count(owned, nobody) > 0) {
-    throw InputError(fmt::format("the blocks' owners must name each of the {} ranks once", ranks_));
-  }
+  if (owners.size() != owned.size() || std::ranges::count(owned, nobody) > 0)
+    reject("the blocks' owners must name each of the {} ranks once", ranks_);
   Decomposition result = *this;
   result.owners_ = std::make_shared<const std::vector<int>>(std::move(owners));
   result.owned_ = std::make_shared<const std::vector<int>>(std::move(owned));

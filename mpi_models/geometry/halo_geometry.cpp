@@ -1,6 +1,5 @@
-#include <fmt/format.h>
 
-#include <halocline/mpi_models/error.hpp>
+#include <halocline/base/refusal.hpp>
 #include <halocline/mpi_models/halo_geometry.hpp>
 
 namespace halocline {
@@ -119,9 +118,8 @@ Box out_of_reach(const Decomposition& decomposition, int rank, const Box& cells,
 
 void check_shape(const Decomposition& decomposition, const HaloShape& shape) {
   for (int axis = 0; axis < decomposition.dimensions(); ++axis) {
-    if (const Index width = std::min(shape.below(axis), shape.above(axis)); width < 0) {
-      throw InputError(fmt::format("the halo width along axis {} is {}; it cannot be negative", axis, width));
-    }
+    if (const Index width = std::min(shape.below(axis), shape.above(axis)); width < 0)
+      reject("the halo width along axis {} is {}; it cannot be negative", axis, width);
   }
 }
 

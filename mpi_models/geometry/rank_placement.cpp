@@ -8,9 +8,7 @@
 #include <random>
 #include <set>
 
-#include <fmt/format.h>
-
-#include <halocline/mpi_models/error.hpp>
+#include <halocline/base/refusal.hpp>
 #include <halocline/mpi_models/rank_placement.hpp>
 
 namespace halocline {
@@ -208,7 +206,7 @@ Graph graph_of(std::span<const PairTraffic> traffic, int ranks) {
   std::vector<std::map<int, double>> sums(ranks);
   for (const auto& [a, b, weight] : traffic) {
     if (std::min(a, b) < 0 || std::max(a, b) >= ranks || !(weight >= 0))
-      throw InputError(fmt::format("{} ranks cannot have a traffic of {} between {} and {}", ranks, weight, a, b));
+      reject("{} ranks cannot have a traffic of {} between {} and {}", ranks, weight, a, b);
     if (a == b) continue;
     sums[a][b] += weight;
     sums[b][a] += weight;

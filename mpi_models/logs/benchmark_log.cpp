@@ -10,9 +10,9 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <halocline/base/refusal.hpp>
 #include <halocline/base/text.hpp>
-#include <halocline/mpi_models/error.hpp>
-#include <halocline/mpi_models/logs/ping_pong.hpp>
+#include <halocline/mpi_models/logs/benchmarks.hpp>
 
 #include "detail/log_lines.hpp"
 
@@ -82,11 +82,10 @@ class LogReader {
     if (data_.samples.empty() && (!first_title_ || (first_title_->ping_pong && passed_.empty() && !table_)))
       return std::nullopt;
     if (data_.samples.empty()) {
-      throw InputError(fmt::format(
-          "{}:{}: '{}' {}; fit takes osu_latency, IMB PingPong, NetPIPE, ib_send_lat or a size,time table{}",
-          file_name_, first_title_->line, first_title_->name,
-          first_title_->ping_pong ? "has no rows" : "is not a ping-pong",
-          first_title_->name.ends_with("Message Rate") ? ", and this one as --node-link" : ""));
+      reject("{}:{}: '{}' {}; fit takes osu_latency, IMB PingPong, NetPIPE, ib_send_lat or a size,time table{}",
+             file_name_, first_title_->line, first_title_->name,
+             first_title_->ping_pong ? "has no rows" : "is not a ping-pong",
+             first_title_->name.ends_with("Message Rate") ? ", and this one as --node-link" : "");
     }
     data_.summary = fmt::format("{} samples from {}", data_.samples.size(), list(taken_));
     if (!passed_.empty()) data_.summary += "; passed over " + list(passed_);
@@ -116,7 +115,7 @@ class LogReader {
   static std::string list(const std::map<std::string, int>& runs) {
     std::vector<std::string> items;
     for (const auto& [name, count] : runs) items.push_back(fmt::format("{} run(s) of {}", count, name));
-    return fmt::format("{}", fmt::join(items, ", "));
+    return joined(items, ", ");
   }
 
   void warn(std::string_view text) { data_.warnings.push_back(fmt::format("{}:{}: {}", file_name_, line_, text)); }
@@ -177,8 +176,7 @@ class LogReader {
       // "OSU MPI Latency Test", or MPI-CUDA and the like; every other test has more words before "Latency".
       const bool plain = words[1] == "MPI" || words[1].starts_with("MPI-");
       const auto test = std::ranges::find(words, "Test");
-      set_title(fmt::format("{}", fmt::join(words.begin(), test, " ")),
-                plain && test - words.begin() == 3 && words[2] == "Latency");
+      set_title(joined(words.begin(), test, " "), plain && test - words.begin() == 3 && words[2] == "Latency");
       title_->maybe_on_device = words[1] != "MPI";
     } else if (words[0] == "Benchmarking") {
       set_title(fmt::format("IMB {}", words[1]), words[1].starts_with("PingPong"));
@@ -198,7 +196,7 @@ class LogReader {
 
   void read_header(const Words& words) {
     const bool osu = words[0] == "Size";
-    const std::string columns = fmt::format("{}", fmt::join(words.begin() + 1, words.end(), ""));
+    const std::string columns = joined(words.begin() + 1, words.end(), "");
     // A title serves one table, or one for each "# Datatype". Without one, only osu_latency's own header is
     // unmistakable.
     if (title_used_) title_.reset();
@@ -253,8 +251,7 @@ class LogReader {
       return false;
     }
     const double microseconds = log_number(time).value_or(0);
-    if (!(microseconds > 0))
-      throw InputError(fmt::format("{}:{}: '{:.40}' is not a time above 0", file_name_, line_, time));
+    if (!(microseconds > 0)) reject("{}:{}: '{:.40}' is not a time above 0", file_name_, line_, time);
 
     if (table.columns == 0) ++(table.maybe_on_device ? doubtful_runs_ : taken_)[table.name];
     table.columns = words.size();

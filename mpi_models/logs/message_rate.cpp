@@ -2,10 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <halocline/base/refusal.hpp>
 #include <halocline/base/text.hpp>
-#include <halocline/mpi_models/error.hpp>
-#include <halocline/mpi_models/logs/message_rate.hpp>
-#include <halocline/mpi_models/logs/ping_pong.hpp>
+#include <halocline/mpi_models/logs/benchmarks.hpp>
 
 #include "detail/log_lines.hpp"
 
@@ -36,7 +35,7 @@ MessageRates read_message_rates(std::string_view text, const std::string& file_n
     if (heading != std::string_view::npos) {
       const auto rest = words_of(line.substr(heading + 8));
       pairs = rest.empty() ? 0 : parse_integer(rest[0]).value_or(0);
-      if (pairs < 1) throw InputError(fmt::format("{}:{}: the number of pairs cannot be read", file_name, number));
+      if (pairs < 1) reject("{}:{}: the number of pairs cannot be read", file_name, number);
     } else if (line.find("# OSU ") != std::string_view::npos) {
       pairs = 0;
     } else if (const auto words = words_of(unlabelled); pairs > 0 && !words.empty()) {
@@ -49,9 +48,8 @@ MessageRates read_message_rates(std::string_view text, const std::string& file_n
     }
   }
   if (rates.by_pairs.empty()) {
-    throw InputError(fmt::format(
-        "{}: it has no table of osu_mbw_mr, with a line '# [ pairs: N ]' and then rows of size, MB/s and messages/s",
-        file_name));
+    reject("{}: it has no table of osu_mbw_mr, with a line '# [ pairs: N ]' and then rows of size, MB/s and messages/s",
+           file_name);
   }
   return rates;
 }

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <halocline/base/refusal.hpp>
 #include <halocline/base/tables/units.hpp>
 #include <halocline/base/text.hpp>
-#include <halocline/mpi_models/error.hpp>
 #include <halocline/mpi_models/logs/time_pattern.hpp>
 
 namespace halocline::logs {
@@ -18,10 +18,9 @@ void check_time_pattern(const std::string& pattern) {
   try {
     if (std::regex(pattern).mark_count() > 0) return;
   } catch (const std::regex_error& error) {
-    throw InputError(fmt::format("--time-pattern '{}' is not a regular expression: {}", pattern, error.what()));
+    reject("--time-pattern '{}' is not a regular expression: {}", pattern, error.what());
   }
-  throw InputError(
-      fmt::format(R"(--time-pattern '{}' needs brackets round the time, as in 'Loop time of (\S+)')", pattern));
+  reject(R"(--time-pattern '{}' needs brackets round the time, as in 'Loop time of (\S+)')", pattern);
 }
 
 FoundTime find_time(const std::string& pattern, std::string_view output, double unit_seconds) {

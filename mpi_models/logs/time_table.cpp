@@ -6,12 +6,12 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <halocline/base/refusal.hpp>
 #include <halocline/base/tables/heading.hpp>
 #include <halocline/base/tables/table.hpp>
 #include <halocline/base/tables/units.hpp>
 #include <halocline/base/text.hpp>
-#include <halocline/mpi_models/error.hpp>
-#include <halocline/mpi_models/logs/ping_pong.hpp>
+#include <halocline/mpi_models/logs/benchmarks.hpp>
 
 #include "detail/log_lines.hpp"
 
@@ -54,7 +54,7 @@ std::size_t choose_column(const Table& table, Fits fits, Preferred preferred) {
 
 /// Drops the rows that their own text, or the title above them, gives to another benchmark.
 void keep_ping_pong(Table& table) {
-  const auto text_of = [](const TableRow& row) { return fmt::format("{}", fmt::join(row.cells, " ")); };
+  const auto text_of = [](const TableRow& row) { return joined(row.cells, " "); };
   std::map<std::size_t, bool> look_alike_from{{0, names_look_alike(table.preamble)}};
   for (const TableRow& comment : table.comments) {
     if (is_header(comment.cells))
@@ -70,9 +70,9 @@ void keep_ping_pong(Table& table) {
            std::ranges::any_of(row.cells, is_label);
   });
   if (table.rows.empty()) {
-    throw InputError(fmt::format("{}:{}: {}", table.file_name, table.header.line,
-                                 dropped > 0 ? "this table's title or labels name a benchmark that is not a ping-pong"
-                                             : "there are no rows under this header"));
+    reject("{}:{}: {}", table.file_name, table.header.line,
+           dropped > 0 ? "this table's title or labels name a benchmark that is not a ping-pong"
+                       : "there are no rows under this header");
   }
 }
 
@@ -107,17 +107,15 @@ Table find_time_table(std::string_view text, const std::string& file_name, const
   const auto sized = find_table(
       text, file_name, [](const Cells& cells) { return cells.size() > 1 && std::ranges::any_of(cells, is_size); });
   if (sized)
-    throw InputError(fmt::format("{}:{}: this header has no column of ping-pong times, such as 'time (us)'", file_name,
-                                 sized->header.line));
+    reject("{}:{}: this header has no column of ping-pong times, such as 'time (us)'", file_name, sized->header.line);
   auto bare = find_table(text, file_name, is_row);
   if (!bare)
     throw InputError(file_name +
                      ": found no osu_latency, IMB PingPong, NetPIPE or ib_send_lat output, and no table with a header "
                      "like size,time_us");
   if (units.time.empty()) {
-    throw InputError(
-        fmt::format("{}:{}: these columns have no known header; if they are size and ping-pong time, give --time-unit",
-                    file_name, bare->header.line));
+    reject("{}:{}: these columns have no known header; if they are size and ping-pong time, give --time-unit",
+           file_name, bare->header.line);
   }
   bare->rows.insert(bare->rows.begin(), bare->header);
   bare->header.cells = {"size", "time"};

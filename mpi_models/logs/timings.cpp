@@ -13,8 +13,7 @@
 #include <halocline/base/text.hpp>
 #include <halocline/mpi_models/logs/timings.hpp>
 
-#include "detail/outcomes.hpp"
-#include "detail/timing_headings.hpp"
+#include "detail/timing_table.hpp"
 
 namespace halocline::logs {
 namespace {
@@ -32,9 +31,9 @@ class Sheet {
              std::ranges::any_of(cells, [](const auto& cell) { return role_of(cell) && role_of(cell) < Role::size; });
     };
     auto found = find_table(read_text(path), path, is_header);
-    refuse_if(!found, fmt::format("{}: found no header with {} and with layout, nodes, ranks, threads or cores", path,
-                                  hints.time_column.empty() ? "a time (name its column with --time-column)"
-                                                            : fmt::format("'{}'", hints.time_column)));
+    refuse_if(!found, "{}: found no header with {} and with layout, nodes, ranks, threads or cores", path,
+              hints.time_column.empty() ? "a time (name its column with --time-column)"
+                                        : fmt::format("'{}'", hints.time_column));
     table_ = std::move(*found);
     const std::string place = fmt::format("{}:{}", path, table_.header.line);
     refuse_if(table_.rows.empty(), place + ": there are no rows under this header");

@@ -5,8 +5,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <halocline/base/refusal.hpp>
 #include <halocline/base/statistics.hpp>
-#include <halocline/mpi_models/error.hpp>
 #include <halocline/mpi_models/link_fit.hpp>
 
 #include "detail/line_fit.hpp"
@@ -28,9 +28,8 @@ struct Partition {
 /// A curve that has its samples and noise, but no segments yet.
 Curve medians_by_size(std::vector<Sample> samples) {
   for (const auto& [bytes, seconds] : samples) {
-    if (bytes < 0 || !(seconds > 0) || !std::isfinite(seconds)) {
-      throw InputError(fmt::format("cannot fit a message of {} bytes that took {} seconds", bytes, seconds));
-    }
+    if (bytes < 0 || !(seconds > 0) || !std::isfinite(seconds))
+      reject("cannot fit a message of {} bytes that took {} seconds", bytes, seconds);
   }
   std::ranges::sort(samples, {}, &Sample::bytes);
   Curve curve;
@@ -109,18 +108,16 @@ const Partition& simplest_adequate(const std::vector<Partition>& partitions, dou
 Curve fit_between(Curve curve, std::span<const std::int64_t> breaks) {
   curve.segments = {Segment{}};
   for (const std::int64_t from_bytes : breaks) {
-    if (from_bytes <= curve.segments.back().from_bytes) {
-      throw InputError(fmt::format("breaks must be above 0 and rise, unlike {}", fmt::join(breaks, ",")));
-    }
+    if (from_bytes <= curve.segments.back().from_bytes)
+      reject("breaks must be above 0 and rise, unlike {}", fmt::join(breaks, ","));
     curve.segments.push_back({.from_bytes = from_bytes});
   }
   for (std::size_t i = 0; i < curve.segments.size(); ++i) {
     Segment& segment = curve.segments[i];
     const Samples inside = samples_in(curve, i);
     if (inside.size() < 2) {
-      throw InputError(
-          fmt::format("a line needs 2 message sizes, and the segment from {} bytes has {}; move the breaks",
-                      segment.from_bytes, inside.size()));
+      reject("a line needs 2 message sizes, and the segment from {} bytes has {}; move the breaks", segment.from_bytes,
+             inside.size());
     }
     const detail::Line line = detail::fit_line(inside);
     segment.beta = line.beta;
@@ -159,9 +156,8 @@ Curve fit_curve(std::vector<Sample> samples) {
   Curve curve = medians_by_size(std::move(samples));
   const std::vector<Sample>& medians = curve.samples;
   const auto sizes = static_cast<double>(medians.size());
-  if (medians.size() < min_sizes) {
-    throw InputError(fmt::format("a fit needs at least {} message sizes, and there are {}", min_sizes, medians.size()));
-  }
+  if (medians.size() < min_sizes)
+    reject("a fit needs at least {} message sizes, and there are {}", min_sizes, medians.size());
 
   // The search takes places^2 x sizes operations: it tries every place up to 200 sizes, and fewer beyond.
   const double places = std::max(std::sqrt(8e6 / sizes), 24.0);

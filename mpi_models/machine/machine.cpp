@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <cmath>
 
 #include <halocline/mpi_models/machine.hpp>

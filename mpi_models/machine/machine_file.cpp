@@ -7,7 +7,6 @@
 #include <halocline/base/json_output.hpp>
 #include <halocline/base/text.hpp>
 #include <halocline/mpi_models/error.hpp>
-#include <halocline/mpi_models/link_curves.hpp>
 #include <halocline/mpi_models/machine_file.hpp>
 
 namespace halocline {
@@ -47,9 +46,8 @@ Curve read_curve(const JsonValue& object) {
     const JsonValue from = item.at("from_bytes");
     const std::int64_t from_bytes = from.whole(0, max_bytes);
     if (curve.segments.empty() && from_bytes != 0) from.fail("must be 0 in the first segment");
-    if (!curve.segments.empty() && from_bytes <= curve.segments.back().from_bytes) {
+    if (!curve.segments.empty() && from_bytes <= curve.segments.back().from_bytes)
       from.fail(fmt::format("must be above the previous segment's {}", curve.segments.back().from_bytes));
-    }
     curve.segments.push_back({from_bytes, item.at("beta").non_negative(), item.at("tau").non_negative()});
   }
   if (const auto samples = object.find("samples"); samples && samples->raw() != nlohmann::json::array()) {

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <halocline/mpi_models/error.hpp>
+#include <halocline/base/refusal.hpp>
 #include <halocline/mpi_models/mechanism.hpp>
 
 namespace halocline {
@@ -22,7 +22,7 @@ Mechanism parse_mechanism(std::string_view name) {
   for (const Mechanism mechanism : all_mechanisms) {
     if (names[mechanism] == name) return mechanism;
   }
-  throw InputError(fmt::format("'{}' is not a mechanism; use one of {}", name, fmt::join(names.values, ", ")));
+  reject("'{}' is not a mechanism; use one of {}", name, fmt::join(names.values, ", "));
 }
 
 }  // namespace halocline

@@ -3,8 +3,8 @@
 
 #include <fmt/format.h>
 
+#include <halocline/base/refusal.hpp>
 #include <halocline/base/text.hpp>
-#include <halocline/mpi_models/error.hpp>
 #include <halocline/mpi_models/placement.hpp>
 
 namespace halocline {
@@ -29,14 +29,11 @@ std::optional<std::pair<int, int>> find_message_pair(const Placement& placement,
 
 Layout parse_layout(std::string_view text) {
   const auto numbers = parse_extents(text);
-  if (!numbers || numbers->size() != 3) {
-    throw InputError(fmt::format("layout '{}' is not NODESxRANKSxTHREADS with each at least 1, such as 2x4x1", text));
-  }
+  if (!numbers || numbers->size() != 3)
+    reject("layout '{}' is not NODESxRANKSxTHREADS with each at least 1, such as 2x4x1", text);
   const auto& n = *numbers;
-  if (static_cast<double>(n[0]) * static_cast<double>(n[1]) > max_ranks || n[2] > max_threads) {
-    throw InputError(
-        fmt::format("layout '{}' is past the limit of {} ranks of {} threads", text, max_ranks, max_threads));
-  }
+  if (static_cast<double>(n[0]) * static_cast<double>(n[1]) > max_ranks || n[2] > max_threads)
+    reject("layout '{}' is past the limit of {} ranks of {} threads", text, max_ranks, max_threads);
   return {static_cast<int>(n[0]), static_cast<int>(n[1]), static_cast<int>(n[2])};
 }
 

@@ -6,10 +6,8 @@
 #include <random>
 #include <set>
 
-#include <fmt/format.h>
-
+#include <halocline/base/refusal.hpp>
 #include <halocline/mpi_models/balancing.hpp>
-#include <halocline/mpi_models/error.hpp>
 #include <halocline/mpi_models/schedule.hpp>
 
 namespace halocline {
@@ -92,8 +90,7 @@ std::string_view name_of(BalancePolicy policy) { return balance_policy_names[sta
 
 BalancePolicy parse_balance_policy(std::string_view name) {
   const auto found = std::ranges::find(balance_policy_names, name);
-  if (found == balance_policy_names.end())
-    throw InputError(fmt::format("'{}' is not a policy; they are none, unordered and ordered", name));
+  if (found == balance_policy_names.end()) reject("'{}' is not a policy; they are none, unordered and ordered", name);
   return static_cast<BalancePolicy>(found - balance_policy_names.begin());
 }
 

@@ -3,10 +3,8 @@
 #include <numeric>
 #include <utility>
 
-#include <fmt/format.h>
-
+#include <halocline/base/refusal.hpp>
 #include <halocline/mpi_models/dealer.hpp>
-#include <halocline/mpi_models/error.hpp>
 
 namespace halocline {
 namespace {
@@ -17,9 +15,9 @@ std::vector<Index> dealing_order(Index tasks, const FarmOptions& options) {
   if (options.policy != FarmPolicy::longest_first) return order;
   const std::vector<double>& costs = options.costs;
   if (std::ssize(costs) != tasks)
-    throw InputError(fmt::format("longest-first needs a cost for each of {} tasks, and has {}", tasks, costs.size()));
+    reject("longest-first needs a cost for each of {} tasks, and has {}", tasks, costs.size());
   if (const auto bad = std::ranges::find_if(costs, [](double cost) { return std::isnan(cost); }); bad != costs.end())
-    throw InputError(fmt::format("the cost of task {} is not a number", bad - costs.begin()));
+    reject("the cost of task {} is not a number", bad - costs.begin());
   std::ranges::sort(order, {}, [&](Index task) { return std::pair(-costs[task], task); });
   return order;
 }
@@ -32,7 +30,7 @@ Dealer::Dealer(Index tasks, int ranks, const FarmOptions& options)
       workers_(std::max(ranks, 0)),
       master_works_(options.master_works || ranks == 1),
       most_held_(master_works_ && !options.polled ? 2 : 1) {
-  if (ranks < 1) throw InputError(fmt::format("a farm cannot have {} ranks", ranks));
+  if (ranks < 1) reject("a farm cannot have {} ranks", ranks);
   if (options.policy != FarmPolicy::fixed) return;
   most_held_ = tasks + 1;
   const int idle = master_works_ ? 0 : 1;

@@ -6,10 +6,8 @@
 #include <queue>
 #include <utility>
 
-#include <fmt/format.h>
-
+#include <halocline/base/refusal.hpp>
 #include <halocline/mpi_models/dealer.hpp>
-#include <halocline/mpi_models/error.hpp>
 
 namespace halocline {
 namespace {
@@ -100,7 +98,7 @@ std::string_view name_of(FarmPolicy policy) { return farm_policy_names[static_ca
 FarmPolicy parse_farm_policy(std::string_view name) {
   const auto found = std::ranges::find(farm_policy_names, name);
   if (found == farm_policy_names.end())
-    throw InputError(fmt::format("'{}' is not a policy; they are static, dynamic and longest-first", name));
+    reject("'{}' is not a policy; they are static, dynamic and longest-first", name);
   return static_cast<FarmPolicy>(found - farm_policy_names.begin());
 }
 

@@ -2,7 +2,7 @@
 
 #include <halocline/mpi_models/simulator.hpp>
 
-#include "detail/collective_cost.hpp"
+#include "detail/pricer.hpp"
 #include "detail/timeline.hpp"
 
 namespace halocline {

@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <halocline/mpi_models/error.hpp>
+#include <halocline/base/refusal.hpp>
 #include <halocline/mpi_models/trace/recording.hpp>
 
 #include "detail/rank_file.hpp"
@@ -109,10 +109,8 @@ std::vector<std::string> Recording::gaps() const {
 }
 
 Recording read_recording(const fs::path& folder) {
-  if (std::error_code unreadable; !fs::is_directory(folder, unreadable)) {
-    throw InputError(fmt::format("{}: {}", folder.string(),
-                                 unreadable ? unreadable.message() : "a trace is a folder, and this is a file"));
-  }
+  if (std::error_code unreadable; !fs::is_directory(folder, unreadable))
+    reject("{}: {}", folder.string(), unreadable ? unreadable.message() : "a trace is a folder, and this is a file");
   Assembler assembler;
   std::string run;
   for (int rank = 0, ranks = 1; rank < ranks; ++rank) {
@@ -126,9 +124,8 @@ Recording read_recording(const fs::path& folder) {
     }
     RankFile file = read_rank_file(path);
     if (rank == 0) std::tie(run, ranks) = std::tie(file.run, file.ranks);
-    if (file.run != run || file.ranks != ranks)
-      throw InputError(fmt::format("{}: it is from another run than rank 0's file", path.string()));
-    if (file.rank != rank) throw InputError(fmt::format("{}: it holds rank {}", path.string(), file.rank));
+    if (file.run != run || file.ranks != ranks) reject("{}: it is from another run than rank 0's file", path.string());
+    if (file.rank != rank) reject("{}: it holds rank {}", path.string(), file.rank);
     assembler.add(std::move(file));
   }
   return std::move(assembler).finish();

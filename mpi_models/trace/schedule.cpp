@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include <fmt/format.h>
@@ -13,25 +14,11 @@ using Role = Action::Role;
 
 /// Each pattern as the nearest that the model prices.
 op::Collective::Kind kind_of(Pattern pattern) {
-  using Kind = op::Collective::Kind;
-  switch (pattern) {
-    case Pattern::broadcast:
-    case Pattern::reduce:
-      return Kind::broadcast;
-    case Pattern::all_reduce:
-    case Pattern::scan:
-      return Kind::all_reduce;
-    case Pattern::gather:
-    case Pattern::scatter:
-      return Kind::gather;
-    case Pattern::all_gather:
-    case Pattern::reduce_scatter:
-      return Kind::all_gather;
-    case Pattern::all_to_all:
-      return Kind::all_to_all;
-    default:
-      return Kind::barrier;
-  }
+  using enum op::Collective::Kind;
+  // barrier, broadcast, reduce, all_reduce, scan, gather, scatter, all_gather, all_to_all, reduce_scatter
+  constexpr std::array kinds{barrier, broadcast, broadcast,  all_reduce, all_reduce,
+                             gather,  gather,    all_gather, all_to_all, all_gather};
+  return kinds[static_cast<std::size_t>(pattern)];
 }
 
 double unstolen_seconds(const Times& times) { return to_seconds(length_on(Clock::unstolen, times)); }

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <map>
 
-#include <halocline/mpi_models/trace/seating.hpp>
+#include <halocline/mpi_models/trace/schedule.hpp>
 
 namespace halocline::trace {
 

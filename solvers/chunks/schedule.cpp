@@ -5,7 +5,7 @@
 #include <halocline/mpi_models/balancing_messages.hpp>
 #include <halocline/mpi_models/transport_choice.hpp>
 #include <halocline/solvers/chunks/schedule.hpp>
-#include <halocline/solvers/heat/schedule.hpp>
+#include <halocline/solvers/heat/costs.hpp>
 
 namespace halocline::chunks {
 namespace {

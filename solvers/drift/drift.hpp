@@ -2,8 +2,6 @@
 
 // Sensors' drift, and the task of predicting one sensor at one calibration from the others.
 
-#include <cstdint>
-#include <optional>
 #include <string>
 #include <vector>
 

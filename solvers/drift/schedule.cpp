@@ -1,10 +1,7 @@
 #include <cmath>
 #include <numeric>
 
-#include <fmt/format.h>
-
 #include <halocline/kernels/perceptron/random.hpp>
-#include <halocline/solvers/drift/schedule.hpp>
 #include <halocline/solvers/drift/training.hpp>
 
 namespace halocline::drift {

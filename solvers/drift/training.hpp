@@ -2,6 +2,9 @@
 
 #include <halocline/comm/task_farm.hpp>
 #include <halocline/kernels/perceptron/fitting.hpp>
+#include <halocline/kernels/spaces.hpp>
+#include <halocline/mpi_models/simulator.hpp>
+#include <halocline/solvers/calibration.hpp>
 #include <halocline/solvers/drift/problem.hpp>
 
 namespace halocline::drift {
@@ -31,6 +34,11 @@ struct Harvest {
 
 /// Collective.
 Harvest train_all(const Problem& problem, const Level& level, TaskFarm& farm);
+
+/// The real policy, on the epochs of an earlier run or else on assumed ones.
+Schedule make_schedule(const Problem& problem, int ranks);
+
+Calibration make_calibration();
 
 }  // namespace halocline::drift
 

@@ -14,12 +14,12 @@ namespace {
 constexpr double max_input = 1e12;
 
 std::vector<double> encode(const Encoding& encoding, const AnyMatrix<const double>& x) {
-  refuse_if(x.extent(1) != encoding.features.size(),
-            fmt::format("the ensemble takes {} column(s), not {}", encoding.features.size(), x.extent(1)));
+  refuse_if(x.extent(1) != encoding.features.size(), "the ensemble takes {} column(s), not {}",
+            encoding.features.size(), x.extent(1));
   std::vector<double> inputs;
   for (std::size_t row = 0; row < x.extent(0); ++row) {
     for (std::size_t column = 0; const Feature& feature : encoding.features) {
-      if (!std::isfinite(x(row, column))) throw InputError(fmt::format("x({}, {}) is {}", row, column, x(row, column)));
+      if (!std::isfinite(x(row, column))) reject("x({}, {}) is {}", row, column, x(row, column));
       inputs.push_back(feature.standardised(x(row, column++)));
     }
   }
@@ -30,14 +30,13 @@ std::vector<double> encode(const Encoding& encoding, const AnyMatrix<const doubl
 std::vector<std::vector<double>> share_columns(const Communicator& world, const AnyMatrix<const double>& x,
                                                const AnyVector::const_type& y) {
   return from_root(world, [&] {
-    refuse_if(
-        x.extent(0) != y.size() || x.size() == 0,
-        fmt::format("cannot learn {} target(s) from {} row(s) of {} column(s)", y.size(), x.extent(0), x.extent(1)));
+    refuse_if(x.extent(0) != y.size() || x.size() == 0, "cannot learn {} target(s) from {} row(s) of {} column(s)",
+              y.size(), x.extent(0), x.extent(1));
     std::vector<std::vector<double>> columns(x.extent(1) + 1);
     for (std::size_t column = 0; column < columns.size(); ++column) {
       for (std::size_t row = 0; row < y.size(); ++row) {
         if (!std::isfinite(columns[column].emplace_back(column < x.extent(1) ? x(row, column) : y(row))))
-          throw InputError(fmt::format("row {} has the value {}", row, columns[column].back()));
+          reject("row {} has the value {}", row, columns[column].back());
       }
     }
     return columns;
@@ -83,7 +82,7 @@ std::vector<double> Ensemble::predict(const AnySpace& space, std::span<const dou
 }
 
 void Ensemble::predict(const AnySpace& space, const AnyMatrix<const double>& x, const AnyVector& y) const {
-  refuse_if(x.extent(0) != y.size(), fmt::format("{} row(s) cannot give {} prediction(s)", x.extent(0), y.size()));
+  refuse_if(x.extent(0) != y.size(), "{} row(s) cannot give {} prediction(s)", x.extent(0), y.size());
   for (std::size_t row = 0; const double value : predict(space, encode(encoding, x))) y(row++) = value;
 }
 

@@ -144,11 +144,10 @@ class Arc final : public Trainer {
 
 std::unique_ptr<Trainer> make_trainer(const AnySpace& space, const Communicator& world, const Problem& problem,
                                       const Examples& train, const Examples& test, const Machine* machine) {
-  refuse_if(
-      problem.order < 0 || problem.learners <= 2 * problem.order ||
-          !(problem.eta * static_cast<double>(problem.order) < 1),
-      fmt::format("a ring of order {} needs more than {} learners and eta x order below 1; it has {} and eta = {}",
-                  problem.order, 2 * problem.order, problem.learners, problem.eta));
+  refuse_if(problem.order < 0 || problem.learners <= 2 * problem.order ||
+                !(problem.eta * static_cast<double>(problem.order) < 1),
+            "a ring of order {} needs more than {} learners and eta x order below 1; it has {} and eta = {}",
+            problem.order, 2 * problem.order, problem.learners, problem.eta);
   refuse_if(std::min({problem.epochs, problem.batch, problem.score_every, Index{problem.shape.hidden}}) < 1,
             "epochs, batch, score_every and the hidden units must each be at least 1");
   return with_space(space, [&]<class Space>(const Space& own) {

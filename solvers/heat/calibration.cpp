@@ -5,8 +5,7 @@
 #include <halocline/kernels/diffusion.hpp>
 #include <halocline/kernels/scaled_copy.hpp>
 #include <halocline/kernels/spaces.hpp>
-#include <halocline/solvers/heat/calibration.hpp>
-#include <halocline/solvers/heat/schedule.hpp>
+#include <halocline/solvers/heat/costs.hpp>
 
 namespace halocline::heat {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <halocline/solvers/heat/schedule.hpp>
+#include <halocline/solvers/heat/costs.hpp>
 
 #include "detail/rounds.hpp"
 

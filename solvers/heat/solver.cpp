@@ -1,9 +1,8 @@
-#include <fmt/format.h>
 
 #include <halocline/base/refusal.hpp>
 #include <halocline/kernels/diffusion.hpp>
+#include <halocline/solvers/heat/costs.hpp>
 #include <halocline/solvers/heat/solver.hpp>
-#include <halocline/solvers/heat/tuning.hpp>
 
 #include "detail/rounds.hpp"
 
@@ -55,7 +54,7 @@ Solver<Dim>::Solver(const AnySpace& space, const Communicator& world, const Prob
                      .machine = tuning.machine != nullptr ? std::optional(*tuning.machine) : std::nullopt});
       })) {
   refuse_if(!(problem.rate >= 0 && problem.rate <= 0.5 / Dim),
-            fmt::format("a rate of {} is unstable: in {}D it must be from 0 to 1/{}", problem.rate, Dim, 2 * Dim));
+            "a rate of {} is unstable: in {}D it must be from 0 to 1/{}", problem.rate, Dim, 2 * Dim);
   with_space(space, [&]<class Space>(const Space& own) {
     kernel_ = [own, diffusion = Diffusion<Space, Dim>(own, problem.rate)](const auto&... arguments) {
       diffusion.advance(own, arguments...);
@@ -65,7 +64,7 @@ Solver<Dim>::Solver(const AnySpace& space, const Communicator& world, const Prob
 
 template <int Dim>
 void Solver<Dim>::take_steps(Index steps) {
-  refuse_if(steps < 0, fmt::format("heat cannot take {} steps", steps));
+  refuse_if(steps < 0, "heat cannot take {} steps", steps);
   problem_.steps = steps;
   for (const Round& round : plan_rounds(problem_, grid_.decomposition(), grid_.communicator().rank(), depth_)) {
     for (Index i = 0; i < round.count && !round.stages.empty(); ++i) {
@@ -95,8 +94,8 @@ void diffuse(const AnySpace& space, const Communicator& world, const Decompositi
     for (int axis = 0; axis < Dim && !cells.empty(); ++axis) {
       refuse_if(static_cast<Index>(u.extent(axis)) != held.extent(axis) || cells.lo[axis] < held.lo[axis] ||
                     cells.hi[axis] > held.hi[axis],
-                fmt::format("field '{}' has {} cells along axis {}, and does not fit rank {}'s block", u.label(),
-                            u.extent(axis), axis, world.rank()));
+                "field '{}' has {} cells along axis {}, and does not fit rank {}'s block", u.label(), u.extent(axis),
+                axis, world.rank());
     }
   });
   const Point extents = decomposition.domain().hi;

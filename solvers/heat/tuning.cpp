@@ -3,9 +3,7 @@
 
 #include <halocline/comm/link_probe.hpp>
 #include <halocline/mpi_models/transport_choice.hpp>
-#include <halocline/solvers/heat/calibration.hpp>
-#include <halocline/solvers/heat/schedule.hpp>
-#include <halocline/solvers/heat/tuning.hpp>
+#include <halocline/solvers/heat/costs.hpp>
 
 #include "detail/rounds.hpp"
 

@@ -256,7 +256,7 @@ Fit fit_model(Objective& objective, const FitOptions& options, Timers& timers) {
 
 const Estimate& Fit::operator[](std::string_view name) const {
   const auto found = std::ranges::find(estimates, name, &Estimate::name);
-  refuse_if(found == estimates.end(), fmt::format("'{}' is not a free parameter of the fit", name));
+  refuse_if(found == estimates.end(), "'{}' is not a free parameter of the fit", name);
   return *found;
 }
 
@@ -264,7 +264,7 @@ Fit fit(const AnySpace& space, const Communicator& world, const NamedModel& mode
         const AnyMatrix<const double>& events, const FitOptions& options) {
   for (const std::string& name : options.minos)
     refuse_if(std::ranges::count(model.free_parameters(), name, &Parameter::name) == 0,
-              fmt::format("MINOS takes free parameters, and '{}' is none", name));
+              "MINOS takes free parameters, and '{}' is none", name);
   const Sample sample = collect(space, world, model, events);
   Timers timers(world);
   Objective objective(space, world, sample, timers);

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include <halocline/kernels/likelihood/generator.hpp>
+#include <halocline/kernels/likelihood/sampling.hpp>
 #include <halocline/solvers/likelihood/sample.hpp>
 
 namespace halocline::likelihood {

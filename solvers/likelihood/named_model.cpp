@@ -12,9 +12,9 @@ namespace halocline::likelihood {
 
 void NamedModel::add_observable(const std::string& name, Range range, std::size_t line) {
   const Place place{path, line};
-  if (!species.empty()) place.fail(fmt::format("'{}' comes after a species, which has no density for it", name));
+  if (!species.empty()) place.fail("'{}' comes after a species, which has no density for it", name);
   if (!(range.low < range.high) || !std::isfinite(range.high - range.low))
-    place.fail(fmt::format("'{}' must be a finite range, not [{}, {}]", name, range.low, range.high));
+    place.fail("'{}' must be a finite range, not [{}, {}]", name, range.low, range.high);
   observables.push_back(name);
   indexed.ranges.push_back(range);
 }
@@ -23,12 +23,12 @@ void NamedModel::add_parameter(const Parameter& parameter) {
   const Place place{path, parameter.line};
   const std::string& name = parameter.name;
   if (name.empty() || parse_finite(name) || name.find_first_of("(), \t\r\n") != std::string::npos)
-    place.fail(fmt::format("'{}' cannot name a parameter: a formula could not use it", name));
-  if (std::ranges::count(parameters, name, &Parameter::name) > 0) place.fail(fmt::format("'{}' is given twice", name));
+    place.fail("'{}' cannot name a parameter: a formula could not use it", name);
+  if (std::ranges::count(parameters, name, &Parameter::name) > 0) place.fail("'{}' is given twice", name);
   if (const auto [low, high] = parameter.limits; !parameter.limits.holds(parameter.start) || !(low < high))
-    place.fail(fmt::format("'{}' starts at {}, outside its limits [{}, {}]", name, parameter.start, low, high));
+    place.fail("'{}' starts at {}, outside its limits [{}, {}]", name, parameter.start, low, high);
   if (parameter.constraint && !(parameter.constraint->sigma > 0))
-    place.fail(fmt::format("the constraint of '{}' must have a sigma above 0", name));
+    place.fail("the constraint of '{}' must have a sigma above 0", name);
   parameters.push_back(parameter);
   ++indexed.parameters;
 }
@@ -36,8 +36,8 @@ void NamedModel::add_parameter(const Parameter& parameter) {
 void NamedModel::add_species(const std::string& name, const Formula& yield, const std::vector<Formula>& densities,
                              std::size_t line) {
   if (densities.size() != observables.size()) {
-    Place{path, line}.fail(
-        fmt::format("species '{}' has {} densities, for {} observable(s)", name, densities.size(), observables.size()));
+    Place{path, line}.fail("species '{}' has {} densities, for {} observable(s)", name, densities.size(),
+                           observables.size());
   }
   std::vector<std::string> names;
   for (const Parameter& parameter : parameters) names.push_back(parameter.name);

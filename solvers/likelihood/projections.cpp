@@ -1,7 +1,7 @@
 #include <cmath>
 
-#include <halocline/kernels/likelihood/histogram.hpp>
-#include <halocline/solvers/likelihood/projections.hpp>
+#include <halocline/kernels/likelihood/sampling.hpp>
+#include <halocline/solvers/likelihood/objective.hpp>
 
 namespace halocline::likelihood {
 

@@ -73,7 +73,7 @@ void Collector::add(std::span<const double> rows) {
 Census Collector::census() const {
   const State& all = *state_;
   refuse_if(all.events + all.dropped == 0, all.source + ": there are no rows");
-  refuse_if(all.events == 0, fmt::format("{}: no event is left to fit: {}", all.source, all.describe_dropped()));
+  refuse_if(all.events == 0, "{}: no event is left to fit: {}", all.source, all.describe_dropped());
   const auto count = static_cast<double>(all.events);
   if (all.weight_name.empty()) return {all.events, all.dropped, count, count};
 
@@ -85,8 +85,8 @@ Census Collector::census() const {
                       all.negative_weights.value(),
                       all.tail.index()};
   refuse_if(!(census.weights > 0) || !std::isnormal(census.typical_weight()),
-            fmt::format("{}: the weights in '{}' add up to {} and their squares to {}; both must be above 0",
-                        all.source, all.weight_name, census.weights, census.squared_weights));
+            "{}: the weights in '{}' add up to {} and their squares to {}; both must be above 0", all.source,
+            all.weight_name, census.weights, census.squared_weights);
   return census;
 }
 
@@ -109,10 +109,9 @@ Sample collect(const AnySpace& space, const Communicator& world, const NamedMode
   const Index columns = world.all_reduce(Index{count > 0 ? rows.extent_int(1) : 0}, Reduction::max);
   const bool weighted = columns > std::ssize(model.observables);
   world.agree([&] {
-    refuse_if(
-        count > 0 && rows.extent(1) != model.observables.size() + (weighted ? 1 : 0),
-        fmt::format("rank {}'s events have {} column(s); every rank's need the {} observable(s), and may have a weight",
-                    world.rank(), rows.extent(1), model.observables.size()));
+    refuse_if(count > 0 && rows.extent(1) != model.observables.size() + (weighted ? 1 : 0),
+              "rank {}'s events have {} column(s); every rank's need the {} observable(s), and may have a weight",
+              world.rank(), rows.extent(1), model.observables.size());
   });
 
   Collector collector(model, deal_of(world), "the events", weighted ? "the last column" : "");

@@ -1,5 +1,5 @@
-#include <halocline/kernels/likelihood/generator.hpp>
 #include <halocline/kernels/likelihood/likelihood.hpp>
+#include <halocline/kernels/likelihood/sampling.hpp>
 #include <halocline/solvers/likelihood/schedule.hpp>
 
 namespace halocline::likelihood {

@@ -142,7 +142,7 @@ std::unique_ptr<Product> make_pipelined(const AnySpace& space, const Communicato
 }
 
 std::unique_ptr<Product> make_master_worker(const AnySpace& space, const Communicator& world, const Shape& shape) {
-  refuse_if(shape.columns != 1, fmt::format("a master and its workers take one column, not {}", shape.columns));
+  refuse_if(shape.columns != 1, "a master and its workers take one column, not {}", shape.columns);
   return std::make_unique<MasterAndWorkers>(space, world, shape, 1);
 }
 
@@ -151,8 +151,8 @@ void multiply(const AnySpace& space, const Communicator& world, const AnyMatrix<
   const auto shape = from_root(world, [&] {
     refuse_if(a.extent(1) != b.extent(0) || c.extent(0) != a.extent(0) || c.extent(1) != b.extent(1) ||
                   a.size() * b.size() == 0,
-              fmt::format("cannot multiply {}x{} by {}x{} into {}x{}", a.extent(0), a.extent(1), b.extent(0),
-                          b.extent(1), c.extent(0), c.extent(1)));
+              "cannot multiply {}x{} by {}x{} into {}x{}", a.extent(0), a.extent(1), b.extent(0), b.extent(1),
+              c.extent(0), c.extent(1));
     return Shape{a.extent_int(0), a.extent_int(1), b.extent_int(1)};
   });
   Tuning tuning;

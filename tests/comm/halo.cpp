@@ -45,23 +45,26 @@ TEST(Halo, LargeFacesArePackedByTheThreads) {
 }
 
 TEST(Halo, AStepAllocatesNothing) {
-  // Large faces are packed by threads, and Kokkos 5 allocates in each dispatch.
+  // Large faces are packed by threads, and Kokkos 5 itself allocates in each dispatch.
   const std::string label = "halocline::test::nothing";
   const Kokkos::RangePolicy<Kokkos::DefaultHostExecutionSpace> two(0, 2);
   const long at_first = allocations();
   Kokkos::parallel_for(label, two, [](int) {});
-  const Index face = allocations() == at_first ? 60'000 : 600;
+  const long by_a_dispatch = allocations() - at_first;
   for (const Transport transport : {Transport::window, Transport::message}) {
-    const Grid<2> grid(world(), {12, face}, {.corners = true, .periodic = true, .blocks = {world().size(), 1}});
-    const auto u = grid.make_field<double>("u");
-    Halo halo(grid, u, {.transport = transport});
-    halo.exchange(u);
-    const long before = allocations();
-    for (int step = 0; step < 5; ++step) {
-      halo.start(u).finish();
-      halo.accumulate(Reduction::max, u);
+    for (const Index face : {600, 60'000}) {
+      const Grid<2> grid(world(), {12, face}, {.corners = true, .periodic = true, .blocks = {world().size(), 1}});
+      const auto u = grid.make_field<double>("u");
+      Halo halo(grid, u, {.transport = transport});
+      const auto step = [&] {
+        halo.start(u).finish();
+        halo.accumulate(Reduction::max, u);
+      };
+      const auto dispatches = std::ssize(labels_during(step));
+      const long before = allocations();
+      for (int repeat = 0; repeat < 5; ++repeat) step();
+      EXPECT_EQ(allocations() - before, 5 * dispatches * by_a_dispatch) << "faces of " << face;
     }
-    EXPECT_EQ(allocations(), before);
   }
 }
 

@@ -6,7 +6,6 @@
 
 #include <halocline/comm/link_probe.hpp>
 
-#include "runtime/detail/control_group.hpp"
 #include "runtime/detail/hardware_map.hpp"
 #include "support/helpers.hpp"
 #include "support/world.hpp"

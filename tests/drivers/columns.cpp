@@ -19,7 +19,7 @@ using Names = std::vector<std::string>;
 Batch read(const std::string& text, const Names& names = {"x", "Mass"}, std::optional<char> mark = {}) {
   std::ofstream("in.csv", std::ios::binary) << text;
   const std::shared_ptr<void> remover(nullptr, [](void*) { std::filesystem::remove("in.csv"); });
-  const auto reader = drivers::open_table_columns("in.csv", names, {mark, "--decimal"});
+  const auto reader = drivers::open_columns("in.csv", names, {mark, "--decimal"});
   Batch all(names.size());
   for (Batch batch = reader->next(); !batch.empty(); batch = reader->next()) {
     for (std::size_t i = 0; i < all.size(); ++i) all[i].insert(all[i].end(), batch[i].begin(), batch[i].end());
@@ -58,6 +58,11 @@ TEST(Columns, ReadsTablesAsPeopleSaveThem) {
   }
   EXPECT_EQ(read("M\n3.686\n3.097\n", {"m"}), (Batch{{3.686, 3.097}}));
   EXPECT_EQ(read("The mass M in GeV\nM\n3,69\n", {"M"}), (Batch{{3.69}}));
+}
+
+TEST(Columns, AStrayQuoteSwallowsNoCellAndNoRow) {
+  EXPECT_EQ(read("name,x,note,Mass\n\"Big\" Ben,1,\"a\",2\n\"5 inch,3,b,4\n5\" pipe,5,\"c,\n\"\"d\"\"\",6\n"),
+            read("x,Mass\n1,2\n3,4\n5,6\n"));
 }
 
 TEST(Columns, SettlesTheDecimalMarkOrSaysThatItCannot) {

@@ -4,7 +4,7 @@
 
 #include "formats/toml_entry.hpp"
 #include "support/helpers.hpp"
-#include "workloads/mlfit/problem.hpp"
+#include "workloads/mlfit/files.hpp"
 
 namespace halocline::test {
 namespace {

@@ -7,8 +7,7 @@
 
 #include <halocline/base/tables/text_file.hpp>
 #include <halocline/base/tables/units.hpp>
-#include <halocline/mpi_models/logs/message_rate.hpp>
-#include <halocline/mpi_models/logs/ping_pong.hpp>
+#include <halocline/mpi_models/logs/benchmarks.hpp>
 #include <halocline/mpi_models/logs/timings.hpp>
 #include <halocline/mpi_models/machine_file.hpp>
 
@@ -20,11 +19,10 @@
 #include "report/sections.hpp"
 #include "study/placeholders.hpp"
 #include "study/witness.hpp"
-#include "workloads/balance/background.hpp"
-#include "workloads/farm/files.hpp"
-#include "workloads/mlfit/model_file.hpp"
-#include "workloads/rlnc/dataset.hpp"
-#include "workloads/rlnc/ensemble_file.hpp"
+#include "workloads/balance/balance.hpp"
+#include "workloads/farm/farm.hpp"
+#include "workloads/mlfit/files.hpp"
+#include "workloads/rlnc/files.hpp"
 #include "workloads/workload.hpp"
 
 namespace halocline::test {
@@ -102,7 +100,7 @@ bool benchmark_logs(std::string_view bytes) {
 
 bool tables(std::string_view bytes) {
   const std::string path = saved(bytes);
-  return any_takes([&] { return drain(open_table_columns(path, {"x", "y"}, {})); },
+  return any_takes([&] { return drain(open_columns(path, {"x", "y"}, {})); },
                    [&] { return rlnc::read_dataset(quiet, {.path = path, .target = "y"}); });
 }
 
@@ -132,7 +130,7 @@ bool lists(std::string_view bytes) {
 
 bool arrays(std::string_view bytes) {
   const std::string path = saved(bytes, "input.npy");
-  return any_takes([&] { return drain(open_npy_columns(path, {"x", "y"})); },
+  return any_takes([&] { return drain(open_columns(path, {"x", "y"}, {})); },
                    [&] { return report::field_section(path); });
 }
 

@@ -2,8 +2,7 @@
 
 #include <fmt/ranges.h>
 
-#include <halocline/kernels/likelihood/generator.hpp>
-#include <halocline/kernels/likelihood/histogram.hpp>
+#include <halocline/kernels/likelihood/sampling.hpp>
 
 #include "support/plain_shapes.hpp"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <halocline/mpi_models/logs/ping_pong.hpp>
+#include <halocline/mpi_models/logs/benchmarks.hpp>
 
 #include "support/helpers.hpp"
 

@@ -1,5 +1,7 @@
 """Real clusters' benchmark logs, which are not ours to ship: they are looked for beside the checkout."""
 
+import functools
+import itertools
 import re
 import statistics
 import unittest
@@ -21,6 +23,29 @@ def medians(path):
         if row and row[0].isdigit():
             times[int(row[0])].append(float(row[column]) * unit)
     return {size: statistics.median(values) for size, values in times.items()}
+
+
+def least_error(times):
+    """The least mean relative error of six lines with beta, tau >= 0 and three sizes or more each, by trying all.
+
+    The best line for some points goes through two of them, or through one and is level or goes through the origin.
+    """
+    points = sorted(times.items())
+
+    @functools.cache
+    def of_line(first, end):
+        some = points[first:end]
+        lines = [line for n, t in some for line in [(t, 0), (0, t / max(n, 1))]]
+        for (n, t), (m, u) in itertools.combinations(some, 2):
+            lines.append((t - n * (u - t) / (m - n), (u - t) / (m - n)))
+        return min(sum(abs(beta + n * tau - t) / t for n, t in some) for beta, tau in lines if min(beta, tau) >= 0)
+
+    @functools.cache
+    def of_lines(count, end):
+        starts = range(3, end - 2) if count > 1 else []
+        return min([of_line(0, end), *(of_lines(count - 1, start) + of_line(start, end) for start in starts)])
+
+    return of_lines(6, len(points)) / len(points)
 
 
 class ReferenceLogs(ProgramTest):
@@ -57,7 +82,11 @@ class ReferenceLogs(ProgramTest):
         print(f"{path.name}: {len(segments)} segments, mean error {100 * error:.1f} %")
         self.assertLessEqual(len(segments), 6)
         self.assertGreaterEqual(min(map(len, errors)), 3)
-        self.assertLessEqual(error, 0.08 if "azure-aks" in path.name else 0.05)
+        if error > 0.05:  # which only an erratic log excuses
+            least = least_error(medians(path))
+            print(f"  no six lines do better than {100 * least:.1f} %")
+            self.assertGreater(least, 0.05)
+            self.assertLessEqual(error, 1.2 * least)
 
 
 if __name__ == "__main__":

@@ -6,7 +6,9 @@ from program import MODERN_MACHINE, PAPER_MACHINE, ProgramTest, has_workload
 
 PAPER_JOB = "predict heat --size 480x480 --steps 100 --exchange phased --depth 1 --transport message"
 PAPER_SECONDS = {2: 0.949, 4: 0.480, 8: 0.246, 16: 0.128, 24: 0.091, 32: 0.070}
-PIPELINE_SECONDS = {2: 43.394, 4: 19.174, 8: 8.419, 16: 4.170, 24: 2.753, 32: 2.162}
+# The machine file's costs are worked back from the times on 2 and 8 processors, so those can judge nothing.
+PIPELINE_SECONDS = {4: 19.174, 16: 4.170, 24: 2.753, 32: 2.162}
+PIPELINE_WORK_SECONDS = 2 * 43.394
 
 
 class Predict(ProgramTest):
@@ -23,13 +25,14 @@ class Predict(ProgramTest):
             self.assertAlmostEqual(sum(prediction["split"].values()), prediction["predicted_seconds"])
 
     @unittest.skipUnless(has_workload("matmul"), "needs matmul")
-    def test_gives_the_papers_pipeline_table(self):
+    def test_gives_the_papers_pipeline_table_where_its_costs_were_not_taken_from_it(self):
         for ranks, seconds in PIPELINE_SECONDS.items():
             job = f"predict matmul --panel 1 --machine {PAPER_MACHINE} --layout {max(ranks // 4, 1)}x{min(ranks, 4)}x1"
-            ours, level = self.json(job), self.json(f"{job} --work-seconds {2 * PIPELINE_SECONDS[2]}")
+            ours, level = self.json(job), self.json(f"{job} --work-seconds {PIPELINE_WORK_SECONDS}")
             print(f"{ranks} ranks: {ours['predicted_seconds']:.3f} s predicted, {ours['homogeneous_seconds']:.3f} s "
                   f"homogeneous, {level['predicted_seconds']:.3f} s with one compute cost, {seconds} s in the paper")
             self.assertAlmostEqual(ours["predicted_seconds"] / seconds, 1, delta=0.05)
+            self.assertGreater(level["predicted_seconds"] / seconds, 1.1)  # so it is the caches that are modelled
         self.assertEqual(self.json(job.replace("--panel 1", ""))["panel"], 1)  # the only width with a cost
 
     @unittest.skipUnless(has_workload("matvec"), "needs matvec")

@@ -50,7 +50,7 @@ class Values(ReportTest):
         charts = self.charts(f"trace {MODERN_MACHINE}")
         traffic = charts["Traffic between ranks"]
         self.assertEqual(traffic["values"], [None, 1000, 64] + 6 * [None])
-        near, far = (traffic["parts"][traffic["partOf"][cell]] for cell in (1, 2))
+        near, far = (traffic["parts"][traffic["part_of"][cell]] for cell in (1, 2))
         self.assertEqual((near["name"], far["name"]), ("shared", "network"))
         self.assertEqual(series_of(charts["All links"], "network")["colour"], far["colour"])
 

@@ -2,9 +2,8 @@
 // interface sees.
 
 #include <halocline/kernels/spaces.hpp>
-#include <halocline/solvers/heat/schedule.hpp>
+#include <halocline/solvers/heat/costs.hpp>
 #include <halocline/solvers/heat/solver.hpp>
-#include <halocline/solvers/heat/tuning.hpp>
 
 #include "support/helpers.hpp"
 #include "support/pmpi.hpp"

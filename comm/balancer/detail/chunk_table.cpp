@@ -8,6 +8,8 @@
 
 #include <fmt/format.h>
 
+#include <halocline/base/refusal.hpp>
+
 namespace halocline::detail {
 namespace {
 
@@ -33,8 +35,7 @@ ChunkTable::ChunkTable(const Communicator& communicator, Chunks chunks)
   std::uint64_t balance = 0;
   communicator.agree([&] {
     if (user.count < 0 || user.count != most)
-      throw InputError(
-          fmt::format("rank {} counts {} chunks; all must give the same number, from 0 up", rank_, user.count));
+      reject("rank {} counts {} chunks; all must give the same number, from 0 up", rank_, user.count);
     if (!user.bytes || !user.pack || !user.unpack) throw InputError("chunks need bytes, pack and unpack");
     if (user.links && !(user.pack_halo && user.unpack_halo)) throw InputError("links need pack_halo and unpack_halo");
     for (auto [id, end] = first_chunks(user.count, communicator); id < end; ++id) {
@@ -57,10 +58,8 @@ std::uint64_t ChunkTable::check(Index id) const {
   std::set<Index> peers{id};
   std::uint64_t balance = 0;
   for (const auto& [peer, out, in] : entries.at(id).links) {
-    if (peer < 0 || peer >= user.count || !peers.insert(peer).second) {
-      throw InputError(fmt::format("chunk {} has a link to {}; a peer is another of the {} chunks, and is listed once",
-                                   id, peer, user.count));
-    }
+    if (peer < 0 || peer >= user.count || !peers.insert(peer).second)
+      reject("chunk {} has a link to {}; a peer is another of the {} chunks, and is listed once", id, peer, user.count);
     balance += hash_of(id, peer, out, in) - hash_of(peer, id, in, out);
   }
   return balance;

@@ -9,6 +9,7 @@
 #include <fmt/format.h>
 
 #include <halocline/base/quantities.hpp>
+#include <halocline/base/refusal.hpp>
 #include <halocline/mpi_models/transport_choice.hpp>
 
 #include "runtime/detail/failure.hpp"
@@ -138,13 +139,11 @@ Peers Routes::group(std::vector<Channel> channels) const {
   Peers peers;
   for (std::size_t position = 0; position < channels.size(); ++position) {
     Channel& channel = channels[position];
-    if (channel.peer < 0 || channel.peer >= comm_.size()) {
-      throw InputError(
-          fmt::format("rank {} has a channel to rank {}, in a job of {}", comm_.rank(), channel.peer, comm_.size()));
-    }
+    if (channel.peer < 0 || channel.peer >= comm_.size())
+      reject("rank {} has a channel to rank {}, in a job of {}", comm_.rank(), channel.peer, comm_.size());
     if ((channel.send_bytes > 0 && !channel.pack) || (channel.receive_bytes > 0 && !channel.unpack)) {
-      throw InputError(fmt::format("rank {}'s channel to rank {} has bytes but no function to pack or unpack them",
-                                   comm_.rank(), channel.peer));
+      reject("rank {}'s channel to rank {} has bytes but no function to pack or unpack them", comm_.rank(),
+             channel.peer);
     }
     Peer& peer = peers.try_emplace(channel.peer, Peer{.rank = channel.peer, .position = position}).first->second;
     peer.add(std::move(channel));

@@ -7,6 +7,8 @@
 
 #include <fmt/format.h>
 
+#include <halocline/base/refusal.hpp>
+
 #include "runtime/detail/communicator_state.hpp"
 
 namespace halocline::detail {
@@ -87,7 +89,7 @@ Mail<Match> introduce(std::vector<Claim> claims, int ranks) {
       owner = &claim;
       continue;
     }
-    if (!known) throw InputError(fmt::format("rank {} needs id {}, which no rank owns", claim.rank, claim.id));
+    if (!known) reject("rank {} needs id {}, which no rank owns", claim.rank, claim.id);
     const Match match{.ghost = claim.local, .original = owner->local, .asker = claim.rank, .owner = owner->rank};
     mail[match.asker].push_back(match);
     if (match.owner != match.asker) mail[match.owner].push_back(match);

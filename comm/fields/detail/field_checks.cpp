@@ -5,13 +5,15 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <halocline/base/refusal.hpp>
+
 #include "region.hpp"
 #include "runtime/detail/communicator_state.hpp"
 
 namespace halocline::detail {
 namespace {
 
-std::string crossed(std::span<const Index> numbers) { return fmt::format("{}", fmt::join(numbers, "x")); }
+std::string crossed(std::span<const Index> numbers) { return joined(numbers, "x"); }
 
 std::string describe(const FieldLayout& layout) {
   return fmt::format("{} elements of {} bytes{}, with strides of {} bytes",
@@ -47,19 +49,17 @@ std::vector<FieldLayout> agree_on_fields(const Communicator& communicator, std::
           std::span(layout.extents)
               .subspan(std::max(first_cell_axis(layout, dimensions), 0), std::min(layout.rank, dimensions));
       if (idle ? own.size() != extents.size() : !std::ranges::equal(own, extents)) {
-        throw InputError(fmt::format("{}rank {} has a field of {} cells, but with its ghosts it should have {}",
-                                     which(cells.size(), fields.size()), communicator.rank(), crossed(own),
-                                     crossed(extents)));
+        reject("{}rank {} has a field of {} cells, but with its ghosts it should have {}",
+               which(cells.size(), fields.size()), communicator.rank(), crossed(own), crossed(extents));
       }
       cells.push_back(describe_cell(layout, dimensions));
     }
   });
-  const std::string ours = fmt::format("{}", fmt::join(cells, "; "));
+  const std::string ours = joined(cells, "; ");
   const std::string roots = communicator.broadcast(ours);
   communicator.agree([&] {
     if (ours == roots) return;
-    throw InputError(
-        fmt::format("the fields' cells hold [{}] on rank 0, but [{}] on rank {}", roots, ours, communicator.rank()));
+    reject("the fields' cells hold [{}] on rank 0, but [{}] on rank {}", roots, ours, communicator.rank());
   });
 
   std::vector<std::int64_t> votes;

@@ -2,8 +2,8 @@
 
 #include <cstring>
 
-#include <fmt/format.h>
-
+#include <halocline/base/pages.hpp>
+#include <halocline/base/refusal.hpp>
 #include <halocline/mpi_models/block_placement.hpp>
 
 namespace halocline::detail {
@@ -43,10 +43,12 @@ Decomposition gather_blocks(const Communicator& communicator, std::span<const In
 void check_grid(const Communicator& communicator, const Decomposition& decomposition, const HaloShape& shape,
                 int dimensions) {
   if (decomposition.dimensions() != dimensions || decomposition.ranks() != communicator.size()) {
-    throw InputError(fmt::format("a {}D grid on {} ranks cannot take a {}D decomposition for {}", dimensions,
-                                 communicator.size(), decomposition.dimensions(), decomposition.ranks()));
+    reject("a {}D grid on {} ranks cannot take a {}D decomposition for {}", dimensions, communicator.size(),
+           decomposition.dimensions(), decomposition.ranks());
   }
   check_shape(decomposition, shape);
 }
+
+void ask_for_huge_pages(void* memory, std::size_t bytes) { prefer_huge_pages(memory, bytes); }
 
 }  // namespace halocline::detail

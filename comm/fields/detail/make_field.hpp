@@ -32,6 +32,7 @@ struct WithAxes<Cell[Count], Axes> {
 template <class Space>
 concept ExecutionSpace = Kokkos::is_execution_space<Space>::value;
 
+/// Before it is first touched.
 void ask_for_huge_pages(void* memory, std::size_t bytes);
 
 /// A View of zeros, first touched by the threads of `space`.

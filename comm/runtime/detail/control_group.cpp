@@ -1,11 +1,11 @@
-#include "control_group.hpp"
-
 #include <algorithm>
 #include <fstream>
 #include <string>
 #include <vector>
 
 #include <halocline/base/text.hpp>
+
+#include "hardware_map.hpp"
 
 namespace halocline::detail {
 namespace {

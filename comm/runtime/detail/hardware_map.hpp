@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cmath>
+#include <filesystem>
 #include <memory>
 #include <string>
 
@@ -26,5 +28,14 @@ class HardwareMap {
 
 /// Where this process's threads may come to run, even if OpenMP has pinned the only one so far.
 std::vector<int> usable_cores();
+
+/// What schedulers and containers allow a process and the others of its group. Infinite where there is no limit.
+struct ControlGroupLimits {
+  double memory_bytes = HUGE_VAL;
+  double cores = HUGE_VAL;  ///< Processor seconds a second.
+};
+
+/// The least that this process's groups, or any above them, allow. `root` has /proc and /sys.
+ControlGroupLimits control_group_limits(const std::filesystem::path& root = "/");
 
 }  // namespace halocline::detail

@@ -1,14 +1,14 @@
-#include "launch.hpp"
-
 #include <array>
 #include <cstdlib>
 #include <utility>
 
 #include <fmt/format.h>
 
+#include <halocline/base/refusal.hpp>
 #include <halocline/base/text.hpp>
 #include <halocline/comm/runtime.hpp>
 
+#include "communicator_state.hpp"
 #include "mpi.hpp"
 
 namespace halocline {
@@ -49,15 +49,13 @@ namespace detail {
 void refuse_copies(int ranks) {
   const int copies = launched_ranks();
   if (ranks > 1 || copies <= 1) return;
-  if (!mpi::available()) {
-    throw InputError(fmt::format(
-        "this build has no MPI, so its {} copies would each do the whole job; run it without a launcher", copies));
-  }
-  throw InputError(fmt::format(
+  if (!mpi::available())
+    reject("this build has no MPI, so its {} copies would each do the whole job; run it without a launcher", copies);
+  reject(
       "{} started {} processes ({} says so), but to this build's MPI, {}, each is a job of its own, and they "
       "would write over each other. Use that MPI's launcher, which was {} when this was built, or give srun "
       "an --mpi that it supports. For separate jobs, unset {}",
-      own_launcher().name, copies, own_launcher().ranks, mpi::library_name(), HALOCLINE_MPIEXEC, own_launcher().ranks));
+      own_launcher().name, copies, own_launcher().ranks, mpi::library_name(), HALOCLINE_MPIEXEC, own_launcher().ranks);
 }
 
 void check_thread_support(int threads, bool speaks) {

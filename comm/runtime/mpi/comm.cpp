@@ -99,7 +99,7 @@ std::string library_name() {
   int length = 0;
   check(MPI_Get_library_version(text.data(), &length), "MPI_Get_library_version");
   const std::string_view version = text.data();
-  return fmt::format("{}", fmt::join(words_of(version.substr(0, version.find_first_of(",\n"))), " "));
+  return joined(words_of(version.substr(0, version.find_first_of(",\n"))), " ");
 }
 
 Comm::Comm(std::shared_ptr<const Handle> handle) : handle_(std::move(handle)) {

@@ -5,7 +5,6 @@
 
 #include "handle.hpp"
 #include "runtime/detail/communicator_state.hpp"
-#include "runtime/detail/launch.hpp"
 
 namespace halocline {
 

@@ -83,7 +83,7 @@ function scaleFor(axis, values, from, to, pixelsPerTick) {
     const room = high > 1.01 * low ? (high / low) ** 0.05 : 1.5;
     return scaleOver(axis, low / room, high * room, from, to, pixelsPerTick);
   }
-  if (axis.fromZero) low = Math.min(low, 0);
+  if (axis.from_zero) low = Math.min(low, 0);
   const room = high - low > 1e-9 * Math.abs(high) ? 0.05 * (high - low) : 0.5 * Math.abs(high) || 1;
-  return scaleOver(axis, axis.fromZero && low === 0 ? 0 : low - room, high + room, from, to, pixelsPerTick);
+  return scaleOver(axis, axis.from_zero && low === 0 ? 0 : low - room, high + room, from, to, pixelsPerTick);
 }

@@ -44,19 +44,19 @@ function drawColourBar(svg, raster, left, top, bottom) {
 }
 
 function drawRaster(figure, raster) {
-  const {columns, values, xStep, yStep, parts, partOf} = raster;
+  const {columns, values, x_step, y_step, parts, part_of} = raster;
   const rows = values.length / columns;
   const left = 70;
-  const aspect = raster.squareCells ? columns * xStep / (rows * yStep) : 355 / 290;
+  const aspect = raster.square_cells ? columns * x_step / (rows * y_step) : 355 / 290;
   const width = Math.min(355, 290 * aspect);
   const svg = newChart();
-  const used = new Set(partOf.filter((_, cell) => values[cell] !== null));
+  const used = new Set(part_of.filter((_, cell) => values[cell] !== null));
   const top = drawPartLegend(svg, parts.filter((_, i) => used.has(i)), left, chartWidth);
   const bottom = top + width / aspect;
   const shareOf = drawColourBar(svg, raster, left + width + 14, top, bottom);
 
   const colours =
-      values.map((value, cell) => value === null ? null : shade(shareOf(value), parts[partOf[cell]]?.colour));
+      values.map((value, cell) => value === null ? null : shade(shareOf(value), parts[part_of[cell]]?.colour));
   const [cellWidth, cellHeight] = [width / columns, (bottom - top) / rows];
   const mosaic = new Mosaic();
   for (let cell = 0, end = 1; cell < values.length; cell = end++) {
@@ -66,17 +66,17 @@ function drawRaster(figure, raster) {
   }
   mosaic.draw(svg, {'shape-rendering': 'crispEdges'});
   add(svg, 'path', {d: boxPath(left, top, width, bottom - top), fill: 'none', stroke: ink});
-  drawYAxis(svg, scaleOver(raster.y, -0.5, rows * yStep - 0.5, top, bottom, 32), left);
+  drawYAxis(svg, scaleOver(raster.y, -0.5, rows * y_step - 0.5, top, bottom, 32), left);
   setSize(
       svg, chartWidth,
-      drawXAxis(svg, scaleOver(raster.x, -0.5, columns * xStep - 0.5, left, left + width, 44), bottom));
+      drawXAxis(svg, scaleOver(raster.x, -0.5, columns * x_step - 0.5, left, left + width, 44), bottom));
 
   onHover(svg, (x, y) => {
     const [column, row] = [Math.floor((x - left) / cellWidth), Math.floor((y - top) / cellHeight)];
     const cell = row * columns + column;
     if (column < 0 || column >= columns || !Number.isFinite(values[cell])) return null;
     return [
-      reading(raster.y, row * yStep), reading(raster.x, column * xStep), reading(raster.value, values[cell]),
+      reading(raster.y, row * y_step), reading(raster.x, column * x_step), reading(raster.value, values[cell]),
       raster.notes[cell]
     ];
   });

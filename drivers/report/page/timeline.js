@@ -43,9 +43,9 @@ class Timeline {
   right = this.width - 24;
   clock = 0;
 
-  constructor(figure, {tick, parts, labels, lanes}) {
+  constructor(figure, {tick_seconds: tick, parts, labels, lanes}) {
     Object.assign(this, {figure, tick, parts, labels, lanes: lanes.map(decodeLane)});
-    this.partOf = Uint8Array.from(labels, (label) => label.part);
+    this.part_of = Uint8Array.from(labels, (label) => label.part);
     this.lanesPerRow = Math.ceil(lanes.length / mostRows);
     this.rows = Math.ceil(lanes.length / this.lanesPerRow);
     this.pitch = Math.max(4, Math.min(40, Math.floor(420 / this.rows)));
@@ -64,7 +64,7 @@ class Timeline {
     addButton(figure, 'zoom in', () => this.look(this.from + this.span / 4, this.span / 2));
     addButton(figure, 'zoom out', () => this.look(this.from - this.span / 2, this.span * 2));
     this.svg = newChart();
-    const used = new Set(this.partOf);
+    const used = new Set(this.part_of);
     this.top = drawPartLegend(this.svg, parts.filter((_, i) => used.has(i)), this.left, this.width);
     this.bottom = this.top + this.rows * this.pitch;
     this.drawNames();
@@ -90,7 +90,7 @@ class Timeline {
 
   /** For each of some columns, the share of each part. */
   sharesOf(row, left, columns) {
-    const {partOf, ticksPerPixel} = this;
+    const {part_of, ticksPerPixel} = this;
     const kinds = this.parts.length;
     const shares = new Float64Array(columns * kinds);
     const start = this.origin + this.tickAt(left);
@@ -103,7 +103,7 @@ class Timeline {
         if (from >= columns) break;
         for (let column = Math.floor(from); column < to; ++column) {
           const covered = Math.min(to, column + 1) - Math.max(from, column);
-          shares[column * kinds + partOf[lane.labels[i]]] += covered / lanes.length;
+          shares[column * kinds + part_of[lane.labels[i]]] += covered / lanes.length;
         }
       }
     }

@@ -107,8 +107,7 @@ Phase read_phase(const TomlEntry& section, std::size_t axes) {
     read_collective_key(entry, phase);
   }
   if (about_halo != nullptr && std::ranges::count(entries, "halo_width", &TomlEntry::key) == 0)
-    about_halo->place.fail(
-        fmt::format("'{}' describes an exchange, but this phase has no halo_width", about_halo->key));
+    about_halo->place.fail("'{}' describes an exchange, but this phase has no halo_width", about_halo->key);
   if (phase.overlaps && phase.order == HaloOrder::shifts)
     section.place.fail("shifts wait for each other, so this phase cannot overlap them with its computation");
   return phase;
@@ -134,8 +133,7 @@ Description parse_description(std::string_view text, const std::string& path) {
 
   if (const auto phases = std::ranges::find(entries, "phase", &TomlEntry::key); phases != entries.end()) {
     for (const TomlEntry& section : phases->items()) {
-      if (app.phases.size() == max_phases)
-        section.place.fail(fmt::format("a step may have at most {} phases", max_phases));
+      if (app.phases.size() == max_phases) section.place.fail("a step may have at most {} phases", max_phases);
       app.phases.push_back(read_phase(section, app.extents.size()));
     }
   }

@@ -16,32 +16,28 @@ class App final : public Workload, public Foreign, public Growing {
   App() : Workload({"app", "Your own program, as a TOML file describes it", "app ocean.toml --size 240x360"}) {}
 
   void add_options(Options& options) override {
-    options.text({.names = "description", .placeholder = "FILE.toml", .help = "Its grid and phases", .required = true},
-                 path_);
+    options.text(required("description", "FILE.toml", "Its grid and phases"), path_);
     options.extents({"--size", "N[xN[xN]]", "In place of the file's size"}, size_);
     options.integer({"--steps", "N", "In place of the file's steps"}, steps_, 1, app::max_steps);
   }
 
   void load(const Context& context) override {
     app_ = app::parse_description(read_text(path_), path_);
-    refuse_if(!size_.empty() && size_.size() != app_.extents.size(),
-              fmt::format("--size {} has {} axes, and the grid of {} has {}", fmt::join(size_, "x"), size_.size(),
-                          path_, app_.extents.size()));
+    refuse_if(!size_.empty() && size_.size() != app_.extents.size(), "--size {} has {} axes, and the grid of {} has {}",
+              fmt::join(size_, "x"), size_.size(), path_, app_.extents.size());
     if (!size_.empty()) app_.extents = size_;
     if (steps_ > 0) app_.steps = steps_;
     for (const app::Phase& phase : app_.phases) {
       if (phase.every > app_.steps)
-        context.warn(
-            fmt::format("{}: a phase with every = {} does not happen in {} step(s)", path_, phase.every, app_.steps));
+        context.warn("{}: a phase with every = {} does not happen in {} step(s)", path_, phase.every, app_.steps);
       double bytes = static_cast<double>(phase.fields) * static_cast<double>(phase.field_bytes);
       for (int axis = 0; axis < std::ssize(app_.extents); ++axis) {
         refuse_if(phase.halo.width[axis] > app_.extents[axis],
-                  fmt::format("{}: a halo of width {} is wider than the grid's {} cell(s) along axis {}", path_,
-                              phase.halo.width[axis], app_.extents[axis], axis));
+                  "{}: a halo of width {} is wider than the grid's {} cell(s) along axis {}", path_,
+                  phase.halo.width[axis], app_.extents[axis], axis);
         bytes *= static_cast<double>(app_.extents[axis]);
       }
-      refuse_if(bytes > 1e17,
-                fmt::format("{}: a phase's fields take {:.3g} bytes, past the limit of 1e17", path_, bytes));
+      refuse_if(bytes > 1e17, "{}: a phase's fields take {:.3g} bytes, past the limit of 1e17", path_, bytes);
     }
   }
 

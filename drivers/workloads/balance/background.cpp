@@ -1,15 +1,12 @@
-#include "background.hpp"
-
 #include <algorithm>
-#include <cmath>
 #include <map>
-
-#include <fmt/format.h>
 
 #include <halocline/base/tables/row_scanner.hpp>
 #include <halocline/base/tables/text_file.hpp>
 #include <halocline/base/text.hpp>
 #include <halocline/mpi_models/error.hpp>
+
+#include "balance.hpp"
 
 namespace halocline::drivers::balance {
 namespace {
@@ -114,7 +111,7 @@ chunks::Background read_background(const std::string& path) {
   if (column_of_rank.size() == 1 && !by_round) return {{values[column_of_rank.begin()->second]}};
   const Index width = column_of_rank.empty() ? 0 : column_of_rank.rbegin()->first + 1;
   if ((width - std::ssize(column_of_rank)) * std::ssize(table.rows) > max_absent_loads)
-    throw InputError(fmt::format("{}: over {} loads lie between the ranks that it names", path, max_absent_loads));
+    reject("{}: over {} loads lie between the ranks that it names", path, max_absent_loads);
   chunks::Background background{std::vector<std::vector<double>>(table.rows.size())};
   for (std::size_t row = 0; row < table.rows.size(); ++row) {
     for (const auto& [rank, column] : column_of_rank) {

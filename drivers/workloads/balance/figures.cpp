@@ -1,8 +1,7 @@
-#include <cmath>
 
 #include <fmt/format.h>
 
-#include "report.hpp"
+#include "balance.hpp"
 
 namespace halocline::drivers::balance {
 

@@ -1,7 +1,7 @@
-#include "report.hpp"
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+
+#include "balance.hpp"
 
 namespace halocline::drivers::balance {
 
@@ -23,7 +23,7 @@ Report describe(const std::vector<chunks::Period>& periods) {
     table.add({std::to_string(rounds.size()), std::to_string(period.iterations),
                format_seconds(period.iteration_seconds), fmt::format("{:.3f}", sigma), fmt::format("{:.3f}", delta),
                std::to_string(period.moved.messages), format_bytes(static_cast<double>(period.moved.bytes)),
-               fmt::format("{}", fmt::join(cut_texts, ", "))});
+               joined(cut_texts, ", ")});
     rounds.push_back({{"iterations", period.iterations},
                       {"seconds_per_iteration", period.iteration_seconds},
                       {"sigma", sigma},

@@ -2,16 +2,12 @@
 
 #include <filesystem>
 
-#include <fmt/format.h>
-
 #include <halocline/solvers/chunks/run.hpp>
 #include <halocline/solvers/chunks/schedule.hpp>
 
-#include "background.hpp"
-#include "report.hpp"
+#include "balance.hpp"
 #include "workloads/execution.hpp"
 #include "workloads/job_clock.hpp"
-#include "workloads/memory.hpp"
 
 namespace halocline::drivers::balance {
 namespace {
@@ -50,8 +46,7 @@ class Balance final : public Workload, public Runnable, public Growing, public I
     options.extents({"--size", "NxN[xN]", "For heat (default 2048x2048)"}, problem_.extents);
     options.integer({"--steps", "N", "For heat (default 100)"}, steps_, 0, max_iterations);
     options.integer_or_auto({"--depth", "auto|K", "For heat: steps between exchanges"}, depth_, 1, max_pass_steps(2));
-    options.integer({"--seed", "N", "For the values and the walk (default 0)"}, problem_.seed, 0,
-                    std::numeric_limits<Index>::max());
+    options.seed("For the values and the walk", problem_.seed);
     options.transport(problem_.transport);
   }
 
@@ -59,7 +54,7 @@ class Balance final : public Workload, public Runnable, public Growing, public I
     pattern_ == "heat" ? shape_heat() : shape_signals();
     problem_.rounds = std::min(problem_.rounds, std::max<Index>(problem_.iterations - 1, 0));
     refuse_if(problem_.chunks * (problem_.rounds + 1) > max_chunk_rounds,
-              fmt::format("--chunks times --rounds is limited to {}, since every round is reported", max_chunk_rounds));
+              "--chunks times --rounds is limited to {}, since every round is reported", max_chunk_rounds);
     problem_.policy = parse_balance_policy(policy_);
     problem_.nominal_loads = loads_ == "nominal";
     problem_.tests_gains = !no_gain_test_;
@@ -68,7 +63,7 @@ class Balance final : public Workload, public Runnable, public Growing, public I
     if (background_ == "walk" || background_ == "real" || background_ == "none") return;
     problem_.background.rows = context.from_root([&] {
       refuse_if(!std::filesystem::exists(background_),
-                fmt::format("--background takes walk, real or a file, and there is no file '{}'", background_));
+                "--background takes walk, real or a file, and there is no file '{}'", background_);
       return read_background(background_).rows;
     });
   }
@@ -93,8 +88,8 @@ class Balance final : public Workload, public Runnable, public Growing, public I
   [[nodiscard]] Outcome run(const Context& context, const Machine* machine) const override {
     const Communicator& world = *context.world;
     if (problem_.chunks < world.size())
-      context.warn(fmt::format("{} chunk(s) leave some of {} ranks idle", problem_.chunks, world.size()));
-    check_memory(world, "with the chunks where they start", [&](int) {
+      context.warn("{} chunk(s) leave some of {} ranks idle", problem_.chunks, world.size());
+    context.check_memory("with the chunks where they start", [&](int) {
       return static_cast<double>(divide_up(problem_.chunks, world.size())) * problem_.memory_bytes(0);
     });
     chunks::Run job(space_of(context.backend), world, problem_, machine);
@@ -127,17 +122,17 @@ class Balance final : public Workload, public Runnable, public Growing, public I
     refuse_if(dimensions != 2 && dimensions != 3, "--size: heat takes a field of 2 or 3 dimensions, such as 480x480");
     double cells = 1;
     for (const Index extent : problem_.extents) cells *= static_cast<double>(extent);
-    refuse_if(cells > max_cells, fmt::format("--size: {:.3g} cells are past the limit of {:g}", cells, max_cells));
+    refuse_if(cells > max_cells, "--size: {:.3g} cells are past the limit of {:g}", cells, max_cells);
     const Index rows = problem_.extents[0];
     if (problem_.chunks == 0) problem_.chunks = std::min(default_chunks, rows);
-    refuse_if(problem_.chunks > rows, fmt::format("{} chunks cannot be cut from {} rows", problem_.chunks, rows));
+    refuse_if(problem_.chunks > rows, "{} chunks cannot be cut from {} rows", problem_.chunks, rows);
 
     const Index thinnest = rows / problem_.chunks;
     const Index deepest = std::min<Index>(thinnest, max_pass_steps(dimensions));
     // Deeper ghosts would be much of a slab's work.
     problem_.depth = depth_.value_or(std::clamp<Index>(thinnest / 8, 1, max_pass_steps(dimensions) / 2));
-    refuse_if(problem_.depth > deepest,
-              fmt::format("--depth is at most {} for slabs of {} row(s) in {}D", deepest, thinnest, dimensions));
+    refuse_if(problem_.depth > deepest, "--depth is at most {} for slabs of {} row(s) in {}D", deepest, thinnest,
+              dimensions);
     problem_.steps = steps_ >= 0 ? steps_ : 100;
     problem_.iterations = divide_up(problem_.steps, problem_.depth);
   }

@@ -1,16 +1,13 @@
 #include <algorithm>
 #include <cmath>
 
-#include <fmt/format.h>
-
 #include <halocline/base/json_input.hpp>
 #include <halocline/base/tables/column_names.hpp>
 #include <halocline/base/tables/frame.hpp>
 #include <halocline/base/tables/text_file.hpp>
 #include <halocline/base/text.hpp>
-#include <halocline/mpi_models/error.hpp>
 
-#include "files.hpp"
+#include "farm.hpp"
 
 namespace halocline::drivers::farm {
 namespace {
@@ -43,7 +40,7 @@ std::vector<double> read_table(const std::string& path) {
   std::map<double, double> by_task;
   for (std::size_t row = 0; row < frame[0].values.size(); ++row) {
     if (!by_task.emplace(frame[1].values[row], frame[0].values[row]).second)
-      throw InputError(fmt::format("{}: task {} has two costs", path, frame[1].values[row]));
+      reject("{}: task {} has two costs", path, frame[1].values[row]);
   }
   std::vector<double> costs;
   for (const auto& [task, cost] : by_task) costs.push_back(cost);
@@ -58,9 +55,8 @@ std::vector<double> read_list(const std::string& path, std::string_view text) {
     const std::optional<double> cost = parse_finite(cell);
     if (lower_case(cell).find("cost") != std::string::npos) return read_table(path);
     if (!cell.empty() && !cost)
-      throw InputError(
-          fmt::format("{}:{}: '{:.40}' is not a number; give one on each line, or a table with a column 'cost'", path,
-                      number, cell));
+      reject("{}:{}: '{:.40}' is not a number; give one on each line, or a table with a column 'cost'", path, number,
+             cell);
     if (cost) costs.push_back(*cost);
     ++number;
   }
@@ -79,9 +75,9 @@ void read_costs(const std::string& path, Index tasks, std::vector<Level>& levels
   }
   for (const Level& level : levels) {
     if (std::ssize(level.costs) != tasks)
-      throw InputError(fmt::format("{}: it has {} cost(s), and there are {} tasks", path, level.costs.size(), tasks));
+      reject("{}: it has {} cost(s), and there are {} tasks", path, level.costs.size(), tasks);
     if (const auto least = std::ranges::min_element(level.costs); *least < 0)
-      throw InputError(fmt::format("{}: the cost of task {} is negative", path, least - level.costs.begin()));
+      reject("{}: the cost of task {} is negative", path, least - level.costs.begin());
   }
 }
 

@@ -1,7 +1,5 @@
 #include <algorithm>
-#include <cmath>
 #include <set>
-#include <span>
 
 #include <fmt/format.h>
 
@@ -10,7 +8,7 @@
 #include <halocline/base/text.hpp>
 #include <halocline/mpi_models/error.hpp>
 
-#include "files.hpp"
+#include "farm.hpp"
 
 namespace halocline::drivers::farm {
 namespace {
@@ -150,9 +148,8 @@ Drift read_drift(const std::string& path, std::optional<char> decimal_mark) {
   const auto [names, columns] = sort_columns(table);
   if (std::ssize(table.rows) < min_sensors || std::ssize(table.rows) > max_sensors || columns.size() < 2 ||
       std::ssize(columns) > max_calibrations) {
-    throw InputError(
-        fmt::format("{}: it has {} sensor(s) and {} calibration(s); it needs {} to {} rows of 2 to {} values", path,
-                    table.rows.size(), columns.size(), min_sensors, max_sensors, max_calibrations));
+    reject("{}: it has {} sensor(s) and {} calibration(s); it needs {} to {} rows of 2 to {} values", path,
+           table.rows.size(), columns.size(), min_sensors, max_sensors, max_calibrations);
   }
   DecimalMark mark{decimal_mark, "--decimal"};
   const std::vector<std::vector<double>> by_calibration = read_numbers(table, columns, mark);

@@ -1,10 +1,10 @@
-#include "report.hpp"
-
 #include <cmath>
 
 #include <fmt/format.h>
 
 #include <halocline/kernels/checksum.hpp>
+
+#include "farm.hpp"
 
 namespace halocline::drivers::farm {
 namespace {

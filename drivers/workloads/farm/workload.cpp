@@ -1,16 +1,12 @@
 #include "workloads/workload.hpp"
 
-#include <numeric>
-
-#include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <halocline/base/text.hpp>
-#include <halocline/solvers/drift/schedule.hpp>
+#include <halocline/solvers/drift/training.hpp>
 
-#include "report.hpp"
+#include "farm.hpp"
 #include "workloads/job_clock.hpp"
-#include "workloads/memory.hpp"
 
 namespace halocline::drivers::farm {
 namespace {
@@ -40,8 +36,7 @@ class Farm final : public Workload, public Runnable, public Calibrated, public G
     options.integer({"--epochs", "N", "Or for so many epochs at most (default 1000000)"}, problem_.epochs, 1,
                     max_epochs);
     options.integer({"--hidden", "N", "Tanh units of each network (default 5)"}, problem_.hidden, 1, max_hidden);
-    options.integer({"--seed", "N", "For weights and generated drift (default 0)"}, problem_.seed, 0,
-                    std::numeric_limits<Index>::max());
+    options.seed("For weights and generated drift", problem_.seed);
     options.choice({"--policy", "static|dynamic|longest-first", "Who takes which task (default dynamic)"}, policy_);
     options.text(
         {"--costs", "FILE", "An earlier run's JSON, or a cost for each task; without it, longest-first runs a pilot"},
@@ -62,7 +57,7 @@ class Farm final : public Workload, public Runnable, public Calibrated, public G
       context.do_on_root([&] { drift = read_drift(path_, decimal_mark_); });
       context.share(drift.sensors, drift.times, drift.values);
     }
-    refuse_if(drift.tasks() > max_tasks, fmt::format("{} networks are past the limit of {}", drift.tasks(), max_tasks));
+    refuse_if(drift.tasks() > max_tasks, "{} networks are past the limit of {}", drift.tasks(), max_tasks);
     problem_.policy = parse_farm_policy(policy_);
     if (pilot_epochs_ > 0) {
       problem_.pilot_epochs = pilot_epochs_;
@@ -99,8 +94,8 @@ class Farm final : public Workload, public Runnable, public Calibrated, public G
 
   [[nodiscard]] Outcome run(const Context& context, const Machine*) const override {
     const Communicator& world = *context.world;
-    check_memory(world, "with every network's weights on rank 0",
-                 plan({}, world.topology().placement, {}).memory_bytes);
+    context.check_memory("with every network's weights on rank 0",
+                         plan({}, world.topology().placement, {}).memory_bytes);
     if (context.shows_plans)
       context.show_plan(world.rank() == 0 ? "deals the tasks" : "takes tasks from rank 0, by messages");
     TaskFarm farm(world);
@@ -127,7 +122,7 @@ class Farm final : public Workload, public Runnable, public Calibrated, public G
     return {{"sensors", problem_.drift.sensors.size()},
             {"calibrations", problem_.drift.times.size()},
             {"tasks", problem_.drift.tasks()},
-            {"sse", fmt::format("{}", fmt::join(sses_, ","))},
+            {"sse", joined(sses_, ",")},
             {"epochs", problem_.epochs},
             {"hidden", problem_.hidden},
             {"seed", problem_.seed},

@@ -3,13 +3,12 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <halocline/solvers/heat/schedule.hpp>
+#include <halocline/solvers/heat/costs.hpp>
 #include <halocline/solvers/heat/solver.hpp>
 
 #include "workloads/checkpoints.hpp"
 #include "workloads/execution.hpp"
 #include "workloads/job_clock.hpp"
-#include "workloads/memory.hpp"
 
 namespace halocline::drivers {
 namespace {
@@ -48,7 +47,7 @@ std::string fill(const AnySpace& space, const Communicator& world, const FieldFi
   read_npy(world, files.input_path, files.input, part_of(block));
   const BlockSummary summary = summarize_all(space, world, block);
   if (const std::string cell = first_bad_cell(summary, block); !cell.empty())
-    throw InputError(fmt::format("{}: the value at {} is infinite or not a number", files.input_path, cell));
+    reject("{}: the value at {} is infinite or not a number", files.input_path, cell);
   return "a field of checksum " + format_checksum(summary.checksum);
 }
 
@@ -108,8 +107,8 @@ Outcome run_in(const Context& context, const heat::Problem& problem, const Field
 
 Outcome run_heat(const Context& context, const heat::Problem& problem, const FieldFiles& files,
                  const Decomposition& decomposition, const heat::Tuning& tuning, double tuning_seconds) {
-  check_memory(*context.world, fmt::format("at depth {}", tuning.depth),
-               [&](int rank) { return heat::memory_bytes(decomposition, rank, tuning.depth); });
+  context.check_memory(fmt::format("at depth {}", tuning.depth),
+                       [&](int rank) { return heat::memory_bytes(decomposition, rank, tuning.depth); });
   context.check_room_for_array(files.output_path, problem.extents);
   return (problem.dimensions() == 2 ? run_in<2> : run_in<3>)(context, problem, files, decomposition, tuning,
                                                              tuning_seconds);

@@ -1,14 +1,10 @@
 #include "workloads/workload.hpp"
 
-#include <limits>
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <halocline/base/statistics.hpp>
-#include <halocline/solvers/heat/calibration.hpp>
-#include <halocline/solvers/heat/schedule.hpp>
-#include <halocline/solvers/heat/tuning.hpp>
+#include <halocline/solvers/heat/costs.hpp>
 
 #include "run.hpp"
 #include "workloads/execution.hpp"
@@ -25,8 +21,7 @@ class Heat final : public Workload, public Resumable, public Calibrated, public 
 
   void add_options(Options& options) override {
     options.extents({"--size", "NxN[xN]", "Generate a field of this shape (default 2048x2048)"}, problem_.extents);
-    options.integer({"--seed", "N", "For the generated field (default 0)"}, files_.seed, 0,
-                    std::numeric_limits<Index>::max());
+    options.seed("For the generated field", files_.seed);
     options.text({"--input", "FILE.npy", "Start from this array of float32 or float64"}, files_.input_path);
     options.text({"--output", "FILE.npy", "Write the final field"}, files_.output_path);
     options.integer({"--steps", "N", "Time steps (default 100)"}, problem_.steps, 0, max_steps);
@@ -53,13 +48,11 @@ class Heat final : public Workload, public Resumable, public Calibrated, public 
     const int dimensions = problem_.dimensions();
     problem_.rate = rate_.value_or(problem_.rate);
     if (problem_.rate > 0.5 / dimensions) {
-      throw InputError(fmt::format("--rate {} is unstable: in {}D it must be at most 1/{} = {}", problem_.rate,
-                                   dimensions, 2 * dimensions, 0.5 / dimensions));
+      reject("--rate {} is unstable: in {}D it must be at most 1/{} = {}", problem_.rate, dimensions, 2 * dimensions,
+             0.5 / dimensions);
     }
-    if (!blocks_.empty() && std::ssize(blocks_) != dimensions) {
-      throw InputError(fmt::format("--grid {} has {} axes, and the field has {}", fmt::join(blocks_, "x"),
-                                   blocks_.size(), dimensions));
-    }
+    if (!blocks_.empty() && std::ssize(blocks_) != dimensions)
+      reject("--grid {} has {} axes, and the field has {}", fmt::join(blocks_, "x"), blocks_.size(), dimensions);
     for (int axis = 0; axis < std::ssize(blocks_); ++axis) problem_.blocks[axis] = blocks_[axis];
     problem_.phased = exchange_ == "phased";
     if (depth_) problem_.depth = static_cast<int>(*depth_);
@@ -121,16 +114,16 @@ class Heat final : public Workload, public Resumable, public Calibrated, public 
     if (!path.empty()) {
       files_.input = context.read_npy_header(path);
       if (!problem_.extents.empty() && problem_.extents != files_.input.shape) {
-        throw InputError(fmt::format("{}: its shape is {}, but --size says {}", path,
-                                     fmt::join(files_.input.shape, "x"), fmt::join(problem_.extents, "x")));
+        reject("{}: its shape is {}, but --size says {}", path, fmt::join(files_.input.shape, "x"),
+               fmt::join(problem_.extents, "x"));
       }
       problem_.extents = files_.input.shape;
     } else if (problem_.extents.empty()) {
       problem_.extents = {2048, 2048};
     }
     if (problem_.dimensions() != 2 && problem_.dimensions() != 3) {
-      throw InputError(fmt::format("{}: heat takes a field of 2 or 3 dimensions, such as 480x480, and this has {}",
-                                   path.empty() ? "--size" : path, problem_.dimensions()));
+      reject("{}: heat takes a field of 2 or 3 dimensions, such as 480x480, and this has {}",
+             path.empty() ? "--size" : path, problem_.dimensions());
     }
   }
 

@@ -1,5 +1,3 @@
-#include "events_file.hpp"
-
 #include <algorithm>
 
 #include <fmt/format.h>
@@ -10,6 +8,7 @@
 #include <halocline/base/refusal.hpp>
 #include <halocline/base/text.hpp>
 
+#include "files.hpp"
 #include "formats/columns.hpp"
 #include "formats/csv.hpp"
 #include "formats/npy.hpp"
@@ -50,9 +49,7 @@ void collect_rows(const Context& context, const NamedModel& model, const Source&
   std::unique_ptr<ColumnReader> reader;
   const auto next_rows = [&] {
     const bool first = !reader;
-    if (first)
-      reader = is_npy(source.path) ? open_npy_columns(source.path, names)
-                                   : open_table_columns(source.path, names, {source.decimal_mark, "--decimal"});
+    if (first) reader = open_columns(source.path, names, {source.decimal_mark, "--decimal"});
     const Batch batch = reader->next();
     refuse_if(first && batch.empty(), source.path + ": there are no rows under the header");
     std::vector<double> rows(batch.empty() ? 0 : batch.size() * batch[0].size());

@@ -1,11 +1,8 @@
-#include "model_file.hpp"
-
 #include <algorithm>
 
 #include <fmt/format.h>
 
-#include <halocline/base/text.hpp>
-
+#include "files.hpp"
 #include "formats/toml_entry.hpp"
 
 namespace halocline::drivers::mlfit {
@@ -55,7 +52,7 @@ Parameter read_parameter(const TomlEntry& entry) {
     if (member.key == "per_event") parameter.per_event = member.flag();
     if (member.key == "fixed") parameter.fixed = member.flag();
   }
-  if (!start) entry.place.fail(fmt::format("'{}' has no start value", name));
+  if (!start) entry.place.fail("'{}' has no start value", name);
   parameter.start = *start;
   return parameter;
 }
@@ -75,7 +72,7 @@ void read_species(const TomlEntry& entry, NamedModel& model) {
     formulas[index] = {*text, last - std::min<std::size_t>(std::ranges::count(*text, '\n'), last - member.place.line)};
   }
   if (const auto absent = std::ranges::find(formulas, 0, &likelihood::Formula::line); absent != formulas.end())
-    entry.place.fail(fmt::format("species '{}' has no line for '{}'", entry.key, keys[absent - formulas.begin()]));
+    entry.place.fail("species '{}' has no line for '{}'", entry.key, keys[absent - formulas.begin()]);
   model.add_species(entry.key, formulas.back(), {formulas.begin(), formulas.end() - 1}, entry.place.line);
 }
 
@@ -101,7 +98,7 @@ NamedModel parse_model(std::string_view text, const std::string& path) {
   if (model.observables.empty()) Place{path}.fail("the model has no [observables], with lines such as x = [0, 1]");
   for (const TomlEntry& entry : entries_of("parameters")) {
     if (model.parameters.size() == max_parameters)
-      entry.place.fail(fmt::format("a model may have at most {} parameters", max_parameters));
+      entry.place.fail("a model may have at most {} parameters", max_parameters);
     model.add_parameter(read_parameter(entry));
   }
   for (const TomlEntry& entry : entries_of("species")) read_species(entry, model);

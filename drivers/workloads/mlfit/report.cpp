@@ -1,19 +1,17 @@
-#include "report.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 
 #include <fmt/format.h>
 
-#include <halocline/solvers/likelihood/projections.hpp>
+#include <halocline/solvers/likelihood/objective.hpp>
+
+#include "run.hpp"
 
 namespace halocline::drivers::mlfit {
 namespace {
 
 using likelihood::pair_index;
-
-Json or_null(const std::optional<double>& value) { return value ? Json(*value) : Json(); }
 
 Json estimate_json(const Parameter& parameter, const likelihood::Estimate& estimate) {
   Json json{{"value", estimate.value}, {"error", or_null(estimate.error)}};

@@ -6,12 +6,10 @@
 #include <halocline/base/tables/text_file.hpp>
 #include <halocline/solvers/likelihood/schedule.hpp>
 
-#include "events_file.hpp"
+#include "files.hpp"
 #include "formats/npy.hpp"
-#include "report.hpp"
 #include "workloads/execution.hpp"
 #include "workloads/job_clock.hpp"
-#include "workloads/memory.hpp"
 
 namespace halocline::drivers::mlfit {
 namespace {
@@ -22,8 +20,8 @@ Sample get_sample(const Context& context, const Problem& problem, Timers& timers
   const Source& source = problem.source;
   const auto scope = timers.time(source.path.empty() ? "generate" : "read");
   if (!source.path.empty()) return read_sample(context, problem.model, source);
-  check_memory(*context.world, fmt::format("with {} events", source.events),
-               memory_of_ranks(problem, source.events, context.world->size()));
+  context.check_memory(fmt::format("with {} events", source.events),
+                       memory_of_ranks(problem, source.events, context.world->size()));
   return generate_sample(space_of(context.backend), *context.world, problem.model, source.events, source.seed,
                          source.poisson);
 }

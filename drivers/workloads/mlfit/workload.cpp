@@ -1,6 +1,5 @@
 #include "workloads/workload.hpp"
 
-#include <limits>
 #include <mutex>
 
 #include <fmt/format.h>
@@ -9,8 +8,7 @@
 #include <halocline/base/text.hpp>
 #include <halocline/solvers/likelihood/schedule.hpp>
 
-#include "events_file.hpp"
-#include "report.hpp"
+#include "files.hpp"
 #include "run.hpp"
 #include "workloads/execution.hpp"
 
@@ -36,8 +34,7 @@ class MLfit final : public Workload, public Runnable, public Calibrated, public 
     options.integer({"--events", "N", "Generate events from the truth values (benchmark model: 1000000)"},
                     source.events, 1, max_events);
     options.flag("--poisson", source.poisson, "Draw the number of generated events, with mean N");
-    options.integer({"--seed", "N", "For generated events (default 0)"}, source.seed, 0,
-                    std::numeric_limits<Index>::max());
+    options.seed("For generated events", source.seed);
     options.text({"--save-events", "FILE.csv|npy", "Write the generated events"}, problem_.events_path);
     options.value({.names = "--minos",
                    .placeholder = "NAME",
@@ -75,8 +72,7 @@ class MLfit final : public Workload, public Runnable, public Calibrated, public 
     choose_minos();
     for (const Parameter& parameter : problem_.model.parameters) {
       if (!parameter.used && !parameter.fixed)
-        context.warn(fmt::format("{}:{}: no species uses '{}', so it is not fitted", model_path_, parameter.line,
-                                 parameter.name));
+        context.warn("{}:{}: no species uses '{}', so it is not fitted", model_path_, parameter.line, parameter.name);
     }
   }
 
@@ -142,8 +138,8 @@ class MLfit final : public Workload, public Runnable, public Calibrated, public 
     const auto asked = [&](const std::string& name) { return std::ranges::count(minos_, name) > 0; };
     for (const std::string& name : minos_) {
       if (name == "all" || std::ranges::count(free, name) > 0) continue;
-      throw InputError(fmt::format("--minos: '{}' is not a free parameter of {}{}", name, problem_.model.path,
-                                   free.empty() ? "" : "; the nearest is '" + nearest_word(name, free) + "'"));
+      reject("--minos: '{}' is not a free parameter of {}{}", name, problem_.model.path,
+             free.empty() ? "" : "; the nearest is '" + nearest_word(name, free) + "'");
     }
     std::ranges::copy_if(free, std::back_inserter(problem_.options.minos),
                          [&](const auto& name) { return asked("all") || asked(name); });

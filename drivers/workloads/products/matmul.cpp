@@ -1,29 +1,26 @@
 #include <halocline/base/statistics.hpp>
 #include <halocline/solvers/products/schedule.hpp>
 
-#include "run.hpp"
+#include "operands.hpp"
 #include "workloads/execution.hpp"
-#include "workloads/memory.hpp"
 
 namespace halocline::drivers {
 namespace {
 
 using products::Tuning;
 
-class Matmul final : public Workload, public Runnable, public Calibrated, public Growing {
+class Matmul final : public ProductWorkload {
  public:
   Matmul()
-      : Workload({"matmul", "A matrix product, with B streaming down a pipeline", "matmul --size 1000", {"size"}}) {}
+      : ProductWorkload(
+            {"matmul", "A matrix product, with B streaming down a pipeline", "matmul --size 1000", {"size"}},
+            /*vector=*/false) {}
 
   void add_options(Options& options) override {
-    options_.add_to(options);
+    ProductWorkload::add_options(options);
     options.integer_or_auto({"--panel", "auto|W", "Columns of B that travel together"}, panel_, 1, 1'000'000'000);
     options.transport(transport_);
   }
-
-  [[nodiscard]] Files files() const override { return options_.files(); }
-
-  void load(const Context& context) override { operands_ = options_.load(context); }
 
   [[nodiscard]] Plan plan(const Machine& machine, const Placement& placement,
                           const PredictionOptions& options) const override {
@@ -34,8 +31,6 @@ class Matmul final : public Workload, public Runnable, public Calibrated, public
     return plan;
   }
 
-  [[nodiscard]] Growth grown(double factor) const override { return options_.grown(operands_, factor); }
-
   [[nodiscard]] Outcome run(const Context& context, const Machine* machine) const override {
     const Communicator& world = *context.world;
     const Placement& placement = world.topology().placement;
@@ -44,7 +39,7 @@ class Matmul final : public Workload, public Runnable, public Calibrated, public
     const Tuning tuning = machine != nullptr ? tune(*machine, placement, {}) : tune(world);
     const double tuning_seconds = watch.seconds();
 
-    check_memory(world, "with all of A and B on rank 0", pipelined_memory(operands_, tuning, placement));
+    context.check_memory("with all of A and B on rank 0", pipelined_memory(operands_, tuning, placement));
     context.check_room_for_array(operands_.output_path, operands_.output_shape);
     const auto product = make_pipelined(space_of(context.backend), world, operands_, tuning);
     Outcome outcome = run_product(context, operands_, *product, tuning_seconds);
@@ -86,8 +81,6 @@ class Matmul final : public Workload, public Runnable, public Calibrated, public
     return json;
   }
 
-  OperandOptions options_{false};
-  Operands operands_;
   std::optional<Index> panel_;
   Transport transport_ = Transport::automatic;
 };

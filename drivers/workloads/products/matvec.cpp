@@ -1,32 +1,26 @@
 #include <halocline/solvers/products/schedule.hpp>
 
-#include "run.hpp"
+#include "operands.hpp"
 #include "workloads/execution.hpp"
-#include "workloads/memory.hpp"
 
 namespace halocline::drivers {
 namespace {
 
-class Matvec final : public Workload, public Runnable, public Calibrated, public Growing {
+class Matvec final : public ProductWorkload {
  public:
   Matvec()
-      : Workload({"matvec", "A matrix times a vector, by a master and its workers", "matvec --size 2000", {"size"}}) {}
-
-  void add_options(Options& options) override { options_.add_to(options); }
-  [[nodiscard]] Files files() const override { return options_.files(); }
-
-  void load(const Context& context) override { operands_ = options_.load(context); }
+      : ProductWorkload(
+            {"matvec", "A matrix times a vector, by a master and its workers", "matvec --size 2000", {"size"}},
+            /*vector=*/true) {}
 
   [[nodiscard]] Plan plan(const Machine&, const Placement& placement, const PredictionOptions&) const override {
     return {operands_.settings(), master_worker_schedule(operands_, placement),
             master_worker_memory(operands_, static_cast<int>(placement.size()))};
   }
 
-  [[nodiscard]] Growth grown(double factor) const override { return options_.grown(operands_, factor); }
-
   [[nodiscard]] Outcome run(const Context& context, const Machine*) const override {
     const Communicator& world = *context.world;
-    check_memory(world, "with all of A on rank 0", master_worker_memory(operands_, world.size()));
+    context.check_memory("with all of A on rank 0", master_worker_memory(operands_, world.size()));
     context.check_room_for_array(operands_.output_path, operands_.output_shape);
     return run_product(context, operands_, *make_master_worker(space_of(context.backend), world, operands_), 0);
   }
@@ -39,10 +33,6 @@ class Matvec final : public Workload, public Runnable, public Calibrated, public
   [[nodiscard]] std::vector<Arguments> validation_cases() const override {
     return {{"--size", "2300"}, {"--size", "5001x1500"}};
   }
-
- private:
-  OperandOptions options_{true};
-  Operands operands_;
 };
 
 }  // namespace

@@ -3,14 +3,15 @@
 #include <string>
 #include <vector>
 
+#include <halocline/solvers/products/multiply.hpp>
 #include <halocline/solvers/products/shape.hpp>
 
 #include "formats/npy.hpp"
 #include "formats/outputs.hpp"
 #include "report/text.hpp"
-#include "workloads/context.hpp"
 #include "workloads/growth.hpp"
 #include "workloads/options.hpp"
+#include "workloads/workload.hpp"
 
 namespace halocline::drivers {
 
@@ -31,24 +32,31 @@ struct Operands : products::Shape {
   [[nodiscard]] Json settings() const;
 };
 
-/// The options that matmul and matvec share.
-class OperandOptions {
+/// What matmul and matvec share.
+class ProductWorkload : public Workload, public Runnable, public Calibrated, public Growing {
  public:
   /// With `vector`, B has one column.
-  explicit OperandOptions(bool vector) : vector_(vector) {}
+  ProductWorkload(About facts, bool vector) : Workload(std::move(facts)), vector_(vector) {}
 
-  void add_to(Options& options);
-  [[nodiscard]] Files files() const { return {{given_.a.path, given_.b.path}, {npy_output(given_.output_path)}}; }
-  /// Checks them, and reads the files' headers.
-  [[nodiscard]] Operands load(const Context& context) const;
-  [[nodiscard]] Growth grown(const Operands& operands, double factor) const;
+  void add_options(Options& options) override;
+  [[nodiscard]] Files files() const override {
+    return {{operands_.a.path, operands_.b.path}, {npy_output(operands_.output_path)}};
+  }
+  void load(const Context& context) override;
+  [[nodiscard]] Growth grown(double factor) const override;
+
+ protected:
+  Operands operands_;
 
  private:
-  void read_shapes(const Context& context, Operands& operands) const;
+  void read_shapes(const Context& context);
 
   bool vector_;
   std::vector<Index> size_;
-  Operands given_;
 };
+
+/// Collective. Reads or generates A and B, times the product, verifies it, and writes it if it is right and wanted.
+Outcome run_product(const Context& context, const Operands& operands, products::Product& product,
+                    double tuning_seconds);
 
 }  // namespace halocline::drivers

@@ -1,13 +1,9 @@
-#include "run.hpp"
-
-#include <cmath>
-#include <limits>
-
 #include <fmt/format.h>
 
 #include <halocline/kernels/block.hpp>
-#include <halocline/kernels/product/blas.hpp>
+#include <halocline/kernels/product/multiply.hpp>
 
+#include "operands.hpp"
 #include "workloads/execution.hpp"
 #include "workloads/job_clock.hpp"
 
@@ -53,8 +49,8 @@ void read(const Context& context, const Input& input, const Lines& lines, bool l
     if (index == all_finite) return;
     const auto [row, column] =
         lines_are_rows ? std::pair(index / length, index % length) : std::pair(index % length, index / length);
-    throw InputError(fmt::format("{}: the value at [{}] is infinite or not a number", input.path,
-                                 axes == 1 ? std::to_string(index) : fmt::format("{}, {}", row, column)));
+    reject("{}: the value at [{}] is infinite or not a number", input.path,
+           axes == 1 ? std::to_string(index) : fmt::format("{}, {}", row, column));
   });
 }
 

@@ -4,7 +4,6 @@
 #include <fmt/ranges.h>
 
 #include <halocline/mpi_models/trace/schedule.hpp>
-#include <halocline/mpi_models/trace/seating.hpp>
 
 #include "launch/rank_files.hpp"
 
@@ -16,8 +15,7 @@ class Recorded final : public Workload, public Seatable {
   Recorded() : Workload({"recording", "Your own program, as a trace has recorded it", "recording run.trace"}) {}
 
   void add_options(Options& options) override {
-    options.text({.names = "trace", .placeholder = "DIR", .help = "From record or run --trace", .required = true},
-                 folder_);
+    options.text(required("trace", "DIR", "From record or run --trace"), folder_);
     options.text(
         {"--placement", "block|cyclic|best|FILE",
          "Which ranks share a node; FILE is a rankfile or a host for each rank (default: block; in advise, best)"},
@@ -31,7 +29,7 @@ class Recorded final : public Workload, public Seatable {
     traffic_ = traffic_of(*recording_);
     if (!placement_is_file()) return;
     refuse_if(!std::filesystem::exists(placement_),
-              fmt::format("--placement takes block, cyclic, best or a file, and there is no file '{}'", placement_));
+              "--placement takes block, cyclic, best or a file, and there is no file '{}'", placement_);
     given_nodes_ = read_nodes_of_ranks(placement_, ranks());
   }
 
@@ -61,15 +59,14 @@ class Recorded final : public Workload, public Seatable {
 
     Placement given;
     for (const int node : given_nodes_) given.push_back({.node = node});
-    refuse_if(trace::seats_of(given) != seats,
-              fmt::format("{}: its nodes have {} rank(s), and the layout's {}", rule,
-                          fmt::join(trace::seats_of(given), "+"), fmt::join(seats, "+")));
+    refuse_if(trace::seats_of(given) != seats, "{}: its nodes have {} rank(s), and the layout's {}", rule,
+              fmt::join(trace::seats_of(given), "+"), fmt::join(seats, "+"));
     return given_nodes_;
   }
 
   [[nodiscard]] Plan plan_by(const std::string& rule, const Placement& placement) const {
-    refuse_if(std::ssize(placement) != ranks(),
-              fmt::format("{} holds {} rank(s), so it cannot be replayed on {}", folder_, ranks(), placement.size()));
+    refuse_if(std::ssize(placement) != ranks(), "{} holds {} rank(s), so it cannot be replayed on {}", folder_, ranks(),
+              placement.size());
     const std::vector<int> nodes = nodes_by(rule, placement);
     const std::vector<int> seats = trace::seats_on(nodes, placement);
     std::vector<double> memory(seats.size());

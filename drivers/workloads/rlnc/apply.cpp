@@ -1,5 +1,3 @@
-#include "apply.hpp"
-
 #include <cmath>
 
 #include <fmt/format.h>
@@ -7,7 +5,8 @@
 
 #include <halocline/base/files.hpp>
 
-#include "ensemble_file.hpp"
+#include "files.hpp"
+#include "run.hpp"
 #include "workloads/execution.hpp"
 
 namespace halocline::drivers::rlnc {
@@ -28,10 +27,8 @@ Json score_json(const std::vector<double>& predictions, const std::vector<double
 class ApplyCommand final : public Command {
  public:
   void add_options(Options& options) override {
-    options.text({.names = "ensemble", .placeholder = "FILE.json", .help = "From 'run rlnc --save'", .required = true},
-                 ensemble_path_);
-    options.text({.names = "--data", .placeholder = "FILE", .help = "A table with its columns", .required = true},
-                 data_path_);
+    options.text(required("ensemble", "FILE.json", "From 'run rlnc --save'"), ensemble_path_);
+    options.text(required("--data", "FILE", "A table with its columns"), data_path_);
     options.decimal_mark(decimal_mark_);
     options.text({"-o,--output", "FILE.csv", "Write the predictions there, and not to standard output"}, output_path_);
   }

@@ -1,5 +1,3 @@
-#include "dataset.hpp"
-
 #include <algorithm>
 #include <cctype>
 #include <cmath>
@@ -11,6 +9,7 @@
 #include <halocline/base/text.hpp>
 #include <halocline/kernels/perceptron/random.hpp>
 
+#include "files.hpp"
 #include "workloads/options.hpp"
 
 namespace halocline::drivers::rlnc {
@@ -48,7 +47,7 @@ Frame choose_columns(const Context& context, const TableStream& stream, const So
   const std::set<std::size_t> ignored = find_listed(stream, source.ignored);
   const std::set<std::size_t> text = find_listed(stream, source.text);
   refuse_if(ignored.contains(target) || text.contains(target),
-            fmt::format("'{}' is the target, so --ignore and --text cannot name it", source.target));
+            "'{}' is the target, so --ignore and --text cannot name it", source.target);
 
   const auto name_at = [&](std::size_t index) { return std::string(column_name(table.header.cells[index])); };
   Frame frame;
@@ -56,7 +55,7 @@ Frame choose_columns(const Context& context, const TableStream& stream, const So
     if (index == target || ignored.contains(index)) continue;
     if (name_at(index).empty()) {
       if (!table.rows.empty() && !table.rows[0].cells[index].empty())
-        context.note(fmt::format("left out, for lack of a name: column {}", index + 1));
+        context.note("left out, for lack of a name: column {}", index + 1);
       continue;
     }
     const bool numbers = !text.contains(index) && meant_as_numbers(table, index);

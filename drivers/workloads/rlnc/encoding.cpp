@@ -1,7 +1,4 @@
-#include "encoding.hpp"
-
 #include <algorithm>
-#include <cmath>
 #include <map>
 #include <set>
 
@@ -11,6 +8,7 @@
 #include <halocline/base/tables/column_names.hpp>
 #include <halocline/base/text.hpp>
 
+#include "files.hpp"
 #include "workloads/options.hpp"
 
 namespace halocline::drivers::rlnc {
@@ -29,16 +27,16 @@ Feature fit_text(const Context& context, const Column& column, const std::string
   std::set<std::string> seen;
   for (const double place : column.values) seen.insert(column.categories[static_cast<std::size_t>(place)]);
   if (seen.size() > std::clamp<std::size_t>(column.values.size() / 2, 10, max_categories)) {
-    throw InputError(fmt::format(
+    reject(
         "{}: column {} ({}) has {} different texts in {} training rows, such as '{:.40}', which is too many to "
         "encode; leave it out with --ignore, or turn it into numbers",
-        path, column.index + 1, column.name, seen.size(), column.values.size(), *seen.begin()));
+        path, column.index + 1, column.name, seen.size(), column.values.size(), *seen.begin());
   }
   std::map<std::string, std::string> by_gist;
   for (const std::string& category : seen) {
     if (const auto [twin, fresh] = by_gist.try_emplace(gist_of(category), category); !fresh) {
-      context.warn(fmt::format("{}: column {} ({}) has both '{:.40}' and '{:.40}', which count as different", path,
-                               column.index + 1, column.name, twin->second, category));
+      context.warn("{}: column {} ({}) has both '{:.40}' and '{:.40}', which count as different", path,
+                   column.index + 1, column.name, twin->second, category);
       break;
     }
   }
@@ -72,8 +70,8 @@ std::string encode_text(const Feature& feature, const Column& column, double* in
 }  // namespace
 
 Encoding fit_encoding(const Context& context, const Frame& frame, const std::string& path) {
-  refuse_if(is_constant(frame.back()), fmt::format("{}: '{}' is {} in every training row, so there is nothing to learn",
-                                                   path, frame.back().name, frame.back().values[0]));
+  refuse_if(is_constant(frame.back()), "{}: '{}' is {} in every training row, so there is nothing to learn", path,
+            frame.back().name, frame.back().values[0]);
   Encoding encoding{.target = ensemble::feature_of(frame.back().name, frame.back().values)};
   std::vector<std::string> constant;
   std::vector<std::string> text;
@@ -87,10 +85,10 @@ Encoding fit_encoding(const Context& context, const Frame& frame, const std::str
       encoding.features.push_back(ensemble::feature_of(column.name, column.values));
     }
   }
-  refuse_if(encoding.features.empty(),
-            fmt::format("{}: no column but '{}' varies, so there is nothing to learn from", path, frame.back().name));
-  if (!constant.empty()) context.note(fmt::format("left out, as constant: {}", fmt::join(constant, ", ")));
-  if (!text.empty()) context.note(fmt::format("one-hot encoded: {}", fmt::join(text, ", ")));
+  refuse_if(encoding.features.empty(), "{}: no column but '{}' varies, so there is nothing to learn from", path,
+            frame.back().name);
+  if (!constant.empty()) context.note("left out, as constant: {}", fmt::join(constant, ", "));
+  if (!text.empty()) context.note("one-hot encoded: {}", fmt::join(text, ", "));
   return encoding;
 }
 
@@ -123,7 +121,7 @@ Examples encode(const Context& context, const Encoding& encoding, const Frame& f
     if (feature.categories.empty()) {
       for (std::size_t row = 0; row < rows; ++row) inputs[row * stride] = feature.standardised(column.values[row]);
     } else if (const std::string remark = encode_text(feature, column, inputs, stride); !remark.empty()) {
-      context.warn(fmt::format("{}: {}", path, remark));
+      context.warn("{}: {}", path, remark);
     }
     inputs += feature.inputs();
   }

@@ -1,5 +1,3 @@
-#include "ensemble_file.hpp"
-
 #include <cmath>
 
 #include <fmt/format.h>
@@ -8,6 +6,8 @@
 #include <halocline/base/refusal.hpp>
 #include <halocline/base/tables/text_file.hpp>
 #include <halocline/kernels/perceptron/ensemble.hpp>
+
+#include "files.hpp"
 
 namespace halocline::drivers::rlnc {
 namespace {
@@ -66,8 +66,8 @@ void check_storable(const Encoding& encoding, const std::string& path) {
   all.push_back(encoding.target);
   for (const Feature& feature : all) {
     const std::string texts = fmt::format("{} {}", feature.name, fmt::join(feature.categories, " "));
-    refuse_if(as_utf8(texts) != texts,
-              fmt::format("{}: column '{}' has text that is not UTF-8; save the table as UTF-8", path, feature.name));
+    refuse_if(as_utf8(texts) != texts, "{}: column '{}' has text that is not UTF-8; save the table as UTF-8", path,
+              feature.name);
   }
 }
 

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "report.hpp"
+#include "run.hpp"
 
 namespace halocline::drivers::rlnc {
 

@@ -1,5 +1,3 @@
-#include "report.hpp"
-
 #include <algorithm>
 #include <cmath>
 
@@ -7,18 +5,20 @@
 
 #include <halocline/kernels/checksum.hpp>
 
+#include "run.hpp"
+
 namespace halocline::drivers::rlnc {
 namespace {
 
-Json or_null(double value) { return std::isfinite(value) ? Json(value) : Json(); }
+Json finite_or_null(double value) { return std::isfinite(value) ? Json(value) : Json(); }
 
 Json point_json(const ensemble::CurvePoint& point, double variance) {
   Json json;
   for (const auto& [rows, score] : {std::pair("train", std::optional(point.train)), std::pair("test", point.test)}) {
     const ensemble::Score known = score.value_or(ensemble::Score{NAN, NAN});
-    json[fmt::format("{}_mse", rows)] = or_null(known.error * variance);
-    json[fmt::format("{}_member_mse", rows)] = or_null(known.member_error() * variance);
-    json[fmt::format("{}_ambiguity", rows)] = or_null(known.ambiguity * variance);
+    json[fmt::format("{}_mse", rows)] = finite_or_null(known.error * variance);
+    json[fmt::format("{}_member_mse", rows)] = finite_or_null(known.member_error() * variance);
+    json[fmt::format("{}_ambiguity", rows)] = finite_or_null(known.ambiguity * variance);
   }
   return json;
 }
@@ -74,8 +74,8 @@ Json result_json(const ensemble::Training& training, const Dataset& dataset) {
   result["decay"] = training.decay;
   result["warnings"] = test_warnings(training, dataset);
   result.update(point_json(training.curve.back(), variance));
-  result["train_baseline_mse"] = or_null(baseline(dataset.train) * variance);
-  result["test_baseline_mse"] = or_null(baseline(dataset.test) * variance);
+  result["train_baseline_mse"] = finite_or_null(baseline(dataset.train) * variance);
+  result["test_baseline_mse"] = finite_or_null(baseline(dataset.test) * variance);
   Json& curve = result["curve"];
   for (const ensemble::CurvePoint& point : training.curve) {
     curve["epoch"].push_back(point.epoch);

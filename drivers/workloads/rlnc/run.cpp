@@ -8,7 +8,6 @@
 #include <halocline/kernels/checksum.hpp>
 #include <halocline/solvers/ensemble/schedule.hpp>
 
-#include "report.hpp"
 #include "workloads/checkpoints.hpp"
 #include "workloads/execution.hpp"
 #include "workloads/job_clock.hpp"
@@ -67,8 +66,8 @@ class Progress {
     const Index tenths = 10 * point.epoch / epochs_;
     if (tenths == noted_tenths_ && since_note_.seconds() <= progress_seconds) return;
     const auto mse = [&](const Score& score) { return score.error * spread_ * spread_; };
-    context_.note(fmt::format("epoch {} of {}: train MSE {:.5g}{}", point.epoch, epochs_, mse(point.train),
-                              point.test ? fmt::format(", test MSE {:.5g}", mse(*point.test)) : ""));
+    context_.note("epoch {} of {}: train MSE {:.5g}{}", point.epoch, epochs_, mse(point.train),
+                  point.test ? fmt::format(", test MSE {:.5g}", mse(*point.test)) : "");
     noted_tenths_ = tenths;
     since_note_ = {};
   }

@@ -1,19 +1,14 @@
 #include "workloads/workload.hpp"
 
-#include <limits>
-
 #include <fmt/format.h>
 
 #include <halocline/base/text.hpp>
 #include <halocline/kernels/perceptron/random.hpp>
 #include <halocline/solvers/ensemble/schedule.hpp>
 
-#include "apply.hpp"
-#include "ensemble_file.hpp"
-#include "report.hpp"
+#include "files.hpp"
 #include "run.hpp"
 #include "workloads/execution.hpp"
-#include "workloads/memory.hpp"
 
 namespace halocline::drivers::rlnc {
 namespace {
@@ -72,8 +67,7 @@ class RLNC final : public Workload,
     options.non_negative({"--learning-rate", "R", "Of the first half (default 0.1, or less with a small batch)"},
                          learning_rate_);
     options.choice({"--precision", "single|double", "Of the networks' arithmetic (default single)"}, precision_);
-    options.integer({"--seed", "N", "For weights, bootstraps and generated rows (default 0)"}, problem_.seed, 0,
-                    std::numeric_limits<Index>::max());
+    options.seed("For weights, bootstraps and generated rows", problem_.seed);
     options.integer({"--score-every", "K", "Epochs between points of the curve (default 1)"}, problem_.score_every, 1,
                     max_epochs);
     options.text({"--save", "FILE.json", "Store the ensemble, for 'halocline apply'"}, save_path_);
@@ -116,12 +110,12 @@ class RLNC final : public Workload,
     const Placement& placement = world.topology().placement;
     const Decomposition ring = ensemble::deal_learners(problem_.learners, placement);
     const auto saved = static_cast<double>(save_path_.empty() ? 0 : problem_.learners * problem_.shape.weight_count());
-    check_memory(world,
-                 fmt::format("with {} rows, {} scored epochs and {} learners{}", problem_.train_rows,
-                             problem_.scored_epochs(), problem_.learners, saved > 0 ? ", all saved by rank 0," : ""),
-                 [&, training = memory_of_ranks(problem_, ring, placement)](int rank) {
-                   return std::max(training(rank), rank == 0 ? saved * saving_bytes_per_weight : 0);
-                 });
+    context.check_memory(
+        fmt::format("with {} rows, {} scored epochs and {} learners{}", problem_.train_rows, problem_.scored_epochs(),
+                    problem_.learners, saved > 0 ? ", all saved by rank 0," : ""),
+        [&, training = memory_of_ranks(problem_, ring, placement)](int rank) {
+          return std::max(training(rank), rank == 0 ? saved * saving_bytes_per_weight : 0);
+        });
     context.check_room(save_path_, saved * stored_bytes_per_weight);
     if (source_.path.empty()) {
       dataset_ = make_friedman(problem_.train_rows, problem_.test_rows, problem_.seed);
@@ -180,14 +174,14 @@ class RLNC final : public Workload,
   void check_ring() const {
     const Index order = problem_.order;
     refuse_if(problem_.learners <= 2 * order,
-              fmt::format("--order {} needs at least {} learners, for {} distinct neighbours each, and there are {}; "
-                          "--order 0 is plain bagging",
-                          order, 2 * order + 1, 2 * order, problem_.learners));
+              "--order {} needs at least {} learners, for {} distinct neighbours each, and there are {}; "
+              "--order 0 is plain bagging",
+              order, 2 * order + 1, 2 * order, problem_.learners);
     const double gain = problem_.eta * static_cast<double>(order);
     refuse_if(gain >= 1 - 1e-12,
-              fmt::format("--eta {} with --order {} is unstable: each epoch would multiply an error that the learners "
-                          "share by eta x order = {:.6g}, which must be below 1",
-                          problem_.eta, order, gain));
+              "--eta {} with --order {} is unstable: each epoch would multiply an error that the learners "
+              "share by eta x order = {:.6g}, which must be below 1",
+              problem_.eta, order, gain);
   }
 
   /// ensemble::Training rows, test rows and inputs. Rank 0 reads a table for that, and keeps it.

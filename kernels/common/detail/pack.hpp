@@ -3,7 +3,6 @@
 // One vector register of doubles or floats, on any architecture, through the vector extension of GCC and Clang.
 
 #include <cmath>
-#include <cstddef>
 #include <type_traits>
 #include <utility>
 

@@ -1,8 +1,6 @@
 #include "log_lines.hpp"
 
-#include <algorithm>
 #include <cmath>
-#include <string>
 
 #include <halocline/base/tables/units.hpp>
 #include <halocline/base/text.hpp>

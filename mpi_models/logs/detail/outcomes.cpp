@@ -1,16 +1,15 @@
-#include "outcomes.hpp"
-
 #include <algorithm>
 #include <cstdint>
 #include <map>
 
 #include <fmt/format.h>
 
+#include <halocline/base/refusal.hpp>
 #include <halocline/base/tables/column_names.hpp>
 #include <halocline/base/tables/footer.hpp>
 #include <halocline/base/tables/heading.hpp>
 
-#include "timing_headings.hpp"
+#include "timing_table.hpp"
 
 namespace halocline::logs {
 namespace {
@@ -181,10 +180,8 @@ bool has_no_cores(const Table& table, const TableRow& row) {
 
 std::vector<bool> keep_ended_runs(Table& table) {
   const auto sum = std::ranges::find_if(table.rows, sums_up);
-  if (sum != table.rows.end() && !std::ranges::all_of(table.rows, sums_up)) {
-    throw InputError(fmt::format("{}:{}: this row seems to sum up others; keep only the rows of whole runs",
-                                 table.file_name, sum->line));
-  }
+  if (sum != table.rows.end() && !std::ranges::all_of(table.rows, sums_up))
+    reject("{}:{}: this row seems to sum up others; keep only the rows of whole runs", table.file_name, sum->line);
   std::vector<Outcome> outcomes(table.rows.size());
   for (std::size_t column = 0; column < table.header.cells.size(); ++column) {
     const Evidence evidence(table, column);

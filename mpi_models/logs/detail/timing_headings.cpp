@@ -1,5 +1,3 @@
-#include "timing_headings.hpp"
-
 #include <algorithm>
 #include <cctype>
 
@@ -7,6 +5,8 @@
 
 #include <halocline/base/tables/heading.hpp>
 #include <halocline/base/tables/units.hpp>
+
+#include "timing_table.hpp"
 
 namespace halocline::logs {
 namespace {

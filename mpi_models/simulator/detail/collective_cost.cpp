@@ -1,10 +1,10 @@
-#include "collective_cost.hpp"
-
 #include <algorithm>
 #include <bit>
 #include <tuple>
 
 #include <fmt/format.h>
+
+#include "pricer.hpp"
 
 namespace halocline::detail {
 namespace {

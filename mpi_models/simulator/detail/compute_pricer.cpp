@@ -5,8 +5,8 @@
 
 #include <fmt/format.h>
 
+#include <halocline/base/refusal.hpp>
 #include <halocline/base/statistics.hpp>
-#include <halocline/mpi_models/error.hpp>
 
 namespace halocline::detail {
 namespace {
@@ -32,9 +32,8 @@ ComputePricer::ComputePricer(const Schedule& schedule, const Placement& placemen
       total_work_(schedule.total_work),
       busy_cores_(node_count(placement)),
       busiest_threads_work_(placement.size()) {
-  if (std::ssize(placement) != schedule.ranks) {
-    throw InputError(fmt::format("the schedule has {} ranks and the placement {}", schedule.ranks, placement.size()));
-  }
+  if (std::ssize(placement) != schedule.ranks)
+    reject("the schedule has {} ranks and the placement {}", schedule.ranks, placement.size());
   for (const Seat& seat : placement) busy_cores_[seat.node] += seat.threads;
   if (const int most = std::ranges::max(busy_cores_); machine.cores_per_node > 0 && most > machine.cores_per_node) {
     assumptions_.insert(
@@ -86,10 +85,10 @@ const ComputePricer::UnitCost& ComputePricer::unit_cost(const op::Compute& compu
 
   const auto samples = machine_.compute_samples(compute.kind);
   if (samples.empty() && needed) {
-    throw InputError(fmt::format(
+    reject(
         "the machine file has no compute cost for '{}': run 'halocline probe --append -o FILE' on that machine, or "
         "give predict or advise the time on one core with --work-seconds",
-        compute.kind.substr(0, compute.kind.find('/'))));
+        compute.kind.substr(0, compute.kind.find('/')));
   }
   UnitCost& cost = units_[{bytes, busy, needed, compute.kind}];
   if (samples.empty()) {

@@ -5,7 +5,7 @@
 #include <variant>
 #include <vector>
 
-#include "collective_cost.hpp"
+#include "pricer.hpp"
 
 namespace halocline::detail {
 

@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include <halocline/mpi_models/error.hpp>
+#include <halocline/base/refusal.hpp>
 #include <halocline/mpi_models/transport_choice.hpp>
 
 namespace halocline::detail {
@@ -17,9 +17,9 @@ namespace {
       mechanism == Mechanism::window
           ? "use --transport message"
           : fmt::format("fit a benchmark's log with 'halocline fit --link {}=LOG --append -o FILE'", name);
-  throw InputError(fmt::format(
+  reject(
       "the machine file has no '{}' link, which this layout needs: launch 'halocline probe --append -o FILE' {}, or {}",
-      name, where, otherwise));
+      name, where, otherwise);
 }
 
 /// The repeats' noise, and what the fit misses.

@@ -8,8 +8,8 @@
 #include <fmt/format.h>
 
 #include <halocline/base/files.hpp>
+#include <halocline/base/refusal.hpp>
 #include <halocline/base/text.hpp>
-#include <halocline/mpi_models/error.hpp>
 
 namespace halocline::trace {
 namespace {
@@ -42,7 +42,7 @@ class Parser {
 
  private:
   [[noreturn]] void fail(std::string_view complaint) const {
-    throw InputError(fmt::format("{}: byte {}: {}", input_.path().string(), place_, complaint));
+    reject("{}: byte {}: {}", input_.path().string(), place_, complaint);
   }
 
   void expect(bool satisfied, std::string_view otherwise) const {
@@ -66,8 +66,7 @@ class Parser {
     if (buffer_.empty()) throw InputError(name + ": the file is empty");
     if (!buffer_.starts_with(family)) throw InputError(name + ": this is not a Halocline trace");
     const std::string line = buffer_.substr(0, buffer_.find_first_of("\r\n"));
-    if (line + '\n' != format_line)
-      throw InputError(fmt::format("{}: its format is {}, which needs a later Halocline", name, line));
+    if (line + '\n' != format_line) reject("{}: its format is {}, which needs a later Halocline", name, line);
     expect(take(record_bytes).starts_with(format_line), "its line ends were converted");
   }
 

@@ -1,6 +1,6 @@
 #include "rounds.hpp"
 
-#include <halocline/solvers/heat/schedule.hpp>
+#include <halocline/solvers/heat/costs.hpp>
 
 namespace halocline::heat {
 namespace {

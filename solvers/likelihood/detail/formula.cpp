@@ -6,7 +6,6 @@
 #include <fmt/ranges.h>
 
 #include <halocline/base/text.hpp>
-#include <halocline/mpi_models/error.hpp>
 
 namespace halocline::likelihood {
 namespace {
@@ -29,14 +28,13 @@ class Parser {
 
  private:
   Density density(int depth) {
-    if (depth > max_depth) place_.fail(fmt::format("mixtures are nested more than {} deep", max_depth));
+    if (depth > max_depth) place_.fail("mixtures are nested more than {} deep", max_depth);
     std::vector<std::string> names;
     for (const Shape* shape : all_shapes()) names.emplace_back(shape->name);
     names.emplace_back("mix");
     const std::string_view name = word();
-    if (name.empty() || parse_finite(name) || std::ranges::count(parameters_, name) > 0) {
-      if (!text_.starts_with('(')) place_.fail(fmt::format("expected a shape, one of {}", fmt::join(names, ", ")));
-    }
+    if (name.empty() || parse_finite(name) || std::ranges::count(parameters_, name) > 0)
+      if (!text_.starts_with('(')) place_.fail("expected a shape, one of {}", fmt::join(names, ", "));
     const std::size_t index = place_.look_up(name, "a shape", names);
     if (!take('(')) expected(fmt::format("'(' after {}", name));
     return index < all_shapes().size() ? Density{shape(*all_shapes()[index])} : mixture(depth);
@@ -45,7 +43,7 @@ class Parser {
   Density mixture(int depth) {
     const Operand fraction = operand(mix_usage);
     if (!fraction.varies() && (fraction.constant < 0 || fraction.constant > 1))
-      place_.fail(fmt::format("the fraction of a mix must be from 0 to 1, not {}", fraction.constant));
+      place_.fail("the fraction of a mix must be from 0 to 1, not {}", fraction.constant);
     Density terms;
     for (const bool second : {false, true}) {
       if (!take(',')) expected("','", mix_usage);
@@ -71,16 +69,16 @@ class Parser {
     }
     const std::size_t count = term.arguments.size();
     if (shape.series && count > max_arguments)
-      place_.fail(fmt::format("{} takes at most {} coefficients", shape.name, max_arguments));
+      place_.fail("{} takes at most {} coefficients", shape.name, max_arguments);
     if (!shape.series && count != names.size())
-      place_.fail(fmt::format("{} takes {} argument(s), not {}; {}", shape.name, names.size(), count, usage));
+      place_.fail("{} takes {} argument(s), not {}; {}", shape.name, names.size(), count, usage);
     return term;
   }
 
   Operand operand(std::string_view usage) {
     const std::string_view name = word();
     if (name.empty()) expected("a number or a parameter", usage);
-    if (text_.starts_with('(')) place_.fail(fmt::format("expected a number or a parameter at '{}('; {}", name, usage));
+    if (text_.starts_with('(')) place_.fail("expected a number or a parameter at '{}('; {}", name, usage);
     if (const auto number = parse_finite(name)) return {.constant = *number};
     return {.parameter = place_.look_up(name, "a number or a parameter", parameters_)};
   }
@@ -108,7 +106,7 @@ class Parser {
   [[noreturn]] void expected(std::string_view what, std::string_view hint = "") const {
     const std::string where =
         text_.empty() ? "the formula's end" : fmt::format("'{:.20}'", text_.substr(0, text_.find('\n')));
-    place_.fail(fmt::format("expected {} at {}{}{}", what, where, hint.empty() ? "" : "; ", hint));
+    place_.fail("expected {} at {}{}{}", what, where, hint.empty() ? "" : "; ", hint);
   }
 
   std::string_view text_;  // what is left

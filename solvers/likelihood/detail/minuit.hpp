@@ -3,8 +3,6 @@
 // Minuit2's MIGRAD, HESSE and MINOS on an Objective. No other file knows Minuit2.
 
 #include <memory>
-#include <optional>
-#include <vector>
 
 #include <halocline/solvers/likelihood/fit.hpp>
 

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <vector>
 
 #include <halocline/kernels/likelihood/events.hpp>
 #include <halocline/kernels/likelihood/model.hpp>
+#include <halocline/mpi_models/exact_sum.hpp>
 
 namespace halocline::likelihood {
 
@@ -16,5 +18,9 @@ void generate(const Space& space, const Model& model, const Values& values, std:
 
 /// A draw from Poisson's distribution, independent of the events of that seed.
 Index draw_count(double mean, std::uint64_t seed);
+
+/// For each of `bins` equal parts of the range, the sum of its events' weights and then that of their squares.
+template <class Space>
+std::vector<ExactSum> histogram(const Space& space, const Events& events, int observable, Range range, int bins);
 
 }  // namespace halocline::likelihood

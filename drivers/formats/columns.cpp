@@ -1,3 +1,5 @@
+#include "formats/columns.hpp"
+
 #include <algorithm>
 #include <cmath>
 
@@ -5,8 +7,9 @@
 #include <fmt/ranges.h>
 
 #include <halocline/base/files.hpp>
+#include <halocline/base/refusal.hpp>
+#include <halocline/base/tables/table_stream.hpp>
 
-#include "formats/columns.hpp"
 #include "formats/npy.hpp"
 
 namespace halocline::drivers {
@@ -32,8 +35,8 @@ class NpyColumns final : public ColumnReader {
       for (Index row = 0; row < count; ++row) {
         values[row] = scalar.load(reinterpret_cast<const std::byte*>(&bytes[row * stride_]));
         if (std::isfinite(values[row])) continue;
-        throw InputError(fmt::format("{}: row {} (from 0), column '{}': the value is {}", file_.path().string(),
-                                     done_ + row, names_[i], values[row]));
+        reject("{}: row {} (from 0), column '{}': the value is {}", file_.path().string(), done_ + row, names_[i],
+               values[row]);
       }
     }
     done_ += count;
@@ -50,9 +53,8 @@ class NpyColumns final : public ColumnReader {
     const auto wanted = std::ssize(names_);
     const std::vector<Index> shape = header.shape.size() == 1 ? std::vector<Index>{header.shape[0], 1} : header.shape;
     if (shape.size() != 2 || std::ranges::count(shape, wanted) == 0) {
-      throw InputError(fmt::format("{}: its shape is ({}), and should be (N, {}) with the columns {}",
-                                   file_.path().string(), fmt::join(header.shape, ", "), wanted,
-                                   fmt::join(names_, ", ")));
+      reject("{}: its shape is ({}), and should be (N, {}) with the columns {}", file_.path().string(),
+             fmt::join(header.shape, ", "), wanted, fmt::join(names_, ", "));
     }
     const bool transposed = shape[1] != wanted;
     const bool by_column = transposed != header.fortran_order;
@@ -68,8 +70,7 @@ class NpyColumns final : public ColumnReader {
     for (const std::size_t index : find_columns(field_names, names_, file_.path().string())) {
       const auto& [name, scalar, offset] = header.fields[index];
       if (!scalar.is_number())
-        throw InputError(
-            fmt::format("{}: its field '{}' does not hold one real number a row", file_.path().string(), name));
+        reject("{}: its field '{}' does not hold one real number a row", file_.path().string(), name);
       columns_.push_back({scalar, header.data_offset + offset});
     }
     for (const Index extent : header.shape) rows_ *= extent;
@@ -84,10 +85,32 @@ class NpyColumns final : public ColumnReader {
   Index done_ = 0;
 };
 
+class TableColumns final : public ColumnReader {
+ public:
+  TableColumns(const std::string& path, const std::vector<std::string>& names, const DecimalMark& mark)
+      : stream_(path, names), mark_(mark) {
+    for (const std::size_t index : stream_.columns()) columns_.push_back({index});
+  }
+
+  Batch next() override {
+    if (stream_.table().rows.empty()) return {};
+    Batch batch = read_numbers(stream_.table(), columns_, mark_);
+    stream_.advance();
+    return batch;
+  }
+
+ private:
+  TableStream stream_;
+  std::vector<NumberColumn> columns_;
+  DecimalMark mark_;
+};
+
 }  // namespace
 
-std::unique_ptr<ColumnReader> open_npy_columns(const std::string& path, const std::vector<std::string>& names) {
-  return std::make_unique<NpyColumns>(path, inspect_npy(path, NpyTypes::numbers_or_records), names);
+std::unique_ptr<ColumnReader> open_columns(const std::string& path, const std::vector<std::string>& names,
+                                           const DecimalMark& mark) {
+  if (is_npy(path)) return std::make_unique<NpyColumns>(path, inspect_npy(path, NpyTypes::numbers_or_records), names);
+  return std::make_unique<TableColumns>(path, names, mark);
 }
 
 }  // namespace halocline::drivers

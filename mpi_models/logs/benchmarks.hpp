@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -33,5 +34,14 @@ inline PingPongData read_ping_pong(std::string_view text, const std::string& fil
   auto log = read_benchmark_log(text, file_name);
   return log ? std::move(*log) : read_time_table(text, file_name, units);
 }
+
+struct MessageRates {
+  /// The seconds from one message to the next, of all pairs together.
+  std::map<std::int64_t, std::vector<Sample>> by_pairs;
+  std::vector<std::string> warnings;
+};
+
+/// The tables of osu_mbw_mr, wherever they lie in a log. Throws InputError if there are none.
+MessageRates read_message_rates(std::string_view text, const std::string& file_name);
 
 }  // namespace halocline::logs

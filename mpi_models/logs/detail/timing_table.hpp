@@ -1,13 +1,13 @@
 #pragma once
 
-// What the columns of a user's table of timings hold, by their headings.
-
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include <halocline/base/tables/table.hpp>
+
+// What the columns and the rows of a user's table of timings hold.
 
 namespace halocline::logs {
 
@@ -28,5 +28,10 @@ struct TimeUnit {
 
 /// By the column's heading, or as `given` by --time-unit. Throws InputError where they disagree or leave it open.
 TimeUnit time_unit_of(const Table& table, std::size_t column, const std::string& given);
+
+/// Leaves the rows of a table of timings that are runs that have ended, and says of each whether it failed. The others
+/// are jobs that wait, still run or never began, and the steps of jobs. Throws InputError for a row that could be
+/// either.
+std::vector<bool> keep_ended_runs(Table& table);
 
 }  // namespace halocline::logs
