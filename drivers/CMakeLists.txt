@@ -37,6 +37,11 @@ halocline_add_workloads(heat products mlfit rlnc farm balance app recording)
 halocline_drivers_box(study USES drivers/workloads mpi_models/logs)
 halocline_drivers_box(cli USES drivers/study comm/probe kernels/copy HEADERS_OF CLI11::CLI11 WITHOUT main.cpp)
 
+# These mostly wait for others, and build a quarter sooner so.
+foreach(folder IN ITEMS launch study cli)
+  target_compile_options(halocline-drivers-${folder} PRIVATE $<$<CONFIG:Release>:-O1>)
+endforeach()
+
 # The tour looks for the virtual cluster and a machine file beside the program, in the build tree as in an installation.
 configure_file(launch/vcluster "${PROJECT_BINARY_DIR}/libexec/halocline/vcluster" COPYONLY)
 configure_file(../examples/machines/csd3-2020.json "${PROJECT_BINARY_DIR}/share/halocline/machines/csd3-2020.json" COPYONLY)

@@ -10,12 +10,15 @@ namespace {
 constexpr const char* training_kind = "farm";
 constexpr double working_set_bytes = 8192;  // it stays in the first cache
 
-/// Its unit is a weight and a row in one epoch. Rows go in tiles, of which a part costs as much as a whole.
+/// Its unit is a weight and a row in one epoch. Rows go in tiles, of 16 with the widest vectors, of which a part costs
+/// as much as a whole.
 double units_per_epoch(perceptron::Shape shape) {
   return static_cast<double>(shape.weight_count() * perceptron::round_up(shape.inputs, 16));
 }
 
-/// Lognormal, as fitted to the generated drift with the default options.
+/// Lognormal, as fitted to the generated drift with the default options. Over four seeds, its networks take 19,300,
+/// 32,000, 46,500 and 76,300 epochs on average to reach 1e-3, 1e-4, 1e-5 and 1e-7, which this line meets within 5 %.
+/// Their coefficient of variation gives a sigma of 1.1 to 1.2.
 std::vector<double> assumed_epochs(const Problem& problem, const Level& level) {
   constexpr double sigma = 1.1;
   constexpr double mean_per_decade = 13500;

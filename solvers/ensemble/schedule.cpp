@@ -18,14 +18,21 @@ struct Stage {
   double operations = 0;
 };
 
-/// A tanh counts as 14 operations. Rows and batches are padded as for the widest vectors.
+// The counts below are operations on a row in kernels/perceptron/perceptron.cpp. The probe times the same counts, so
+// only their proportions matter, in carrying its shape over to another.
+
+/// `forward`: for each unit, a multiply-add an input, 14 for the tanh, and one for the output. Then about 10 to tally.
 Stage predicting(const Problem& problem, Index rows) {
   const auto [inputs, hidden] = problem.shape;
   return {fmt::format("rlnc/{}/predict", name_of(problem.precision)),
           static_cast<double>(rows) * (hidden * (inputs + 15.0) + 10)};
 }
 
-/// Fewer than seven units are no faster to train: each step then waits for the one before.
+/// `step`: a unit takes the 15 of `forward` and 5 in `backward`, a row's column 6 in `gather`, and the error about 30.
+/// `update_units` takes a multiply-add a weight for each row, and two for each batch; the rest of a batch is
+/// `update_output` and the loops' starts, on 16 lanes. Rows are padded to the widest vector, 64 bytes, and batches to a
+/// tile of two. A target takes 6 for each neighbour on a side. Fewer than seven units are no faster to train: each step
+/// then waits for the one before.
 Stage adjusting(const Problem& problem) {
   const int inputs = problem.shape.inputs;
   const int hidden = std::max(problem.shape.hidden, 7);
@@ -40,6 +47,7 @@ Stage adjusting(const Problem& problem) {
 }
 
 /// What a thread goes through for one learner. It is the same for each, so their number matters little.
+/// That is the table by rows and by tiles, and about ten numbers a row of targets, outputs, order and padding.
 double working_set_bytes(const Problem& problem) {
   return static_cast<double>(problem.train_rows * problem.real_bytes()) * (2.0 * problem.shape.inputs + 10);
 }
