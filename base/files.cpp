@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <cerrno>
-#include <cstdio>
 #include <random>
 #include <system_error>
 
@@ -91,9 +90,8 @@ void PendingFile::reserve(std::int64_t bytes) const {
     throw Error(failure("write", target_));
   }
   // Unlike posix_fallocate, this does not write the whole file where the file system cannot reserve.
-  if (fallocate(descriptor_, 0, 0, bytes) != 0 && (errno == ENOSPC || errno == EDQUOT || errno == EFBIG)) {
+  if (fallocate(descriptor_, 0, 0, bytes) != 0 && (errno == ENOSPC || errno == EDQUOT || errno == EFBIG))
     throw Error(failure("write", target_));
-  }
 }
 
 void PendingFile::commit() {

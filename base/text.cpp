@@ -9,7 +9,7 @@
 namespace halocline {
 namespace {
 
-constexpr std::string_view white_space = " \t\r\n\v\f";
+constexpr bool is_white(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
 
 template <class T>
 std::optional<T> parse(std::string_view text) {
@@ -41,9 +41,9 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 }
 
 std::string_view trim(std::string_view text) {
-  const auto first = text.find_first_not_of(white_space);
-  if (first == std::string_view::npos) return {};
-  return text.substr(first, text.find_last_not_of(white_space) - first + 1);
+  while (!text.empty() && is_white(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_white(text.back())) text.remove_suffix(1);
+  return text;
 }
 
 std::string lower_case(std::string_view text) {
@@ -67,7 +67,7 @@ std::vector<std::string_view> split_at(std::string_view text, char separator) {
 std::vector<std::string_view> words_of(std::string_view text) {
   std::vector<std::string_view> found;
   for (text = trim(text); !text.empty(); text = trim(text.substr(found.back().size()))) {
-    found.push_back(text.substr(0, text.find_first_of(white_space)));
+    found.emplace_back(text.begin(), std::ranges::find_if(text, is_white));
   }
   return found;
 }

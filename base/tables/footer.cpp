@@ -29,7 +29,7 @@ Summary summary_of(const std::string& label) {
       {"average", mean},  {"avg", mean},      {"mean", mean},       {"median", mean},  {"std", other},
       {"stdev", other},   {"stddev", other},  {"std dev", other},   {"min", other},    {"max", other},
       {"minimum", other}, {"maximum", other}, {"count", other},     {"all", other},    {"overall", other}};
-  const auto found = labels.find(label);
+  const auto found = label.empty() ? labels.end() : labels.find(label);  // most rows have none
   return found == labels.end() ? none : found->second;
 }
 

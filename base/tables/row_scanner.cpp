@@ -24,67 +24,71 @@ void remove_emphasis(std::string& cell) {
     cell = cell.substr(1, cell.size() - 2);
 }
 
-/// One row, as libcsv splits it.
-class CsvRow {
+/// Has libcsv split one row at a time.
+class Splitter {
  public:
-  CsvRow(char separator, char quote, std::vector<std::string>& cells) : spaced_(separator == ' '), cells_(cells) {
-    csv_init(&parser_, 0);
+  Splitter() { csv_init(&parser_, 0); }
+  Splitter(const Splitter&) = delete;
+  Splitter& operator=(const Splitter&) = delete;
+  ~Splitter() { csv_free(&parser_); }
+
+  /// Of the row with which `text` begins. Returns its length, with its line break; 0 if it is faulty.
+  std::size_t split(std::string_view text, char separator, char quote, std::vector<std::string>& cells) {
     csv_set_delim(&parser_, separator);
     csv_set_quote(&parser_, quote);
-    cells_.clear();
-  }
-  CsvRow(const CsvRow&) = delete;
-  CsvRow& operator=(const CsvRow&) = delete;
-  ~CsvRow() { csv_free(&parser_); }
-
-  /// The length of the row with which `text` begins, with its line break; 0 if it is faulty.
-  std::size_t read(std::string_view text) {
+    (cells_ = &cells)->clear();
+    ended_ = hard_spaces_ = false;
     std::size_t length = 0;
-    for (std::string spaced; !ended_ && length < text.size();) {
+    bool sound = true;
+    for (std::string spaced; sound && !ended_ && length < text.size();) {
       std::string_view line = text.substr(length, std::min(text.find('\n', length), text.size() - 1) + 1 - length);
       length += line.size();
-      if (spaced_) {
+      hard_spaces_ = hard_spaces_ || line.find("\u00a0") != std::string_view::npos;
+      if (separator == ' ') {
         std::ranges::replace(spaced = line, '\t', ' ');
         line = spaced;
       }
       // A quote in a cell that has not begun with one, as in 5", is only a character.
-      for (line.remove_prefix(parse(line, strict)); !line.empty(); line.remove_prefix(parse(line, strict))) {
-        if (parser_.quoted != 0) return 0;
-        line.remove_prefix(parse(line.substr(0, 1), 0));
-      }
+      for (parse(line, CSV_STRICT); !line.empty() && parser_.quoted == 0; parse(line, CSV_STRICT)) parse(line, 0, 1);
+      sound = line.empty();
     }
-    return csv_fini(&parser_, take_cell, end_row, this) == 0 ? length : 0;
+    csv_set_opts(&parser_, options | CSV_STRICT | CSV_STRICT_FINI);
+    if (csv_fini(&parser_, take_cell, end_row, this) == 0) return sound ? length : 0;
+    csv_set_opts(&parser_, options);
+    csv_fini(&parser_, nullptr, nullptr, nullptr);  // forgets the open quote
+    return 0;
   }
 
  private:
-  static constexpr int strict = CSV_STRICT | CSV_STRICT_FINI;
+  static constexpr int options = CSV_REPALL_NL | CSV_EMPTY_IS_NULL;
 
-  std::size_t parse(std::string_view text, int options) {
-    csv_set_opts(&parser_, CSV_REPALL_NL | CSV_EMPTY_IS_NULL | options);
-    return csv_parse(&parser_, text.data(), text.size(), take_cell, end_row, this);
+  /// Takes off what libcsv accepts.
+  void parse(std::string_view& text, int strictness, std::size_t most = std::string_view::npos) {
+    csv_set_opts(&parser_, options | strictness);
+    text.remove_prefix(csv_parse(&parser_, text.data(), std::min(text.size(), most), take_cell, end_row, this));
   }
 
-  static void end_row(int, void* row) { static_cast<CsvRow*>(row)->ended_ = true; }
+  static void end_row(int, void* self) { static_cast<Splitter*>(self)->ended_ = true; }
 
-  static void take_cell(void* characters, std::size_t length, void* row) {
-    const bool spaced = static_cast<CsvRow*>(row)->spaced_;
-    std::vector<std::string>& cells = static_cast<CsvRow*>(row)->cells_;
+  static void take_cell(void* characters, std::size_t length, void* self) {
+    const Splitter& splitter = *static_cast<Splitter*>(self);
+    const bool spaced = splitter.parser_.delim_char == ' ';
+    std::vector<std::string>& cells = *splitter.cells_;
     if (spaced && characters == nullptr) return;
-    std::string cell(trim({static_cast<const char*>(characters), length}));
-    for (auto found = cell.find("\u00a0"); found != std::string::npos; found = cell.find("\u00a0"))
+    std::string& cell = cells.emplace_back(trim({static_cast<const char*>(characters), length}));
+    for (std::size_t found = 0; splitter.hard_spaces_ && (found = cell.find("\u00a0")) != std::string::npos;)
       cell = std::string(trim(cell.replace(found, 2, " ")));
     // Between spaces, the unit in "time (us)" and the mark in "# size" are not cells of their own.
-    if (spaced && !cells.empty() && (cell.starts_with('(') || cell.starts_with('[') || cells.back() == "#")) {
-      cells.back() += ' ' + cell;
-    } else {
-      cells.push_back(std::move(cell));
+    if (spaced && cells.size() > 1 && (cell.starts_with('(') || cell.starts_with('[') || cells.end()[-2] == "#")) {
+      cells.end()[-2] += ' ' + cell;
+      cells.pop_back();
     }
   }
 
   csv_parser parser_{};
+  std::vector<std::string>* cells_ = nullptr;
   bool ended_ = false;
-  bool spaced_;
-  std::vector<std::string>& cells_;
+  bool hard_spaces_ = false;
 };
 
 }  // namespace
@@ -99,7 +103,7 @@ bool RowScanner::next(TableRow& row) {
     }
     row.line = line_;
     row.begins_quoted = line.starts_with('"');
-    if (separator_ != ' ' || !read_aligned(cells)) read_separated(cells);
+    if (separator_ != ' ' || !read_aligned(line, cells)) read_separated(line, cells);
     if (separator_ == '|' && line.starts_with('|')) std::ranges::for_each(cells, remove_emphasis);
     if (std::ranges::all_of(cells, &std::string::empty)) continue;
     ++line_;
@@ -126,8 +130,7 @@ std::vector<RowScanner::Span> RowScanner::spans_of(std::string_view line) {
 }
 
 /// Reads nothing unless each of the line's words lies within a column.
-bool RowScanner::read_aligned(std::vector<std::string>& cells) {
-  const std::string_view line = line_at(at_);
+bool RowScanner::read_aligned(std::string_view line, std::vector<std::string>& cells) {
   if (const std::string_view below = line_at(at_ + line.size() + 1); is_rule(below)) columns_ = spans_of(below);
   if (columns_.size() < 2 || line.find_first_of("\t\"") != std::string_view::npos) return false;
   const std::vector<Span> words = spans_of(line);
@@ -145,11 +148,12 @@ bool RowScanner::read_aligned(std::vector<std::string>& cells) {
 }
 
 /// In a line whose quotes do not enclose cells, as in "Big" Ben, they are only characters.
-void RowScanner::read_separated(std::vector<std::string>& cells) {
+void RowScanner::read_separated(std::string_view line, std::vector<std::string>& cells) {
   const std::string_view rest = text_.substr(at_);
-  std::size_t length = CsvRow(separator_, '"', cells).read(rest);
-  if (length == 0) length = CsvRow(separator_, '\n', cells).read(line_at(at_)) + 1;  // which no line holds
-  line_ += std::ranges::count(rest.substr(0, length - 1), '\n');
+  thread_local Splitter splitter;  // for its buffer
+  std::size_t length = splitter.split(rest, separator_, '"', cells);
+  if (length == 0) length = splitter.split(line, separator_, '\n', cells) + 1;  // which no line holds
+  if (length > line.size() + 1) line_ += std::ranges::count(rest.substr(0, length - 1), '\n');
   at_ = std::min(at_ + length, text_.size());
   while (!cells.empty() && cells.back().empty()) cells.pop_back();
 }

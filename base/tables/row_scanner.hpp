@@ -36,8 +36,8 @@ class RowScanner {
 
   [[nodiscard]] std::string_view line_at(std::size_t start) const;
   static std::vector<Span> spans_of(std::string_view line);
-  void read_separated(std::vector<std::string>& cells);
-  bool read_aligned(std::vector<std::string>& cells);
+  void read_separated(std::string_view line, std::vector<std::string>& cells);
+  bool read_aligned(std::string_view line, std::vector<std::string>& cells);
 
   std::string_view text_;
   char separator_;

@@ -52,9 +52,8 @@ class Exchange::Engine {
   void start(Direction direction) {
     if (abandoned_) throw Error("an exchange was abandoned, so its plan cannot start again");
     if (in_flight_) throw Error("an exchange was started twice without a finish");
-    if (direction == Direction::reverse && !reversible_) {
+    if (direction == Direction::reverse && !reversible_)
       throw Error("a reverse exchange needs both pack and unpack on every channel");
-    }
     const tracing::Scope traced(tracing::Activity::send, "Exchange::start");
     in_flight_ = true;
     direction_ = direction;
@@ -119,9 +118,8 @@ class Exchange::Engine {
 
   [[nodiscard]] Mechanism mechanism_to(int peer) const {
     const auto found = routes_.peers().find(peer);
-    if (found == routes_.peers().end() || &found->second == self_) {
+    if (found == routes_.peers().end() || &found->second == self_)
       throw Error(fmt::format("rank {} has no link to rank {}", routes_.comm().rank(), peer));
-    }
     return found->second.route.mechanism;
   }
 

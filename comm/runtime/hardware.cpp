@@ -1,6 +1,5 @@
 #include <algorithm>
 
-#include <fmt/ranges.h>
 #include <hwloc.h>
 
 #include <halocline/base/text.hpp>
@@ -59,17 +58,15 @@ HardwareMap::HardwareMap(const std::string& synthetic) {
   hwloc_topology_t topology = nullptr;
   if (hwloc_topology_init(&topology) != 0) throw Error("hwloc cannot start");
   topology_.reset(topology, hwloc_topology_destroy);
-  if (!synthetic.empty() && hwloc_topology_set_synthetic(topology, synthetic.c_str()) != 0) {
+  if (!synthetic.empty() && hwloc_topology_set_synthetic(topology, synthetic.c_str()) != 0)
     throw InputError("hwloc does not understand the topology '" + synthetic + "'");
-  }
   if (hwloc_topology_load(topology) != 0) throw Error("hwloc cannot read this machine's topology");
 }
 
 std::string HardwareMap::own_processors() const {
   const Bitmap processors = make_bitmap();
-  if (hwloc_get_cpubind(topology_.get(), processors.get(), HWLOC_CPUBIND_PROCESS) != 0) {
+  if (hwloc_get_cpubind(topology_.get(), processors.get(), HWLOC_CPUBIND_PROCESS) != 0)
     hwloc_bitmap_copy(processors.get(), hwloc_topology_get_allowed_cpuset(topology_.get()));
-  }
   std::string list(hwloc_bitmap_list_snprintf(nullptr, 0, processors.get()), '\0');
   hwloc_bitmap_list_snprintf(list.data(), list.size() + 1, processors.get());
   return list;

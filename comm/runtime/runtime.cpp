@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <cstdlib>
 #include <exception>
-#include <string_view>
 
 #include <Kokkos_Core.hpp>
 

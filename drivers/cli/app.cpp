@@ -11,7 +11,6 @@
 
 #include "cli/command_line.hpp"
 #include "launch/signals.hpp"
-#include "workloads/context.hpp"
 
 namespace halocline::drivers {
 namespace {

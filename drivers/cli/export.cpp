@@ -1,4 +1,3 @@
-
 #include <halocline/base/files.hpp>
 
 #include "cli/commands.hpp"

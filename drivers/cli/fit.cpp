@@ -1,7 +1,6 @@
 #include <map>
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <halocline/base/tables/text_file.hpp>
 #include <halocline/base/text.hpp>

@@ -1,7 +1,6 @@
 #include <cmath>
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <halocline/base/files.hpp>
 #include <halocline/base/refusal.hpp>

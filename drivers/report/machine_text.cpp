@@ -86,9 +86,8 @@ std::vector<std::string> emulations(const Machine& machine) {
 Report describe_machine(const Machine& machine) {
   TextTable about("ll");
   if (!machine.name.empty()) about.add({"machine", machine.name});
-  if (machine.cores_per_node > 0) {
+  if (machine.cores_per_node > 0)
     about.add({"node", fmt::format("{} core(s) in {} socket(s)", machine.cores_per_node, machine.sockets_per_node)});
-  }
   if (machine.memory_bytes_per_node > 0) about.add({"memory", format_bytes(machine.memory_bytes_per_node) + " a node"});
   for (const auto& [key, value] : machine.notes) add_members({{key, Json::parse(value)}}, about);
   std::string text = about.str();

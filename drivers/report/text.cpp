@@ -1,7 +1,6 @@
 #include "report/text.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <halocline/base/tables/text_file.hpp>
 

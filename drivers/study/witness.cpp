@@ -13,7 +13,6 @@
 #include <halocline/comm/hardware.hpp>
 #include <halocline/mpi_models/trace/recorder_protocol.hpp>
 
-#include "launch/process.hpp"
 #include "report/text.hpp"
 
 namespace halocline::drivers::study {

@@ -37,11 +37,11 @@ Machine Context::read_machine(const std::string& path) const {
   Machine machine = parse_machine(from_root([&] { return read_text(path); }), path);
   for (const auto& [mechanism, link] : machine.links) {
     if (const double seconds = link.one_way.seconds(1024); seconds > 0.5) {
-      warn(fmt::format("{}: 1 KiB takes {} on '{}'; beta and tau are in seconds", path, format_seconds(seconds),
-                       name_of(mechanism)));
+      warn("{}: 1 KiB takes {} on '{}'; beta and tau are in seconds", path, format_seconds(seconds),
+           name_of(mechanism));
     }
   }
-  for (const std::string& doubt : misspelt_keys(machine)) warn(fmt::format("{}: {}", path, doubt));
+  for (const std::string& doubt : misspelt_keys(machine)) warn("{}: {}", path, doubt);
   return machine;
 }
 

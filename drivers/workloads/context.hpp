@@ -48,7 +48,7 @@ struct Context {
 
   // Collective: rank 0 does the work, and every rank gets its result or its error.
   template <class Work>
-  auto from_root(const Work& work) const {
+  [[nodiscard]] auto from_root(const Work& work) const {
     return world == nullptr ? work() : halocline::from_root(*world, work);
   }
   void do_on_root(const std::function<void()>& work) const;

@@ -4,8 +4,6 @@
 #include <cmath>
 #include <ranges>
 
-#include <fmt/ranges.h>
-
 namespace halocline::drivers {
 namespace {
 

@@ -38,9 +38,8 @@ class Poller {
 
 template <int Dim>
 void check(const DiffusionPass& pass, const Field<Dim>& from, const Field<Dim>& to) {
-  if (pass.steps < 1 || pass.steps > max_pass_steps(Dim)) {
+  if (pass.steps < 1 || pass.steps > max_pass_steps(Dim))
     throw Error(fmt::format("a pass in {}D takes 1 to {} steps, not {}", Dim, max_pass_steps(Dim), pass.steps));
-  }
   if (from.data() == to.data()) throw Error("a diffusion pass cannot write the field that it reads");
   const Box read = grow(pass.box, pass.steps, pass.domain);
   for (int axis = 0; axis < max_dimensions; ++axis) {

@@ -122,9 +122,8 @@ std::pair<NodeMap, double> search(const Decomposition& decomposition, const Plac
     for (const Walk& walk : promising_walks(decomposition, weight, nodes)) {
       consider(follow(walk, decomposition.blocks(), seats));
     }
-    if (decomposition.ranks() <= max_swapping_ranks) {
+    if (decomposition.ranks() <= max_swapping_ranks)
       consider(graph.improve(best.first, swaps_per_rank * decomposition.ranks()));
-    }
   }
   if (const double cut = graph.cut(present); cut <= best.second) best = {present, cut};
   return best;

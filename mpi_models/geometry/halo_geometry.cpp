@@ -1,4 +1,3 @@
-
 #include <halocline/base/refusal.hpp>
 #include <halocline/mpi_models/halo_geometry.hpp>
 

@@ -8,7 +8,6 @@
 #include <utility>
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <halocline/base/refusal.hpp>
 #include <halocline/base/text.hpp>
@@ -157,9 +156,8 @@ class LogReader {
     if (other_mode) set_title("NetPIPE, streaming or in both directions", false);
     const auto row = netpipe_row(words);
     if (!row) {
-      if (words.size() == 3 && parse_integer(words[0]) && !title_ && netpipe_.size() >= min_netpipe_rows) {
+      if (words.size() == 3 && parse_integer(words[0]) && !title_ && netpipe_.size() >= min_netpipe_rows)
         warn("this row's rate does not agree with its size and time, so it is not read");
-      }
       return;
     }
     if (row->bytes <= std::exchange(netpipe_bytes_, row->bytes)) {  // a new run
@@ -245,9 +243,8 @@ class LogReader {
     const bool stray = table.columns > 0 && log_number(time) > 0 && decimals(time) != table.decimals &&
                        (table.interrupted || log_number(time) < table.last_microseconds / 2);
     if (!shaped || cut_off || stray) {
-      if (cut_off || (!time.empty() && std::isdigit(static_cast<unsigned char>(time[0])) != 0)) {
+      if (cut_off || (!time.empty() && std::isdigit(static_cast<unsigned char>(time[0])) != 0))
         warn("this row is cut short or mixed with other output, so it is not read");
-      }
       return false;
     }
     const double microseconds = log_number(time).value_or(0);

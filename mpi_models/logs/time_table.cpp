@@ -4,7 +4,6 @@
 #include <map>
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <halocline/base/refusal.hpp>
 #include <halocline/base/tables/heading.hpp>

@@ -146,9 +146,8 @@ Machine parse_machine(std::string_view text, std::string_view file_name) {
   if (const auto name = root.find("name")) machine.name = name->text();
   if (const auto cores = root.find("cores_per_node"))
     machine.cores_per_node = static_cast<int>(cores->whole(1, max_cores));
-  if (const auto sockets = root.find("sockets_per_node")) {
+  if (const auto sockets = root.find("sockets_per_node"))
     machine.sockets_per_node = static_cast<int>(sockets->whole(1, max_cores));
-  }
   if (const auto memory = root.find("memory_bytes_per_node")) machine.memory_bytes_per_node = memory->non_negative();
   if (const auto links = root.find("links")) {
     for (const std::string& name : links->keys()) {

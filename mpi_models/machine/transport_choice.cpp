@@ -11,9 +11,8 @@ TransportChoice choose_transport(const Machine& machine, const Seat& a, const Se
     return link == nullptr ? std::nullopt : std::optional((exchanges ? *link->exchange : link->one_way).seconds(bytes));
   };
   TransportChoice choice{.window_seconds = seconds(window), .message_seconds = seconds(message)};
-  if (message != nullptr && (window == nullptr || choice.message_seconds < choice.window_seconds)) {
+  if (message != nullptr && (window == nullptr || choice.message_seconds < choice.window_seconds))
     choice.transport = Transport::message;
-  }
   return choice;
 }
 

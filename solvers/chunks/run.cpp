@@ -1,7 +1,6 @@
 #include <algorithm>
 
 #include <halocline/base/statistics.hpp>
-#include <halocline/comm/balancer.hpp>
 #include <halocline/comm/codec.hpp>
 #include <halocline/solvers/chunks/run.hpp>
 #include <halocline/solvers/chunks/schedule.hpp>

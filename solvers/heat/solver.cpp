@@ -1,4 +1,3 @@
-
 #include <halocline/base/refusal.hpp>
 #include <halocline/kernels/diffusion.hpp>
 #include <halocline/solvers/heat/costs.hpp>

@@ -99,9 +99,8 @@ std::string Objective::explain(const Values& values, std::string_view when) {
   // A negative part is to blame before one that is only zero.
   std::pair<double, std::string> worst{HUGE_VAL, ""};
   for (int species = 0; species < std::ssize(model_.species); ++species) {
-    if (const double yield = model_.species[species].yield.at(values); yield <= 0 && yield < worst.first) {
+    if (const double yield = model_.species[species].yield.at(values); yield <= 0 && yield < worst.first)
       worst = {yield, named.describe_yield(species, fmt::format("has a yield of {} {}", yield, at), when)};
-    }
     for (int i = 0; i < std::ssize(event); ++i) {
       const double density = Curve(model_.species[species].densities[i], model_.ranges[i], values).at(event[i]);
       const double badness = std::isfinite(density) ? density : -HUGE_VAL;

@@ -1,4 +1,3 @@
-
 #include <halocline/comm/link_probe.hpp>
 #include <halocline/solvers/products/schedule.hpp>
 

@@ -10,6 +10,7 @@ namespace halocline::test {
 namespace {
 
 using namespace drivers::mlfit;  // NOLINT(google-build-using-namespace)
+using namespace likelihood;      // NOLINT(google-build-using-namespace)
 
 /// The stored model, with one change.
 NamedModel changed(const std::string& from = "", const std::string& to = "") {

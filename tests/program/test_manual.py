@@ -102,8 +102,10 @@ class Manual(ProgramTest):
 
     def test_every_installed_header_is_listed(self):
         tables = (ROOT / "docs/headers.md").read_text().split("`<halocline/")[1:]
-        listed = {table.partition("...")[0] + name for table in tables for name in re.findall(r"`([\w/]+\.hpp)`", table)}
-        shown = {str(path).partition("/public/halocline/")[2] for path in BUILD.glob("views/*/public/halocline/**/*.hpp")}
+        listed = {table.partition("...")[0] + name
+                  for table in tables for name in re.findall(r"`([\w/]+\.hpp)`", table)}
+        shown = {str(path).partition("/public/halocline/")[2]
+                 for path in BUILD.glob("views/*/public/halocline/**/*.hpp")}
         self.assertLessEqual({name for name in shown if not name.startswith("base/")}, listed)
         sources = {path.name for path in ROOT.glob("*/*/*.hpp")}  # a build may lack some
         self.assertLessEqual({name.rpartition("/")[2] for name in listed}, sources)

@@ -82,7 +82,8 @@ def cases(ranks, folder):
         replace(overlapped, name="heat, long eager", eager_bytes=65535),
         # SimGrid lets the eager messages in flight between two ranks share the link and end together; the model sends
         # them one after another. These go once the model shares a link among all that use it at a time.
-        replace(columns, name="matmul, eager columns", eager_bytes=65535, known_errors={8: -0.07, 24: -0.30, 64: -0.28}),
+        replace(columns, name="matmul, eager columns", eager_bytes=65535,
+                known_errors={8: -0.07, 24: -0.30, 64: -0.28}),
     ]
 
 

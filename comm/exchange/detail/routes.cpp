@@ -64,9 +64,8 @@ Routes::Routes(const Communicator& communicator, std::vector<Channel> channels, 
   check_pairing(wanted);
 
   std::size_t bytes = 0;
-  if (options_.spare_bytes > 0) {
+  if (options_.spare_bytes > 0)
     bytes = options_.spare_bytes + 2 * Mailbox::alignment * communicator.state().node.size();
-  }
   for (const auto& [rank, peer] : wanted) bytes += wish_for(peer).first ? Mailbox::slot_bytes(peer.capacity()) : 0;
   heap_ = std::make_unique<WindowHeap>(communicator.state(), bytes, options_.transport != Transport::message);
   if (options_.spare_bytes > 0)

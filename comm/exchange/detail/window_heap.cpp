@@ -39,9 +39,8 @@ WindowHeap::WindowHeap(const CommunicatorState& communicator, std::size_t bytes,
   std::array<std::int64_t, 1> first{trouble_.empty() ? all.size() : all.rank()};
   all.all_reduce(first, Reduction::min);
   static bool warned = false;
-  if (first[0] < all.size() && !std::exchange(warned, true) && first[0] == all.rank()) {
+  if (first[0] < all.size() && !std::exchange(warned, true) && first[0] == all.rank())
     fmt::print(stderr, "halocline: warning: {}; using messages instead\n", trouble_);
-  }
 }
 
 WindowHeap::~WindowHeap() {

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <halocline/base/refusal.hpp>
 
@@ -71,9 +70,8 @@ std::vector<FieldLayout> agree_on_fields(const Communicator& communicator, std::
 }
 
 void refuse_fields(std::span<const FieldRef> planned, std::span<const FieldRef> fields) {
-  if (planned.size() != fields.size()) {
+  if (planned.size() != fields.size())
     throw Error(fmt::format("the halo was planned for {} field(s), and was given {}", planned.size(), fields.size()));
-  }
   const auto [expected, given] = std::ranges::mismatch(planned, fields, {}, &FieldRef::layout, &FieldRef::layout);
   throw Error(fmt::format("{}the halo was planned for {}; this field has {}",
                           which(given - fields.begin(), fields.size()), describe(expected->layout),

@@ -27,9 +27,8 @@ Decomposition gather_blocks(const Communicator& communicator, std::span<const In
                             const GridOptions& options) {
   const auto dimensions = static_cast<int>(lo.size());
   const bool has_blocks = options.blocks[0] != 0 || options.blocks[1] != 0 || options.blocks[2] != 0;
-  if (has_blocks || !options.block_sizes.empty()) {
+  if (has_blocks || !options.block_sizes.empty())
     throw InputError("a grid made from the ranks' own blocks takes no 'blocks' or 'block_sizes'");
-  }
   Box own{.hi = {1, 1, 1}};
   std::ranges::copy(lo, own.lo.begin());
   std::ranges::copy(hi, own.hi.begin());

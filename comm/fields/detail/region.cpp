@@ -110,9 +110,8 @@ void Region::add_axis(Index first, Index count, Index stride) {
 }
 
 void Region::add_list(std::span<const Index> cells, Index stride) {
-  if (std::ranges::adjacent_find(cells, [](Index a, Index b) { return b != a + 1; }) == cells.end()) {
+  if (std::ranges::adjacent_find(cells, [](Index a, Index b) { return b != a + 1; }) == cells.end())
     return add_axis(cells.empty() ? 0 : cells.front(), std::ssize(cells), stride);
-  }
   const std::vector<Index> row = repeated({0}, runs_, [&](Index run) { return run * run_stride_; });
   const std::vector<Index> cell = repeated(row, std::ssize(rows_), [&](Index step) { return rows_[step]; });
   run_offsets_ = repeated(cell, std::ssize(cells), [&](Index step) { return cells[step] * stride; });
@@ -152,9 +151,8 @@ void Region::move_all(const std::string& label, const Workers& workers, bool tog
                       Move move) const {
   const Index runs = all_runs();
   const Index run_lines = divide_up(run_bytes_, line_bytes);
-  if (!together || workers.count == 1 || runs * run_lines < min_threaded_lines) {
+  if (!together || workers.count == 1 || runs * run_lines < min_threaded_lines)
     return move_runs(field, packed, 0, runs, move);
-  }
   workers.run(label, [&](int worker) {
     const auto share = [&](Index total) {
       return std::pair(even_cut(total, workers.count, worker), even_cut(total, workers.count, worker + 1));

@@ -5,7 +5,6 @@
 #include <thread>
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <halocline/base/text.hpp>
 #include <halocline/mpi_models/error.hpp>

@@ -41,9 +41,8 @@ void set_view(MPI_File file, const FileRegion& region) {
 }
 
 int count_of(ConstBytes data) {
-  if (data.size() > std::numeric_limits<int>::max()) {
+  if (data.size() > std::numeric_limits<int>::max())
     throw Error(fmt::format("one access to a file moves under 2 GiB a rank, not {} bytes", data.size()));
-  }
   return static_cast<int>(data.size());
 }
 

@@ -20,9 +20,8 @@ void check_room(const Comm& node, std::size_t bytes) {
   std::array needed{static_cast<std::int64_t>(bytes) + kept_for_mpi};
   node.all_reduce(free, Reduction::min);
   node.all_reduce(needed, Reduction::sum);
-  if (needed[0] > free[0]) {
+  if (needed[0] > free[0])
     throw Error(fmt::format("/dev/shm has {} bytes free, and a shared window needs {}", free[0], needed[0]));
-  }
 }
 
 }  // namespace

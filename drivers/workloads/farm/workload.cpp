@@ -1,7 +1,5 @@
 #include "workloads/workload.hpp"
 
-#include <fmt/ranges.h>
-
 #include <halocline/base/text.hpp>
 #include <halocline/solvers/drift/training.hpp>
 

@@ -84,9 +84,8 @@ Outcome run_in(const Context& context, const heat::Problem& problem, const Field
   const double seconds = tuning_seconds + clock.stop() - checkpoints.storing_seconds();
 
   const BlockSummary summary = summarize_all(space, world, solver.block());
-  if (const std::string cell = first_bad_cell(summary, solver.block()); !cell.empty()) {
+  if (const std::string cell = first_bad_cell(summary, solver.block()); !cell.empty())
     throw AgreedError(fmt::format("the field overflowed at {}; scale the input down", cell));
-  }
   if (!files.output_path.empty()) write_npy(world, files.output_path, problem.extents, part_of(solver.block()));
 
   const double updates = static_cast<double>(Box{.hi = solver.block().global_extents}.cells()) *

@@ -6,7 +6,6 @@
 #include <halocline/base/tables/text_file.hpp>
 #include <halocline/solvers/likelihood/schedule.hpp>
 
-#include "files.hpp"
 #include "formats/npy.hpp"
 #include "workloads/execution.hpp"
 #include "workloads/job_clock.hpp"

@@ -50,29 +50,8 @@ std::optional<bool> truth_of(const std::string& cell) {
 /// What one column says of the runs.
 class Evidence {
  public:
-  Evidence(const Table& table, std::size_t column) : table_(table), column_(column) {
-    const Heading heading(table.header.cells[column]);
-    of_pbs_ = table.header.cells[column] == "job_state";
-    if (heading.is("status state st stat", "job run")) {
-      kind_ = Kind::state;
-    } else if (heading.is("exit exitcode exitstatus exitval return returncode retcode rc signal",
-                          "code status value derived") ||
-               (heading.has("code") && heading.is("error", "code"))) {
-      kind_ = Kind::exit_code;
-    } else if (heading.is("success succeeded successful ok", "")) {
-      kind_ = Kind::success;
-    } else if (heading.is("failed crashed", "")) {
-      kind_ = Kind::failure;
-    } else if (heading.is("result outcome", "job run")) {
-      kind_ = Kind::result;
-    } else if (heading.is("passed completed finished", "")) {
-      kind_ = Kind::maybe_success;
-    } else if (heading.is("timeout timed oom killed error", "out")) {
-      kind_ = Kind::maybe_failure;
-    } else if (heading.is("end", "")) {
-      kind_ = Kind::end;
-    }
-  }
+  Evidence(const Table& table, std::size_t column)
+      : table_(table), column_(column), kind_(kind_of(Heading(table.header.cells[column]))) {}
 
   [[nodiscard]] Outcome of(const TableRow& row) const {
     const std::string& cell = row.cells[column_];
@@ -95,6 +74,19 @@ class Evidence {
     end
   };
 
+  static Kind kind_of(const Heading& heading) {
+    if (heading.is("status state st stat", "job run")) return Kind::state;
+    if (heading.is("exit exitcode exitstatus exitval return returncode retcode rc signal", "code status value derived"))
+      return Kind::exit_code;
+    if (heading.has("code") && heading.is("error", "code")) return Kind::exit_code;
+    if (heading.is("success succeeded successful ok", "")) return Kind::success;
+    if (heading.is("failed crashed", "")) return Kind::failure;
+    if (heading.is("result outcome", "job run")) return Kind::result;
+    if (heading.is("passed completed finished", "")) return Kind::maybe_success;
+    if (heading.is("timeout timed oom killed error", "out")) return Kind::maybe_failure;
+    return heading.is("end", "") ? Kind::end : Kind::remark;
+  }
+
   [[nodiscard]] std::optional<Outcome> read(const std::string& cell) const {
     const Heading words(cell);
     const auto failed_if = [](bool failed) { return failed ? Outcome::failed : Outcome::succeeded; };
@@ -102,7 +94,7 @@ class Evidence {
     const std::optional<bool> truth = truth_of(cell);
     switch (kind_) {
       case Kind::state:
-        return said ? said : outcome_of_code(words, of_pbs_);
+        return said ? said : outcome_of_code(words, /*of_pbs=*/table_.header.cells[column_] == "job_state");
       case Kind::exit_code:  // with the signal after a colon, in sacct's
         return failed_if(cell.find_first_of("123456789") != std::string::npos || said == Outcome::failed);
       case Kind::success:
@@ -124,8 +116,7 @@ class Evidence {
 
   const Table& table_;
   std::size_t column_;
-  Kind kind_ = Kind::remark;
-  bool of_pbs_ = false;
+  Kind kind_;
 };
 
 /// Unless it is given -X, sacct lists a job's steps below it. They are parts of that run, which fails with any of them.

@@ -48,9 +48,8 @@ ComputePricer::ComputePricer(const Schedule& schedule, const Placement& placemen
   // Emulated nodes share one host's caches and memory, as long as it has the cores for all of them.
   const auto network = machine.links.find(Mechanism::network);
   const auto all_busy = std::reduce(busy_cores_.begin(), busy_cores_.end(), std::int64_t{0});
-  if (network != machine.links.end() && !network->second.emulated.empty() && all_busy <= machine.cores_per_node) {
+  if (network != machine.links.end() && !network->second.emulated.empty() && all_busy <= machine.cores_per_node)
     std::ranges::fill(busy_cores_, static_cast<int>(all_busy));
-  }
 }
 
 double ComputePricer::seconds(int rank, const op::Compute& compute, double times) {

@@ -205,9 +205,8 @@ class Builder {
   }
 
   int pipe(int from, int to, int tag) {
-    if (from == to || std::min(from, to) < 0 || std::max(from, to) >= std::ssize(pipes_to_)) {
+    if (from == to || std::min(from, to) < 0 || std::max(from, to) >= std::ssize(pipes_to_))
       throw Error(fmt::format("a schedule of {} ranks has a message from {} to {}", pipes_to_.size(), from, to));
-    }
     std::vector<Inlet>& inlets = pipes_to_[to];
     const std::pair source(from, tag);
     const auto found = std::ranges::lower_bound(inlets, source, {}, &Inlet::source);

@@ -41,9 +41,8 @@ class Simulation {
       }
       if (options_.extrapolate && !open_meetings_.ever_used()) skip_periods();
     }
-    if (const auto stuck = std::ranges::find(ranks_, State::blocked, &Rank::state); stuck != ranks_.end()) {
+    if (const auto stuck = std::ranges::find(ranks_, State::blocked, &Rank::state); stuck != ranks_.end())
       throw Error(fmt::format("the schedule deadlocks: rank {} waits for ever", stuck - ranks_.begin()));
-    }
     if (unmatched_ > 0) throw Error("the schedule ends with messages that no rank has waited for");
 
     // Several ranks often end together; the one that waits least is the one that holds up the others.
