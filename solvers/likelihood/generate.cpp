@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <halocline/kernels/likelihood/sampling.hpp>
 #include <halocline/solvers/likelihood/sample.hpp>

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <halocline/base/bytes.hpp>
 #include <halocline/base/refusal.hpp>

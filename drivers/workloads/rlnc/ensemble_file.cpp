@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <halocline/base/json_input.hpp>
 #include <halocline/base/refusal.hpp>
