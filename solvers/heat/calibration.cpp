@@ -11,7 +11,7 @@ namespace halocline::heat {
 namespace {
 
 /// Slow enough that no value sinks into the subnormal numbers, on which some processors stall.
-constexpr double rate = 1e-6;
+constexpr double slow_rate = 1e-6;
 
 /// Two fields of one shape, laid over borrowed memory.
 template <int Dim>
@@ -52,7 +52,7 @@ Vector make_storage(const Space& space, Index length) {
 
 template <int Dim, class Space>
 Calibration calibrate(const Space& space, const Vector& storage, const std::vector<double>& working_set_bytes) {
-  const Diffusion<Space, Dim> diffusion(space, rate);
+  const Diffusion<Space, Dim> diffusion(space, slow_rate);
   return [=](const CostTimer& time) {
     const int threads = space.concurrency();
     const auto time_passes = [&](double bytes, int most_steps) {
@@ -76,7 +76,7 @@ double try_kernel(const Point& extents) {
   const LightestSpace space;
   const int steps = max_pass_steps(Dim) / 4;
   const Vector storage = make_storage(space, 2 * Box{.hi = extents}.cells());
-  const Diffusion<LightestSpace, Dim> diffusion(space, rate);
+  const Diffusion<LightestSpace, Dim> diffusion(space, slow_rate);
   FieldPair<Dim> fields(storage, extents);
   double least = HUGE_VAL;
   for (int attempt = 0; attempt < 3; ++attempt) {
