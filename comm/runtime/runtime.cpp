@@ -97,7 +97,7 @@ Runtime::Runtime(int& argc, char**& argv, const RuntimeOptions& options)
           "OMP_NUM_THREADS=1, or use another MPI",
           mpi_library_name(), threads);
     });
-    detail::check_thread_support(threads, world.rank() == 0);
+    if (!started_mpi_) detail::check_thread_support(threads, world.rank() == 0);
     world_ = world;
   } catch (const InputError&) {  // on every rank, so all can end in order
     end();

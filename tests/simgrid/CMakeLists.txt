@@ -5,12 +5,12 @@ if(NOT HALOCLINE_MPI OR BUILD_SHARED_LIBS OR NOT halocline_smpi_headers OR NOT h
   return()
 endif()
 
-# comm's calls to MPI are compiled again, against SimGrid's; the rest is taken as it is.
-file(GLOB mpi_calls "${PROJECT_SOURCE_DIR}/comm/runtime/mpi/*.cpp")
-add_library(simgrid-patterns MODULE EXCLUDE_FROM_ALL patterns.cpp ${mpi_calls})
+# The box that calls MPI is compiled again, against SimGrid's; the rest is taken as it is.
+get_target_property(runtime halocline-comm-runtime SOURCES)
+add_library(simgrid-patterns MODULE EXCLUDE_FROM_ALL patterns.cpp ${runtime})
 halocline_compile(simgrid-patterns)
 add_dependencies(simgrid-patterns halocline_comm)
-target_compile_definitions(simgrid-patterns PRIVATE SMPI_NO_OVERRIDE_MALLOC)
+target_compile_definitions(simgrid-patterns PRIVATE SMPI_NO_OVERRIDE_MALLOC HALOCLINE_MPIEXEC="smpirun")
 set_target_properties(simgrid-patterns PROPERTIES HALOCLINE_LAYER comm)
 target_include_directories(simgrid-patterns PRIVATE $<TARGET_PROPERTY:halocline_comm,INTERFACE_INCLUDE_DIRECTORIES>)
 target_include_directories(simgrid-patterns SYSTEM PRIVATE "${halocline_smpi_headers}/smpi")
