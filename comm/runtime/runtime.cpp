@@ -4,6 +4,7 @@
 
 #include <Kokkos_Core.hpp>
 
+#include <halocline/base/refusal.hpp>
 #include <halocline/comm/codec.hpp>
 #include <halocline/comm/hardware.hpp>
 #include <halocline/comm/runtime.hpp>
@@ -11,13 +12,10 @@
 #include "detail/communicator_state.hpp"
 #include "detail/failure.hpp"
 #include "detail/hardware_map.hpp"
+#include "event_log/detail/log.hpp"
 
 #ifdef KOKKOS_ENABLE_OPENMP
 #include <omp.h>
-
-#include <halocline/base/refusal.hpp>
-
-#include "event_log/detail/log.hpp"
 #endif
 
 namespace halocline {
