@@ -1,9 +1,12 @@
 import json
+import os
 import unittest
 
-from program import ProgramTest
+from program import BUILD, ProgramTest
 
 PROBE = "probe -o m.json --seconds 0"
+# MPICH 4.0 often hangs at its end after using TCP; docs/install.md gives this remedy.
+OVER_TCP = {"LD_PRELOAD": f"{os.getenv('LD_PRELOAD', '')} {remedy}" for remedy in BUILD.glob("libexec/*/finfix.so")}
 
 
 class Probe(ProgramTest):
@@ -15,7 +18,7 @@ class Probe(ProgramTest):
             for curve in link, link["exchange"]:
                 self.assertEqual((curve["samples"][0][0], curve["samples"][-1][0]), (0, 16 << 20))
 
-        second = self.json(PROBE + " --append --loopback", ranks=2)
+        second = self.json(PROBE + " --append --loopback", ranks=2, **OVER_TCP)
         self.assertIn("loopback", second["links"])
         del second["links"]["loopback"]
         self.assertEqual(second, first)
@@ -31,7 +34,7 @@ class Probe(ProgramTest):
         self.assertLessEqual({"eager_bytes", "mpi_allreduce", "mpi_bcast", "mpi_gather"}, set(refit))
 
     def test_finds_the_eager_limit_that_open_mpi_is_given(self):
-        links = self.json(PROBE + " --loopback", ranks=2, OMPI_MCA_btl_tcp_eager_limit=20000)["links"]
+        links = self.json(PROBE + " --loopback", ranks=2, OMPI_MCA_btl_tcp_eager_limit=20000, **OVER_TCP)["links"]
         if "Open MPI" not in links["loopback"]["source"]:
             self.skipTest("needs Open MPI")
         self.assertAlmostEqual(links["loopback"]["eager_bytes"], 20000, delta=100)  # less its header
