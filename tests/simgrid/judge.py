@@ -52,6 +52,7 @@ class Case:
     def settings(self):
         limits = [f"smpi/{name}-thresh:{self.eager_bytes + 1}" for name in ("async-small", "send-is-detached")]
         polls = [f"smpi/{call}:{self.poll_seconds}" for call in ("test", "iprobe")]
+        polls.append(f"surf/precision:{min(self.poll_seconds, 1e-9)}")
         return [f"--cfg={setting}" for setting in [*SETTINGS, *limits, *polls, f"smpi/allreduce:{self.all_reduce}"]]
 
 
@@ -71,17 +72,19 @@ def cases(ranks, folder):
     return [
         overlapped,
         Case("heat, phased", f"halo {small} 20 1 1 1 1 0 0", heat(small, "--exchange phased --periodic"), 6e-3),
+        # SimGrid charges more for each poll that fails, by one count for all ranks. So that this noise stays small
+        # beside short messages, more ranks need shorter polls.
         Case("heat, short messages", f"halo {tiny} 20 1 1 1 0 1 0", heat(tiny, "--periodic"), 2e-4,
-             poll_seconds=1e-9),
+             poll_seconds=max(8e-9 / ranks, 1e-10)),
         Case("wide halos and a sum", f"halo {large} 10 4 1 0 0 0 8", app(large, 4, 8), 2e-2),
         Case("short sums", f"halo {tiny} 10 0 1 0 0 0 1024", app(tiny, 0, 1024), 3e-4),
         Case("long sums", f"halo {tiny} 10 0 1 0 0 0 1048576", app(tiny, 0, 1048576), 5e-2, all_reduce="rab_rdb"),
         Case("matvec", "matvec 2000", "matvec --size 2000", 5e-2),
         Case("matmul, panels", "matmul 1000 24", "matmul --size 1000 --panel 24 --transport message", 3e-2),
         columns,
-        replace(overlapped, name="heat, long eager", eager_bytes=65535),
-        # SimGrid lets the eager messages in flight between two ranks share the link and end together; the model sends
-        # them one after another. These go once the model shares a link among all that use it at a time.
+        # SimGrid lets the eager messages in flight share a link and end together; the model sends them one after
+        # another. These expected failures go once the model shares a link among all that use it at a time.
+        replace(overlapped, name="heat, long eager", eager_bytes=65535, known_errors={256: -0.09}),
         replace(columns, name="matmul, eager columns", eager_bytes=65535,
                 known_errors={8: -0.07, 24: -0.30, 64: -0.28}),
     ]

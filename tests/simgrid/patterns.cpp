@@ -96,6 +96,14 @@ double matvec(const Trial& trial) {
 }  // namespace
 }  // namespace halocline::test
 
+/// SimGrid's own sends a message between each two ranks, which takes it too long with 256. The library calls this only
+/// to agree on its set-up, and needs it not to block only if a rank has failed.
+int MPI_Iallreduce(const void* from, void* to, int count, MPI_Datatype type, MPI_Op operation, MPI_Comm comm,
+                   MPI_Request* request) {
+  *request = MPI_REQUEST_NULL;
+  return MPI_Allreduce(from, to, count, type, operation, comm);
+}
+
 int main(int argc, char** argv) {
   using namespace halocline::test;  // NOLINT(google-build-using-namespace)
   const halocline::Runtime runtime(argc, argv, {.threads = 1});
