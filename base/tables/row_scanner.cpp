@@ -36,6 +36,7 @@ class Splitter {
   std::size_t split(std::string_view text, char separator, char quote, std::vector<std::string>& cells) {
     csv_set_delim(&parser_, separator);
     csv_set_quote(&parser_, quote);
+    csv_set_blk_size(&parser_, 1 << 20);  // by its default steps of 128 bytes, a long cell takes quadratic time
     (cells_ = &cells)->clear();
     ended_ = hard_spaces_ = false;
     std::size_t length = 0;
