@@ -54,7 +54,7 @@ class Halo::Plan {
       fields_[i].data = fields[i].data;
       fields_[i].combine = fields[i].combine;
     }
-    workers_.fence(start_label_);  // or the fields may not yet hold what is to be sent
+    workers_.fence(fence_label_);  // or the fields may not yet hold what is to be sent
     start(0);
   }
 
@@ -67,7 +67,7 @@ class Halo::Plan {
 
   void end() {
     in_flight_ = false;
-    workers_.fence(finish_label_);  // an accumulation combines with own cells, which work in the meantime may write
+    workers_.fence(fence_label_);  // an accumulation combines with own cells, which work in the meantime may write
     phase().finish();
     while (step_ + 1 < phases_.size()) {
       start(step_ + 1);
@@ -111,8 +111,7 @@ class Halo::Plan {
     reverse_ ? phase().start_reverse() : phase().start();
   }
 
-  const std::string start_label_ = "halocline::halo::start";  // made once, since a step allocates nothing
-  const std::string finish_label_ = "halocline::halo::finish";
+  const std::string fence_label_ = "halocline::halo";  // Kokkos 4 copies it, and a longer one would allocate
   Communicator communicator_;
   std::vector<FieldRef> fields_;  // those of the latest start
   std::vector<FieldLayout> packing_;
