@@ -92,11 +92,12 @@ class EveryOutput(OutputTest):
 
     def test_a_colon_in_a_folders_name(self):
         (self.folder / "run-12:30").mkdir()
+        romio = {"OMPI_MCA_io_ompio_priority": 1}  # so that Open MPI takes ROMIO, if it was built with it
         for ranks in None, if_mpi(2):
             line = f"{HEAT} --output run-12:30/u{ranks}.npy --checkpoint run-12:30/state{ranks}"
-            first = self.json(line, ranks=ranks, OMPI_MCA_io="^ompio")
+            first = self.json(line, ranks=ranks, **romio)
             self.assertEqual(np.load(self.folder / f"run-12:30/u{ranks}.npy").max(), first["result"]["max"])
-            self.assertEqual(self.json(line, ranks=ranks, OMPI_MCA_io="^ompio")["checksum"], first["checksum"])
+            self.assertEqual(self.json(line, ranks=ranks, **romio)["checksum"], first["checksum"])
 
 
 class Measurements(OutputTest):
