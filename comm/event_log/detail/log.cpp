@@ -180,7 +180,9 @@ void Log::leave_poll(bool found) {
 
 void Log::write_polls() {
   if (!polls_ || std::exchange(polls_->written, true)) return;
-  const bool working = polls_->between > polls_->gaps * (clock_cost_ + std::max(bare_loop_nanoseconds, clock_cost_));
+  // After a poll that slept or called the system, the caches are cold, and even a bare loop is slow.
+  const std::int64_t bare_loop = polls_->gaps * (clock_cost_ + std::max(bare_loop_nanoseconds, clock_cost_));
+  const bool working = polls_->between > std::max(bare_loop, (polls_->end.processor - polls_->first.processor) / 10);
   const Stamp stamp{.kind = Kind::enter,
                     .activity = Activity::wait,
                     .name = polls_->name,
