@@ -163,9 +163,9 @@ foreach(name IN ITEMS heat heat_errors heat_cluster topology probe probe_cluster
     TIMEOUT 400)
 endforeach()
 
-# The others run side by side. These need free cores: two judge where work goes, and the rest yield a million times.
+# The others run side by side. These need free cores: they judge where work goes, measure, or yield a million times.
 get_property(alone DIRECTORY PROPERTY TESTS)
-list(FILTER alone INCLUDE REGEX "^(program/balance|program/record|endurance/[23])$")
+list(FILTER alone INCLUDE REGEX "^(program/(balance|record|probe|probe_cluster)|endurance/[23])$")
 set_tests_properties(${alone} PROPERTIES RUN_SERIAL ON)
 
 add_subdirectory(fuzz)
