@@ -1,5 +1,5 @@
-# halocline_workload(NAME... [NEEDS PACKAGE...] ...), in the CMakeLists.txt of a folder that defines make_NAME(). The other
-# arguments are halocline_box's. Without one of the packages, the workloads are left out.
+# halocline_workload(NAME... [NEEDS PACKAGE...] ...), in the CMakeLists.txt of a folder that defines make_NAME().
+# USES and SOURCES are halocline_box's. Without one of the packages, the workloads are left out.
 function(halocline_workload)
   cmake_parse_arguments(PARSE_ARGV 0 arg "" "" "NEEDS;USES;SOURCES")
   halocline_drivers_box(. NEEDS ${arg_NEEDS} USES drivers/workloads ${arg_USES} SOURCES ${arg_SOURCES})
