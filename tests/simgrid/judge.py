@@ -82,9 +82,9 @@ def cases(ranks, folder):
         Case("matvec", "matvec 2000", "matvec --size 2000", 5e-2),
         Case("matmul, panels", "matmul 1000 24", "matmul --size 1000 --panel 24 --transport message", 3e-2),
         columns,
-        # SimGrid lets the eager messages in flight share a link and end together; the model sends them one after
-        # another. These expected failures go once the model shares a link among all that use it at a time.
-        replace(overlapped, name="heat, long eager", eager_bytes=65535, known_errors={256: -0.09}),
+        replace(overlapped, name="heat, long eager", eager_bytes=65535),
+        # SimGrid lets the eager messages in flight between two ranks share the link and end together; the model sends
+        # them one after another. These go once the model shares a link among all that use it at a time.
         replace(columns, name="matmul, eager columns", eager_bytes=65535,
                 known_errors={8: -0.07, 24: -0.30, 64: -0.28}),
     ]
