@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include <halocline/mpi_models/error.hpp>
 #include <halocline/mpi_models/simulator.hpp>
@@ -11,39 +12,63 @@ namespace {
 
 using namespace detail;  // NOLINT(google-build-using-namespace)
 
-// Following flows gets a few tenths of a second, if that is enough for ranks to fall out of step.
-constexpr double affordable_pairs = 1.5e5;
+// Following flows gets some tenths of a second.
+constexpr double affordable_effort = 5e6;
+constexpr double affordable_pairs = 1.5e5;  // in the first trial, whose effort nothing foretells
 constexpr double affordable_steps = 2e6;
-constexpr std::int64_t min_followed = 8;
-constexpr std::int64_t max_followed = 32;
+constexpr std::int64_t first_iterations = 8;
+constexpr std::int64_t iterations_growth = 4;
+constexpr double flow_accuracy = 0.01;
+
+/// The first iterations of each repeat, followed flow by flow.
+struct Trial {
+  double link_seconds = 0;
+  double more_seconds = 0;  // than their prices
+  double effort_rate = 0;   // for a link second
+};
 
 /// A schedule's prices take ranks to be in step. Those that are not leave links idle at times, and at others get in
-/// each other's way. This follows the first iterations flow by flow, and takes the rest to differ from their prices as
-/// much.
-double seconds_out_of_step(const PricedSchedule& schedule, Pricer& pricer) {
+/// each other's way. That builds up, so this follows ever more iterations flow by flow, until the answer settles or the
+/// effort is spent. The rest differ from their prices as much as the last that it added.
+double seconds_out_of_step(const PricedSchedule& schedule, double priced_seconds, Pricer& pricer) {
   if (schedule.single_sharing + schedule.repeated_sharing == 0) return 0;
-  const double affordable = std::min((affordable_pairs - schedule.single_sharing) / (schedule.repeated_sharing + 1),
-                                     affordable_steps / static_cast<double>(schedule.steps.size()));
   const char* const unfollowed =
       "ranks that share a link keep in step; if links are the limit, the job may take longer";
-  if (affordable < min_followed) {
+  const double most_iterations = affordable_steps / static_cast<double>(schedule.steps.size());
+  if (first_iterations > most_iterations ||
+      schedule.single_sharing + first_iterations * schedule.repeated_sharing > affordable_pairs) {
     pricer.assume(unfollowed);
     return 0;
   }
-  const std::int64_t iterations = std::min(static_cast<std::int64_t>(affordable), max_followed);
   std::vector<int> nodes(schedule.ranks());
   for (int rank = 0; rank < std::ssize(nodes); ++rank) nodes[rank] = pricer.node_of(rank);
-  FlowNetwork network(nodes);
+
+  double more = 0;
+  double next_effort_rate = 0;
+  Trial last;
   try {
-    const double priced = run_simulation(schedule, {.max_iterations = iterations}).slowest.now;
-    const Simulated followed = run_simulation(schedule, {.max_iterations = iterations, .network = &network});
-    const double difference = followed.slowest.now - priced;
-    if (std::abs(difference) <= 0.01 * priced) return 0;  // the flows are no more exact than that
-    return difference * schedule.link_seconds / followed.link_seconds;
+    for (auto iterations = first_iterations; static_cast<double>(iterations) <= most_iterations;
+         iterations *= iterations_growth) {
+      const Simulated priced = run_simulation(schedule, {.max_iterations = iterations});
+      if (priced.link_seconds <= last.link_seconds) break;  // the last trial was the whole job
+      if (next_effort_rate * priced.link_seconds > affordable_effort) break;
+      FlowNetwork network(nodes);
+      const Simulated followed = run_simulation(schedule, {.max_iterations = iterations, .network = &network});
+      const Trial trial{priced.link_seconds, followed.slowest.now - priced.slowest.now,
+                        static_cast<double>(network.effort()) / priced.link_seconds};
+      const double pace = (trial.more_seconds - last.more_seconds) / (trial.link_seconds - last.link_seconds);
+      const double before =
+          std::exchange(more, trial.more_seconds + pace * (schedule.link_seconds - trial.link_seconds));
+      if (last.link_seconds > 0 && std::abs(more - before) <= flow_accuracy * priced_seconds) break;
+      // Where messages pile up, each costs more to follow than the one before.
+      next_effort_rate = trial.effort_rate * (last.link_seconds > 0 ? trial.effort_rate / last.effort_rate : 1);
+      last = trial;
+    }
   } catch (const Error&) {  // the ranks group the same messages into different repeats, which cannot be cut short
     pricer.assume(unfollowed);
     return 0;
   }
+  return std::abs(more) > flow_accuracy * priced_seconds ? more : 0;
 }
 
 }  // namespace
@@ -59,7 +84,7 @@ Prediction simulate(const Schedule& schedule, const Placement& placement, const 
                         .split = simulated.slowest.split,
                         .traffic = priced.traffic,
                         .most_transfer = simulated.most_transfer};
-  double more = options.homogeneous ? 0 : seconds_out_of_step(priced, pricer);
+  double more = options.homogeneous ? 0 : seconds_out_of_step(priced, prediction.seconds, pricer);
   for (double* part : {&prediction.split.transfer[Mechanism::network], &prediction.split.waiting}) {
     const double taken = std::max(more, -*part);
     *part += taken;

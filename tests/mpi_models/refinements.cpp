@@ -97,6 +97,24 @@ TEST(NodeLink, AFlowThatIsHeldBackAtOneEndLeavesItsShareOfTheOther) {
   EXPECT_NEAR(predict(programs, 2, {}, with_node_link(1)).seconds, 10 + 90 + 200, 0.2);
 }
 
+TEST(NodeLink, WhatBuildsUpInALongRepeatIsAsIfAllWereWrittenOut) {
+  // After a long message, senders run ahead of receivers that compute.
+  const auto seconds = [](int repeats, int written) {
+    std::vector<Program> programs;
+    for (const int rank : {0, 1, 2, 3}) {
+      const auto step = [&](std::int64_t bytes) {
+        return rank < 2 ? Program{op::Send{rank + 2, bytes}, op::Wait{}}
+                        : Program{op::Receive{rank - 2}, op::Wait{}, work(15)};
+      };
+      Program& program = programs.emplace_back(step(2000));
+      program.emplace_back(op::Collective{Kind::barrier, {.count = 4}});
+      for (int i = 0; i < written; ++i) program.emplace_back(op::Repeat{repeats, step(10)});
+    }
+    return predict(programs, 2, {}, with_node_link(1)).seconds;
+  };
+  EXPECT_NEAR(seconds(300, 1) / seconds(1, 300), 1, 0.01);
+}
+
 TEST(Rendezvous, ALongMessageWaitsForItsReceiveAndHoldsUpItsSender) {
   const std::vector<Program> late{{op::Send{1, 10}, op::Wait{}, work(40)}, {work(30), op::Receive{0}, op::Wait{}}};
   EXPECT_EQ(predict(late, 1, {}, with_eager_limit(10)).seconds, 40);

@@ -5,7 +5,7 @@ import re
 import subprocess
 import sys
 import tempfile
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 TOLERANCE = 0.05
@@ -38,8 +38,6 @@ class Case:
     all_reduce: str = "rdb"  # SimGrid's algorithm
     eager_bytes: int = 4095
     poll_seconds: float = 1e-8  # a poll must take some time, or none would pass
-    # An expected failure: the least error that is known, by ranks. Coming within the tolerance there fails too.
-    known_errors: dict[int, float] = field(default_factory=dict)
 
     def machine(self):
         def curve(line):
@@ -83,10 +81,7 @@ def cases(ranks, folder):
         Case("matmul, panels", "matmul 1000 24", "matmul --size 1000 --panel 24 --transport message", 3e-2),
         columns,
         replace(overlapped, name="heat, long eager", eager_bytes=65535),
-        # SimGrid lets the eager messages in flight between two ranks share the link and end together; the model sends
-        # them one after another. These go once the model shares a link among all that use it at a time.
-        replace(columns, name="matmul, eager columns", eager_bytes=65535,
-                known_errors={8: -0.07, 24: -0.30, 64: -0.28}),
+        replace(columns, name="matmul, eager columns", eager_bytes=65535),
     ]
 
 
@@ -110,10 +105,9 @@ def passes(case, build, ranks, folder):
          "--layout", f"{ranks // RANKS_A_NODE}x{RANKS_A_NODE}x1", "--json"], folder))
     error, homogeneous = (prediction[key] / simulated - 1 for key in ("predicted_seconds", "homogeneous_seconds"))
     communication = 1 - case.seconds_a_rank / simulated
-    known = case.known_errors.get(ranks)
-    passed = communication >= 0.5 and (abs(error) <= TOLERANCE if known is None else known <= error < -TOLERANCE)
+    passed = communication >= 0.5 and abs(error) <= TOLERANCE
     print(f"{case.name:24} {ranks:5} {simulated:10.5f} {error:+8.1%} {homogeneous:+11.0%} {communication:13.0%}",
-          "FAILED" if not passed else "" if known is None else "expected failure", flush=True)
+          "" if passed else "FAILED", flush=True)
     return passed
 
 

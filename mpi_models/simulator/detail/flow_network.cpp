@@ -97,6 +97,7 @@ void FlowNetwork::settle() {
   for (std::size_t next = 0; next < unsettled_.size(); ++next) {
     Channel& link = links_[unsettled_[next]];
     link.queued = false;
+    effort_ += link.users.size();
     const double before = std::exchange(link.level, fair_level(link));
     if (std::abs(link.level - before) <= level_tolerance * before || next > most_updates) continue;
     for (const User& user : link.users) {

@@ -19,6 +19,8 @@ class FlowNetwork {
   /// Goes on to the next moment at which flows end, and names them. Empty if none is under way.
   const std::vector<int>& advance();
   [[nodiscard]] double now() const { return now_; }
+  /// How often it has looked at a flow on a link, which is where its time goes.
+  [[nodiscard]] std::size_t effort() const { return effort_; }
 
  private:
   static constexpr std::size_t hops = 4;
@@ -60,6 +62,7 @@ class FlowNetwork {
   std::vector<Flow> flows_;
   std::priority_queue<Event> events_;
   double now_ = 0;
+  std::size_t effort_ = 0;
   std::vector<int> ended_;
   std::vector<int> unsettled_;                     // links
   std::vector<std::pair<double, double>> claims_;  // scratch

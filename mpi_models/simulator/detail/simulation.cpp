@@ -130,6 +130,7 @@ class Simulation {
     const double now = timelines_[rank].now;
     Arrival message = timelines_[rank].send(schedule_.prices[send.price]);
     message.senders_wait = completing_wait(rank);
+    if (message.price->mechanism == Mechanism::network) link_seconds_ += message.price->link_seconds();
     if (!message.price->rendezvous) start_flow(send.pipe, now, message);
     ++unmatched_;
     if (message.price->rendezvous) {
@@ -153,7 +154,6 @@ class Simulation {
     message.sent = start;
     message.flow = options_.network->add(schedule_.pipes[pipe].from, schedule_.pipes[pipe].to, start, *message.price);
     flows_.push_back({.pipe = pipe});
-    link_seconds_ += message.price->link_seconds();
   }
 
   /// Returns whether any was under way.

@@ -17,7 +17,7 @@ struct SimulationOptions {
 struct Simulated {
   Timeline slowest;
   bool approximated = false;  ///< It continued a pace without having seen a period.
-  double link_seconds = 0;    ///< Of the flows.
+  double link_seconds = 0;    ///< Of the network messages that it followed.
   PerMechanism<double> most_transfer;
 };
 
