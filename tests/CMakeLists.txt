@@ -168,5 +168,12 @@ get_property(alone DIRECTORY PROPERTY TESTS)
 list(FILTER alone INCLUDE REGEX "^(program/(balance|record|probe|probe_cluster)|endurance/[23])$")
 set_tests_properties(${alone} PROPERTIES RUN_SERIAL ON)
 
+# These keep several ranks computing for minutes under the sanitizers, and two of them at once starve each other.
+get_property(busy DIRECTORY PROPERTY TESTS)
+list(FILTER busy INCLUDE REGEX "^mlfit/[^1]")
+if(busy)
+  set_tests_properties(${busy} PROPERTIES PROCESSORS 2)
+endif()
+
 add_subdirectory(fuzz)
 add_subdirectory(simgrid)
