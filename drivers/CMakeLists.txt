@@ -32,7 +32,7 @@ target_include_directories(${box} PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/generated
 
 include(Workloads)
 halocline_drivers_box(workloads USES drivers/report drivers/launch mpi_models/advice solvers/common HEADERS_OF CLI11::CLI11)
-halocline_add_workloads(heat products mlfit rlnc farm balance app recording)
+halocline_add_workloads(heat products mlfit rlnc farm balance pattern app recording)
 
 halocline_drivers_box(study USES drivers/workloads mpi_models/logs)
 halocline_drivers_box(cli USES drivers/study comm/probe kernels/copy HEADERS_OF CLI11::CLI11 WITHOUT main.cpp)
@@ -44,7 +44,11 @@ endforeach()
 
 # The tour looks for the virtual cluster and a machine file beside the program, in the build tree as in an installation.
 configure_file(launch/vcluster "${PROJECT_BINARY_DIR}/libexec/halocline/vcluster" COPYONLY)
-configure_file(../examples/machines/csd3-2020.json "${PROJECT_BINARY_DIR}/share/halocline/machines/csd3-2020.json" COPYONLY)
+file(GLOB machines CONFIGURE_DEPENDS ../examples/machines/*.json)
+foreach(machine IN LISTS machines)
+  cmake_path(GET machine FILENAME name)
+  configure_file("${machine}" "${PROJECT_BINARY_DIR}/share/halocline/machines/${name}" COPYONLY)
+endforeach()
 install(PROGRAMS launch/vcluster DESTINATION libexec/halocline)
 install(DIRECTORY ../examples/apps ../examples/machines ../examples/mlfit DESTINATION share/halocline)
 

@@ -39,6 +39,7 @@ halocline_add_test_program(mpi_models
           mpi_models/exact_sum.cpp mpi_models/farm.cpp mpi_models/geometry.cpp mpi_models/link_fit.cpp
           mpi_models/machine_file.cpp mpi_models/rank_placement.cpp mpi_models/refinements.cpp mpi_models/simulator.cpp
           mpi_models/transport_choice.cpp mpi_models/benchmark_log.cpp mpi_models/time_table.cpp
+          mpi_models/clusters.cpp mpi_models/suite_log.cpp
   LIBRARIES halocline::mpi_models GTest::gtest_main)
 
 halocline_add_test_program(kernels
@@ -155,7 +156,7 @@ list(JOIN halocline_vcluster " " vcluster)
 foreach(name IN ITEMS heat heat_errors heat_cluster topology probe probe_cluster fit fit_reference predict tour setup
                       failures start package mlfit mlfit_errors mlfit_reference rlnc rlnc_errors
                       rlnc_reference products advise app validate farm analyze record balance scale scale_jobs scale_timings
-                      report report_browser faults checkpoints manual users_files outputs layers)
+                      report report_browser faults checkpoints manual users_files outputs layers clusters)
   halocline_add_test(program/${name}
     COMMAND ${halocline_python} -B "${CMAKE_CURRENT_SOURCE_DIR}/program/test_${name}.py"
     ENVIRONMENT "HALOCLINE_BIN=${PROJECT_BINARY_DIR}/bin" "HALOCLINE_MPIEXEC=${MPIEXEC_EXECUTABLE}"

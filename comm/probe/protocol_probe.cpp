@@ -15,27 +15,9 @@ using detail::mpi::Requests;
 constexpr std::int64_t largest_trial_bytes = 4 << 20;
 constexpr int data_tag = 4;
 
-/// Times `step` at sizes four times apart, in rounds, for about `seconds`. Sizes that take too long are left out.
 std::vector<Sample> sample_sizes(const Comm& comm, double seconds, const std::function<void(std::int64_t)>& step) {
-  constexpr int max_rounds = 9;
-  constexpr std::size_t min_sizes = 3;
-  constexpr double longest_seconds = 0.15;
-  std::vector<Sample> samples;
-  double spent = 0;
-  const auto measure = [&](std::int64_t bytes, double expected_seconds) {
-    const int repeats = detail::repeats_for(expected_seconds);
-    samples.push_back({bytes, timed(comm, repeats, [&] { step(bytes); })});
-    spent += (repeats + std::min(repeats - 1, 2)) * samples.back().seconds;
-  };
-  measure(16, detail::sample_seconds);
-  while (samples.back().bytes < largest_trial_bytes &&
-         (samples.back().seconds < longest_seconds / 4 || samples.size() < min_sizes))
-    measure(4 * samples.back().bytes, 2 * samples.back().seconds);
-  const std::vector<Sample> first = samples;
-  for (int round = 1; round < max_rounds && (round < 3 || spent < seconds); ++round) {
-    for (const auto& [bytes, took] : first) measure(bytes, took);
-  }
-  return samples;
+  return detail::sample_sizes(comm, seconds, {largest_trial_bytes, 0.15},
+                              [&](std::int64_t bytes) { return [&step, bytes] { step(bytes); }; });
 }
 
 std::vector<Sample> divided(std::vector<Sample> samples, double divisor) {

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <set>
 
 #include <hwloc.h>
 
@@ -27,6 +28,25 @@ std::vector<int> objects_touching(hwloc_topology_t topology, int depth, hwloc_co
     indices.push_back(static_cast<int>(object->logical_index));
   }
   return indices;
+}
+
+/// Regions with the same cores, such as a socket's fast and slow memory, count as one.
+int numa_regions(hwloc_topology_t topology) {
+  std::set<int> first_processors;
+  for (hwloc_obj_t region = nullptr;
+       (region = hwloc_get_next_obj_by_type(topology, HWLOC_OBJ_NUMANODE, region)) != nullptr;)
+    first_processors.insert(std::max(hwloc_bitmap_first(region->cpuset), 0));
+  return std::max(static_cast<int>(first_processors.size()), 1);
+}
+
+std::uint64_t last_cache_bytes(hwloc_topology_t topology) {
+  std::uint64_t bytes = 0;
+  for (const hwloc_obj_type_t level : {HWLOC_OBJ_L3CACHE, HWLOC_OBJ_L2CACHE}) {
+    for (hwloc_obj_t cache = nullptr; (cache = hwloc_get_next_obj_by_type(topology, level, cache)) != nullptr;)
+      bytes += cache->attr->cache.size;
+    if (bytes > 0) break;
+  }
+  return bytes;
 }
 
 std::string info(hwloc_obj_t object, const char* name) {
@@ -95,7 +115,9 @@ Hardware HardwareMap::describe(const std::string& processors) const {
           .memory_bytes = hwloc_get_root_obj(topology)->total_memory,
           .bound_cores = objects_touching(topology, core_depth, bound.get()),
           .bound_sockets = objects_touching(topology, socket_depth, bound.get()),
-          .synthetic = info(hwloc_get_root_obj(topology), "Backend") == "Synthetic"};
+          .synthetic = info(hwloc_get_root_obj(topology), "Backend") == "Synthetic",
+          .numa_regions = numa_regions(topology),
+          .cache_bytes = last_cache_bytes(topology)};
 }
 
 std::vector<int> usable_cores() {

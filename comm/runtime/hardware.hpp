@@ -20,6 +20,9 @@ struct Hardware {
   // What this process's control group allows all its processes together:
   double allowed_bytes = HUGE_VAL;
   double allowed_cores = HUGE_VAL;  ///< By its quota of processor time.
+
+  int numa_regions = 1;           ///< That have cores.
+  std::uint64_t cache_bytes = 0;  ///< Of all caches of the last level; 0 if unknown.
 };
 
 /// Needs neither MPI nor Kokkos.

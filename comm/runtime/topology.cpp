@@ -26,12 +26,13 @@ struct Report {
   bool synthetic = false;
   int cores = 0;
   int sockets = 0;
+  int numa_regions = 1;
   Binding binding;
 };
 
 std::string encode(const Report& report) {
-  const std::array numbers{report.memory_leader, report.memory_ranks, report.emulated_node,  report.synthetic ? 1 : 0,
-                           report.cores,         report.sockets,      report.binding.threads};
+  const std::array numbers{report.memory_leader, report.memory_ranks, report.emulated_node,   report.synthetic ? 1 : 0,
+                           report.cores,         report.sockets,      report.binding.threads, report.numa_regions};
   return fmt::format("{}\n{}\n{}\n{}\n{}", report.host, report.boot, fmt::join(numbers, " "),
                      fmt::join(report.binding.cores, " "), fmt::join(report.binding.sockets, " "));
 }
@@ -52,6 +53,7 @@ Report decode(std::string_view text, int rank) {
           .synthetic = n[3] != 0,
           .cores = n[4],
           .sockets = n[5],
+          .numa_regions = n[7],
           .binding = {.rank = rank, .threads = n[6], .cores = numbers_on(3), .sockets = numbers_on(4)}};
 }
 
@@ -69,6 +71,7 @@ Report own_report(const CommunicatorState& state) {
       .synthetic = hardware.synthetic,
       .cores = hardware.cores,
       .sockets = hardware.sockets,
+      .numa_regions = hardware.numa_regions,
       .binding = {.threads = state.threads, .cores = hardware.bound_cores, .sockets = hardware.bound_sockets}};
   std::getline(std::ifstream("/proc/sys/kernel/random/boot_id"), report.boot);
   return report;
@@ -114,7 +117,9 @@ Communicator survey(mpi::Comm all, int threads, int emulated_node) {
   int next_node_rank = 0;
   for (const Report& report : reports) {
     const auto [entry, fresh] = node_numbers.try_emplace(node_key(report), static_cast<int>(node_numbers.size()));
-    if (fresh) topology.nodes.push_back({.host = report.host, .cores = report.cores, .sockets = report.sockets});
+    if (fresh)
+      topology.nodes.push_back(
+          {.host = report.host, .cores = report.cores, .sockets = report.sockets, .numa_regions = report.numa_regions});
     const Binding& binding = report.binding;
     topology.nodes[entry->second].ranks.push_back(binding);
     topology.placement.push_back({.node = entry->second,

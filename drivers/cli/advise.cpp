@@ -1,12 +1,16 @@
+#include <cmath>
 #include <map>
 #include <mutex>
 #include <set>
 #include <thread>
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
+#include <halocline/base/text.hpp>
+
+#include "cli/advice_text.hpp"
 #include "cli/commands.hpp"
+#include "cli/machine_input.hpp"
 #include "cli/placement_advice.hpp"
 #include "launch/launcher.hpp"
 #include "report/prediction_text.hpp"
@@ -17,63 +21,13 @@ namespace {
 constexpr std::int64_t max_cores = 1 << 22;
 constexpr unsigned max_workers = 4;  // login nodes are shared
 
-Json layout_json(const Candidate& candidate) {
-  const auto [nodes, ranks, threads] = candidate.layout;
-  return {{"nodes", nodes},
-          {"ranks_per_node", ranks},
-          {"threads", threads},
-          {"predicted_seconds", candidate.prediction.seconds}};
-}
-
-/// Of the cores' time, against the fewest cores that will do.
-double efficiency(const Candidate& step, const Candidate& first) {
-  const auto used = [](const Candidate& one) {
-    return one.prediction.seconds * static_cast<double>(one.layout.cores());
-  };
-  return used(step) > 0 ? used(first) / used(step) : 1;
-}
-
-Report scaling_report(const Advice& advice) {
-  Json steps = Json::array();
-  TextTable table("rlrrl");
-  table.add({"cores", "layout", "predicted", "efficiency", "limited by"});
-  for (const Candidate& step : advice.scaling) {
-    const double share = efficiency(step, advice.scaling.front());
-    steps.push_back({{"cores", step.layout.cores()}, {"efficiency", share}, {"limit", limit_of(step.prediction)}});
-    steps.back().update(layout_json(step));
-    table.add({std::to_string(step.layout.cores()), to_string(step.layout), format_seconds(step.prediction.seconds),
-               format_percentage(share), std::string(limit_of(step.prediction))});
-  }
-  const std::int64_t paying = advice.scaling[advice.last_paying].layout.cores();
-  const bool stops = advice.last_paying + 1 < advice.scaling.size();
-  const std::string verdict =
-      stops ? fmt::format("More cores stop paying after {}: doubling them then saves less than a quarter of the time.",
-                          paying)
-            : fmt::format("More cores still pay at {}, the most that were tried.", paying);
-  return {.json = {{"scaling", steps}, {"stops_paying_after_cores", stops ? Json(paying) : Json()}},
-          .text = advice.scaling.size() == 1 ? "" : fmt::format("\n{}{}\n", table.str(), verdict)};
-}
-
-Report left_out_report(const Advice& advice) {
-  Json json = Json::array();
-  std::map<std::string, std::vector<std::string>> by_reason;
-  for (const auto& [layout, reason] : advice.left_out) {
-    json.push_back({{"layout", to_string(layout)}, {"reason", reason}});
-    by_reason[reason].push_back(to_string(layout));
-  }
-  std::vector<std::string> items;
-  for (const auto& [reason, layouts] : by_reason)
-    items.push_back(fmt::format("{}: {}", fmt::join(layouts, ", "), reason));
-  return {.json = json, .text = bullet_list("Left out:", items)};
-}
-
 class AdviseCommand final : public Command {
  public:
   explicit AdviseCommand(std::unique_ptr<Workload> workload) : workload_(std::move(workload)) {}
 
   void add_options(Options& options) override {
     given_.declare(options, [&](Options& relay) { workload_->add_options(relay); });
-    add_machine_option(options, machine_path_);
+    input_.add_options(options);
     options.integer(required("--cores", "P", "Rank the layouts that use exactly so many"), cores_, 1, max_cores);
     options.integer({"--max-nodes", "N", "Use no more nodes (default: any number)"}, max_nodes_, 1, max_cores);
     options.integer({"--cores-per-node", "C", "Use no more on a node (default: the machine file's)"}, cores_per_node_,
@@ -86,17 +40,19 @@ class AdviseCommand final : public Command {
   }
 
   [[nodiscard]] Files files() const override {
-    return {workload_->files().with({{machine_path_}}).inputs,
+    return {workload_->files().with({input_.paths()}).inputs,
             placement_ ? placement_->outputs() : std::vector<Output>()};
   }
 
   Report execute(const Context& context) override {
     workload_->load(context);
-    machine_ = context.read_machine(machine_path_);
+    machine_ = input_.read(context);
     if (placement_) {
       placement_->check();
       refuse_if(cores_ % seatable_->ranks() != 0, "--cores must be a multiple of the program's {} rank(s), not {}",
                 seatable_->ranks(), cores_);
+      refuse_if(cores_ != seatable_->ranks() && !workload_->threaded(),
+                "the program had no threads, so it can use only its {} core(s), not {}", seatable_->ranks(), cores_);
     }
     std::mutex guard;
     const auto job_in = [&](const Layout& layout, const Placement& placement) {
@@ -109,19 +65,17 @@ class AdviseCommand final : public Command {
     const auto workers = static_cast<int>(std::min(std::thread::hardware_concurrency(), max_workers));
     const Advice advice = advise(job_in, machine_, allowance(), options_, workers);
 
-    std::set<std::string> assumptions;
-    std::set<std::string> emulated;
+    std::vector<std::string> limits;
     if (allowance().cores_per_node == Allowance::any)
-      assumptions.emplace("no limit on a node's cores, which the file does not give; see --cores-per-node");
+      limits.emplace_back("no limit on a node's cores, which the file does not give; see --cores-per-node");
     if (allowance().memory_bytes_per_node == 0)
-      assumptions.emplace("no limit on a node's memory, which the file does not give; see --memory-per-node");
+      limits.emplace_back("no limit on a node's memory, which the file does not give; see --memory-per-node");
     Json layouts = Json::array();
     for (const Candidate& candidate : advice.ranked) layouts.push_back(describe(candidate));
+    std::set<std::string> emulated;
     for (const auto* candidates : {&advice.ranked, &advice.scaling}) {
-      for (const Candidate& candidate : *candidates) {
-        assumptions.insert(candidate.prediction.assumptions.begin(), candidate.prediction.assumptions.end());
+      for (const Candidate& candidate : *candidates)
         emulated.insert(candidate.prediction.emulated.begin(), candidate.prediction.emulated.end());
-      }
     }
     const int fewest_nodes = layouts_for(allowance()).front().nodes;
     if (const Index enough = divide_up(cores_, allowance().cores_per_node); fewest_nodes >= 2 * enough) {
@@ -133,19 +87,30 @@ class AdviseCommand final : public Command {
     Json json{
         {"format", "halocline-advice/1"}, {"workload", workload_->name()}, {"cores", cores_}, {"layouts", layouts}};
     json.update(scaling.json);
-    json.update({{"left_out", left_out.json}, {"assumptions", assumptions}});
+    json["left_out"] = left_out.json;
+    const Report assumptions = assumptions_report(advice, limits);
+    json.update(assumptions.json);
+    std::string ranking = ranking_text(advice, top_, machine_.sockets_per_node);
+    if (const std::string run = deciding_run(advice); !run.empty()) {
+      json["deciding_run"] = run;
+      ranking += fmt::format("A short run would tell them apart:\n  {}\n", run);
+    }
+    if (const auto gain = node_aware_gain(choice_of(advice))) {
+      json["node_aware_gain"] = *gain;
+      ranking += fmt::format("Placing the blocks by node, as the halo library does, would save {}.\n",
+                             *gain < 0.005 ? "next to nothing" : fmt::format("about {:.0f} %", 100 * *gain));
+    }
     if (!emulated.empty()) json["emulated_links"] = emulated;
-    std::string last_words =
-        fmt::format("\nTo run it as {}:\n  {}\n  {}\n", to_string(advice.ranked[0].layout),
-                    layouts[0]["mpirun"].get<std::string>(), layouts[0]["srun"].get<std::string>());
+    const Json choice = describe(choice_of(advice));
+    std::string last_words = fmt::format("\nTo run it as {}:\n  {}\n  {}\n", to_string(choice_of(advice).layout),
+                                         choice["mpirun"].get<std::string>(), choice["srun"].get<std::string>());
     if (placement_) {
       const Report placed = placement_->report(*workload_, machine_, advice.ranked[0], options_);
       json["placement"] = placed.json;
       last_words = placed.text;
     }
     return {.json = json,
-            .text = ranking_text(advice) + left_out.text + scaling.text +
-                    bullet_list("Assumed:", {assumptions.begin(), assumptions.end()}) +
+            .text = ranking + left_out.text + scaling.text + assumptions.text +
                     bullet_list("Emulated:", {emulated.begin(), emulated.end()}) + last_words};
   }
 
@@ -160,10 +125,6 @@ class AdviseCommand final : public Command {
             .ranks = seatable_ != nullptr ? seatable_->ranks() : Allowance::any};
   }
 
-  [[nodiscard]] bool has_rank_a_socket(const Layout& layout) const {
-    return machine_.sockets_per_node > 1 && layout.ranks_per_node == machine_.sockets_per_node;
-  }
-
   [[nodiscard]] std::string launch_line(Launcher launcher, const Layout& layout) const {
     launcher.sockets = machine_.sockets_per_node;
     launcher.cores = machine_.cores_per_node;
@@ -171,17 +132,16 @@ class AdviseCommand final : public Command {
     if (const auto* const foreign = workload_->as<Foreign>()) return prefix.str() + ' ' + foreign->program();
     const Invocation run = prefix.with({"halocline", "run", workload_->name()}).with(arguments_for(given_.given()));
     // `run` needs all of its costs from the file.
-    const bool file_suffices = !options_.work_seconds && !options_.homogeneous;
-    return (file_suffices ? run.with({"--machine", machine_path_}) : run).str();
+    const bool file_suffices = !options_.work_seconds && !options_.homogeneous && !input_.borrows();
+    return (file_suffices ? run.with({"--machine", input_.path()}) : run).str();
   }
 
   [[nodiscard]] Json describe(const Candidate& candidate) const {
     const Prediction& prediction = candidate.prediction;
     Json json = layout_json(candidate);
-    json.update({{"range_seconds", range_json(prediction)},
-                 {"tied", candidate.tied},
+    json.update({{"tied", candidate.tied},
                  {"class", name_of(candidate.layout_class)},
-                 {"rank_a_socket", has_rank_a_socket(candidate.layout)},
+                 {"rank_a_socket", has_rank_a_socket(candidate.layout, machine_.sockets_per_node)},
                  {"imbalance", prediction.imbalance},
                  {"limit", limit_of(prediction)},
                  {"split", split_json(prediction)},
@@ -192,37 +152,42 @@ class AdviseCommand final : public Command {
     return json;
   }
 
-  [[nodiscard]] std::string ranking_text(const Advice& advice) const {
-    const auto tied = std::ranges::count(advice.ranked, true, &Candidate::tied);
-    const auto shown = std::min<std::size_t>(top_, advice.ranked.size());
-    TextTable table("llrlrrlrl");
-    table.add({"nodes x ranks x threads", "class", "simulated", "range", "imbalance", "communication", "limited by",
-               "memory a node", ""});
-    for (const Candidate& candidate : std::span(advice.ranked).first(shown)) {
-      const Prediction& prediction = candidate.prediction;
-      table.add({to_string(candidate.layout) + (has_rank_a_socket(candidate.layout) ? " (a rank a socket)" : ""),
-                 std::string(name_of(candidate.layout_class)), format_seconds(prediction.seconds),
-                 format_range(prediction), format_percentage(prediction.imbalance),
-                 format_percentage(communication_share(prediction)), std::string(limit_of(prediction)),
-                 format_bytes(candidate.memory_bytes_per_node), candidate.tied && tied > 1 ? "tied" : ""});
+  /// A study of the choice and the first that are tied with it, with a job of about half a minute if it has steps.
+  [[nodiscard]] std::string deciding_run(const Advice& advice) const {
+    constexpr std::size_t most_layouts = 3;
+    constexpr double wanted_seconds = 30;
+    const Candidate& choice = choice_of(advice);
+    std::vector<std::string> layouts{to_string(choice.layout)};
+    for (const Candidate& candidate : advice.ranked) {
+      if (candidate.tied && &candidate != &choice && layouts.size() < most_layouts)
+        layouts.push_back(to_string(candidate.layout));
     }
-    std::string text = table.str();
-    if (shown < advice.ranked.size()) text += fmt::format("... and {} more\n", advice.ranked.size() - shown);
-    if (tied > 1) {
-      const Candidate& smallest = *std::ranges::min_element(std::span(advice.ranked).first(tied), {},
-                                                            [](const Candidate& one) { return one.layout.nodes; });
-      text += fmt::format("The first {} are tied within the model's range", tied);
-      text += &smallest == advice.ranked.data()
-                  ? ".\n"
-                  : fmt::format("; of those, {} takes the fewest nodes.\n", to_string(smallest.layout));
-    }
-    return text;
+    if (layouts.size() < 2) return "";
+    const Arguments study{"--strong", "--layouts", joined(layouts, ","), "--launcher", "slurm", "-o", "trial"};
+    const Invocation scale{{"halocline", "scale"}};
+    if (const auto* const foreign = workload_->as<Foreign>())
+      return scale.with(study).str() + " -- " + foreign->program();
+    Given given = given_.given();
+    const Json& settings = settings_.at(layouts[0]);
+    if (const double share = wanted_seconds / choice.prediction.seconds; share < 1 && settings.contains("steps"))
+      given["--steps"] = {fmt::format("{:.0f}", std::ceil(share * settings["steps"].get<double>()))};
+    return scale.with({workload_->name()}).with(arguments_for(given)).with(study).str();
+  }
+
+  /// The share of a layout's time that the program would save if it placed its blocks by node.
+  [[nodiscard]] std::optional<double> node_aware_gain(const Candidate& chosen) const {
+    const auto* const movable = workload_->as<Rearrangeable>();
+    if (movable == nullptr || chosen.layout.nodes == 1 || chosen.prediction.seconds <= 0) return std::nullopt;
+    const Placement placement = place(chosen.layout, machine_.sockets_per_node);
+    const std::optional<Schedule> schedule = movable->node_aware_schedule(placement);
+    if (!schedule) return std::nullopt;
+    return std::max(1 - simulate(*schedule, placement, machine_, options_).seconds / chosen.prediction.seconds, 0.0);
   }
 
   std::unique_ptr<Workload> workload_;
   const Seatable* seatable_ = workload_->as<Seatable>();
   RecordedOptions given_;
-  std::string machine_path_;
+  MachineInput input_;
   std::int64_t cores_ = 0;
   std::int64_t max_nodes_ = 0;
   std::int64_t cores_per_node_ = 0;

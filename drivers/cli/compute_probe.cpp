@@ -74,13 +74,13 @@ std::vector<int> ranks_on_first_host(const Topology& topology) {
   return local;
 }
 
-/// By busy cores: one; then a quarter, a half and all of the node's ranks with their threads, as far as there are
-/// cores.
+/// By busy cores: one; then those of a NUMA region, a quarter, a half and all of the node's ranks with their threads,
+/// as far as there are cores.
 std::map<int, std::size_t> crew_sizes(const Topology& topology) {
   const int threads = topology.placement[0].threads;
   const auto most = std::min<std::size_t>(ranks_on_first_host(topology).size(), topology.nodes[0].cores / threads);
   std::map<int, std::size_t> ranks_at{{1, 1}};
-  for (const std::size_t ranks : {most / 4, most / 2, most}) {
+  for (const std::size_t ranks : {most / topology.nodes[0].numa_regions, most / 4, most / 2, most}) {
     if (ranks > 0) ranks_at.try_emplace(static_cast<int>(ranks) * threads, ranks);
   }
   return ranks_at;

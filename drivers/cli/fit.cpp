@@ -6,6 +6,7 @@
 #include <halocline/base/text.hpp>
 #include <halocline/mpi_models/logs/benchmarks.hpp>
 #include <halocline/mpi_models/machine_file.hpp>
+#include <halocline/mpi_models/placement.hpp>
 
 #include "cli/commands.hpp"
 #include "cli/machine_output.hpp"
@@ -52,6 +53,17 @@ void keep_node_link(const Link& old, Link& link) {
 class FitCommand final : public Command {
  public:
   void add_options(Options& options) override {
+    const Options::Spec log{.names = "--log",
+                            .placeholder = "NODESxRANKS=FILE",
+                            .help = "Output of IMB-MPI1 or the OSU benchmarks, from a job with RANKS on each node",
+                            .repeatable = true};
+    options.value(log, [this, log](const std::string& given) {
+      const auto equals = given.find('=');
+      const auto counts = parse_extents(given.substr(0, equals));
+      if (equals == std::string::npos || equals + 1 == given.size() || !counts || counts->size() != 2)
+        Options::refuse(log, given, "NODESxRANKS=FILE, as in 2x128=imb.out");
+      logs_.emplace_back(parse_layout(given.substr(0, equals) + "x1"), given.substr(equals + 1));
+    });
     const Options::Spec link{.names = "--link",
                              .placeholder = "MECHANISM=FILE",
                              .help =
@@ -86,16 +98,20 @@ class FitCommand final : public Command {
   [[nodiscard]] Files files() const override {
     Files files{rate_files_, {output_.output()}};
     for (const auto& [mechanism, paths] : files_) files = files.with({paths});
+    for (const auto& [layout, path] : logs_) files.inputs.push_back(path);
     return files;
   }
 
   Report execute(const Context& context) override {
-    refuse_if(files_.empty() && rate_files_.empty(), "--link is required; see --help");
+    refuse_if(files_.empty() && rate_files_.empty() && logs_.empty(), "--log or --link is required; see --help");
     Machine machine = output_.open(context);
+    Pools pools = read_logs(context, machine);
     for (const auto& [mechanism, paths] : files_) {
-      Link link;
-      for (const std::string& path : paths) pour(read(context, mechanism, path), link);
-      const std::string source = joined(paths, ", ");
+      for (const std::string& path : paths) pools[mechanism].add(read(context, mechanism, path), path);
+    }
+    for (auto& [mechanism, pool] : pools) {
+      Link& link = pool.link;
+      const std::string source = joined(pool.paths, ", ");
       link.notes = {{"source", to_text(source)}};
       fit(link.one_way, breaks_, source);
       for (const auto& [key, member] : link_curves) {
@@ -103,6 +119,7 @@ class FitCommand final : public Command {
             member == &Link::exchange || member == &Link::overhead;  // the others have too few for breaks
         if (auto& curve = link.*member) fit(*curve, every_size ? breaks_ : std::vector<std::int64_t>(), source);
       }
+      if (mechanism == Mechanism::network && link.emulated.empty()) drop_emulated_network(machine);
       keep_node_link(machine.links[mechanism], link);
       machine.links[mechanism] = link;
     }
@@ -111,6 +128,47 @@ class FitCommand final : public Command {
   }
 
  private:
+  struct Pool {
+    Link link;
+    std::vector<std::string> paths;
+
+    void add(const Link& more, const std::string& path) {
+      pour(more, link);
+      paths.push_back(path);
+    }
+  };
+  using Pools = std::map<Mechanism, Pool>;
+
+  /// Puts the logs' operations into the machine, and returns their ping-pongs.
+  Pools read_logs(const Context& context, Machine& machine) const {
+    Pools pools;
+    std::vector<OperationTimes> runs;
+    int most_ranks = 0;
+    for (const auto& [layout, path] : logs_) {
+      const logs::SuiteLog log = logs::read_suite_log(read_text(path), path, layout.nodes, layout.ranks_per_node);
+      for (const std::string& warning : log.warnings) context.warn(warning);
+      context.note("{}: {}", path, log.summary);
+      for (const auto& [mechanism, samples] : log.ping_pongs)
+        pools[mechanism].add({.one_way = {.samples = samples}}, path);
+      runs.insert(runs.end(), log.runs.begin(), log.runs.end());
+      most_ranks = std::max(most_ranks, layout.ranks_per_node);
+    }
+    const PooledTimes pooled = pool_runs(runs);
+    for (const OperationTimes& wild : pooled.wild) {
+      const auto [bytes, seconds] = wild.samples[0];
+      context.note("{}: left out {} wild row(s), from {} for {} bytes", to_string(wild), wild.samples.size(),
+                   format_seconds(seconds), bytes);
+    }
+    if (std::ranges::any_of(pooled.times, [](const auto& times) { return times.nodes > 1; }))
+      drop_emulated_network(machine);
+    renew_operations(pooled.times, machine);
+    if (machine.cores_per_node == 0 && most_ranks > 2) {
+      machine.cores_per_node = most_ranks;
+      context.note("the logs' nodes are taken to be full, so a node has {} cores", most_ranks);
+    }
+    return pools;
+  }
+
   [[nodiscard]] Link read(const Context& context, Mechanism mechanism, const std::string& path) const {
     const std::string text = read_text(path);
     if (trim(text).starts_with('{') && text.find("halocline-machine/") != std::string::npos) {
@@ -153,6 +211,7 @@ class FitCommand final : public Command {
     network->second.notes["node_link_source"] = to_text(fmt::format("{} pair(s) in {}", pairs, source));
   }
 
+  std::vector<std::pair<Layout, std::string>> logs_;
   std::vector<std::string> rate_files_;
   std::map<Mechanism, std::vector<std::string>> files_;
   std::vector<std::int64_t> breaks_;

@@ -39,7 +39,20 @@ std::vector<std::string> lost_of(const Machine& old, const Machine& fresh) {
            });
   });
   if (costs > 0) lost.push_back(fmt::format("{} compute cost(s)", costs));
-  if (old.cores_per_node > 0 && fresh.cores_per_node == 0) lost.emplace_back("the description of a node");
+  const auto tables = std::ranges::count_if(old.operations, [&](const OperationTimes& times) {
+    return std::ranges::none_of(fresh.operations, [&](const OperationTimes& kin) { return kin.repeats(times); });
+  });
+  if (tables > 0) lost.push_back(fmt::format("{} table(s) of MPI's operations", tables));
+  const auto loses = [&](auto... figures) {
+    return ((old.*figures != Machine().*figures && fresh.*figures == Machine().*figures) || ...);
+  };
+  if (loses(&Machine::cores_per_node, &Machine::sockets_per_node, &Machine::memory_bytes_per_node,
+            &Machine::memory_bandwidth_per_node, &Machine::cache_bytes_per_node, &Machine::numa_regions_per_node))
+    lost.emplace_back("the description of a node");
+  if (loses(&Machine::nodes_per_switch, &Machine::switch_taper)) lost.emplace_back("the description of a switch");
+  if (std::ranges::any_of(typical_keys,
+                          [&](const TypicalKey& key) { return old.typical.*key.member != fresh.typical.*key.member; }))
+    lost.emplace_back("the typical values");
   return lost;
 }
 
@@ -66,6 +79,23 @@ void keep_comments(std::string_view text, Machine& machine) {
 }
 
 }  // namespace
+
+void renew_operations(const std::vector<OperationTimes>& fresh, Machine& machine) {
+  for (const OperationTimes& times : fresh) {
+    std::erase_if(machine.operations, [&](const OperationTimes& old) { return old.repeats(times); });
+    machine.operations.push_back(times);
+  }
+  std::ranges::sort(machine.operations, {}, [](const OperationTimes& times) {
+    return std::tie(times.operation, times.nodes, times.ranks_per_node);
+  });
+}
+
+void drop_emulated_network(Machine& machine) {
+  const auto network = machine.links.find(Mechanism::network);
+  if (network == machine.links.end() || network->second.emulated.empty()) return;
+  machine.links.erase(network);
+  std::erase_if(machine.operations, [](const OperationTimes& times) { return times.nodes > 1; });
+}
 
 void MachineOutput::add_options(Options& options, bool required) {
   options.text(

@@ -30,4 +30,9 @@ class MachineOutput {
   Machine earlier_;
 };
 
+/// Puts `fresh` in place of the machine's times of the same operations in the same layouts.
+void renew_operations(const std::vector<OperationTimes>& fresh, Machine& machine);
+/// Before measurements of a real network go in, removes all that was measured on an emulated one.
+void drop_emulated_network(Machine& machine);
+
 }  // namespace halocline::drivers

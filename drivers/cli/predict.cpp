@@ -1,17 +1,19 @@
 #include <future>
 
 #include "cli/commands.hpp"
+#include "cli/machine_input.hpp"
 #include "report/prediction_text.hpp"
 
 namespace halocline::drivers {
 namespace {
 
-std::string split_text(const Json& split, double total) {
+std::string split_text(const Json& split, const Estimate& whole) {
   TextTable table("lrr");
   table.add({"slowest rank", "time", "share"});
   for (const auto& part : split.items()) {
     const auto seconds = part.value().get<double>();
-    table.add({part.key(), format_seconds(seconds), format_percentage(total > 0 ? seconds / total : 0)});
+    table.add({part.key(), format_seconds(whole.rounded(seconds)),
+               whole.percentage(whole.seconds > 0 ? seconds / whole.seconds : 0)});
   }
   return '\n' + table.str();
 }
@@ -22,7 +24,7 @@ class PredictCommand final : public Command {
 
   void add_options(Options& options) override {
     workload_->add_options(options);
-    add_machine_option(options, machine_path_);
+    machine_.add_options(options);
     options.value(required("--layout", "NODESxRANKSxTHREADS", "RANKS is ranks a node"),
                   [this](const std::string& given) { layout_ = parse_layout(given); });
     add_prediction_options(options, options_);
@@ -30,7 +32,7 @@ class PredictCommand final : public Command {
 
   Report execute(const Context& context) override {
     workload_->load(context);
-    const Machine machine = context.read_machine(machine_path_);
+    const Machine machine = machine_.read(context);
     const Placement placement = place(layout_, machine.sockets_per_node);
     const Plan plan = workload_->plan(machine, placement, options_);
     auto beside = std::async([&] {
@@ -67,24 +69,28 @@ class PredictCommand final : public Command {
 
     TextTable table("ll");
     add_members(job, table);
-    table.add({"predicted", format_seconds(prediction.seconds) + " (simulated)"});
-    if (const std::string range = format_range(prediction); !range.empty()) table.add({"range", range});
+    const Estimate estimate = estimate_of(prediction);
+    table.add({"predicted", estimate.time_text() + " (simulated)"});
+    if (const std::string range = estimate.range_text(); !range.empty())
+      table.add({"range", range + ", 8 times in 10"});
     if (!options_.homogeneous) {
-      table.add({"homogeneous", homogeneous ? format_seconds(*homogeneous) + " (every link as network)"
-                                            : "unknown: the machine file has no network link"});
+      table.add({"homogeneous", homogeneous
+                                    ? format_seconds(estimate.rounded(*homogeneous)) + " (every link as network)"
+                                    : "unknown: the machine file has no network link"});
     }
     table.add({"imbalance", format_percentage(prediction.imbalance)});
     table.add({"limited by", std::string(limit_of(prediction))});
     table.add({"memory", format_bytes(memory) + " a node"});
+    std::vector<std::string> doubts;
+    std::ranges::transform(prediction.doubts, std::back_inserter(doubts), doubt_text);
     return {.json = json,
-            .text = table.str() + details.text + split_text(split, prediction.seconds) +
-                    links_text(prediction.traffic) + bullet_list("Assumed:", prediction.assumptions) +
-                    bullet_list("Emulated:", prediction.emulated)};
+            .text = table.str() + details.text + split_text(split, estimate) + links_text(prediction.traffic) +
+                    bullet_list("Assumed:", doubts) + bullet_list("Emulated:", prediction.emulated)};
   }
 
  private:
   std::unique_ptr<Workload> workload_;
-  std::string machine_path_;
+  MachineInput machine_;
   Layout layout_;
   PredictionOptions options_;
 };

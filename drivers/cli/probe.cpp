@@ -1,16 +1,21 @@
+#include <cmath>
 #include <cstdlib>
 #include <ctime>
+#include <utility>
 
 #include <fmt/chrono.h>
 #include <fmt/format.h>
 
 #include <halocline/comm/hardware.hpp>
 #include <halocline/comm/link_probe.hpp>
+#include <halocline/comm/operation_probe.hpp>
 #include <halocline/comm/runtime.hpp>
+#include <halocline/mpi_models/schedule.hpp>
 
 #include "cli/commands.hpp"
 #include "cli/compute_probe.hpp"
 #include "cli/machine_output.hpp"
+#include "cli/probe_script.hpp"
 #include "report/machine_text.hpp"
 
 namespace halocline::drivers {
@@ -45,17 +50,25 @@ class ProbeCommand final : public Command {
     options.flag("--loopback", loopback_, "Measure only the link between two ranks of a node through TCP");
     options.non_negative({"--seconds", "S", fmt::format("About how long to take (default {})", default_seconds)},
                          seconds_);
+    options.integer({"--job-script", "NODES", "Measure nothing, and print a Slurm job that probes so many whole nodes"},
+                    script_nodes_, 1, 1 << 20);
   }
 
-  [[nodiscard]] Files files() const override { return {.outputs = {output_.output()}}; }
+  [[nodiscard]] Files files() const override { return parallel() ? Files{.outputs = {output_.output()}} : Files{}; }
 
-  [[nodiscard]] bool parallel() const override { return true; }
+  [[nodiscard]] bool parallel() const override { return script_nodes_ == 0; }
 
   void prepare() override {
     if (loopback_) force_tcp();
   }
 
   Report execute(const Context& context) override {
+    if (!parallel()) {
+      const std::string path = output_.output().path;
+      const std::string script =
+          probe_job_script(static_cast<int>(script_nodes_), path.empty() ? "machine.json" : path);
+      return {.json = {{"script", script}}, .text = script};
+    }
     Machine machine = output_.open(context);
     const Placement& placement = context.world->topology().placement;
     Spanned spanned;
@@ -68,20 +81,28 @@ class ProbeCommand final : public Command {
       context.warn("one rank spans no link; launch two or more to measure them");
     for (const auto& entry : spanned) {
       const auto old = machine.links.find(entry.first);
-      if (old == machine.links.end() || !old->second.emulated.empty() ||
-          emulation_of(entry.first, context.world->topology()).empty())
-        continue;
+      const bool network = entry.first == Mechanism::network;
+      const bool was_real =
+          old == machine.links.end() ? network && machine.has_network() : old->second.emulated.empty();
+      const bool is_real = emulation_of(entry.first, context.world->topology()).empty();
+      if (network && is_real) drop_emulated_network(machine);
+      if (!was_real || is_real) continue;
       reject("this probe would replace the file's real '{}' link with an emulated one; append to a copy without it",
              name_of(entry.first));
     }
     output_.check_renewed_by(outline(*context.world, spanned));
     context.warn_if_oversubscribed();
 
-    // A link takes a tenth of the time, and a little for its first round; computation takes half.
+    // A link takes a tenth of the time, and a little for its first round; computation takes half, and all ranks'
+    // operations a third.
     const double seconds = seconds_.value_or(default_seconds);
     for (const auto& [mechanism, pair] : spanned) measure(context, mechanism, pair, seconds / 10, machine);
+    if (!loopback_) measure_operations(context, seconds / 3, machine);
     if (!loopback_) probe_compute(context, seconds / 2, machine);
     describe_node(context.world->topology(), machine);
+    if (!machine.has_network())
+      context.note(
+          "for the network, probe a job of several nodes; 'halocline probe --job-script 4 -o FILE' prints one");
     return output_.close(context, machine);
   }
 
@@ -92,13 +113,23 @@ class ProbeCommand final : public Command {
   [[nodiscard]] Machine outline(const Communicator& world, const Spanned& spanned) const {
     const Topology& topology = world.topology();
     const Machine& earlier = output_.earlier();
-    Machine machine{.cores_per_node = topology.nodes[0].cores};
+    Machine machine{.cores_per_node = topology.nodes[0].cores,
+                    .sockets_per_node = topology.nodes[0].sockets,
+                    .memory_bytes_per_node = earlier.memory_bytes_per_node,
+                    .memory_bandwidth_per_node = earlier.memory_bandwidth_per_node,
+                    .cache_bytes_per_node = earlier.cache_bytes_per_node,
+                    .numa_regions_per_node = earlier.numa_regions_per_node};
     for (const auto& [mechanism, pair] : spanned) {
       if (!earlier.links.contains(mechanism)) continue;
       Link& link = machine.links[mechanism] = earlier.links.at(mechanism);
       link.emulated = emulation_of(mechanism, topology);
       if (mechanism == Mechanism::network && pairs_between_nodes(topology) < 2) link.node_link.reset();
     }
+    const std::vector<int> counts = probed_node_counts(topology.placement);
+    std::ranges::copy_if(earlier.operations, std::back_inserter(machine.operations), [&](const OperationTimes& times) {
+      return !loopback_ && find_operation(times.operation) && std::ranges::count(counts, times.nodes) > 0 &&
+             std::cmp_equal(times.ranks_per_node, topology.nodes[0].ranks.size());
+    });
     for (const auto& [kind, samples] : earlier.compute) {
       std::ranges::copy_if(samples, std::back_inserter(machine.compute[kind]), [&](const ComputeSample& sample) {
         return !loopback_ && is_probed(topology, kind, sample.busy_cores);
@@ -149,9 +180,22 @@ class ProbeCommand final : public Command {
     link.gather = fit_curve(protocol->gather);
   }
 
+  /// Ranks that take turns on a core would time the scheduler, and emulated nodes the host that they share.
+  static void measure_operations(const Context& context, double seconds, Machine& machine) {
+    const Topology& topology = context.world->topology();
+    const std::int64_t on_host =
+        topology.emulated.empty() ? std::ssize(topology.nodes[0].ranks) : context.world->size();
+    if (context.world->size() <= 2 || on_host > topology.nodes[0].cores) return;
+    if (!is_in_even_blocks(topology.placement))
+      return context.warn("the nodes do not hold equally many ranks in blocks, so MPI's operations are left out");
+    context.note("measuring MPI's operations with all ranks busy");
+    renew_operations(probe_operations(*context.world, seconds), machine);
+  }
+
   static void describe_node(const Topology& topology, Machine& machine) {
-    if (machine.cores_per_node > 0) return;
     const Node& node = topology.nodes.front();
+    if (machine.cores_per_node == 0 || machine.cores_per_node == node.cores) describe_memory(node, machine);
+    if (machine.cores_per_node > 0) return;
     if (machine.name.empty()) machine.name = node.host;
     machine.cores_per_node = node.cores;
     machine.sockets_per_node = node.sockets;
@@ -161,7 +205,20 @@ class ProbeCommand final : public Command {
       machine.notes.try_emplace("processor", to_text(name));
   }
 
+  /// What the file says already stays.
+  static void describe_memory(const Node& node, Machine& machine) {
+    const Hardware hardware = local_hardware();
+    if (machine.numa_regions_per_node == 0) machine.numa_regions_per_node = hardware.numa_regions;
+    if (machine.cache_bytes_per_node == 0) machine.cache_bytes_per_node = static_cast<double>(hardware.cache_bytes);
+    const auto copies = machine.compute_samples(copy_kind);
+    if (machine.memory_bandwidth_per_node > 0 ||
+        std::ranges::count(copies, node.cores, &ComputeSample::busy_cores) == 0)
+      return;
+    machine.memory_bandwidth_per_node = 2 * node.cores / seconds_per_unit(copies, node.cores, HUGE_VAL);
+  }
+
   MachineOutput output_;
+  std::int64_t script_nodes_ = 0;
   bool loopback_ = false;
   std::optional<double> seconds_;
 };

@@ -92,9 +92,9 @@ class RunCommand final : public Command {
     }
     std::string remarks;
     if (prediction) {
-      table.add({"predicted", fmt::format("{} ({})", format_seconds(prediction->seconds),
+      table.add({"predicted", fmt::format("{} ({})", estimate_of(*prediction).time_text(),
                                           format_error(prediction->seconds, seconds))});
-      if (const std::string range = format_range(*prediction); !range.empty()) table.add({"range", range});
+      if (const std::string range = estimate_of(*prediction).range_text(); !range.empty()) table.add({"range", range});
       json.update({{"predicted_seconds", prediction->seconds},
                    {"range_seconds", range_json(*prediction)},
                    {"assumptions", prediction->assumptions}});

@@ -16,6 +16,7 @@
 #include "cli/report_inputs.hpp"
 #include "formats/outputs.hpp"
 #include "launch/venue.hpp"
+#include "report/estimate_text.hpp"
 #include "report/machine_text.hpp"
 
 namespace halocline::drivers {
@@ -36,26 +37,24 @@ struct Stop {
 std::string run_step(const Invocation& invocation) { return must_run(invocation, step_limit_seconds); }
 
 /// Advice for a cluster that the user is not on. Its file has no compute costs, so its cores are taken to be ours.
-Report advice_elsewhere(const Workload& example, const std::string& own_machine) {
+Report advice_elsewhere(const Workload& example, const std::string& own_machine, const std::string& kept_as) {
   const std::string cluster =
-      (own_program().parent_path() / "../share/halocline/machines/csd3-2020.json").lexically_normal();
+      (own_program().parent_path() / "../share/halocline/machines/archer2.json").lexically_normal();
   if (!std::filesystem::exists(cluster)) return {};
   const Arguments job = example.as<Showcase>()->large_job();
-  const auto ask = [&](auto make, const Arguments& options) {
-    const std::unique_ptr<Command> command = make(make_workload(example.name(), {}));
-    parse_options([&](Options& parser) { command->add_options(parser); }, Invocation{job}.with(options).arguments);
-    return command->execute({.quiet = true});
-  };
-  const double seconds = ask(make_predict, {"--machine", own_machine, "--layout", "1x1x1"}).json["predicted_seconds"];
-  const Arguments options{"--machine",      cluster,
-                          "--cores",        "448",
-                          "--max-nodes",    "32",
-                          "--top",          "6",
-                          "--work-seconds", fmt::format("{:.0f}", seconds)};
-  Report advice = ask(make_advise, options);
+  const Arguments options{"--machine", cluster, "--cores", "1024", "--max-nodes", "16", "--top", "6"};
+  const std::unique_ptr<Command> command = make_advise(make_workload(example.name(), {}));
+  parse_options([&](Options& parser) { command->add_options(parser); },
+                Invocation{job}.with(options).with({"--compute-from", own_machine}).arguments);
+  Report advice = command->execute({.quiet = true});
   advice.text =
-      fmt::format("\nAdvice for a real cluster, if each of its cores were as fast as one of these alone:\n  {}\n\n{}",
-                  Invocation{{own_program(), "advise", example.name()}}.with(job).with(options).str(), advice.text);
+      fmt::format("\nAdvice for ARCHER2, from its published benchmarks, if its cores were like these:\n  {}\n\n{}",
+                  Invocation{{own_program(), "advise", example.name()}}
+                      .with(job)
+                      .with(options)
+                      .with({"--compute-from", kept_as})
+                      .str(),
+                  advice.text);
   return advice;
 }
 
@@ -175,8 +174,8 @@ class TourCommand final : public Command {
 
   [[nodiscard]] Report summarize(const Machine& machine, const std::vector<Stop>& stops) const {
     Json runs = Json::array();
-    TextTable table("llrrrr");
-    table.add({"run", "nodes x ranks x threads", "measured", "predicted", "error", "checksum"});
+    TextTable table("llrrlrr");
+    table.add({"run", "nodes x ranks x threads", "measured", "predicted", "range", "error", "checksum"});
     std::vector<double> errors;
     for (std::size_t i = 0; i < stops.size(); ++i) {
       const Stop& stop = stops[i];
@@ -188,16 +187,17 @@ class TourCommand final : public Command {
       }
       const double measured = median(stop.seconds);
       const double predicted = stop.run.at("predicted_seconds");
+      const Estimate estimate{predicted, stop.run.at("range_seconds")[0], stop.run.at("range_seconds")[1]};
       errors.push_back(std::abs(predicted - measured) / measured);
       table.add({first ? name : "", to_string(stop.venue.layout) + (stop.venue.emulated() ? " (emulated)" : ""),
-                 format_seconds(measured), format_seconds(predicted), format_error(predicted, measured),
-                 stop.run.at("checksum")});
+                 format_seconds(measured), estimate.time_text(), estimate.range_text(),
+                 format_error(predicted, measured), stop.run.at("checksum")});
       runs.push_back(stop.run);
       runs.back().update(
           {{"layout", to_string(stop.venue.layout)}, {"seconds", measured}, {"all_seconds", stop.seconds}});
     }
 
-    const Report advice = advice_elsewhere(*example_, measured_->path());
+    const Report advice = advice_elsewhere(*example_, measured_->path(), path("machine.json"));
     const Json json{{"format", "halocline-tour/1"},
                     {"machine_file", path("machine.json")},
                     {"machine_fingerprint", fingerprint_of(measured_->path())},

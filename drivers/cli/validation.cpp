@@ -100,16 +100,17 @@ std::string case_table(const Json& cases) {
   const auto signed_percentage = [](const Json& error) {
     return error.is_null() ? "-" : fmt::format("{:+.1f} %", 100 * error.get<double>());
   };
-  TextTable table("llrrrrrr");
-  table.add({"case", "layout", "measured", "spread", "predicted", "error", "homogeneous", "communication"});
+  TextTable table("llrrrlrrr");
+  table.add({"case", "layout", "measured", "spread", "predicted", "range", "error", "homogeneous", "communication"});
   std::string previous;
   for (const Json& one : cases) {
     const std::string name = one["case"];
+    const Estimate estimate{one["predicted_seconds"], one["range_seconds"][0], one["range_seconds"][1]};
     table.add({std::exchange(previous, name) == name ? "" : name,
                one["layout"].get<std::string>() + (one.contains("emulated") ? " (emulated)" : ""),
-               format_seconds(one["seconds"]), format_percentage(one["spread"]),
-               format_seconds(one["predicted_seconds"]), signed_percentage(one["error"]),
-               signed_percentage(one["homogeneous_error"]), format_percentage(one["communication_share"])});
+               format_seconds(one["seconds"]), format_percentage(one["spread"]), estimate.time_text(),
+               estimate.range_text(), signed_percentage(one["error"]), signed_percentage(one["homogeneous_error"]),
+               format_percentage(one["communication_share"])});
   }
   return table.str();
 }

@@ -1,7 +1,10 @@
 // Advice, and single predictions.
 
+#include <cmath>
+
 #include <fmt/format.h>
 
+#include "report/estimate_text.hpp"
 #include "report/sections.hpp"
 #include "report/text.hpp"
 
@@ -18,9 +21,19 @@ Bars split_bars() {
   return bars;
 }
 
+Estimate estimate_in(const JsonValue& job) {
+  const double seconds = job.at("predicted_seconds").non_negative();
+  const Numbers range = job.find("range_seconds") ? job.at("range_seconds").numbers(2) : Numbers{seconds, seconds};
+  return {seconds, range[0], range[1]};
+}
+
+std::string time_with_range(const JsonValue& job) {
+  const Estimate estimate = estimate_in(job);
+  return estimate.time_text() + (estimate.range_text().empty() ? "" : fmt::format(" ({})", estimate.range_text()));
+}
+
 void add_split(const JsonValue& job, const std::string& label, const std::string& remark, Bars& bars) {
-  Bars::Bar& bar =
-      bars.bars.emplace_back(label, Numbers{}, format_seconds(job.at("predicted_seconds").non_negative()) + remark);
+  Bars::Bar& bar = bars.bars.emplace_back(label, Numbers{}, time_with_range(job) + remark);
   for (const Part& part : bars.parts) {
     const auto seconds = job.at("split").find(part.name);
     bar.values.push_back(seconds ? std::max(seconds->number(), 0.0) : 0);
@@ -43,17 +56,20 @@ Texts cautions_of(const JsonValue& json) {
 
 Figure more_cores(const JsonValue& scaling) {
   Series ideal{"ideal", "guide", guide};
+  Series band{"", "band", series_colour(1)};
   Series line{"", "dashes", series_colour(1)};
   Series dots{"simulated", "rings", series_colour(1)};
   for (const JsonValue& step : scaling.items()) {
     const double cores = step.at("cores").positive();
-    const double seconds = step.at("predicted_seconds").non_negative();
+    const auto [seconds, low_seconds, high_seconds] = estimate_in(step);
+    band.add(cores, NAN);
+    band.add_range(low_seconds, high_seconds);
     dots.add(cores, seconds, fmt::format("{}, limited by {}", layout_of(step), step.at("limit").text()));
     line.add(cores, seconds);
     ideal.add(cores, dots.y[0] * dots.x[0] / cores);
   }
-  return {"More cores", "The best layout found for each number.",
-          Plot{{"cores", "count", true}, {{{"time", "s", true}, {ideal, line, dots}}}}};
+  return {"More cores", "The best layout found for each number, with its range.",
+          Plot{{"cores", "count", true}, {{{"time", "s", true}, {band, ideal, line, dots}}}}};
 }
 
 }  // namespace
@@ -71,7 +87,7 @@ Section advice_section(const JsonValue& advice, const std::string& source) {
   Section section{Section::Topic::advice, fmt::format("Layouts for {} on {} cores", workload, cores), source};
   section.findings.push_back(fmt::format("For {} on {} cores, the simulation puts {} first of {}, at {}{}.", workload,
                                          cores, layout_of(layouts[0]), counted(layouts.size(), "layout"),
-                                         format_seconds(layouts[0].at("predicted_seconds").number()),
+                                         time_with_range(layouts[0]),
                                          tied > 1 ? fmt::format("; {} more are tied with it", tied - 1) : ""));
   if (const double paying = advice.number_or_nan("stops_paying_after_cores"); paying > 0)
     section.findings.push_back(fmt::format("More cores stop paying after {:.0f}.", paying));

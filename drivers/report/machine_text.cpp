@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include <halocline/mpi_models/cluster.hpp>
 #include <halocline/mpi_models/machine_file.hpp>
 
 namespace halocline::drivers {
@@ -73,6 +74,42 @@ std::string compute_table(const Machine& machine) {
   return '\n' + table.str();
 }
 
+std::string operations_table(const Machine& machine) {
+  if (machine.operations.empty()) return "";
+  TextTable table("llrrr");
+  table.add({"operation", "nodes x ranks", "sizes", "shortest", "longest"});
+  for (const auto& [operation, nodes, ranks_per_node, samples, noise] : machine.operations) {
+    const auto cell = [](const Sample& sample) {
+      return fmt::format("{} for {}", format_seconds(sample.seconds), format_bytes(static_cast<double>(sample.bytes)));
+    };
+    table.add({operation, fmt::format("{}x{}", nodes, ranks_per_node), std::to_string(samples.size()),
+               cell(samples[samples.size() > 1 && samples[0].bytes == 0 ? 1 : 0]), cell(samples.back())});
+  }
+  return '\n' + table.str();
+}
+
+/// What predictions take in place of the figures that the file lacks.
+std::vector<std::string> stand_ins(const Machine& machine) {
+  const Cluster cluster(machine);
+  std::vector<std::string> items;
+  const auto add = [&](Source source, const std::string& text) {
+    if (source != Source::given) items.push_back(fmt::format("{} ({})", text, name_of(source)));
+  };
+  if (machine.cores_per_node > 0) {
+    const auto [seconds_per_byte, source] = cluster.memory_seconds_per_byte();
+    add(source, fmt::format("a node's memory moves {}", format_bandwidth(1 / seconds_per_byte)));
+  }
+  if (!machine.has_network()) return items;
+  add(cluster.source_of(Mechanism::network),
+      fmt::format("a short message between nodes takes {}",
+                  format_seconds(cluster.link(Mechanism::network)->one_way.seconds(8))));
+  add(cluster.node_link().source,
+      fmt::format("a node's link carries {}", format_bandwidth(1 / cluster.node_link().value.segments.back().tau)));
+  const auto [switches, source] = cluster.switches();
+  add(source, fmt::format("a switch has {:.0f} nodes and a taper of {:.2g}", switches.nodes, switches.taper));
+  return items;
+}
+
 std::vector<std::string> emulations(const Machine& machine) {
   std::vector<std::string> items;
   for (const auto& [mechanism, link] : machine.links) {
@@ -89,10 +126,16 @@ Report describe_machine(const Machine& machine) {
   if (machine.cores_per_node > 0)
     about.add({"node", fmt::format("{} core(s) in {} socket(s)", machine.cores_per_node, machine.sockets_per_node)});
   if (machine.memory_bytes_per_node > 0) about.add({"memory", format_bytes(machine.memory_bytes_per_node) + " a node"});
+  if (machine.numa_regions_per_node > 1) about.add({"NUMA regions", std::to_string(machine.numa_regions_per_node)});
+  if (machine.memory_bandwidth_per_node > 0)
+    about.add({"memory bandwidth", format_bandwidth(machine.memory_bandwidth_per_node) + " a node"});
+  if (machine.cache_bytes_per_node > 0)
+    about.add({"last cache", format_bytes(machine.cache_bytes_per_node) + " a node"});
   for (const auto& [key, value] : machine.notes) add_members({{key, Json::parse(value)}}, about);
   std::string text = about.str();
   if (!text.empty()) text += '\n';
-  text += link_table(machine) + protocol_table(machine) + compute_table(machine) +
+  text += link_table(machine) + protocol_table(machine) + operations_table(machine) + compute_table(machine) +
+          bullet_list("In place of what the file lacks:", stand_ins(machine)) +
           bullet_list("Emulated:", emulations(machine));
   return {.json = Json::parse(format_machine(machine)), .text = text};
 }

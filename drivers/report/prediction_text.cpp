@@ -1,19 +1,22 @@
 #include "report/prediction_text.hpp"
 
+#include <cmath>
+
 #include <fmt/format.h>
 
 namespace halocline::drivers {
 
 std::optional<double> homogeneous_seconds(const Schedule& schedule, const Placement& placement, const Machine& machine,
                                           PredictionOptions options) {
-  if (!machine.links.contains(Mechanism::network)) return std::nullopt;
+  if (!machine.has_network()) return std::nullopt;
   options.homogeneous = true;
   return simulate(schedule, placement, machine, options).seconds;
 }
 
-std::string format_range(const Prediction& prediction) {
-  if (format_seconds(prediction.low_seconds) == format_seconds(prediction.high_seconds)) return "";
-  return fmt::format("{} to {}", format_seconds(prediction.low_seconds), format_seconds(prediction.high_seconds));
+std::string doubt_text(const Doubt& doubt) {
+  const auto percent = [](double deviation) { return std::lround(100 * std::expm1(range_deviations * deviation)); };
+  if (percent(doubt.above) == 0) return doubt.assumption;
+  return fmt::format("{} ({:+} to {:+} %)", doubt.assumption, percent(-doubt.below), percent(doubt.above));
 }
 
 Json split_json(const Prediction& prediction) {

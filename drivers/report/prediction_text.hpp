@@ -7,6 +7,7 @@
 
 #include <halocline/mpi_models/simulator.hpp>
 
+#include "report/estimate_text.hpp"
 #include "report/text.hpp"
 
 namespace halocline::drivers {
@@ -16,8 +17,11 @@ std::optional<double> homogeneous_seconds(const Schedule& schedule, const Placem
                                           PredictionOptions options);
 
 inline Json range_json(const Prediction& prediction) { return {prediction.low_seconds, prediction.high_seconds}; }
-/// Empty if its ends would read alike.
-std::string format_range(const Prediction& prediction);
+inline Estimate estimate_of(const Prediction& prediction) {
+  return {prediction.seconds, prediction.low_seconds, prediction.high_seconds};
+}
+/// The assumption, and how far it alone may move the time.
+std::string doubt_text(const Doubt& doubt);
 
 /// Compute, each mechanism in use, and waiting.
 Json split_json(const Prediction& prediction);

@@ -34,9 +34,9 @@ Figure comparison(const std::vector<Measurement>& measurements) {
     const Series fresh{one.workload, one.emulated ? "rings" : "dots", series_colour(kind), static_cast<int>(kind)};
     groups.try_emplace({kind, one.emulated}, fresh)
         .first->second.add(
-            one.seconds, *one.predicted_seconds,
-            fmt::format("{} in {}: {}", one.job, one.layout, format_error(*one.predicted_seconds, one.seconds)));
-    times.insert(times.end(), {one.seconds, *one.predicted_seconds});
+            one.seconds, one.predicted->seconds,
+            fmt::format("{} in {}: {}", one.job, one.layout, format_error(one.predicted->seconds, one.seconds)));
+    times.insert(times.end(), {one.seconds, one.predicted->seconds});
   }
   Series band{"within 20 %", "band", guide};
   Series equal{"", "guide", guide};
@@ -61,7 +61,7 @@ Figure comparison(const std::vector<Measurement>& measurements) {
 
 std::string verdict(const std::vector<Measurement>& predicted) {
   Numbers errors;
-  for (const Measurement& one : predicted) errors.push_back(std::abs(*one.predicted_seconds / one.seconds - 1));
+  for (const Measurement& one : predicted) errors.push_back(std::abs(one.predicted->seconds / one.seconds - 1));
   const auto emulated = std::ranges::count_if(predicted, &Measurement::emulated);
   return fmt::format(
       "Predictions of {}{} are off by {} in the median; {} are within 20 %.", counted(errors.size(), "run"),
@@ -84,21 +84,24 @@ Measurement read_measurement(const JsonValue& run, const Texts& size_keys) {
                      : fmt::format("{} ranks on {} nodes", count("ranks"), count("nodes"));
   }
   if (one.emulated) one.layout += " (emulated)";
-  if (const double seconds = run.number_or_nan("predicted_seconds"); seconds > 0 && one.seconds > 0)
-    one.predicted_seconds = seconds;
+  if (const double seconds = run.number_or_nan("predicted_seconds"); seconds > 0 && one.seconds > 0) {
+    const Numbers range = run.find("range_seconds") ? run.at("range_seconds").numbers(2) : Numbers{seconds, seconds};
+    one.predicted = {seconds, range[0], range[1]};
+  }
   return one;
 }
 
 Section runs_section(const std::vector<Measurement>& measurements, const std::string& source) {
   Section section{Section::Topic::runs, "Runs", source};
-  Table table{{"job", "layout", "measured", "predicted", "error"}, "llrrr"};
+  Table table{{"job", "layout", "measured", "predicted", "range", "error"}, "llrrlr"};
   std::vector<Measurement> predicted;
   for (std::string previous; const Measurement& one : measurements) {
-    table.rows.push_back(
-        {std::exchange(previous, one.job) == one.job ? "" : one.job, one.layout, format_seconds(one.seconds), "", ""});
-    if (!one.predicted_seconds) continue;
-    table.rows.back()[3] = format_seconds(*one.predicted_seconds);
-    table.rows.back()[4] = format_error(*one.predicted_seconds, one.seconds);
+    table.rows.push_back({std::exchange(previous, one.job) == one.job ? "" : one.job, one.layout,
+                          format_seconds(one.seconds), "", "", ""});
+    if (!one.predicted) continue;
+    table.rows.back()[3] = one.predicted->time_text();
+    table.rows.back()[4] = one.predicted->range_text();
+    table.rows.back()[5] = format_error(one.predicted->seconds, one.seconds);
     predicted.push_back(one);
   }
   const Measurement& fastest = *std::ranges::min_element(measurements, {}, &Measurement::seconds);

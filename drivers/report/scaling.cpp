@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "report/estimate_text.hpp"
 #include "report/sections.hpp"
 #include "report/text.hpp"
 
@@ -39,6 +40,9 @@ struct Step {
         range(std::isnan(predicted) ? Numbers{} : json.at("range_seconds").numbers(2)) {}
 
   [[nodiscard]] bool extrapolated() const { return status == "extrapolated"; }
+  [[nodiscard]] Estimate estimate() const {
+    return range.empty() ? Estimate{} : Estimate{predicted, range[0], range[1]};
+  }
   [[nodiscard]] std::string basis() const { return status + (emulated ? ", emulated" : ""); }
   [[nodiscard]] std::string name() const { return layout + (emulated ? ", emulated" : ""); }
 };
@@ -63,7 +67,7 @@ Plot curve(const Steps& steps, const Step& base, Axis y, const View& view) {
       band.add(step.cores, NAN);
       band.add_range(view(step, step.range[0]), view(step, step.range[1]));
     }
-    if (step.extrapolated()) beyond.add(step.cores, view(step, step.seconds), step.name());
+    if (step.extrapolated() && step.best) beyond.add(step.cores, view(step, step.seconds), step.name());
     if (step.times.empty()) continue;
     if (step.best) joined.add(step.cores, view(step, step.seconds), step.name());
     Series& dots = step.status == "flagged" ? flagged : step.emulated ? emulated : real;
@@ -94,30 +98,44 @@ std::string shown(double value, std::string (*format)(double)) { return std::isn
 std::string three_digits(double value) { return fmt::format(fmt::runtime(value < 1000 ? "{:.3g}" : "{:.0f}"), value); }
 
 Figure proposal(const Steps& steps) {
-  Table table{{"nodes", "cores", "layout", "time", "efficiency", "node-hours", "basis"}, "rrlrrrl"};
+  Table table{{"nodes", "cores", "layout", "time", "range", "efficiency", "node-hours", "basis"}, "rrlrlrrl"};
   for (const Step& step : steps) {
-    if (!step.best) continue;
-    if (step.extrapolated()) table.marked.push_back(table.rows.size());
-    table.rows.push_back({fmt::format("{:.0f}", step.nodes), fmt::format("{:.0f}", step.cores), step.layout,
-                          format_seconds(step.seconds), format_percentage(step.efficiency),
-                          three_digits(step.node_hours), step.basis()});
+    if (!step.best && step.status != "failed") continue;
+    Texts row{fmt::format("{:.0f}", step.nodes),
+              fmt::format("{:.0f}", step.cores),
+              step.layout,
+              shown(step.seconds, format_seconds),
+              "",
+              shown(step.efficiency, format_percentage),
+              shown(step.node_hours, three_digits),
+              step.basis()};
+    if (step.extrapolated()) {
+      table.marked.push_back(table.rows.size());
+      const Estimate estimate = step.estimate();
+      std::ranges::copy(Texts{estimate.time_text(), estimate.range_text(), estimate.percentage(step.efficiency),
+                              three_digits(estimate.rounded(step.node_hours))},
+                        row.begin() + 3);
+    }
+    table.rows.push_back(row);
   }
-  return {"For an allocation proposal", "The fastest layout of each number of cores; node-hours are those of one run.",
+  return {"For an allocation proposal",
+          "The fastest layout of each number of cores, and those that failed. Node-hours are those of one run, and a "
+          "range is meant to hold the real time 8 times in 10.",
           table};
 }
 
 Figure all_layouts(const Steps& steps) {
   Table table{{"layout", "size", "runs", "median", "spread", "speed-up", "efficiency", "serial fraction", "predicted",
-               "error", "status"},
-              "lrrrrrrrrrl"};
+               "range", "error", "status"},
+              "lrrrrrrrrlrl"};
   for (const Step& step : steps) {
     if (step.extrapolated()) continue;
-    table.rows.push_back({step.layout, step.size, std::to_string(step.times.size()),
-                          shown(step.seconds, format_seconds), shown(step.spread, format_percentage),
-                          shown(step.speed_up, three_digits), shown(step.efficiency, format_percentage),
-                          shown(step.serial_fraction, format_percentage), shown(step.predicted, format_seconds),
-                          std::isnan(step.predicted + step.seconds) ? "" : format_error(step.predicted, step.seconds),
-                          step.basis()});
+    table.rows.push_back(
+        {step.layout, step.size, std::to_string(step.times.size()), shown(step.seconds, format_seconds),
+         shown(step.spread, format_percentage), shown(step.speed_up, three_digits),
+         shown(step.efficiency, format_percentage), shown(step.serial_fraction, format_percentage),
+         step.range.empty() ? "" : step.estimate().time_text(), step.estimate().range_text(),
+         std::isnan(step.predicted + step.seconds) ? "" : format_error(step.predicted, step.seconds), step.basis()});
   }
   return {"All layouts", "Nodes x ranks a node x threads.", table};
 }

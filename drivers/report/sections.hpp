@@ -7,6 +7,7 @@
 #include <halocline/base/json_input.hpp>
 #include <halocline/mpi_models/machine.hpp>
 
+#include "report/estimate_text.hpp"
 #include "report/page.hpp"
 
 namespace halocline::trace {
@@ -33,7 +34,7 @@ struct Measurement {
   std::string layout;
   bool emulated = false;
   double seconds = 0;
-  std::optional<double> predicted_seconds{};
+  std::optional<Estimate> predicted{};
 };
 
 /// Of the JSON of `run`, or of one of the runs of `tour` or the cases of `validate`.

@@ -129,7 +129,7 @@ Report cost_report(const Study& study, const std::vector<BatchJob>& jobs) {
     node_hours += job.runs * seconds / 3600 * layout.nodes;
     limit_core_hours += static_cast<double>(job.limit_minutes * layout.cores()) / 60;
     runs += job.runs;
-    table.add({to_string(layout), std::to_string(job.runs), known ? format_seconds(seconds) : "",
+    table.add({to_string(layout), std::to_string(job.runs), known ? job.point->forecast->estimate().time_text() : "",
                known ? fmt::format("{:.3g}", own) : "", queued ? clock_text(job.limit_minutes) : ""});
     Json& json = list.emplace_back(Json{{"layout", to_string(layout)}, {"runs", job.runs}});
     if (queued) json.update({{"script", study.job_file(layout, "sh")}, {"limit_seconds", 60 * job.limit_minutes}});

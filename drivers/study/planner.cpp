@@ -1,8 +1,7 @@
 #include "study/planner.hpp"
 
 #include <cmath>
-#include <numbers>
-#include <set>
+#include <map>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -10,6 +9,7 @@
 #include <halocline/base/statistics.hpp>
 #include <halocline/comm/runtime.hpp>
 #include <halocline/mpi_models/logs/timings.hpp>
+#include <halocline/mpi_models/trend.hpp>
 
 #include "study/placeholders.hpp"
 #include "study/summary.hpp"
@@ -65,24 +65,6 @@ Placement placement_in(const Layout& layout, const Machine& machine, const Setti
     seat.socket = spans ? Seat::no_socket : static_cast<int>(first / on_socket % machine.sockets_per_node);
   }
   return placement;
-}
-
-/// Of a function with one minimum between `low` and `high`, by golden sections.
-template <class Function>
-double minimize(double low, double high, const Function& function) {
-  constexpr double ratio = std::numbers::phi - 1;
-  double best = std::lerp(low, high, ratio);
-  double least = function(best);
-  while (std::abs(high - low) > 1e-5) {  // `best` lies nearer to `high`, whichever end that is by now
-    const double trial = std::lerp(high, low, ratio);
-    if (const double value = function(trial); value < least) {
-      high = std::exchange(best, trial);
-      least = value;
-    } else {
-      low = std::exchange(high, trial);
-    }
-  }
-  return best;
 }
 
 void sort_by_cores(std::vector<Point>& points) {
@@ -212,61 +194,107 @@ void Planner::import_timings() {
   sort_by_cores(study_.points);
 }
 
-Prediction Planner::prediction_for(const Point& point, std::optional<double> work_seconds) {
+Prediction Planner::prediction_for(const Point& point, const Fits& fits) {
   PredictionOptions options = settings_.prediction;
-  if (work_seconds) options.work_seconds = *work_seconds * point.work;
+  if (!fits.empty()) {
+    const Fit nearest = std::ranges::min(fits, {}, [&](const Fit& fit) {
+      return std::abs(std::log(static_cast<double>(fit.threads) / point.layout.threads));
+    });
+    options.work_seconds = nearest.work_seconds * point.work;
+    options.work_cores = std::min(nearest.most_cores, point.layout.cores());
+  }
   const Placement placement = placement_in(point.layout, *machine_, settings_);
   const Plan plan = workload_with(options_in(point.layout)).plan(*machine_, placement, options);
   return simulate(plan.schedule, placement, *machine_, options);
 }
 
-/// The time on one core of the job as it was given, by least squares of the times' logarithms.
-std::optional<double> Planner::fit(const Runs& runs) {
-  std::vector<std::pair<const Point*, double>> measured;
-  double most = 0;
+/// By least squares of the times' logarithms, in Gauss-Newton steps.
+Planner::Fit Planner::fit(const std::vector<std::pair<const Point*, double>>& measured) {
+  const auto& [first, first_seconds] = measured.front();
+  Fit fit{first->layout.threads, measured.back().first->layout.cores(),
+          first_seconds * static_cast<double>(first->layout.cores()) / first->work};
+  std::vector<double> misses(measured.size());
+  double step = 0;
+  for (int round = 0; round < 12; ++round) {
+    double gradient = 0;
+    double curvature = 0;
+    for (std::size_t i = 0; i < measured.size(); ++i) {
+      const Prediction prediction = prediction_for(*measured[i].first, {fit});
+      const double before = std::exchange(misses[i], std::log(prediction.seconds / measured[i].second));
+      const double slope = round == 0 ? prediction.split.compute / prediction.seconds : (misses[i] - before) / step;
+      gradient += std::clamp(slope, 0.02, 1.0) * misses[i];
+      curvature += std::pow(std::clamp(slope, 0.02, 1.0), 2);
+    }
+    step = std::clamp(-gradient / curvature, -1.0, 1.0);
+    fit.work_seconds *= std::exp(step);
+    if (std::abs(step) < 1e-3) break;
+  }
+  return fit;
+}
+
+/// No description says how well threads share the work, so each number of them has a fit of its own.
+Planner::Fits Planner::fit_by_threads(const Runs& runs) {
+  std::map<int, std::vector<std::pair<const Point*, double>>> measured;
   for (std::size_t i = 0; i < runs.size(); ++i) {
     const Point& point = study_.points[i];
     const std::vector<double> times = times_that_count(runs[i]);
-    if (times.empty() || point.layout.cores() > *settings_.fit_cores) continue;
-    measured.emplace_back(&point, median(times));
-    most = std::max(most, 2 * measured.back().second * static_cast<double>(point.layout.cores()) / point.work);
+    if (!times.empty() && point.layout.cores() <= *settings_.fit_cores)
+      measured[point.layout.threads].emplace_back(&point, median(times));
   }
-  if (measured.empty()) return std::nullopt;
-  return std::exp(minimize(std::log(most * 1e-6), std::log(most), [&](double logarithm) {
-    double squares = 0;
-    for (const auto& [point, seconds] : measured)
-      squares += std::pow(std::log(prediction_for(*point, std::exp(logarithm)).seconds / seconds), 2);
-    return squares;
-  }));
+  Fits fits;
+  for (const auto& [threads, points] : measured) fits.push_back(fit(points));
+  return fits;
 }
 
-void Planner::predict_by_machine(std::optional<double> work_seconds) {
-  std::set<std::string> assumptions;
+void Planner::predict_by_machine(const Fits& fits) {
+  constexpr std::size_t most_named = 3;
+  std::vector<std::string>& assumptions = study_.model.assumptions;
+  std::vector<std::string> weightiest;
+  const auto assume = [&](const std::string& text) {
+    if (std::ranges::count(assumptions, text) == 0) assumptions.push_back(text);
+  };
   const auto forecast = [&](Point& point) {
-    const Prediction prediction = prediction_for(point, work_seconds);
+    const Prediction prediction = prediction_for(point, fits);
     point.forecast = {prediction.seconds, prediction.low_seconds, prediction.high_seconds,
                       std::string(limit_of(prediction))};
-    assumptions.insert(prediction.assumptions.begin(), prediction.assumptions.end());
-    for (const std::string& link : prediction.emulated) assumptions.insert("an emulated link, " + link);
+    weightiest = prediction.assumptions;
+    for (const std::string& link : prediction.emulated) assume("an emulated link, " + link);
   };
   std::ranges::for_each(study_.points, forecast);
-  const Point& largest = *std::ranges::min_element(
-      study_.points, {}, [](const Point& point) { return std::pair(-point.layout.cores(), point.forecast->seconds); });
-  for (const Layout& layout : layouts_beyond(largest.layout, settings_, cores_per_node())) {
-    try {
-      Point point = point_in(layout);
-      forecast(point);
-      study_.model.beyond.push_back(std::move(point));
-    } catch (const InputError& error) {
-      assumptions.insert(fmt::format("nothing from {} on: {}", to_string(layout), error.what()));
-      break;
+
+  // It goes on from the best of the largest layouts, and from the largest with each fitted number of threads.
+  const auto last_with = [&](std::optional<int> threads) {
+    return std::ranges::min(study_.points, {},
+                            [&](const Point& point) {
+                              return std::tuple(point.layout.threads != threads.value_or(point.layout.threads),
+                                                -point.layout.cores(), point.forecast->seconds);
+                            })
+        .layout;
+  };
+  std::vector<Layout> starts;
+  for (const Fit& one : fits.size() > 1 ? fits : Fits()) starts.push_back(last_with(one.threads));
+  if (starts.empty()) starts.push_back(last_with(std::nullopt));
+  for (const Layout& start : starts) {
+    for (const Layout& layout : layouts_beyond(start, settings_, cores_per_node())) {
+      if (layout.cores() <= study_.points.back().layout.cores()) continue;
+      try {
+        Point point = point_in(layout);
+        forecast(point);
+        study_.model.beyond.push_back(std::move(point));
+      } catch (const InputError& error) {
+        assume(fmt::format("nothing from {} on: {}", to_string(layout), error.what()));
+        break;
+      }
     }
   }
-  study_.model.assumptions.assign(assumptions.begin(), assumptions.end());
+  sort_by_cores(study_.model.beyond);
+  weightiest.resize(std::min(weightiest.size(), most_named));
+  assumptions.insert(assumptions.begin(), weightiest.begin(), weightiest.end());
 }
 
 void Planner::predict(const Runs& runs) {
   const std::optional<double> given = settings_.prediction.work_seconds;
+  const Fits as_given = given ? Fits{{.work_seconds = *given}} : Fits{};
   Model& model = study_.model = {};
   for (Point& point : study_.points) point.forecast.reset();
   if (!machine_) {
@@ -274,27 +302,33 @@ void Planner::predict(const Runs& runs) {
     model.description = "perfect scaling from --work-seconds";
     for (Point& point : study_.points) {
       const double seconds = *given * point.work / static_cast<double>(point.layout.cores());
-      point.forecast = {seconds, seconds, seconds};
+      const TrendRule usual;
+      const double reach = range_deviations * std::max(std::log2(static_cast<double>(point.layout.cores())), 0.5);
+      point.forecast = {seconds, seconds * std::exp(-reach * usual.below / 2), seconds * std::exp(reach * usual.above)};
     }
     return;
   }
   model.description = fmt::format("a simulation of {} on {}", study_.workload,
                                   machine_->name.empty() ? "the machine file's costs" : machine_->name);
-  if (!settings_.fit_cores) return predict_by_machine(given);
+  if (!settings_.fit_cores) return predict_by_machine(as_given);
 
-  model.fitted_work_seconds = fit(runs);
-  if (model.fitted_work_seconds) {
+  if (const Fits fits = fit_by_threads(runs); !fits.empty()) {
+    model.fitted_work_seconds = fits[0].work_seconds;
+    std::vector<std::string> times;
+    for (const Fit& one : fits)
+      times.push_back(format_seconds(one.work_seconds) +
+                      (fits.size() > 1 ? fmt::format(" with {} thread(s)", one.threads) : ""));
     const bool all = *settings_.fit_cores >= study_.points.back().layout.cores();
-    model.description += fmt::format(", with the computation fitted to the runs{} as {} on one core",
-                                     all ? "" : fmt::format(" of up to {} core(s)", *settings_.fit_cores),
-                                     format_seconds(*model.fitted_work_seconds));
-    return predict_by_machine(model.fitted_work_seconds);
+    model.description +=
+        fmt::format(", with the computation fitted to the runs{} as {} on one core",
+                    all ? "" : fmt::format(" of up to {} core(s)", *settings_.fit_cores), joined(times, " and "));
+    return predict_by_machine(fits);
   }
   refuse_if(*settings_.fit_cores < study_.points[0].layout.cores(), "--fit {} leaves no run to fit to",
             *settings_.fit_cores);
-  for (const Point& point : study_.points) prediction_for(point, 1);  // a missing link shows before the runs
+  for (const Point& point : study_.points) prediction_for(point, {Fit{}});  // a missing link shows before the runs
   try {
-    predict_by_machine(given);
+    predict_by_machine(as_given);
   } catch (const InputError&) {  // only the compute cost is lacking, which the runs will give
     model = {};
     for (Point& point : study_.points) point.forecast.reset();

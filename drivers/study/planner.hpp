@@ -30,14 +30,24 @@ class Planner {
   void predict(const Runs& runs);
 
  private:
+  /// The time on one core of the job as it was given, from runs with so many threads and at most so many cores.
+  struct Fit {
+    int threads = 1;
+    std::int64_t most_cores = 1;
+    double work_seconds = 1;
+  };
+  using Fits = std::vector<Fit>;
+
   [[nodiscard]] Index cores_per_node() const;
   const Workload& workload_with(const Given& options);
   Growth growth_in(const Layout& layout);
   Given options_in(const Layout& layout);
   Point point_in(const Layout& layout);
-  Prediction prediction_for(const Point& point, std::optional<double> work_seconds);
-  std::optional<double> fit(const Runs& runs);
-  void predict_by_machine(std::optional<double> work_seconds);
+  /// Without fits, the computation costs what the machine file says.
+  Prediction prediction_for(const Point& point, const Fits& fits);
+  Fit fit(const std::vector<std::pair<const Point*, double>>& measured);
+  Fits fit_by_threads(const Runs& runs);
+  void predict_by_machine(const Fits& fits);
 
   Context context_;
   Study& study_;

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "report/estimate_text.hpp"
 #include "report/text.hpp"
 #include "study/settings.hpp"
 
@@ -21,6 +22,8 @@ struct Forecast {
   double low_seconds = 0;
   double high_seconds = 0;
   std::string limit{};  ///< As `limit_of` names it.
+
+  [[nodiscard]] Estimate estimate() const { return {seconds, low_seconds, high_seconds}; }
 };
 
 /// One layout, and the job in it.

@@ -7,6 +7,7 @@
 #include <fmt/ranges.h>
 
 #include <halocline/base/statistics.hpp>
+#include <halocline/mpi_models/trend.hpp>
 
 #include "study/planner.hpp"
 
@@ -15,7 +16,7 @@ namespace {
 
 double cores_of(const Row& row) { return static_cast<double>(row.point.layout.cores()); }
 
-void mark_best(std::vector<Row>& rows) {
+void mark_best(std::span<Row> rows) {
   std::map<std::int64_t, Row*> best;
   const auto merit = [](const Row& row) { return std::pair(row.doubtful(), *row.seconds / row.point.work); };
   for (Row& row : rows) {
@@ -26,38 +27,45 @@ void mark_best(std::vector<Row>& rows) {
   for (const auto& [cores, row] : best) row->best = true;
 }
 
-/// Fits serial + parallel / cores to the best sound rows, by least relative squares with neither part below 0.
-void apply_amdahls_law(const Study& study, Summary& summary) {
+/// Continues the best sound rows. Each from the third on is also predicted from those before it, which tests the rule.
+void apply_trend(const Study& study, Summary& summary) {
   std::vector<Row*> rows;
-  double ss = 0, sp = 0, pp = 0, s = 0, p = 0;  // the normal equations
+  std::vector<Timed> runs;
   for (Row& row : summary.rows) {
     if (!row.best || row.doubtful()) continue;
     rows.push_back(&row);
-    const double of_serial = 1 / *row.seconds;
-    const double of_parallel = of_serial / cores_of(row);
-    ss += of_serial * of_serial, sp += of_serial * of_parallel, pp += of_parallel * of_parallel;
-    s += of_serial, p += of_parallel;
+    runs.push_back({cores_of(row), row.point.work, *row.seconds, relative_noise(row.times)});
   }
-  if (rows.size() < 2) return;
-  double serial = (s * pp - p * sp) / (ss * pp - sp * sp);
-  double parallel = (p * ss - s * sp) / (ss * pp - sp * sp);
-  if (serial < 0) std::tie(serial, parallel) = std::pair(0, p / pp);
-  if (parallel < 0) std::tie(serial, parallel) = std::pair(s / ss, 0);
-
-  const auto forecast = [&](const Layout& layout) {
-    const double seconds = serial + parallel / static_cast<double>(layout.cores());
-    return Forecast{seconds, seconds, seconds};
+  if (rows.size() < 2) {
+    if (study.settings.reach_cores.value_or(0) > 0 && summary.pending() == 0)
+      summary.problems.emplace_back("nothing is extrapolated: that takes sound runs on two numbers of cores");
+    return;
+  }
+  const auto forecast = [&](std::size_t known, const Point& point) {
+    const auto [seconds, low, high] =
+        continue_trend(std::span(runs).first(known), static_cast<double>(point.layout.cores()), point.work);
+    return Forecast{seconds, low, high};
   };
+  const bool weak = study.settings.weak;
   summary.model = {
-      .description = fmt::format("Amdahl's law, {} + {} / cores, fitted to {} core counts", format_seconds(serial),
-                                 format_seconds(parallel), rows.size()),
-      .assumptions = {"communication does not grow with the cores, so the extrapolation is a hopeful one"}};
+      .description =
+          fmt::format("the trend of the runs, whose last doubling of the cores cost {:.0f} % of the efficiency",
+                      100 * std::max(1 - std::exp2(-last_loss(runs)), 0.0)),
+      .assumptions = {weak ? "each further doubling costs as much"
+                           : "each further doubling costs more, as in real applications on other clusters"}};
   for (Row& row : summary.rows) row.point.forecast.reset();
-  for (Row* row : rows) row->point.forecast = forecast(row->point.layout);
-  for (const Layout& layout :
-       layouts_beyond(rows.back()->point.layout, study.settings, study.settings.cores_per_node)) {
-    if (layout.cores() > study.points.back().layout.cores())
-      summary.model.beyond.push_back({.layout = layout, .size = study.points[0].size, .forecast = forecast(layout)});
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    const auto [least, most] = std::ranges::minmax(rows[i]->times);
+    rows[i]->point.forecast = i < 2 ? Forecast{runs[i].seconds, least, most} : forecast(i, rows[i]->point);
+    rows[i]->foreseen = i >= 2;
+  }
+  const Point& last = rows.back()->point;
+  for (const Layout& layout : layouts_beyond(last.layout, study.settings, study.settings.cores_per_node)) {
+    if (layout.cores() <= study.points.back().layout.cores()) continue;
+    const double growth = weak ? static_cast<double>(layout.cores()) / runs.back().cores : 1;
+    Point point{.layout = layout, .size = weak ? "" : last.size, .work = last.work * growth};
+    point.forecast = forecast(runs.size(), point);
+    summary.model.beyond.push_back(point);
   }
 }
 
@@ -99,7 +107,9 @@ void doubt_extrapolation(Summary& summary) {
   const auto cost = [](const Point& point, double seconds) {
     return seconds * static_cast<double>(point.layout.cores()) / point.work;
   };
-  const Point& next = summary.model.beyond[0];
+  const Point& next = *std::ranges::min_element(summary.model.beyond, {}, [](const Point& point) {
+    return std::pair(point.layout.cores(), point.forecast ? point.forecast->seconds : HUGE_VAL);
+  });
   const bool recovers = next.forecast && cost(next, next.forecast->seconds) < 0.97 * cost(last->point, *last->seconds);
   if (std::abs(predicted / *last->seconds - 1) <= 0.2 && !recovers) return;
   summary.doubt = fmt::format("the model is off by {} in {}, so its extrapolation is no better than that",
@@ -192,8 +202,8 @@ Summary summarize(const Study& study, const Runs& runs) {
     if (!row.times.empty()) row.seconds = median(row.times);
   }
   mark_best(rows);
-  if (study.settings.strong && study.settings.machine_path.empty()) apply_amdahls_law(study, summary);
   summary.problems = find_problems(rows);
+  if (study.settings.machine_path.empty()) apply_trend(study, summary);
   doubt_extrapolation(summary);
 
   const auto base =
@@ -203,8 +213,9 @@ Summary summarize(const Study& study, const Runs& runs) {
   summary.baseline = baseline.point.layout;
   for (const Point& point : summary.model.beyond) {
     if (point.forecast && point.forecast->seconds > 0)
-      rows.push_back({.point = point, .extrapolated = true, .seconds = point.forecast->seconds, .best = true});
+      rows.push_back({.point = point, .extrapolated = true, .seconds = point.forecast->seconds});
   }
+  mark_best(std::span(rows).subspan(study.points.size()));
   for (Row& row : rows) {
     if (row.seconds) compare(baseline, study.settings.weak, row);
   }

@@ -22,11 +22,16 @@ struct Row {
   std::vector<double> times{};      ///< That count.
   std::optional<double> seconds{};  ///< Their median, or in an extrapolated row the model's time.
   bool best = false;                ///< The fastest with its number of cores.
+  bool foreseen = true;             ///< Its forecast is more than its own time, from which a trend starts.
   // Against the baseline:
   std::optional<double> speed_up{};
   std::optional<double> efficiency{};
   std::optional<double> serial_fraction{};
 
+  /// A figure that follows from its time, with no more digits than an extrapolated one supports.
+  [[nodiscard]] std::optional<double> shown(std::optional<double> figure) const {
+    return extrapolated && figure && point.forecast ? point.forecast->estimate().rounded(*figure) : figure;
+  }
   [[nodiscard]] int failed() const;
   [[nodiscard]] int flagged() const;
   /// Whether its time is that of flagged runs.

@@ -12,8 +12,10 @@ namespace {
 
 using Cell = CsvCell;
 
-std::optional<double> predicted(const Row& row) {
-  return row.point.forecast ? std::optional(row.point.forecast->seconds) : std::nullopt;
+/// The forecast's time or an end of its range, times `factor`.
+std::optional<double> predicted(const Row& row, double Forecast::* which = &Forecast::seconds, double factor = 1) {
+  const std::optional<Forecast>& forecast = row.point.forecast;
+  return forecast ? std::optional(forecast->estimate().rounded(*forecast.*which * factor)) : std::nullopt;
 }
 
 std::optional<double> spread(const Row& row) {
@@ -31,14 +33,16 @@ constexpr std::string_view layout_heads = "nodes,ranks_per_node,threads,cores";
 std::string scaling_csv(const Summary& summary) {
   std::string text = fmt::format(
       "{},size,work,status,runs,failed,flagged,median_seconds,min_seconds,max_seconds,spread,speed_up,efficiency,"
-      "serial_fraction,predicted_seconds,emulated\n",
+      "serial_fraction,predicted_seconds,emulated,low_seconds,high_seconds\n",
       layout_heads);
   for (const Row& row : summary.rows) {
     const auto if_run = [&](auto pick) { return row.times.empty() ? Cell("") : Cell(pick(row.times)); };
-    text += layout_row(row.point.layout,
-                       {row.point.size, row.point.work, std::string(row.status()), std::ssize(row.runs), row.failed(),
-                        row.flagged(), if_run(median), if_run(std::ranges::min), if_run(std::ranges::max), spread(row),
-                        row.speed_up, row.efficiency, row.serial_fraction, predicted(row), row.emulated()});
+    text +=
+        layout_row(row.point.layout,
+                   {row.point.size, row.point.work, std::string(row.status()), std::ssize(row.runs), row.failed(),
+                    row.flagged(), if_run(median), if_run(std::ranges::min), if_run(std::ranges::max), spread(row),
+                    row.shown(row.speed_up), row.shown(row.efficiency), row.shown(row.serial_fraction), predicted(row),
+                    row.emulated(), predicted(row, &Forecast::low_seconds), predicted(row, &Forecast::high_seconds)});
   }
   return text;
 }
@@ -65,11 +69,20 @@ std::string basis_of(const Row& row) {
 }
 
 std::string proposal_csv(const Summary& summary) {
-  std::string text = fmt::format("{},seconds,speed_up,efficiency,node_hours,core_hours,basis\n", layout_heads);
+  std::string text = fmt::format(
+      "{},seconds,speed_up,efficiency,node_hours,core_hours,basis,"
+      "low_seconds,high_seconds,low_node_hours,high_node_hours\n",
+      layout_heads);
   for (const Row& row : summary.rows) {
-    if (!row.best) continue;
-    text += layout_row(row.point.layout,
-                       {row.seconds, row.speed_up, row.efficiency, row.node_hours(), row.core_hours(), basis_of(row)});
+    if (!row.best && row.status() != "failed") continue;
+    const auto if_timed = [&](double figure) { return row.seconds ? row.shown(figure) : std::nullopt; };
+    std::vector<Cell> cells{row.shown(row.seconds),     row.shown(row.speed_up),    row.shown(row.efficiency),
+                            if_timed(row.node_hours()), if_timed(row.core_hours()), basis_of(row)};
+    for (const double factor : {1.0, row.point.layout.nodes / 3600.0}) {
+      for (const auto end : {&Forecast::low_seconds, &Forecast::high_seconds})
+        cells.emplace_back(row.extrapolated ? predicted(row, end, factor) : std::nullopt);
+    }
+    text += layout_row(row.point.layout, cells);
   }
   return text;
 }
@@ -121,23 +134,29 @@ std::string summary_text(const Study& study, const Summary& summary) {
   const bool weak = study.settings.weak;
   const bool sized = weak && !study.points[0].size.empty();
   const bool modelled = !summary.model.description.empty();
-  TextTable table(fmt::format("lr{}rrrrrr{}l", sized ? "r" : "", modelled ? "rr" : ""));
+  TextTable table(fmt::format("lr{}rrrrrr{}l", sized ? "r" : "", modelled ? "rlr" : ""));
   const auto add = [&](std::vector<std::string> cells) {
-    if (!modelled) cells.erase(cells.end() - 3, cells.end() - 1);
+    if (!modelled) cells.erase(cells.end() - 4, cells.end() - 1);
     if (!sized) cells.erase(cells.begin() + 2);
     table.add(cells);
   };
   add({"layout", "cores", "size", "median", "spread", "speed-up", "efficiency", "serial", "node-hours", "predicted",
-       "error", ""});
-  const auto shown = [](const std::optional<double>& value, auto format) { return value ? format(*value) : ""; };
+       "range", "error", ""});
   for (const Row& row : summary.rows) {
     const bool measured = !row.times.empty();
+    const Estimate estimate = row.point.forecast && row.foreseen ? row.point.forecast->estimate() : Estimate{};
+    const bool has_estimate = estimate.seconds > 0;
+    const auto percentage = [&](const std::optional<double>& share) {
+      return !share ? "" : row.extrapolated ? estimate.percentage(*share) : format_percentage(*share);
+    };
+    const auto figure = [&](const std::optional<double>& value, std::string_view format) {
+      return row.seconds && value ? fmt::format(fmt::runtime(row.extrapolated ? "{}" : format), *row.shown(value)) : "";
+    };
     add({to_string(row.point.layout), std::to_string(row.point.layout.cores()), row.point.size,
-         measured ? format_seconds(*row.seconds) : "", shown(spread(row), format_percentage),
-         row.speed_up ? fmt::format("{:.2f}", *row.speed_up) : "", shown(row.efficiency, format_percentage),
-         shown(row.serial_fraction, format_percentage), row.seconds ? fmt::format("{:.3g}", row.node_hours()) : "",
-         shown(predicted(row), format_seconds),
-         measured && predicted(row) ? format_error(*predicted(row), *row.seconds) : "", remark_on(row)});
+         measured ? format_seconds(*row.seconds) : "", percentage(spread(row)), figure(row.speed_up, "{:.2f}"),
+         percentage(row.efficiency), row.extrapolated ? "" : percentage(row.serial_fraction),
+         figure(row.node_hours(), "{:.3g}"), has_estimate ? estimate.time_text() : "", estimate.range_text(),
+         measured && has_estimate ? format_error(estimate.seconds, *row.seconds) : "", remark_on(row)});
   }
   std::string text = fmt::format("{} scaling of {}", weak ? "Weak" : "Strong", study.name());
   if (summary.baseline) text += ", against " + to_string(*summary.baseline);

@@ -134,6 +134,12 @@ struct Seatable : Foreign {
                                        const PredictionOptions& options) const = 0;
 };
 
+/// The program deals its blocks to ranks without regard to their nodes, and could do better.
+struct Rearrangeable {
+  /// Nothing if it does so already.
+  [[nodiscard]] virtual std::optional<Schedule> node_aware_schedule(const Placement& placement) const = 0;
+};
+
 /// For `report`.
 struct Illustrated {
   /// Adds the title, the findings and the figures of a `result`, if that has any to draw.

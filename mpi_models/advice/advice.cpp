@@ -99,7 +99,11 @@ class Adviser {
     const double bytes = memory_per_node(job, placement);
     if (const double present = allowance_.memory_bytes_per_node; present > 0 && bytes > present)
       reject("it needs {} of memory on a node, which has {}", format_bytes(bytes), format_bytes(present));
-    return {layout, simulate(job.schedule, placement, machine_, options_), bytes};
+    Prediction prediction = simulate(job.schedule, placement, machine_, options_);
+    // One may be a master. A program whose ranks are given has its reasons for any.
+    if (prediction.idle_ranks > 1 && allowance_.ranks == Allowance::any)
+      reject("only {} of its ranks would have any work", layout.ranks() - prediction.idle_ranks);
+    return {layout, std::move(prediction), bytes};
   }
 
   [[nodiscard]] std::vector<Layout> layouts_like(const Layout& model, int cores) const {
@@ -127,6 +131,16 @@ class Adviser {
   PredictionOptions options_;
   int workers_;
 };
+
+/// What both take for granted moves both, so only the difference in each doubt can change their order.
+bool is_tied(const Prediction& other, const Prediction& best) {
+  std::map<std::string_view, std::pair<double, double>> reaches;
+  for (const Doubt& doubt : other.doubts) reaches[doubt.assumption].first = doubt.below;
+  for (const Doubt& doubt : best.doubts) reaches[doubt.assumption].second = doubt.below;
+  double deviation = 0;
+  for (const auto& [assumption, reach] : reaches) deviation = std::hypot(deviation, reach.first - reach.second);
+  return other.seconds <= best.seconds * std::exp(std::hypot(range_deviations * deviation, least_noise));
+}
 
 std::size_t last_paying(std::span<const Candidate> steps) {
   std::size_t last = 0;
@@ -175,7 +189,7 @@ std::string_view limit_of(const Prediction& prediction) {
   const TimeSplit& split = prediction.split;
   std::vector<std::pair<double, std::string_view>> losses{
       {split.compute * prediction.imbalance / (1 + prediction.imbalance), "imbalance"},
-      {prediction.dispatch_seconds, "threads"},
+      {prediction.dispatch_seconds + prediction.numa_seconds, "threads"},
       {prediction.crowding_seconds, "crowding"}};
   double waiting = split.waiting;
   for (const Mechanism mechanism : all_mechanisms | std::views::reverse) {
@@ -213,12 +227,11 @@ Advice advise(const std::function<Job(const Layout&, const Placement&)>& job_in,
   }
 
   const Prediction& best = advice.ranked.front().prediction;
-  const double tied_seconds = std::max(best.high_seconds, best.seconds * (1 + least_noise));
   std::vector<Layout> feasible;
   for (const Candidate& candidate : advice.ranked) feasible.push_back(candidate.layout);
   for (Candidate& candidate : advice.ranked) {
     candidate.layout_class = classify(candidate.layout, feasible);
-    candidate.tied = candidate.prediction.seconds <= tied_seconds;
+    candidate.tied = is_tied(candidate.prediction, best);
   }
   const bool scales = allowance.ranks == Allowance::any;
   advice.scaling = scales ? adviser.scale(advice.ranked.front()) : std::vector{advice.ranked.front()};

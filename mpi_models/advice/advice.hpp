@@ -55,7 +55,7 @@ struct Candidate {
   Prediction prediction;
   double memory_bytes_per_node = 0;
   LayoutClass layout_class = LayoutClass::coupled;
-  bool tied = false;  ///< With the best: within the best one's range, or within 2 % of it.
+  bool tied = false;  ///< With the best: their doubts, or 2 % of noise, could change their order.
 };
 
 struct Advice {
@@ -73,8 +73,8 @@ struct Advice {
   std::size_t last_paying = 0;
 };
 
-/// `job_in` throws InputError for a layout that it cannot take. Such layouts, those that do not fit the memory and
-/// those whose costs the machine lacks are left out. Throws InputError if none remains.
+/// `job_in` throws InputError for a layout that it cannot take. Such layouts are left out, as are those that do not
+/// fit the memory, leave ranks without work, or need costs that the machine lacks. Throws InputError if none remains.
 /// With several `workers`, so many threads call `job_in` at once.
 Advice advise(const std::function<Job(const Layout&, const Placement&)>& job_in, const Machine& machine,
               const Allowance& allowance, const PredictionOptions& options = {}, int workers = 1);

@@ -13,6 +13,7 @@
 #include <halocline/base/text.hpp>
 #include <halocline/mpi_models/logs/benchmarks.hpp>
 
+#include "detail/benchmark_runs.hpp"
 #include "detail/log_lines.hpp"
 
 namespace halocline::logs {
@@ -26,8 +27,8 @@ constexpr const char* in_device = " in a device's memory";
 /// Where a benchmark's own comment begins, behind any label.
 std::size_t comment_start(std::string_view line) {
   if (line.starts_with('#')) return 0;
-  for (const char* mark :
-       {"# OSU ", "# Send Buffer", "# Datatype", "# Size ", "# Benchmarking ", "#processes ", "#bytes "}) {
+  for (const char* mark : {"# OSU ", "# Send Buffer", "# Datatype", "# Size ", "# Benchmarking ", "#processes ",
+                           "#bytes ", "#repetitions ", "# ( ", "# [ pairs", "# Group ", "# Avg Latency"}) {
     if (const std::size_t start = line.find(mark); start != std::string_view::npos) return start;
   }
   return std::string_view::npos;
@@ -44,31 +45,18 @@ bool names_other_memory(const Words& words) {
 
 class LogReader {
  public:
-  explicit LogReader(const std::string& file_name) : file_name_(file_name) {}
-
-  void read(std::string_view line, bool complete) {
-    ++line_;
-    const std::string unlabelled = without_label(line);
-    line = trim(unlabelled);
-    note_devices(line);
-    if (const std::size_t start = comment_start(line); start != std::string_view::npos) {
-      label_words_ = words_of(line.substr(0, start)).size();
-      return read_comment(words_of(line.substr(start + 1)));
-    }
-    const Words words = words_of(line);
-    if (table_) {
-      // Whatever stood before the header's # stands before each row too.
-      const Words cells(words.begin() + static_cast<std::ptrdiff_t>(std::min(table_->label_words, words.size())),
-                        words.end());
-      if (read_row(*table_, cells, complete)) return;
-    }
-    if (table_) table_->interrupted = true;
-    read_perftest_title(words);
-    if (table_ && names_look_alike(line)) table_.reset();
-    read_netpipe(line, words);
+  /// It reads ping-pongs, or with `all` every benchmark that is of use.
+  LogReader(std::string_view text, const std::string& file_name, bool all) : file_name_(file_name), all_(all) {
+    const std::vector<std::string_view> lines = split_at(text, '\n');
+    for (std::size_t i = 0; i < lines.size(); ++i) read(lines[i], /*complete=*/i + 1 < lines.size());
   }
 
-  std::optional<PingPongData> finish() {
+  BenchmarkRuns runs() {
+    std::erase_if(runs_, [](const BenchmarkRun& run) { return run.samples.empty(); });
+    return {runs_, passed_, data_.warnings};
+  }
+
+  std::optional<PingPongData> ping_pong() {
     if (netpipe_.size() >= min_netpipe_rows) {
       data_.samples.insert(data_.samples.end(), netpipe_.begin(), netpipe_.end());
       taken_["NetPIPE"] += 1 + static_cast<int>(std::ranges::count(netpipe_.begin() + 1, netpipe_.end(),
@@ -84,10 +72,11 @@ class LogReader {
       reject("{}:{}: '{}' {}; fit takes osu_latency, IMB PingPong, NetPIPE, ib_send_lat or a size,time table{}",
              file_name_, first_title_->line, first_title_->name,
              first_title_->ping_pong ? "has no rows" : "is not a ping-pong",
-             first_title_->name.ends_with("Message Rate") ? ", and this one as --node-link" : "");
+             first_title_->name.ends_with("Message Rate") ? ", and this one as --node-link"
+                                                          : ", and other benchmarks as --log NODESxRANKS=FILE");
     }
-    data_.summary = fmt::format("{} samples from {}", data_.samples.size(), list(taken_));
-    if (!passed_.empty()) data_.summary += "; passed over " + list(passed_);
+    data_.summary = fmt::format("{} samples from {}", data_.samples.size(), list_runs(taken_));
+    if (!passed_.empty()) data_.summary += "; passed over " + list_runs(passed_);
     return data_;
   }
 
@@ -97,30 +86,50 @@ class LogReader {
     bool ping_pong;
     std::size_t line;
     bool maybe_on_device = false;  // it is built for one, and does not say where its buffers are
+    BenchmarkRun run{};
   };
 
   struct Table {
     std::string name;
-    std::size_t time_column;
+    Column measure;
     std::size_t label_words;
     bool maybe_on_device;
+    bool sizeless = false;     // as a barrier's is
     bool interrupted = false;  // by other text, since its last row
     std::size_t columns = 0;   // of its first row
     std::size_t decimals = 0;
     std::int64_t last_bytes = -1;
-    double last_microseconds = 0;
+    double last_value = 0;
   };
 
-  static std::string list(const std::map<std::string, int>& runs) {
-    std::vector<std::string> items;
-    for (const auto& [name, count] : runs) items.push_back(fmt::format("{} run(s) of {}", count, name));
-    return joined(items, ", ");
+  void read(std::string_view line, bool complete) {
+    ++line_;
+    const std::string unlabelled = without_label(line);
+    line = trim(unlabelled);
+    note_devices(line);
+    if (const std::size_t start = comment_start(line); start != std::string_view::npos) {
+      label_words_ = words_of(line.substr(0, start)).size();
+      return read_comment(words_of(line.substr(start + 1)));
+    }
+    const Words words = words_of(line);
+    if (table_) {
+      // Whatever stood before the header's # stands before each row too.
+      Words cells(words.begin() + static_cast<std::ptrdiff_t>(std::min(table_->label_words, words.size())),
+                  words.end());
+      if (table_->sizeless && !cells.empty() && log_number(cells[0])) cells.insert(cells.begin(), "0");
+      if (read_row(*table_, cells, complete)) return;
+    }
+    if (table_) table_->interrupted = true;
+    read_perftest_title(words);
+    if (table_ && names_look_alike(line)) table_.reset();
+    read_netpipe(line, words);
   }
 
   void warn(std::string_view text) { data_.warnings.push_back(fmt::format("{}:{}: {}", file_name_, line_, text)); }
 
-  void set_title(std::string name, bool ping_pong) {
-    title_ = {std::move(name), ping_pong, line_};
+  void set_title(const std::string& name, bool ping_pong) {
+    title_ = {name, ping_pong, line_};
+    title_->run = {.title = name, .operation = operation_titled(name), .line = line_};
     title_used_ = false;
     if (!first_title_) first_title_ = title_;
     table_.reset();
@@ -170,6 +179,7 @@ class LogReader {
 
   void read_comment(const Words& words) {
     if (words.size() < 2) return;
+    if (title_) read_ranks(words, title_->run);
     if (words[0] == "OSU") {
       // "OSU MPI Latency Test", or MPI-CUDA and the like; every other test has more words before "Latency".
       const bool plain = words[1] == "MPI" || words[1].starts_with("MPI-");
@@ -181,7 +191,7 @@ class LogReader {
       if (imb_on_device_) reject_title(in_device);
     } else if (words[0] == "#processes" && words.size() > 2 && words[2] != "2" && title_ && title_->ping_pong) {
       reject_title(fmt::format(" on {} processes", words[2]));
-    } else if (title_ && title_->ping_pong && names_other_memory(words)) {
+    } else if (title_ && (title_->ping_pong || all_) && names_other_memory(words)) {
       reject_title(in_device);
     } else if (title_ && words[0] == "Send" && words[1] == "Buffer") {
       title_->maybe_on_device = false;
@@ -189,7 +199,27 @@ class LogReader {
       title_used_ = false;
     } else if (words[0] == "Size" || words[0] == "bytes") {
       read_header(words);
+    } else if (all_ && title_ && title_->run.operation == "barrier" &&
+               (words[0] == "repetitions" || words[0] == "Avg")) {
+      Words header = words;
+      header.insert(header.begin(), words[0] == "Avg" ? "Size" : "bytes");
+      read_header(header);
+      if (table_) table_->sizeless = true;
     }
+  }
+
+  static void read_ranks(const Words& words, BenchmarkRun& run) {
+    const auto number = [&](std::size_t word) {
+      return word < words.size() ? std::clamp<std::int64_t>(parse_integer(words[word]).value_or(0), 0, 1 << 30) : 0;
+    };
+    const auto says = [&](std::size_t word, std::string_view text) {
+      return word < words.size() && words[word] == text;
+    };
+    if (says(0, "#processes")) run.processes = number(2);
+    if (says(2, "additional")) run.waiting = number(1);
+    if (says(2, "groups")) run.pairs = number(1);
+    if (says(1, "pairs:")) run.pairs = number(2);
+    if (says(0, "Group") && run.partner == 0) run.partner = number(words.size() - 1);
   }
 
   void read_header(const Words& words) {
@@ -213,13 +243,13 @@ class LogReader {
     title_used_ = true;
     if (!title_) return;
 
-    const bool timed =
-        osu ? columns.starts_with("Latency(us)") || columns.starts_with("AvgLatency(us)") : time != words.end();
-    if (title_->ping_pong && timed) {
-      table_ = {.name = title_->name,
-                .time_column = osu ? 1 : static_cast<std::size_t>(time - words.begin()),
-                .label_words = label_words_,
-                .maybe_on_device = title_->maybe_on_device};
+    Column measure = measure_in(words);
+    if (!osu && title_->ping_pong) measure = {time == words.end() ? 0 : static_cast<std::size_t>(time - words.begin())};
+    const bool wanted =
+        all_ ? !title_->run.operation.empty() : title_->ping_pong && measure.unit == Column::microseconds;
+    if (wanted && measure.index > 0) {
+      table_ = {title_->name, measure, label_words_, title_->maybe_on_device};
+      if (all_) runs_.push_back(title_->run);
     } else {
       ++passed_[title_->name];
     }
@@ -230,7 +260,7 @@ class LogReader {
     if (words.empty()) return false;
     const std::int64_t bytes = parse_integer(words[0]).value_or(-1);
     if (bytes < 0) return false;
-    const std::string_view time = words.size() > table.time_column ? words[table.time_column] : "";
+    const std::string_view time = words.size() > table.measure.index ? words[table.measure.index] : "";
     const bool shaped = words.size() == table.columns || (table.columns == 0 && log_number(time));
     if (bytes <= table.last_bytes) {
       if (shaped && log_number(time) && !netpipe_row(words))
@@ -241,26 +271,33 @@ class LogReader {
     const bool cut_off = !complete && (!shaped || decimals(time) < table.decimals);
     // Another program's numbers: written differently, and either after other text or much too fast.
     const bool stray = table.columns > 0 && log_number(time) > 0 && decimals(time) != table.decimals &&
-                       (table.interrupted || log_number(time) < table.last_microseconds / 2);
+                       (table.interrupted || log_number(time) < table.last_value / 2);
     if (!shaped || cut_off || stray) {
       if (cut_off || (!time.empty() && std::isdigit(static_cast<unsigned char>(time[0])) != 0))
         warn("this row is cut short or mixed with other output, so it is not read");
       return false;
     }
-    const double microseconds = log_number(time).value_or(0);
-    if (!(microseconds > 0)) reject("{}:{}: '{:.40}' is not a time above 0", file_name_, line_, time);
+    const double value = log_number(time).value_or(0);
+    const bool rounded_away =
+        all_ && log_number(time) == 0 && (bytes == 0 || table.measure.unit != Column::microseconds);
+    if (rounded_away) return true;
+    if (!(value > 0)) reject("{}:{}: '{:.40}' is not a time above 0", file_name_, line_, time);
 
     if (table.columns == 0) ++(table.maybe_on_device ? doubtful_runs_ : taken_)[table.name];
     table.columns = words.size();
     table.decimals = decimals(time);
     table.last_bytes = bytes;
     table.interrupted = false;
-    table.last_microseconds = microseconds;
-    (table.maybe_on_device ? doubtful_ : data_.samples).push_back({bytes, microseconds * 1e-6});
+    table.last_value = value;
+    const Sample sample{bytes, table.measure.seconds(value, bytes)};
+    if (all_ && sample.seconds > 0) runs_.back().samples.push_back(sample);
+    (table.maybe_on_device ? doubtful_ : data_.samples).push_back(sample);
     return true;
   }
 
   const std::string& file_name_;
+  bool all_;
+  std::vector<BenchmarkRun> runs_;
   std::size_t line_ = 0;
   std::optional<Title> first_title_;
   std::optional<Title> title_;
@@ -282,10 +319,11 @@ class LogReader {
 }  // namespace
 
 std::optional<PingPongData> read_benchmark_log(std::string_view text, const std::string& file_name) {
-  LogReader reader(file_name);
-  const std::vector<std::string_view> lines = split_at(text, '\n');
-  for (std::size_t i = 0; i < lines.size(); ++i) reader.read(lines[i], /*complete=*/i + 1 < lines.size());
-  return reader.finish();
+  return LogReader(text, file_name, /*all=*/false).ping_pong();
+}
+
+BenchmarkRuns read_benchmark_runs(std::string_view text, const std::string& file_name) {
+  return LogReader(text, file_name, /*all=*/true).runs();
 }
 
 }  // namespace halocline::logs

@@ -7,7 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include <halocline/mpi_models/link_fit.hpp>
+#include <halocline/mpi_models/mechanism.hpp>
+#include <halocline/mpi_models/operations.hpp>
 
 namespace halocline::logs {
 
@@ -34,6 +35,17 @@ inline PingPongData read_ping_pong(std::string_view text, const std::string& fil
   auto log = read_benchmark_log(text, file_name);
   return log ? std::move(*log) : read_time_table(text, file_name, units);
 }
+
+struct SuiteLog {
+  std::map<Mechanism, std::vector<Sample>> ping_pongs;
+  std::vector<OperationTimes> runs;  ///< Of all other benchmarks, yet to be pooled.
+  std::string summary;               ///< What was read and what was passed over.
+  std::vector<std::string> warnings;
+};
+
+/// Every benchmark of IMB-MPI1 and OSU in the log of a job on so many nodes, whose ranks were placed in blocks. Throws
+/// InputError if there is none, or if the log has another number of ranks.
+SuiteLog read_suite_log(std::string_view text, const std::string& file_name, int nodes, int ranks_per_node);
 
 struct MessageRates {
   /// The seconds from one message to the next, of all pairs together.

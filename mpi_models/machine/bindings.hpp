@@ -19,6 +19,7 @@ struct Node {
   int cores = 0;
   int sockets = 0;
   std::vector<Binding> ranks;
+  int numa_regions = 1;
 };
 
 struct BindingWarning {

@@ -25,26 +25,6 @@ struct Partition {
   double total_error = std::numeric_limits<double>::infinity();
 };
 
-/// A curve that has its samples and noise, but no segments yet.
-Curve medians_by_size(std::vector<Sample> samples) {
-  for (const auto& [bytes, seconds] : samples) {
-    if (bytes < 0 || !(seconds > 0) || !std::isfinite(seconds))
-      reject("cannot fit a message of {} bytes that took {} seconds", bytes, seconds);
-  }
-  std::ranges::sort(samples, {}, &Sample::bytes);
-  Curve curve;
-  std::vector<double> noises;
-  for (auto sample = samples.begin(); sample != samples.end();) {
-    const std::int64_t bytes = sample->bytes;
-    std::vector<double> times;
-    for (; sample != samples.end() && sample->bytes == bytes; ++sample) times.push_back(sample->seconds);
-    if (times.size() > 1) noises.push_back(relative_noise(times));
-    curve.samples.push_back({bytes, median(std::move(times))});
-  }
-  if (!noises.empty()) curve.noise = median(noises);
-  return curve;
-}
-
 double segment_error(Samples samples, std::size_t begin, std::size_t end) {
   if (end < begin + min_sizes) return std::numeric_limits<double>::infinity();
   return detail::fit_line(samples.subspan(begin, end - begin)).total_error;
@@ -150,6 +130,25 @@ Samples samples_in(const Curve& curve, std::size_t segment) {
     return std::ranges::lower_bound(curve.samples, curve.segments[index].from_bytes, {}, &Sample::bytes);
   };
   return {start_of(segment), start_of(segment + 1)};
+}
+
+Curve medians_by_size(std::vector<Sample> samples) {
+  for (const auto& [bytes, seconds] : samples) {
+    if (bytes < 0 || !(seconds > 0) || !std::isfinite(seconds))
+      reject("cannot fit a message of {} bytes that took {} seconds", bytes, seconds);
+  }
+  std::ranges::sort(samples, {}, &Sample::bytes);
+  Curve curve;
+  std::vector<double> noises;
+  for (auto sample = samples.begin(); sample != samples.end();) {
+    const std::int64_t bytes = sample->bytes;
+    std::vector<double> times;
+    for (; sample != samples.end() && sample->bytes == bytes; ++sample) times.push_back(sample->seconds);
+    if (times.size() > 1) noises.push_back(relative_noise(times));
+    curve.samples.push_back({bytes, median(std::move(times))});
+  }
+  if (!noises.empty()) curve.noise = median(noises);
+  return curve;
 }
 
 Curve fit_curve(std::vector<Sample> samples) {

@@ -35,6 +35,9 @@ double mean_error(const Curve& curve, std::span<const Sample> samples);
 /// The curve's samples that lie in its `segment`-th piece.
 std::span<const Sample> samples_in(const Curve& curve, std::size_t segment);
 
+/// A curve that has its samples and noise, but no segments yet. Throws InputError for a time that is not above 0.
+Curve medians_by_size(std::vector<Sample> samples);
+
 /// Fits the median at each size, minimising mean relative error with beta and tau at least 0. Finds at most 6
 /// segments of at least 3 sizes, no more than the samples justify. Throws InputError for fewer than 3 sizes.
 Curve fit_curve(std::vector<Sample> samples);

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 
 #include <halocline/mpi_models/machine.hpp>
@@ -33,6 +34,11 @@ const Link* Machine::link_for(Mechanism mechanism) const {
   if (found == links.end() && mechanism == Mechanism::shared) found = links.find(Mechanism::cross_socket);
   if (found == links.end() && mechanism == Mechanism::cross_socket) found = links.find(Mechanism::shared);
   return found == links.end() ? nullptr : &found->second;
+}
+
+bool Machine::has_network() const {
+  return links.contains(Mechanism::network) ||
+         std::ranges::any_of(operations, [](const OperationTimes& times) { return times.nodes > 1; });
 }
 
 std::span<const ComputeSample> Machine::compute_samples(std::string_view kind) const {

@@ -9,6 +9,8 @@
 
 #include <halocline/mpi_models/link_fit.hpp>
 #include <halocline/mpi_models/mechanism.hpp>
+#include <halocline/mpi_models/operations.hpp>
+#include <halocline/mpi_models/typical.hpp>
 
 namespace halocline {
 
@@ -53,10 +55,21 @@ struct Machine {
   std::map<Mechanism, Link> links;
   std::map<std::string, std::vector<ComputeSample>, std::less<>> compute;  ///< By kind, such as heat/2d/16.
   Notes notes;
-  double memory_bytes_per_node = 0;  ///< 0 if unknown.
+  // Each is 0 if unknown:
+  double memory_bytes_per_node = 0;
+  double memory_bandwidth_per_node = 0;  ///< Bytes read and written in a second, by all cores together.
+  double cache_bytes_per_node = 0;       ///< Of the last level.
+  int numa_regions_per_node = 0;         ///< Each has an even share of those three, and of the cores.
+  int nodes_per_switch = 0;
+  double switch_taper = 0;  ///< The bandwidth from a switch to its nodes, over that to other switches.
+
+  std::vector<OperationTimes> operations{};
+  Typical typical{};
 
   /// Null if there is none. `shared` and `cross-socket` stand in for each other.
   [[nodiscard]] const Link* link_for(Mechanism mechanism) const;
+  /// Whether anything in it was measured between nodes.
+  [[nodiscard]] bool has_network() const;
   /// The samples of `kind` or else of its nearest parent (heat/2d, then heat); empty if there are none.
   [[nodiscard]] std::span<const ComputeSample> compute_samples(std::string_view kind) const;
 };

@@ -16,8 +16,24 @@ constexpr std::string_view format_name = "halocline-machine/1";
 constexpr std::int64_t max_bytes = std::int64_t{1} << 53;
 constexpr std::int64_t max_cores = 1 << 20;
 
+/// What a file says of a node or a switch in one number.
+template <class T>
+using Figure = std::pair<const char*, T Machine::*>;
+
+constexpr std::array<Figure<int>, 4> counts{{{"cores_per_node", &Machine::cores_per_node},
+                                             {"sockets_per_node", &Machine::sockets_per_node},
+                                             {"numa_regions_per_node", &Machine::numa_regions_per_node},
+                                             {"nodes_per_switch", &Machine::nodes_per_switch}}};
+constexpr std::array<Figure<double>, 4> amounts{{{"memory_bytes_per_node", &Machine::memory_bytes_per_node},
+                                                 {"memory_bandwidth_per_node", &Machine::memory_bandwidth_per_node},
+                                                 {"cache_bytes_per_node", &Machine::cache_bytes_per_node},
+                                                 {"switch_taper", &Machine::switch_taper}}};
+
 std::vector<std::string> machine_keys() {
-  return {"format", "name", "cores_per_node", "sockets_per_node", "memory_bytes_per_node", "links", "compute"};
+  std::vector<std::string> keys{"format", "name", "links", "compute", "mpi_operations", "typical_values"};
+  for (const auto& [key, member] : counts) keys.emplace_back(key);
+  for (const auto& [key, member] : amounts) keys.emplace_back(key);
+  return keys;
 }
 
 std::vector<std::string> link_keys() {
@@ -40,6 +56,17 @@ double read_noise(const JsonValue& object) {
   return noise ? noise->non_negative() : 0;
 }
 
+std::vector<Sample> read_samples(const JsonValue& list) {
+  std::vector<Sample> samples;
+  for (const JsonValue& item : list.items()) {
+    const auto pair = item.items();
+    if (pair.size() != 2 || pair[1].non_negative() == 0) item.fail("must be [bytes, seconds], with seconds above 0");
+    samples.push_back({pair[0].whole(0, max_bytes), pair[1].non_negative()});
+  }
+  std::ranges::sort(samples, {}, [](const Sample& sample) { return std::pair(sample.bytes, sample.seconds); });
+  return samples;
+}
+
 Curve read_curve(const JsonValue& object) {
   Curve curve{.noise = read_noise(object)};
   for (const JsonValue& item : object.at("segments").items()) {
@@ -50,14 +77,8 @@ Curve read_curve(const JsonValue& object) {
       from.fail(fmt::format("must be above the previous segment's {}", curve.segments.back().from_bytes));
     curve.segments.push_back({from_bytes, item.at("beta").non_negative(), item.at("tau").non_negative()});
   }
-  if (const auto samples = object.find("samples"); samples && samples->raw() != nlohmann::json::array()) {
-    for (const JsonValue& item : samples->items()) {
-      const auto pair = item.items();
-      if (pair.size() != 2 || pair[1].non_negative() == 0) item.fail("must be [bytes, seconds], with seconds above 0");
-      curve.samples.push_back({pair[0].whole(0, max_bytes), pair[1].non_negative()});
-    }
-    std::ranges::sort(curve.samples, {}, [](const Sample& sample) { return std::pair(sample.bytes, sample.seconds); });
-  }
+  if (const auto samples = object.find("samples"); samples && samples->raw() != nlohmann::json::array())
+    curve.samples = read_samples(*samples);
   return curve;
 }
 
@@ -86,6 +107,25 @@ std::vector<ComputeSample> read_compute(const JsonValue& value) {
                        .noise = read_noise(item)});
   }
   return samples;
+}
+
+OperationTimes read_operation(const JsonValue& object) {
+  const std::int64_t nodes = object.at("nodes").whole(1, max_cores);
+  return {.operation = object.at("operation").text(),
+          .nodes = static_cast<int>(nodes),
+          .ranks_per_node = static_cast<int>(object.at("ranks_per_node").whole(1, 4 * max_cores / nodes)),
+          .samples = read_samples(object.at("samples")),
+          .noise = read_noise(object)};
+}
+
+Typical read_typical(const JsonValue& object) {
+  Typical typical;
+  for (const std::string& key : object.keys()) {
+    const auto known = std::ranges::find(typical_keys, key, &TypicalKey::key);
+    if (known == typical_keys.end()) object.at(key).fail("is not one of the typical values");
+    typical.*known->member = object.at(key).non_negative();
+  }
+  return typical;
 }
 
 Mechanism read_mechanism(const std::string& name, const JsonValue& link) {
@@ -144,11 +184,16 @@ Machine parse_machine(std::string_view text, std::string_view file_name) {
   Machine machine;
   machine.notes = read_notes(root, machine_keys());
   if (const auto name = root.find("name")) machine.name = name->text();
-  if (const auto cores = root.find("cores_per_node"))
-    machine.cores_per_node = static_cast<int>(cores->whole(1, max_cores));
-  if (const auto sockets = root.find("sockets_per_node"))
-    machine.sockets_per_node = static_cast<int>(sockets->whole(1, max_cores));
-  if (const auto memory = root.find("memory_bytes_per_node")) machine.memory_bytes_per_node = memory->non_negative();
+  for (const auto& [key, member] : counts) {
+    if (const auto count = root.find(key)) machine.*member = static_cast<int>(count->whole(1, max_cores));
+  }
+  for (const auto& [key, member] : amounts) {
+    if (const auto amount = root.find(key)) machine.*member = amount->non_negative();
+  }
+  if (const auto typical = root.find("typical_values")) machine.typical = read_typical(*typical);
+  if (const auto operations = root.find("mpi_operations")) {
+    for (const JsonValue& item : operations->any_items()) machine.operations.push_back(read_operation(item));
+  }
   if (const auto links = root.find("links")) {
     for (const std::string& name : links->keys()) {
       const Mechanism mechanism = read_mechanism(name, links->at(name));
@@ -182,9 +227,17 @@ std::string format_machine(const Machine& machine) {
   Json root{{"format", format_name}};
   if (!machine.name.empty()) root["name"] = machine.name;
   add_notes(machine.notes, root);
-  if (machine.cores_per_node > 0) root["cores_per_node"] = machine.cores_per_node;
-  if (machine.sockets_per_node > 1) root["sockets_per_node"] = machine.sockets_per_node;
-  if (machine.memory_bytes_per_node > 0) root["memory_bytes_per_node"] = machine.memory_bytes_per_node;
+  const Machine unknown;
+  const auto add_known = [&](const auto& figures) {
+    for (const auto& [key, member] : figures) {
+      if (machine.*member != unknown.*member) root[key] = machine.*member;
+    }
+  };
+  add_known(counts);
+  add_known(amounts);
+  for (const auto& [key, member] : typical_keys) {
+    if (machine.typical.*member != unknown.typical.*member) root["typical_values"][key] = machine.typical.*member;
+  }
 
   root["links"] = Json::object();
   for (const auto& [mechanism, link] : machine.links) {
@@ -205,6 +258,12 @@ std::string format_machine(const Machine& machine) {
                                        {"seconds_per_unit", sample.seconds_per_unit}});
       if (sample.noise > 0) root["compute"][kind].back()["relative_noise"] = sample.noise;
     }
+  }
+  for (const auto& [operation, nodes, ranks_per_node, samples, noise] : machine.operations) {
+    Json item{{"operation", operation}, {"nodes", nodes}, {"ranks_per_node", ranks_per_node}};
+    if (noise > 0) item["relative_noise"] = noise;
+    for (const auto& [bytes, seconds] : samples) item["samples"].push_back({bytes, seconds});
+    root["mpi_operations"].push_back(item);
   }
   std::string text;
   append_indented(root, 0, text);

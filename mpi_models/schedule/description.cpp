@@ -1,3 +1,4 @@
+#include <cmath>
 #include <map>
 
 #include <halocline/mpi_models/block_placement.hpp>
@@ -56,15 +57,25 @@ class RankProgram {
   void append_pass(const Phase& phase, Index cells, Program& program) const {
     const double busiest_share = phase.serial_fraction + (1 - phase.serial_fraction) / threads_;  // Amdahl
     double dispatches = threads_ > 1 ? 1 : 0;
-    const auto add = [&](std::string_view kind, double units_per_cell, double work_per_unit) {
+    const auto add = [&](std::string_view kind, double units_per_cell, double work_per_unit, double working_set_bytes) {
       const double units = static_cast<double>(cells) * units_per_cell;
       if (units == 0) return;
-      program.emplace_back(op::Compute{std::string(kind), units * busiest_share, bytes_, units * work_per_unit,
-                                       std::exchange(dispatches, 0), busiest_share * threads_ * idle_factor_});
+      program.emplace_back(op::Compute{std::string(kind), units * busiest_share, working_set_bytes,
+                                       units * work_per_unit, std::exchange(dispatches, 0),
+                                       busiest_share * threads_ * idle_factor_});
     };
-    add(seconds_kind, phase.seconds_per_cell, 1);
-    add(copy_kind, phase.streamed_bytes_per_cell / 2,
-        2 * nominal_seconds_per_byte);  // a copied byte is read and written
+    // A copied byte is read and written.
+    add(seconds_kind, phase.seconds_per_cell, 1, bytes_);
+    add(copy_kind, phase.streamed_bytes_per_cell / 2, 2 * nominal_seconds_per_byte, bytes_);
+
+    // A thread sweeps along the first axis, and reads each layer again for each of its neighbours. That comes from the
+    // cache only while so many layers fit there.
+    const Box block = decomposition_.block_of(rank_);
+    const auto again = static_cast<double>(phase.halo.below(0) + phase.halo.above(0));
+    const auto cell_bytes = static_cast<double>(phase.stencil_fields * phase.field_bytes);
+    const double layer_cells =
+        static_cast<double>(block.cells()) / static_cast<double>(std::max<Index>(block.extent(0), 1));
+    add(copy_kind, again * cell_bytes / 2, 0, threads_ * (again + 1) * layer_cells * cell_bytes);
   }
 
   const Description& app_;
@@ -87,7 +98,14 @@ Decomposition decompose(const Description& app, const Placement& placement) {
 }
 
 Schedule make_schedule(const Description& app, const Decomposition& decomposition, int threads) {
-  Schedule schedule{.ranks = decomposition.ranks()};
+  Schedule schedule{.ranks = decomposition.ranks(), .uniform = true};
+  if (app.threaded && threads > 1) {
+    const double doublings = std::log2(threads);
+    schedule.doubts.push_back(
+        {"the program's threads share all its work but the serial_fraction; if it has none, say "
+         "threaded = false",
+         0.01 * doublings, 0.04 * doublings});
+  }
   for (const Phase& phase : app.phases) {
     schedule.total_work += work_per_cell(phase) * static_cast<double>(times_of(phase, app.steps)) *
                            static_cast<double>(decomposition.domain().cells());

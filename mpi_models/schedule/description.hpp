@@ -27,6 +27,7 @@ struct Phase {
   double seconds_per_cell = 0;
   double streamed_bytes_per_cell = 0;
   double serial_fraction = 0;
+  Index stencil_fields = 0;  ///< That it reads as far off as the halo is wide.
 
   std::vector<op::Collective> collectives;  ///< Without their group.
 };

@@ -87,11 +87,26 @@ struct op::Repeat {
   Program body;
 };
 
+/// An assumption, and how far the real time may lie below and above a prediction because of it. Each is a standard
+/// deviation of the time's natural logarithm, so 0.1 is about 10 %.
+struct Doubt {
+  std::string assumption;
+  double below = 0;
+  double above = 0;
+};
+
+/// A range is meant to hold the real time 8 times in 10, so it reaches this many standard deviations to each side.
+inline constexpr double range_deviations = 1.28;
+
 struct Schedule {
   int ranks = 1;
   double total_work = 0;  ///< The whole computation on one core, in any unit.
   std::function<Program(int rank)> program_of;
   std::vector<std::string> assumptions{};  ///< What it takes for granted; a prediction lists them.
+  std::vector<Doubt> doubts{};             ///< More of them, which also widen the range.
+  std::int64_t repetitions = 1;            ///< The programs do the job so many times over; a prediction is for one.
+  /// Each rank keeps pace with its neighbours, and none has a part of its own. So regions can stand for a huge job.
+  bool uniform = false;
 };
 
 /// The kind of computation that moves one byte within a rank.

@@ -23,13 +23,13 @@ class MirroredRank {
 
  private:
   void perform(const op::Compute& compute) { timeline_.compute(pricer_.compute(rank_, compute)); }
-  void perform(const op::Collective& collective) { timeline_.compute(price_collective(collective, pricer_).seconds); }
+  void perform(const op::Collective& collective) { timeline_.compute(pricer_.collective(collective).seconds); }
   void perform(const op::Receive& receive) { sources_.push_back(receive.peer); }
 
   void perform(const op::Send& send) {
-    const Mechanism mechanism = pricer_.mechanism(rank_, send);
-    const bool two_way = std::ranges::count(sources_, send.peer) > 0;
-    prices_.push_back(pricer_.message(mechanism, detail::priced_bytes(send, mechanism), two_way));
+    detail::Message message = pricer_.message_of(rank_, send);
+    message.two_way = std::ranges::count(sources_, send.peer) > 0;
+    prices_.push_back(pricer_.message(message));
     arrivals_.push_back(timeline_.send(prices_.back()));
   }
 
@@ -60,10 +60,10 @@ class MirroredRank {
 
 double estimate_in_step(const Schedule& schedule, int rank, const Placement& placement, const Machine& machine,
                         const PredictionOptions& options) {
-  detail::Pricer pricer(schedule, placement, machine, options);
+  detail::Pricer pricer(schedule, placement, machine, options, /*rough=*/true);
   MirroredRank mirrored(pricer, rank);
   mirrored.run(schedule.program_of(rank));
-  return mirrored.seconds();
+  return mirrored.seconds() / static_cast<double>(schedule.repetitions);
 }
 
 }  // namespace halocline

@@ -1,10 +1,15 @@
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <utility>
+
+#include <fmt/format.h>
 
 #include <halocline/mpi_models/error.hpp>
 #include <halocline/mpi_models/simulator.hpp>
 
+#include "detail/out_of_step.hpp"
+#include "detail/regions.hpp"
 #include "detail/simulation.hpp"
 
 namespace halocline {
@@ -12,63 +17,63 @@ namespace {
 
 using namespace detail;  // NOLINT(google-build-using-namespace)
 
-// Following flows gets some tenths of a second.
-constexpr double affordable_effort = 5e6;
-constexpr double affordable_pairs = 1.5e5;  // in the first trial, whose effort nothing foretells
-constexpr double affordable_steps = 2e6;
-constexpr std::int64_t first_iterations = 8;
-constexpr std::int64_t iterations_growth = 4;
-constexpr double flow_accuracy = 0.01;
+constexpr int most_followed_ranks = 1 << 17;
+constexpr int sampled_regions = 7;
 
-/// The first iterations of each repeat, followed flow by flow.
-struct Trial {
-  double link_seconds = 0;
-  double more_seconds = 0;  // than their prices
-  double effort_rate = 0;   // for a link second
-};
-
-/// A schedule's prices take ranks to be in step. Those that are not leave links idle at times, and at others get in
-/// each other's way. That builds up, so this follows ever more iterations flow by flow, until the answer settles or the
-/// effort is spent. The rest differ from their prices as much as the last that it added.
-double seconds_out_of_step(const PricedSchedule& schedule, double priced_seconds, Pricer& pricer) {
-  if (schedule.single_sharing + schedule.repeated_sharing == 0) return 0;
-  const char* const unfollowed =
-      "ranks that share a link keep in step; if links are the limit, the job may take longer";
-  const double most_iterations = affordable_steps / static_cast<double>(schedule.steps.size());
-  if (first_iterations > most_iterations ||
-      schedule.single_sharing + first_iterations * schedule.repeated_sharing > affordable_pairs) {
-    pricer.assume(unfollowed);
-    return 0;
+/// All ranks, or for a huge job whose ranks are alike, those of some regions from its first node to its last.
+std::vector<int> ranks_to_follow(const Schedule& schedule, const Placement& placement) {
+  const int nodes = node_count(placement);
+  if (!schedule.uniform || schedule.ranks <= most_followed_ranks || nodes <= sampled_regions) {
+    std::vector<int> all(schedule.ranks);
+    std::iota(all.begin(), all.end(), 0);
+    return all;
   }
-  std::vector<int> nodes(schedule.ranks());
-  for (int rank = 0; rank < std::ssize(nodes); ++rank) nodes[rank] = pricer.node_of(rank);
+  std::vector<int> centres{0, nodes - 1};
+  for (int region = 1; std::ssize(centres) < sampled_regions; ++region)  // by the golden ratio, to miss any period
+    centres.push_back(static_cast<int>(nodes * std::fmod(region * 0.618034, 1.0)));
+  const double share = 0.25 * most_followed_ranks / schedule.ranks;
+  return ranks_around(centres, std::max(static_cast<int>(share * nodes), sampled_regions), schedule, placement);
+}
 
-  double more = 0;
-  double next_effort_rate = 0;
-  Trial last;
-  try {
-    for (auto iterations = first_iterations; static_cast<double>(iterations) <= most_iterations;
-         iterations *= iterations_growth) {
-      const Simulated priced = run_simulation(schedule, {.max_iterations = iterations});
-      if (priced.link_seconds <= last.link_seconds) break;  // the last trial was the whole job
-      if (next_effort_rate * priced.link_seconds > affordable_effort) break;
-      FlowNetwork network(nodes);
-      const Simulated followed = run_simulation(schedule, {.max_iterations = iterations, .network = &network});
-      const Trial trial{priced.link_seconds, followed.slowest.now - priced.slowest.now,
-                        static_cast<double>(network.effort()) / priced.link_seconds};
-      const double pace = (trial.more_seconds - last.more_seconds) / (trial.link_seconds - last.link_seconds);
-      const double before =
-          std::exchange(more, trial.more_seconds + pace * (schedule.link_seconds - trial.link_seconds));
-      if (last.link_seconds > 0 && std::abs(more - before) <= flow_accuracy * priced_seconds) break;
-      // Where messages pile up, each costs more to follow than the one before.
-      next_effort_rate = trial.effort_rate * (last.link_seconds > 0 ? trial.effort_rate / last.effort_rate : 1);
-      last = trial;
-    }
-  } catch (const Error&) {  // the ranks group the same messages into different repeats, which cannot be cut short
-    pricer.assume(unfollowed);
-    return 0;
+/// Where the whole job takes too long to follow flow by flow, as large a region as there is time for stands for it.
+std::optional<double> loss_of(const PricedSchedule& whole, const Simulated& simulated, const Schedule& schedule,
+                              const Placement& placement, const Machine& machine, const PredictionOptions& options) {
+  constexpr double bearable_excess = 4;
+  constexpr double least_link_use = 0.02;
+  if (!whole.shares_links() || whole.busiest_link_seconds < least_link_use * simulated.slowest.now) return 0;
+  if (excess_effort(whole) <= 1) return loss_out_of_step(whole, simulated.slowest.now);
+  const int nodes = std::max(static_cast<int>((std::ranges::max(whole.nodes) + 1) / excess_effort(whole)), 2);
+  const std::array centre{placement[whole.job_ranks[simulated.slowest_rank]].node};
+  Pricer pricer(schedule, placement, machine, options);
+  const PricedSchedule region = price_schedule(schedule, ranks_around(centre, nodes, schedule, placement), pricer);
+  if (excess_effort(region) > bearable_excess) return std::nullopt;
+  return loss_out_of_step(region, run_simulation(region, {.extrapolate = true}).slowest.now);
+}
+
+void add_seconds(double more, Prediction& prediction) {
+  for (double* part : {&prediction.split.transfer[Mechanism::network], &prediction.split.waiting}) {
+    const double taken = std::max(more, -*part);
+    *part += taken;
+    prediction.seconds += taken;
+    more -= taken;
   }
-  return std::abs(more) > flow_accuracy * priced_seconds ? more : 0;
+}
+
+void scale_traffic(double factor, Traffic& traffic) {
+  for (auto& [messages, bytes] : traffic.values) {
+    messages = static_cast<std::uint64_t>(std::round(static_cast<double>(messages) * factor));
+    bytes = static_cast<std::uint64_t>(std::round(static_cast<double>(bytes) * factor));
+  }
+}
+
+void take_one_of(std::int64_t repetitions, Prediction& prediction) {
+  const double share = 1 / static_cast<double>(repetitions);
+  for (double* seconds : {&prediction.seconds, &prediction.split.compute, &prediction.split.waiting}) *seconds *= share;
+  for (const Mechanism mechanism : all_mechanisms) {
+    prediction.split.transfer[mechanism] *= share;
+    prediction.most_transfer[mechanism] *= share;
+  }
+  scale_traffic(share, prediction.traffic);
 }
 
 }  // namespace
@@ -76,21 +81,37 @@ double seconds_out_of_step(const PricedSchedule& schedule, double priced_seconds
 Prediction simulate(const Schedule& schedule, const Placement& placement, const Machine& machine,
                     const PredictionOptions& options) {
   Pricer pricer(schedule, placement, machine, options);
-  const PricedSchedule priced = price_schedule(schedule, pricer);
-  const Simulated simulated = run_simulation(priced, {.extrapolate = options.extrapolate});
-  if (simulated.approximated) pricer.assume("the later iterations keep the pace of the earlier");
+  const PricedSchedule priced = price_schedule(schedule, ranks_to_follow(schedule, placement), pricer);
+  Simulated simulated;
+  try {
+    simulated = run_simulation(priced, {.extrapolate = options.extrapolate});
+  } catch (const Error&) {  // a program may rely on messages that a typical library would not buffer
+    if (std::isinf(machine.typical.eager_bytes)) throw;
+    Machine buffering = machine;
+    buffering.typical.eager_bytes = HUGE_VAL;
+    return simulate(schedule, placement, buffering, options);
+  }
+  Doubts& doubts = pricer.doubts();
+  if (simulated.approximated) doubts.note("the later iterations keep the pace of the earlier");
 
   Prediction prediction{.seconds = simulated.slowest.now,
                         .split = simulated.slowest.split,
                         .traffic = priced.traffic,
-                        .most_transfer = simulated.most_transfer};
-  double more = options.homogeneous ? 0 : seconds_out_of_step(priced, prediction.seconds, pricer);
-  for (double* part : {&prediction.split.transfer[Mechanism::network], &prediction.split.waiting}) {
-    const double taken = std::max(more, -*part);
-    *part += taken;
-    prediction.seconds += taken;
-    more -= taken;
+                        .most_transfer = simulated.most_transfer,
+                        .sampled = std::cmp_less(priced.ranks(), schedule.ranks)};
+  if (prediction.sampled) {
+    doubts.note(
+        fmt::format("{} of the ranks stand for all, in the time and in the counts of messages", priced.ranks()));
+    scale_traffic(schedule.ranks / static_cast<double>(priced.ranks()), prediction.traffic);
   }
+  const auto loss = options.homogeneous ? 0 : loss_of(priced, simulated, schedule, placement, machine, options);
+  if (loss) {
+    add_seconds(*loss * prediction.seconds, prediction);
+  } else {
+    const double exposed = 1 - prediction.split.compute / prediction.seconds;
+    doubts.add({"ranks that share a link keep in step", 0.05 * exposed, 0.3 * exposed});
+  }
+  if (schedule.repetitions > 1) take_one_of(schedule.repetitions, prediction);
   pricer.complete(prediction);
   return prediction;
 }

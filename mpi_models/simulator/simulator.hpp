@@ -18,6 +18,8 @@ struct PredictionOptions {
   /// Skip ahead in a repeat once it is periodic, which changes nothing but rounding. A job too large to follow that far
   /// continues at the pace that it has reached, and the prediction's assumptions say so.
   bool extrapolate = true;
+  /// Of the run from which `work_seconds` was worked out. The range grows with the distance from it.
+  std::int64_t work_cores = 1;
 };
 
 /// Where one rank's time goes.
@@ -33,10 +35,10 @@ struct Prediction {
   double seconds = 0;
   TimeSplit split;  ///< Of the slowest rank; it adds up to `seconds`.
   Traffic traffic;
-  std::vector<std::string> assumptions;  ///< What the machine did not say, and what stood in for it.
+  std::vector<std::string> assumptions;  ///< Those of `doubts`.
   std::vector<std::string> emulated;     ///< The links used whose costs come from an emulation.
 
-  /// `seconds` with each cost at either end of the noise that it was measured with.
+  /// The range, from all `doubts` together.
   double low_seconds = 0;
   double high_seconds = 0;
   double imbalance = 0;                  ///< By what fraction the busiest core's work exceeds the mean.
@@ -44,6 +46,11 @@ struct Prediction {
   // Parts of `split.compute`:
   double dispatch_seconds = 0;  ///< Starting and joining threads.
   double crowding_seconds = 0;  ///< What cores lose because others of their node are busy.
+  double numa_seconds = 0;      ///< What threads lose because they span NUMA regions.
+
+  std::vector<Doubt> doubts{};  ///< All that it takes for granted; those that may move it most come first.
+  int idle_ranks = 0;           ///< That have no work, if others have some.
+  bool sampled = false;         ///< Some regions stand for a huge job, so `traffic` is an estimate.
 };
 
 /// Follows every rank through the schedule. Throws InputError if the machine lacks a cost that the schedule needs,

@@ -10,6 +10,9 @@ namespace {
 constexpr const char* training_kind = "farm";
 constexpr double working_set_bytes = 8192;  // it stays in the first cache
 
+/// Of the logarithm of all networks' epochs, between one drift or shape of network and another.
+constexpr double epochs_deviation = 1;
+
 /// Its unit is a weight and a row in one epoch. Rows go in tiles, of 16 with the widest vectors, of which a part costs
 /// as much as a whole.
 double units_per_epoch(perceptron::Shape shape) {
@@ -69,9 +72,13 @@ Schedule make_schedule(const Problem& problem, int ranks) {
   for (const Level& level : problem.levels) {
     append_farms(problem, level, ranks, farms);
     if (level.sse > 0 && !level.costs_are_epochs) {
-      all.assumptions = {
-          "the networks need about as many epochs as those of generated drift do; --costs takes the "
-          "JSON of an earlier run with the same --sse"};
+      const std::vector<double> assumed = expected_epochs(problem, level);
+      const double epochs = std::reduce(assumed.begin(), assumed.end());
+      const auto most_epochs = static_cast<double>(problem.epochs * problem.drift.tasks());
+      all.doubts = {
+          {"the networks need about as many epochs as those of generated drift do; --costs takes the "
+           "JSON of an earlier run with the same --sse",
+           epochs_deviation, std::min(epochs_deviation, std::log(most_epochs / epochs) / range_deviations)}};
     }
   }
   for (const Schedule& farm : farms) all.total_work += farm.total_work;

@@ -80,7 +80,8 @@ Schedule make_schedule(const Problem& problem, const Decomposition& decompositio
   };
   return {.ranks = decomposition.ranks(),
           .total_work = static_cast<double>(decomposition.domain().cells()) * static_cast<double>(problem.steps),
-          .program_of = program_of};
+          .program_of = program_of,
+          .uniform = true};
 }
 
 }  // namespace halocline::heat

@@ -74,7 +74,9 @@ Tuning choose_tuning(const Problem& problem, const Decomposition& decomposition,
 Transport predict_transport(const Problem& problem, const Decomposition& decomposition, const Tuning& tuning,
                             const Placement& placement) {
   if (tuning.transport != Transport::automatic) return tuning.transport;
-  if (node_count(placement) == decomposition.ranks()) return Transport::message;
+  const bool only_messages_known =
+      tuning.machine->link_for(Mechanism::window) == nullptr && tuning.machine->link_for(Mechanism::shared) != nullptr;
+  if (only_messages_known || node_count(placement) == decomposition.ranks()) return Transport::message;
   for (int rank = 0; rank < decomposition.ranks(); ++rank) {
     for (const HaloPhase& phase : halo_phases(decomposition, rank, halo_shape(tuning.depth), halo_order(problem))) {
       for (const auto& [peer, sends, receives] : phase) {

@@ -60,6 +60,9 @@ Schedule make_schedule(const Job& job, Index events, const Placement& placement)
   std::erase_if(steps, [](const Step& step) { return step.count == 0 || step.cost == 0; });
 
   Schedule schedule{.ranks = static_cast<int>(placement.size())};
+  if (job.evaluations == 0) {  // from a poor start, a fit takes up to three or four times as many
+    schedule.doubts = {{"the fit starts near its minimum, and takes the usual number of passes", 0.2, 0.9}};
+  }
   for (const Step& step : steps) schedule.total_work += step.cost * static_cast<double>(step.count * events);
   schedule.program_of = [steps, events, placement, bytes = event_bytes(model),
                          densities = densities_of(model)](int rank) {

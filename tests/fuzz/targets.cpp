@@ -95,7 +95,8 @@ Report report_on(const fs::path& input) { return report::write_report(quiet, {in
 bool benchmark_logs(std::string_view bytes) {
   const std::string path = saved(bytes);
   return any_takes([&] { return fit_curve(logs::read_ping_pong(read_text(path), path, {}).samples); },
-                   [&] { return logs::read_message_rates(read_text(path), path); });
+                   [&] { return logs::read_message_rates(read_text(path), path); },
+                   [&] { return pool_runs(logs::read_suite_log(read_text(path), path, 2, 4).runs); });
 }
 
 bool tables(std::string_view bytes) {

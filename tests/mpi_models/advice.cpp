@@ -42,7 +42,9 @@ TEST(Advice, RanksByTimeAndMarksTies) {
   EXPECT_EQ(limit_of(advice.ranked.front().prediction), "compute");
   EXPECT_EQ(limit_of(advice.ranked.back().prediction), "network");
   EXPECT_EQ(tied(), 1);
-  machine.compute["work"][0].noise = 0.1;  // 50 s may be 55, and the other layouts of one node take 52 and 54
+  machine.compute["work"][0].noise = 0.1;  // which moves all layouts alike
+  EXPECT_EQ(tied(), 1);
+  machine.links[Mechanism::shared].one_way.noise = 3;  // the others of one node are 2 and 4 s slower by their messages
   EXPECT_EQ(tied(), 3);
 }
 

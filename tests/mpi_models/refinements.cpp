@@ -35,7 +35,10 @@ Machine with_eager_limit(std::int64_t bytes) {
 
 TEST(NodeLink, IsSharedByTheNodesRanks) {
   EXPECT_EQ(predict(pairs(4), 4).seconds, 20);
-  EXPECT_THAT(predict(pairs(4), 4).assumptions, Contains(HasSubstr("do not compete")));
+  Machine typical = round_machine();
+  typical.typical.link_load = 0.5;
+  EXPECT_EQ(predict(pairs(4), 4, {}, typical).seconds, 10 + 4 * 5);
+  EXPECT_THAT(predict(pairs(4), 4, {}, typical).assumptions, Contains(HasSubstr("as is typical")));
   EXPECT_EQ(predict(pairs(4), 4, {}, with_node_link(1)).seconds, 10 + 4 * 10);
   EXPECT_EQ(predict(pairs(4), 2, {}, with_node_link(1)).seconds, 10 + 2 * 10);
   EXPECT_EQ(predict(pairs(4), 4, {.homogeneous = true}, with_node_link(1)).seconds, 20);
@@ -115,6 +118,20 @@ TEST(NodeLink, WhatBuildsUpInALongRepeatIsAsIfAllWereWrittenOut) {
   EXPECT_NEAR(seconds(300, 1) / seconds(1, 300), 1, 0.01);
 }
 
+TEST(NodeLink, RanksOutOfStepCostTheSameInAJobOfAnySize) {
+  // On each pair of nodes, four ranks take turns on the link, and so never share it.
+  const auto seconds = [](int nodes) {
+    std::vector<Program> programs;
+    for (int rank = 0; rank < 4 * nodes; ++rank) {
+      const int peer = rank ^ 4;
+      const Program step{op::Receive{peer}, op::Send{peer, 10}, op::Wait{}, work(30)};
+      programs.push_back({work(12.0 * (rank % 4)), op::Repeat{20, step}});
+    }
+    return predict(programs, 4, {}, with_node_link(1)).seconds;
+  };
+  for (const int nodes : {2, 64, 512, 4096}) EXPECT_NEAR(seconds(nodes) / (36 + 20 * 50), 1, 0.02) << nodes;
+}
+
 TEST(Rendezvous, ALongMessageWaitsForItsReceiveAndHoldsUpItsSender) {
   const std::vector<Program> late{{op::Send{1, 10}, op::Wait{}, work(40)}, {work(30), op::Receive{0}, op::Wait{}}};
   EXPECT_EQ(predict(late, 1, {}, with_eager_limit(10)).seconds, 40);
@@ -150,7 +167,8 @@ double collective_seconds(Kind kind, std::int64_t bytes, int nodes, int ranks_pe
 
 TEST(Collectives, EachRoundGoesByItsOwnLinks) {
   EXPECT_EQ(collective_seconds(Kind::all_reduce, 10, 4, 4), 2 * 2 + 2 * 20);
-  EXPECT_EQ(collective_seconds(Kind::all_reduce, 10, 4, 4, with_node_link(1)), 2 * 2 + 2 * 50);
+  EXPECT_EQ(collective_seconds(Kind::all_reduce, 10, 4, 4, with_node_link(1)), 2 * 2 + 2 * 20);  // one rank a node
+  EXPECT_EQ(collective_seconds(Kind::all_gather, 10, 4, 4, with_node_link(1)), 2 + 3 + (10 + 40) + (10 + 80));
   EXPECT_EQ(collective_seconds(Kind::broadcast, 10, 4, 4, with_node_link(1)), 2 * 20 + 2 * 2);
   EXPECT_EQ(collective_seconds(Kind::gather, 10, 2, 4), 2 + 3 + 50);
   EXPECT_EQ(collective_seconds(Kind::barrier, 0, 8, 1), 3 * 10);
@@ -184,18 +202,6 @@ TEST(Threads, CostADispatchThatGrowsWithTheirLogarithm) {
   EXPECT_EQ(with(2).seconds, 13);
   EXPECT_DOUBLE_EQ(with(8).seconds, 19);
   EXPECT_DOUBLE_EQ(with(8).dispatch_seconds, 9);
-}
-
-TEST(Range, WeighsEachCostsNoiseByItsTime) {
-  const std::vector<Program> programs{{op::Send{1, 10}}, {op::Receive{0}, op::Wait{}, work(80)}};
-  EXPECT_EQ(predict(programs, 1).high_seconds, 100);
-  Machine machine = round_machine();
-  machine.compute["work"][0].noise = 0.25;
-  machine.links[Mechanism::network].one_way.noise = 0.25;
-  EXPECT_DOUBLE_EQ(predict(programs, 1, {}, machine).high_seconds, 125);
-  EXPECT_DOUBLE_EQ(predict(programs, 1, {}, machine).low_seconds, 80);
-  machine.links[Mechanism::network].one_way.noise = 0;
-  EXPECT_DOUBLE_EQ(predict(programs, 1, {}, machine).high_seconds, 120);
 }
 
 TEST(Range, ComesFromTheRepeatsOfAFit) {

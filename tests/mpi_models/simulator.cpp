@@ -53,7 +53,7 @@ TEST(Simulator, ACollectiveThatDoesNotBlockHoldsUpOnlyThoseWhoAwaitIt) {
                    3)
         .seconds;
   };
-  constexpr double two_rounds = 3;  // the second message follows the first down the wire
+  constexpr double two_rounds = 4;
   EXPECT_EQ(seconds(op::Collective::everyone), 50 + two_rounds + 100);
   EXPECT_EQ(seconds(0), 1 + two_rounds + 100);
   EXPECT_EQ(seconds(op::Collective::no_one), 3 + 100);
@@ -99,7 +99,7 @@ TEST(Simulator, MessagesQueueForTheReceiversLink) {
 TEST(Simulator, ACollectiveWaitsForItsGroupAlone) {
   const op::Collective even{op::Collective::Kind::all_reduce, {.first = 0, .count = 3, .stride = 2}, 10};
   const Prediction prediction = predict({{even}, {work(46)}, {work(7), even}, {}, {even}, {}}, 2);
-  EXPECT_EQ(prediction.seconds, 7 + 20 + 10 + 20);  // one hands in its part, which goes on and comes back as the sum
+  EXPECT_EQ(prediction.seconds, 7 + 2 * 20);
   EXPECT_EQ(prediction.traffic, Traffic{});
 }
 

@@ -72,6 +72,19 @@ def plain_heat(u, steps, rate=0.1, periodic=False):
     return u
 
 
+def without_typical(machine, **typical):
+    """The text of a machine file whose times are sums by hand."""
+    nothing = json.loads((ROOT / "tests/support/nothing_typical.json").read_text())
+    return json.dumps(machine | {"typical_values": nothing | typical})
+
+
+def imb_log(ranks, microseconds, wild=None):
+    rows = "".join(f"{2 ** k} 1000 0.10 {microseconds(2 ** k) * (100 if 2 ** k == wild else 1):.2f} 0.50\n"
+                   for k in range(2, 21))
+    return (f"# Benchmarking Allreduce\n# #processes = {ranks}\n"
+            f" #bytes #repetitions t_min[usec] t_max[usec] t_avg[usec]\n{rows}")
+
+
 class ProgramTest(unittest.TestCase):
     def setUp(self):
         folder = tempfile.TemporaryDirectory(dir=".")

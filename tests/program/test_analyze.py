@@ -5,7 +5,7 @@ import shutil
 import subprocess
 import unittest
 
-from program import ROOT, ProgramTest, cached
+from program import ROOT, ProgramTest, cached, without_typical
 from traces import Rank
 
 FIXTURE = ROOT / "tests/fixtures/trace-1"
@@ -107,7 +107,7 @@ class WhatIf(Invented):
         super().setUp()
         links = {name: {"segments": [{"from_bytes": 0, "beta": 0, "tau": tau}], "eager_bytes": 100}
                  for name, tau in (("shared", 1e-6), ("network", 1e-4))}
-        (self.folder / "m.json").write_text(json.dumps({"format": "halocline-machine/1", "links": links}))
+        (self.folder / "m.json").write_text(without_typical({"format": "halocline-machine/1", "links": links}))
 
     def seconds(self, layout, options=""):
         return self.json(f"predict recording t --machine m.json --layout {layout} {options}")["predicted_seconds"]

@@ -1,7 +1,6 @@
-import json
 import unittest
 
-from program import MODERN_MACHINE, PAPER_MACHINE, ROOT, ProgramTest, has_workload, skip_all
+from program import MODERN_MACHINE, PAPER_MACHINE, ROOT, ProgramTest, has_workload, skip_all, without_typical
 
 PAPER_HEAT = f"""steps = 100
 [grid]
@@ -19,7 +18,7 @@ MACHINE = {"format": "halocline-machine/1", "compute": {"copy": 1e-9},
 class App(ProgramTest):
     def setUp(self):
         super().setUp()
-        (self.folder / "m.json").write_text(json.dumps(MACHINE))
+        (self.folder / "m.json").write_text(without_typical(MACHINE))
 
     def predict(self, text, layout, machine="m.json", more=""):
         (self.folder / "app.toml").write_text(text)
@@ -53,6 +52,28 @@ class App(ProgramTest):
             layouts = self.json(f"advise app app.toml --machine {MODERN_MACHINE} --cores 112 --max-nodes 2")["layouts"]
             self.assertEqual({entry["threads"] for entry in layouts}, threads)
             self.assertTrue(layouts[0]["srun"].endswith(" ./ocean global.nml"))
+
+    def test_layers_that_leave_the_cache_are_read_again(self):
+        def more_for_a_cell(side):
+            text = f"[grid]\nsize = [10, {side}, {side}]\n[[phase]]\nhalo_width = 2\nseconds_per_cell = 1e-9\n"
+            plain, stencil = (self.predict(text + more, "1x1x1", MODERN_MACHINE)["predicted_seconds"]
+                              for more in ("", "stencil_fields = 3"))
+            return (stencil - plain) / (10 * side * side)
+
+        self.assertAlmostEqual(more_for_a_cell(30000) / (4 * 3 * 8 * 1e-10), 1, places=3)  # at a typical 10 GB/s
+        self.assertLess(more_for_a_cell(10), more_for_a_cell(30000) / 3)
+
+    def test_advice_says_what_placing_blocks_by_node_would_gain(self):
+        text = ("threaded = false\n[grid]\nsize = [4480, 4480]\n{}\n"
+                "[[phase]]\nhalo_width = 1\nfields = 500\nseconds_per_cell = 1e-9\n")
+        advice = []
+        for placed in "", "node_aware = true":
+            (self.folder / "app.toml").write_text(text.format(placed))
+            advice.append(self.json(f"advise app app.toml --machine {MODERN_MACHINE} --cores 896 --max-nodes 16"))
+        before, after = (one["layouts"][0]["predicted_seconds"] for one in advice)
+        self.assertGreater(advice[0]["node_aware_gain"], 0.1)
+        self.assertAlmostEqual(advice[0]["node_aware_gain"], 1 - after / before)
+        self.assertNotIn("node_aware_gain", advice[1])
 
     def test_names_the_line_that_is_wrong(self):
         for old, new, *causes in [("halo_width", "halo_widht", "app.toml:6", "'halo_width'"),

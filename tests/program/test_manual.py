@@ -12,7 +12,7 @@ import unittest
 
 import numpy as np
 
-from program import BUILD, BIN, HAS_MPI, ROOT, ProgramTest, has_workload, skip_all
+from program import BUILD, BIN, HAS_MPI, ROOT, ProgramTest, has_workload, imb_log, skip_all
 
 PAGES = [ROOT / "README.md", *sorted(set(ROOT.glob("docs/*.md")) - {ROOT / "docs/performance.md"})]
 # Added unless the line has that option, to save time. The tour has a test of its own, so it only takes its options.
@@ -56,6 +56,8 @@ class Manual(ProgramTest):
                            ("log/imb", "imb.out"), ("log/osu_mbw_mr", "osu_mbw_mr.log"), ("matrix/drift", "drift.csv"),
                            ("timings/plain", "times.csv")]:
             shutil.copy(ROOT / "tests/fuzz/seeds" / seed, home / name)
+        for nodes in 1, 2:
+            (home / f"imb-{nodes}.out").write_text(imb_log(128 * nodes, lambda size: nodes * 4 + size / 200))
         write_script(home / "solver", "exec halocline run heat --size 64x64 --transport message")
         dice = np.random.default_rng(0)
         for name in "u", "A", "B":

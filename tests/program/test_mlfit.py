@@ -4,7 +4,7 @@ import unittest
 import numpy as np
 
 from fits import FitTest, column, density, derivatives, nll
-from program import BIN, PAPER_MACHINE, ROOT, if_mpi, launcher
+from program import BIN, PAPER_MACHINE, ROOT, if_mpi, launcher, without_typical
 
 
 class Fits(FitTest):
@@ -155,8 +155,10 @@ class Fits(FitTest):
         self.assertEqual(result["passes"], {"value": 8, "gradient": 0, "hessian": 0})
         self.assertEqual(result["nll"], result["nll_start"])
 
+        (self.folder / "m.json").write_text(without_typical(json.loads(PAPER_MACHINE.read_text())))
+
         def predicted(options, layout):
-            return self.json(f"predict mlfit {options} --machine {PAPER_MACHINE} --work-seconds 80 --layout {layout}")
+            return self.json(f"predict mlfit {options} --machine m.json --work-seconds 80 --layout {layout}")
 
         self.assertEqual(predicted("--evaluations 7", "1x1x1")["assumed_passes"], 8)
         self.assertAlmostEqual(predicted("", "1x1x1")["predicted_seconds"], 80)

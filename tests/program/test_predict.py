@@ -2,7 +2,7 @@ import json
 import re
 import unittest
 
-from program import MODERN_MACHINE, PAPER_MACHINE, ProgramTest, has_workload
+from program import MODERN_MACHINE, PAPER_MACHINE, ProgramTest, has_workload, without_typical
 
 PAPER_JOB = "predict heat --size 480x480 --steps 100 --exchange phased --depth 1 --transport message"
 PAPER_SECONDS = {2: 0.949, 4: 0.480, 8: 0.246, 16: 0.128, 24: 0.091, 32: 0.070}
@@ -12,10 +12,13 @@ PIPELINE_WORK_SECONDS = 2 * 43.394
 
 
 class Predict(ProgramTest):
-    def paper(self, ranks, more=""):
+    def paper(self, ranks, more="", machine=PAPER_MACHINE):
         layout = f"{max(ranks // 4, 1)}x{min(ranks, 4)}x1"
-        return self.json(f"{PAPER_JOB} --grid {ranks}x1 --layout {layout} --machine {PAPER_MACHINE} "
+        return self.json(f"{PAPER_JOB} --grid {ranks}x1 --layout {layout} --machine {machine} "
                          f"--work-seconds 1.894 {more}")
+
+    def write_paper_machine_alone(self, **typical):
+        (self.folder / "m.json").write_text(without_typical(json.loads(PAPER_MACHINE.read_text()), **typical))
 
     def test_gives_the_papers_heat_table(self):
         for ranks, seconds in PAPER_SECONDS.items():
@@ -43,18 +46,19 @@ class Predict(ProgramTest):
         self.assertEqual(prediction["limit"], "network")
 
     def test_equals_the_sum_by_hand(self):
-        prediction = self.paper(8)
+        self.write_paper_machine_alone()
+        prediction = self.paper(8, machine="m.json")
         self.assertEqual(prediction["links"], {"shared": {"messages": 1200, "bytes": 1200 * 3840},
                                                "network": {"messages": 200, "bytes": 200 * 3840}})
         network = 200 * (35.363e-6 + 3840 * 1.7e-9)
         self.assertAlmostEqual(prediction["predicted_seconds"], 1.894 / 8 + network)
-        self.assertAlmostEqual(self.paper(2, "--homogeneous")["predicted_seconds"], 1.894 / 2 + network)
-        self.assertAlmostEqual(self.paper(2)["homogeneous_seconds"], 1.894 / 2 + network)
+        self.assertAlmostEqual(self.paper(2, "--homogeneous", "m.json")["predicted_seconds"], 1.894 / 2 + network)
+        self.assertAlmostEqual(self.paper(2, machine="m.json")["homogeneous_seconds"], 1.894 / 2 + network)
 
     def test_needs_only_the_links_that_it_uses(self):
         segments = [{"from_bytes": 0, "beta": 1e-5, "tau": 1e-9}]
         machine = {"format": "halocline-machine/1", "links": {"network": {"segments": segments}}}
-        (self.folder / "m.json").write_text(json.dumps(machine), encoding="utf-16")
+        (self.folder / "m.json").write_text(without_typical(machine), encoding="utf-16")
         job = "predict heat --machine m.json --layout "
         self.assertAlmostEqual(self.json(job + "1x1x4 --work-seconds 8")["predicted_seconds"], 2)
         self.assertEqual(set(self.json(job + "3x1x4 --work-seconds 8")["links"]), {"network"})
@@ -63,9 +67,11 @@ class Predict(ProgramTest):
         self.refuses(job + "3x2", "NODESxRANKSxTHREADS")
 
     def test_a_job_far_beyond_this_machine(self):
-        prediction = self.json(f"predict heat --size 4000x4000x4000 --steps 1000000 --machine {PAPER_MACHINE} "
-                               "--layout 1000x8x2 --work-seconds 1.6e9")
-        self.assertAlmostEqual(prediction["predicted_seconds"] / 1e5, 1.015, delta=0.015)
+        self.write_paper_machine_alone(eager_bytes=8192)  # so that no face is copied from a buffer
+        job = "predict heat --size 4000x4000x4000 --steps 1000000 --layout 1000x8x2 --work-seconds 1.6e9 --machine "
+        alone, crowded = (self.json(f"{job}{machine}") for machine in ("m.json", PAPER_MACHINE))
+        self.assertAlmostEqual(alone["predicted_seconds"] / 1e5, 1.015, delta=0.015)
+        self.assertAlmostEqual(crowded["split"]["shared"] / alone["split"]["shared"], (8 / 2) ** 0.25, delta=0.05)
 
     def test_a_misspelt_key_is_pointed_out(self):
         machine = json.loads(PAPER_MACHINE.read_text())

@@ -14,7 +14,7 @@ class Timings(StudyTest):
         (self.folder / "t.csv").write_bytes(text.encode(encoding))
         return self.json(f"scale {how} --timings t.csv -o s")
 
-    def test_amdahls_law_is_recovered_and_carried_on(self):
+    def test_the_trend_is_carried_on_in_a_range_that_grows(self):
         def seconds(cores):
             return 1000 * (0.05 + 0.95 / cores)
 
@@ -22,15 +22,41 @@ class Timings(StudyTest):
             f"{max(cores // 4, 1)},{cores},{seconds(cores) * noise}\n"
             for cores in (1, 4, 8) for noise in (1.1, 1, 0.98)))
         self.assertEqual([row["cores"] for row in summary["layouts"]], [1, 4, 8, 16, 32, 64, 128])
+        width = 1
         for row, proposed in zip(summary["layouts"], self.table("s/proposal.csv"), strict=True):
             cores = row["cores"]
-            self.assertAlmostEqual(row["seconds"], seconds(cores))
-            self.assertAlmostEqual(row["efficiency"], seconds(1) / seconds(cores) / cores)
-            self.assertAlmostEqual(row["serial_fraction"] or 0.05, 0.05)
+            self.assertAlmostEqual(row["efficiency"], seconds(1) / row["seconds"] / cores)
             self.assertEqual(proposed["basis"], "extrapolated" if cores > 8 else "measured")
-            self.assertAlmostEqual(float(proposed["node_hours"]), seconds(cores) * max(cores // 4, 1) / 3600, places=5)
+            node_hours = row["seconds"] * max(cores // 4, 1) / 3600
+            if cores <= 8:
+                self.assertAlmostEqual(row["seconds"], seconds(cores))
+                self.assertAlmostEqual(row["serial_fraction"] or 0.05, 0.05)
+                self.assertAlmostEqual(float(proposed["node_hours"]), node_hours, places=5)
+                continue
+            low, high = row["range_seconds"]
+            self.assertTrue(low < seconds(cores) < high and high / low > width, row)
+            width = high / low
+            self.assertEqual([float(proposed[key]) for key in ("low_seconds", "high_seconds", "node_hours")],
+                             [float(f"{figure:.2g}") for figure in (low, high, node_hours)])
         lines = [json.loads(line) for line in (self.folder / "s/extra-p.jsonl").read_text().splitlines()]
         self.assertEqual((len(lines), lines[4]), (9, {"params": {"cores": 4}, "value": seconds(4)}))
+
+    def test_a_weak_study_is_carried_on_too(self):
+        beyond = rows_of(self.study("nodes,time\n1,100\n2,110\n", "--weak --extrapolate 8"), extrapolated=True)
+        self.assertEqual(list(beyond), ["4x1x1", "8x1x1"])
+        self.assertAlmostEqual(beyond["8x1x1"]["seconds"], 110 * 1.1 ** 2, delta=3)
+        self.assertAlmostEqual(beyond["8x1x1"]["efficiency"], 100 / beyond["8x1x1"]["seconds"])
+
+    def test_one_run_has_no_trend_and_says_so(self):
+        summary = self.study("nodes,time\n1,100\n", "--weak --extrapolate 8")
+        self.assertIn("two numbers of cores", summary["problems"][0])
+
+    def test_the_proposal_has_the_layouts_that_failed(self):
+        (self.folder / "t.csv").write_text("nodes,time,state\n1,100,COMPLETED\n2,60,COMPLETED\n4,3,FAILED\n")
+        self.launch("scale --strong --timings t.csv --extrapolate 8 -o s")
+        self.assertEqual([(row["nodes"], row["basis"], row["seconds"] != "") for row in self.table("s/proposal.csv")],
+                         [("1", "measured", True), ("2", "measured", True), ("4", "failed", False),
+                          ("8", "extrapolated", True)])
 
     def test_weak_scaling_counts_the_work_and_has_gustafsons_serial_fraction(self):
         rows = rows_of(self.study("cores,size,time\n2,10,8\n16,20,10\n", "--weak --size-power 3"))

@@ -17,7 +17,9 @@ class Tour(ProgramTest):
             self.assertEqual((run["nodes"], run["ranks"], run["threads"]), (nodes, nodes * ranks, threads))
             self.assertEqual("emulated" in run, nodes > 1 and "SLURM_JOB_ID" not in os.environ)
             self.assertGreater(run["predicted_seconds"], 0)
-        self.assertEqual(tour["advice"]["cores"], 448)
+        self.assertEqual(tour["advice"]["cores"], 1024)
+        low, high = tour["advice"]["layouts"][0]["range_seconds"]
+        self.assertGreater(high / low, 1.5)  # its cores are not ours
         self.assertEqual("dispatch" in machine["compute"], any(run["threads"] > 1 for run in tour["runs"]))
         page = (self.folder / "out/report.html").read_text()
         for title in "Timeline", "Layouts, ranked", "Predicted against measured":

@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 
 #include <halocline/base/statistics.hpp>
+#include <halocline/mpi_models/link_fit.hpp>
 
 #include "runtime/detail/communicator_state.hpp"
 
@@ -28,6 +30,34 @@ double timed(const mpi::Comm& comm, int repeats, const Step& step) {
   std::array seconds{watch.seconds() / repeats};
   comm.all_reduce(seconds, Reduction::max);
   return seconds[0];
+}
+
+struct SizeTrial {
+  std::int64_t largest_bytes = 0;
+  double longest_seconds = 0;  ///< Of one step; larger sizes are left out.
+};
+
+/// Times the step that `prepare` gives for each size, at sizes four times apart, in rounds, for about `seconds`.
+inline std::vector<Sample> sample_sizes(const mpi::Comm& comm, double seconds, const SizeTrial& trial,
+                                        const std::function<std::function<void()>(std::int64_t bytes)>& prepare) {
+  constexpr int max_rounds = 9;
+  constexpr std::size_t min_sizes = 3;
+  std::vector<Sample> samples;
+  double spent = 0;
+  const auto measure = [&](std::int64_t bytes, double expected_seconds) {
+    const int repeats = repeats_for(expected_seconds);
+    samples.push_back({bytes, timed(comm, repeats, prepare(bytes))});
+    spent += (repeats + std::min(repeats - 1, 2)) * samples.back().seconds;
+  };
+  measure(16, sample_seconds);
+  while (4 * samples.back().bytes <= trial.largest_bytes &&
+         (samples.back().seconds < trial.longest_seconds / 4 || samples.size() < min_sizes))
+    measure(4 * samples.back().bytes, 2 * samples.back().seconds);
+  const std::vector<Sample> first = samples;
+  for (int round = 1; round < max_rounds && (round < 3 || spent < seconds); ++round) {
+    for (const auto& [bytes, took] : first) measure(bytes, took);
+  }
+  return samples;
 }
 
 /// Collective. The ranks that are `involved` call work(their group), while the others sleep.

@@ -69,6 +69,10 @@ class Comm {
   void all_reduce(std::span<double> values, Reduction reduction) const;
   void all_reduce(std::span<std::int64_t> values, Reduction reduction) const;
   void all_reduce(std::span<std::uint64_t> values, Reduction reduction) const;
+  // Into a buffer of their own, with at most max_piece_bytes of one rank or for one:
+  void sum(std::span<const float> mine, std::span<float> total) const;
+  void all_gather(ConstBytes mine, Bytes all) const;
+  void all_to_all(ConstBytes for_each, Bytes from_each) const;
   /// The least of all ranks' values. A rank that gives `meanwhile` calls it again and again as it waits.
   [[nodiscard]] int least(int value, void (*meanwhile)() = nullptr) const;
 

@@ -214,10 +214,28 @@ int Comm::least(int value, void (*meanwhile)()) const {
   return result;
 }
 
+void Comm::sum(std::span<const float> mine, std::span<float> total) const {
+  const CollectiveScope traced("MPI_Allreduce", *this, Pattern::all_reduce, mine.size_bytes());
+  check(MPI_Allreduce(mine.data(), total.data(), static_cast<int>(mine.size()), MPI_FLOAT, MPI_SUM, handle_->comm),
+        "MPI_Allreduce");
+}
+
+void Comm::all_gather(ConstBytes mine, Bytes all) const {
+  const CollectiveScope traced("MPI_Allgather", *this, Pattern::all_gather, mine.size());
+  const auto bytes = static_cast<int>(mine.size());
+  check(MPI_Allgather(mine.data(), bytes, MPI_BYTE, all.data(), bytes, MPI_BYTE, handle_->comm), "MPI_Allgather");
+}
+
+void Comm::all_to_all(ConstBytes for_each, Bytes from_each) const {
+  const auto bytes = static_cast<int>(for_each.size() / size_);
+  const CollectiveScope traced("MPI_Alltoall", *this, Pattern::all_to_all, bytes);
+  check(MPI_Alltoall(for_each.data(), bytes, MPI_BYTE, from_each.data(), bytes, MPI_BYTE, handle_->comm),
+        "MPI_Alltoall");
+}
+
 void Comm::all_to_all(std::span<std::uint64_t> values) const {
-  const CollectiveScope traced("MPI_Alltoall", *this, Pattern::all_to_all, sizeof(std::uint64_t));
   const std::vector<std::uint64_t> ours(values.begin(), values.end());  // in place, it takes a round for each rank
-  check(MPI_Alltoall(ours.data(), 1, MPI_UINT64_T, values.data(), 1, MPI_UINT64_T, handle_->comm), "MPI_Alltoall");
+  all_to_all(std::as_bytes(std::span(ours)), std::as_writable_bytes(values));
 }
 
 void Comm::send(ConstBytes data, int peer) const {

@@ -65,6 +65,9 @@ std::vector<std::string> Comm::all_gather(const std::string& mine) const { retur
 void Comm::all_reduce(std::span<double> /*values*/, Reduction /*reduction*/) const {}
 void Comm::all_reduce(std::span<std::int64_t> /*values*/, Reduction /*reduction*/) const {}
 void Comm::all_reduce(std::span<std::uint64_t> /*values*/, Reduction /*reduction*/) const {}
+void Comm::sum(std::span<const float> mine, std::span<float> total) const { std::ranges::copy(mine, total.begin()); }
+void Comm::all_gather(ConstBytes mine, Bytes all) const { gather(mine, all, 0); }
+void Comm::all_to_all(ConstBytes for_each, Bytes from_each) const { gather(for_each, from_each, 0); }
 int Comm::least(int value, void (* /*meanwhile*/)()) const { return value; }
 void Comm::all_to_all(std::span<std::uint64_t> /*values*/) const {}
 

@@ -92,9 +92,10 @@ Phase read_phase(const TomlEntry& section, std::size_t axes) {
   const TomlEntry* about_halo = nullptr;
   const std::vector<TomlEntry> entries = section.members("a table, [[phase]]");
   for (const TomlEntry& entry : entries) {
-    entry.among("a key of a phase", {"name", "repeat", "every", "halo_width", "fields", "field_bytes", "corners",
-                                     "exchange", "overlap", "polls", "seconds_per_cell", "streamed_bytes_per_cell",
-                                     "serial_fraction", "allreduce", "broadcast", "gather", "barrier"});
+    entry.among("a key of a phase",
+                {"name", "repeat", "every", "halo_width", "fields", "field_bytes", "corners", "exchange", "overlap",
+                 "polls", "seconds_per_cell", "streamed_bytes_per_cell", "stencil_fields", "serial_fraction",
+                 "allreduce", "broadcast", "gather", "barrier"});
     const std::string& key = entry.key;
     if (key == "repeat") phase.repeat = entry.whole(1, 1'000'000);
     if (key == "every") phase.every = entry.whole(1, max_steps);
@@ -102,6 +103,7 @@ Phase read_phase(const TomlEntry& section, std::size_t axes) {
     if (key == "polls") phase.polls = entry.flag();
     if (key == "seconds_per_cell") phase.seconds_per_cell = amount(entry, 1e6);
     if (key == "streamed_bytes_per_cell") phase.streamed_bytes_per_cell = amount(entry, 1e12);
+    if (key == "stencil_fields") phase.stencil_fields = entry.whole(0, 1'000'000);
     if (key == "serial_fraction") phase.serial_fraction = amount(entry, 1);
     if (read_exchange_key(entry, phase)) about_halo = &entry;
     read_collective_key(entry, phase);

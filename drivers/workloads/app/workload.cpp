@@ -11,7 +11,7 @@
 namespace halocline::drivers {
 namespace {
 
-class App final : public Workload, public Foreign, public Growing {
+class App final : public Workload, public Foreign, public Growing, public Rearrangeable {
  public:
   App() : Workload({"app", "Your own program, as a TOML file describes it", "app ocean.toml --size 240x360"}) {}
 
@@ -53,6 +53,13 @@ class App final : public Workload, public Foreign, public Growing {
     refuse_if(options.work_seconds && plan.schedule.total_work == 0,
               path_ + ": --work-seconds is divided in proportion to the phases' seconds_per_cell, and none has any");
     return plan;
+  }
+
+  [[nodiscard]] std::optional<Schedule> node_aware_schedule(const Placement& placement) const override {
+    if (app_.node_aware) return std::nullopt;
+    app::Description placed = app_;
+    placed.node_aware = true;
+    return make_schedule(placed, decompose(placed, placement), placement[0].threads);
   }
 
   [[nodiscard]] Growth grown(double factor) const override {

@@ -41,6 +41,9 @@ class Recorded final : public Workload, public Seatable {
     return plan_by(placement_.empty() ? "best" : placement_, placement);
   }
 
+  [[nodiscard]] bool threaded() const override {
+    return std::ranges::any_of(recording_->placement, [](const Seat& seat) { return seat.threads > 1; });
+  }
   [[nodiscard]] int ranks() const override { return recording_->ranks(); }
   [[nodiscard]] std::string program() const override { return recording_->program; }
 

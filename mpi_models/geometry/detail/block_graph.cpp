@@ -1,65 +1,69 @@
 #include "block_graph.hpp"
 
+#include <algorithm>
 #include <random>
+#include <utility>
 
 namespace halocline::detail {
-namespace {
-
-constexpr Index none = -1;
-
-/// For each block along the axis, the nearest with cells in `direction`, if that is another.
-std::vector<Index> neighbours_along(const Decomposition& decomposition, int axis, int direction) {
-  const Index count = decomposition.blocks()[axis];
-  std::vector<Index> filled;
-  for (Index block = 0; block < count; ++block) {
-    if (decomposition.cut(axis, block) < decomposition.cut(axis, block + 1)) filled.push_back(block);
-  }
-  if (direction < 0) std::ranges::reverse(filled);
-  if (decomposition.periodic(axis) && filled.size() > 1) filled.push_back(filled.front());
-  std::vector<Index> neighbours(count, none);
-  for (std::size_t i = 1; i < filled.size(); ++i) neighbours[filled[i - 1]] = filled[i];
-  return neighbours;
-}
-
-}  // namespace
 
 BlockGraph::BlockGraph(const Decomposition& decomposition, PerAxis<Index> weight) {
-  std::vector<std::pair<int, std::vector<Index>>> sides;
-  for (int axis = 0; axis < decomposition.dimensions(); ++axis) {
-    for (const int direction : {-1, +1}) sides.emplace_back(axis, neighbours_along(decomposition, axis, direction));
-  }
-  const Point& counts = decomposition.blocks();
-  for (int block = 0; block < decomposition.ranks(); ++block) {
-    const Point position = unravel(block, counts);
-    const Box box = decomposition.block_of(decomposition.rank_at(position));
-    for (const auto& [axis, neighbours] : sides) {
-      if (box.empty() || neighbours[position[axis]] == none) continue;
-      Point other = position;
-      other[axis] = neighbours[position[axis]];
-      const Index area = box.cells() / box.extent(axis);
-      faces_.push_back(
-          {static_cast<int>(ravel(other, counts)), static_cast<double>(area) * static_cast<double>(weight[axis])});
+  Index stride = 1;
+  for (int axis = max_dimensions - 1; axis >= 0; --axis) {
+    std::vector<Layer>& layers = layers_[axis];
+    std::vector<Index> filled;
+    for (Index at = 0; at < decomposition.blocks()[axis]; ++at) {
+      layers.push_back({static_cast<double>(decomposition.cut(axis, at + 1) - decomposition.cut(axis, at))});
+      if (layers.back().thickness > 0) filled.push_back(at);
     }
-    first_face_.push_back(faces_.size());
+    if (filled.size() > 1 && decomposition.periodic(axis)) filled.push_back(filled.front());
+    for (std::size_t i = 1; i < filled.size(); ++i)
+      layers[filled[i - 1]].to_next = stride * (filled[i] - filled[i - 1]);
+    weights_[axis] = static_cast<double>(weight[axis]);
+    stride *= std::ssize(layers);
   }
 }
 
-double BlockGraph::cut_round(int block, const NodeMap& nodes) const {
-  double weight = 0;
-  for (const Face& face : faces_of(block)) weight += nodes[face.other] == nodes[block] ? 0 : face.weight;
-  return weight;
+template <class Visit>
+void BlockGraph::for_each_face(const Visit& visit) const {
+  static_assert(max_dimensions == 3);
+  Index block = 0;
+  for (const Layer& x : layers_[0]) {
+    for (const Layer& y : layers_[1]) {
+      for (const Layer& z : layers_[2]) {
+        if (x.thickness * y.thickness * z.thickness > 0) {
+          if (x.to_next != 0) visit(block, block + x.to_next, weights_[0] * y.thickness * z.thickness);
+          if (y.to_next != 0) visit(block, block + y.to_next, weights_[1] * x.thickness * z.thickness);
+          if (z.to_next != 0) visit(block, block + z.to_next, weights_[2] * x.thickness * y.thickness);
+        }
+        ++block;
+      }
+    }
+  }
 }
 
 double BlockGraph::cut(const NodeMap& nodes) const {
-  double twice = 0;
-  for (int block = 0; block < std::ssize(nodes); ++block) twice += cut_round(block, nodes);
-  return twice / 2;
+  double cut = 0;
+  for_each_face([&](Index block, Index other, double weight) {
+    if (nodes[block] != nodes[other]) cut += weight;
+  });
+  return cut;
 }
 
 /// Threshold accepting: annealing without its exponential, whose last bit might differ between the ranks' libraries.
 NodeMap BlockGraph::improve(NodeMap nodes, int attempts) const {
-  if (faces_.empty()) return nodes;
-  const double heaviest = std::ranges::max(faces_, {}, &Face::weight).weight;
+  std::vector<std::vector<std::pair<Index, double>>> faces(nodes.size());
+  double heaviest = -1;
+  for_each_face([&](Index block, Index other, double weight) {
+    faces[block].emplace_back(other, weight);
+    faces[other].emplace_back(block, weight);
+    heaviest = std::max(heaviest, weight);
+  });
+  if (heaviest < 0) return nodes;
+  const auto cut_round = [&](int block) {
+    double cut = 0;
+    for (const auto& [other, weight] : faces[block]) cut += nodes[other] == nodes[block] ? 0 : weight;
+    return cut;
+  };
   std::minstd_rand engine;
   const auto below = [&](std::size_t count) { return static_cast<int>(engine() % count); };
 
@@ -70,9 +74,9 @@ NodeMap BlockGraph::improve(NodeMap nodes, int attempts) const {
     const int b = below(nodes.size());
     if (nodes[a] == nodes[b]) continue;
     // A face between the two counts twice, both before and after.
-    const double before = cut_round(a, nodes) + cut_round(b, nodes);
+    const double before = cut_round(a) + cut_round(b);
     std::swap(nodes[a], nodes[b]);
-    const double change = cut_round(a, nodes) + cut_round(b, nodes) - before;
+    const double change = cut_round(a) + cut_round(b) - before;
     if (change > heaviest * below(5) * left / attempts) {
       std::swap(nodes[a], nodes[b]);
       continue;

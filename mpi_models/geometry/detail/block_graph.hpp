@@ -1,6 +1,6 @@
 #pragma once
 
-#include <span>
+#include <array>
 #include <vector>
 
 #include <halocline/mpi_models/decomposition.hpp>
@@ -13,17 +13,8 @@ using NodeMap = std::vector<int>;
 /// A decomposition's blocks, in C order, and the faces between them.
 class BlockGraph {
  public:
-  struct Face {
-    int other = 0;
-    double weight = 0;  ///< A whole number, so that sums are exact.
-  };
-
   /// A face weighs its area times its axis's `weight`.
   BlockGraph(const Decomposition& decomposition, PerAxis<Index> weight);
-
-  [[nodiscard]] std::span<const Face> faces_of(int block) const {
-    return std::span(faces_).subspan(first_face_[block], first_face_[block + 1] - first_face_[block]);
-  }
 
   /// The weight of the faces between nodes.
   [[nodiscard]] double cut(const NodeMap& nodes) const;
@@ -32,10 +23,18 @@ class BlockGraph {
   [[nodiscard]] NodeMap improve(NodeMap nodes, int attempts) const;
 
  private:
-  [[nodiscard]] double cut_round(int block, const NodeMap& nodes) const;
+  /// Calls visit(block, other, weight) once for each face. A weight is a whole number, so that sums are exact.
+  template <class Visit>
+  void for_each_face(const Visit& visit) const;
 
-  std::vector<std::size_t> first_face_{0};
-  std::vector<Face> faces_;
+  /// The blocks at one position along an axis.
+  struct Layer {
+    double thickness = 0;
+    Index to_next = 0;  ///< From one of them to the nearest block with cells above it, in C order; 0 for none.
+  };
+
+  std::array<std::vector<Layer>, max_dimensions> layers_;
+  std::array<double, max_dimensions> weights_{};
 };
 
 }  // namespace halocline::detail

@@ -11,6 +11,12 @@
 namespace halocline::detail {
 namespace {
 
+// Standard deviations, as fractions of the seconds concerned:
+constexpr double kernel_deviation = 0.08;  // between a kernel in the probe and in a run, as `validate` shows it
+constexpr double stated_deviation = 0.12;
+constexpr double doubling_deviation = 0.04;  // of a time that was found on fewer cores, for each doubling since
+constexpr double guess_deviation = 0.6;
+
 int most_busy(std::span<const ComputeSample> samples) {
   return std::ranges::max(samples, {}, &ComputeSample::busy_cores).busy_cores;
 }
@@ -23,32 +29,27 @@ double median_noise(std::span<const ComputeSample> samples) {
 
 }  // namespace
 
-ComputePricer::ComputePricer(const Schedule& schedule, const Placement& placement, const Machine& machine,
-                             std::optional<double> work_seconds, Assumptions& assumptions)
+ComputePricer::ComputePricer(const Schedule& schedule, const Placement& placement, std::vector<int> busy_cores,
+                             const Cluster& cluster, const PredictionOptions& options, Doubts& doubts)
     : placement_(placement),
-      machine_(machine),
-      assumptions_(assumptions),
-      work_seconds_(work_seconds),
+      cluster_(cluster),
+      machine_(cluster.machine()),
+      doubts_(doubts),
+      options_(options),
       total_work_(schedule.total_work),
-      busy_cores_(node_count(placement)),
-      busiest_threads_work_(placement.size()) {
+      busy_cores_(std::move(busy_cores)) {
   if (std::ssize(placement) != schedule.ranks)
     reject("the schedule has {} ranks and the placement {}", schedule.ranks, placement.size());
-  for (const Seat& seat : placement) busy_cores_[seat.node] += seat.threads;
-  if (const int most = std::ranges::max(busy_cores_); machine.cores_per_node > 0 && most > machine.cores_per_node) {
-    assumptions_.insert(
-        fmt::format("a node has {} cores, though the machine file says {}", most, machine.cores_per_node));
+  if (const int most = std::ranges::max(busy_cores_); machine_.cores_per_node > 0 && most > machine_.cores_per_node) {
+    const double crowded = std::log(static_cast<double>(most) / machine_.cores_per_node);
+    doubts_.add({fmt::format("a node has {} cores, though the machine file says {}", most, machine_.cores_per_node), 0,
+                 crowded});
   }
-  const auto spans_sockets = [&](const Seat& seat) {
-    return machine.cores_per_node > 0 && seat.threads > machine.cores_per_node / machine.sockets_per_node;
-  };
-  if (machine.sockets_per_node > 1 && std::ranges::any_of(placement, spans_sockets))
-    assumptions_.insert("threads that span sockets lose nothing by it");
 
   // Emulated nodes share one host's caches and memory, as long as it has the cores for all of them.
-  const auto network = machine.links.find(Mechanism::network);
+  const auto network = machine_.links.find(Mechanism::network);
   const auto all_busy = std::reduce(busy_cores_.begin(), busy_cores_.end(), std::int64_t{0});
-  if (network != machine.links.end() && !network->second.emulated.empty() && all_busy <= machine.cores_per_node)
+  if (network != machine_.links.end() && !network->second.emulated.empty() && all_busy <= machine_.cores_per_node)
     std::ranges::fill(busy_cores_, static_cast<int>(all_busy));
 }
 
@@ -56,72 +57,144 @@ double ComputePricer::seconds(int rank, const op::Compute& compute, double times
   const Seat& seat = placement_[rank];
   const double busiest_work = compute.work * compute.thread_imbalance / seat.threads;
   all_work_ += times * compute.work;
+  if (rank >= std::ssize(busiest_threads_work_)) busiest_threads_work_.resize(rank + 1);
   busiest_threads_work_[rank] += times * busiest_work;
 
   double seconds = 0;
-  if (work_seconds_ && compute.work > 0) {
-    seconds = *work_seconds_ * busiest_work / total_work_;
+  if (options_.work_seconds && compute.work > 0) {
+    seconds = *options_.work_seconds * busiest_work / total_work_;
+    shared_out_seconds_ += times * seconds;
   } else if (compute.kind == seconds_kind) {
     seconds = compute.units;
+    stated_seconds_ += times * seconds;
   } else {
-    const UnitCost& cost = unit_cost(compute, seat);
+    UnitCost& cost = unit_cost(compute, seat);
     seconds = compute.units * cost.seconds;
-    noise_seconds_ += times * seconds * cost.noise;
-    crowding_seconds_ += times * compute.units * (cost.seconds - cost.alone_seconds);
+    cost.units += times * compute.units;
   }
-  const double dispatch = seat.threads > 1 ? compute.dispatches * dispatch_seconds(seat.threads) : 0;
-  dispatch_seconds_ += times * dispatch;
-  all_seconds_ += times * (seconds + dispatch);
-  return seconds + dispatch;
+  if (seat.threads > 1 && compute.dispatches > 0) {
+    // Threads share their data, so of what one touches, all regions but its own have their part.
+    const double remote = seconds * cluster_.typical().numa_loss * (1 - 1.0 / cluster_.regions_spanned(seat.threads));
+    const double dispatch = compute.dispatches * dispatch_seconds(seat.threads);
+    numa_seconds_ += times * remote;
+    dispatch_seconds_ += times * dispatch;
+    seconds += remote + dispatch;
+  }
+  all_seconds_ += times * seconds;
+  return seconds;
 }
 
-const ComputePricer::UnitCost& ComputePricer::unit_cost(const op::Compute& compute, const Seat& seat) {
+ComputePricer::UnitCost& ComputePricer::unit_cost(const op::Compute& compute, const Seat& seat) {
   const int busy = busy_cores_[seat.node];
   const double bytes = compute.working_set_bytes / seat.threads;
   const bool needed = compute.work > 0;
-  if (const auto known = units_.find(std::tie(bytes, busy, needed, compute.kind)); known != units_.end())
+  if (const auto known = units_.find(std::tie(bytes, busy, seat.threads, needed, compute.kind)); known != units_.end())
     return known->second;
 
   const auto samples = machine_.compute_samples(compute.kind);
-  if (samples.empty() && needed) {
+  if (samples.empty() && needed && compute.kind != copy_kind) {
     reject(
         "the machine file has no compute cost for '{}': run 'halocline probe --append -o FILE' on that machine, or "
         "give predict or advise the time on one core with --work-seconds",
         compute.kind.substr(0, compute.kind.find('/')));
   }
-  UnitCost& cost = units_[{bytes, busy, needed, compute.kind}];
-  if (samples.empty()) {
-    assumptions_.insert(fmt::format("'{}' takes no time: the machine file has no cost for it", compute.kind));
-    return cost;
-  }
-  if (const int measured = most_busy(samples); busy > measured)
-    assumptions_.insert(fmt::format("a core is no slower beyond {} busy on its node, the most measured", measured));
-  return cost = {seconds_per_unit(samples, busy, bytes), seconds_per_unit(samples, 1, bytes), median_noise(samples)};
+  return units_[{bytes, busy, seat.threads, needed, compute.kind}] =
+             samples.empty() ? typical_cost(compute.kind, bytes, busy, seat.threads)
+                             : measured_cost(samples, bytes, busy, seat.threads);
 }
 
-double ComputePricer::dispatch_seconds(int threads) {
-  const auto [entry, fresh] = dispatches_.try_emplace(threads);
-  if (!fresh) return entry->second;
-  const auto samples = machine_.compute_samples(dispatch_kind);
-  if (samples.empty()) {
-    assumptions_.insert("starting threads takes no time; a probe that has threads measures it");
-    return 0;
+/// For a byte that a core reads from memory or writes to it. The busy cores share that of the regions that they are in.
+double ComputePricer::memory_seconds(int busy_cores, int threads) const {
+  const int ranks = std::max(busy_cores / threads, 1);
+  const double regions = std::min<double>(1.0 * ranks * cluster_.regions_spanned(threads), cluster_.numa_regions());
+  return std::max(cluster_.typical().core_seconds_per_byte,
+                  busy_cores * cluster_.memory_seconds_per_byte().value * cluster_.numa_regions() / regions);
+}
+
+ComputePricer::UnitCost ComputePricer::typical_cost(std::string_view kind, double bytes, int busy_cores,
+                                                    int threads) const {
+  const Typical& typical = cluster_.typical();
+  const auto copying = [&](int busy) {  // a copied byte is read and written, and a cache is four times as fast
+    return 2 * std::lerp(typical.core_seconds_per_byte / 4, memory_seconds(busy, threads),
+                         cluster_.missed_share(bytes, busy));
+  };
+  const bool copies = kind == copy_kind;
+  const double seconds = copies ? copying(busy_cores) : typical.call_seconds;
+  return {.seconds = seconds,
+          .alone_seconds = copies ? copying(1) : seconds,
+          .guessed_seconds = seconds,
+          .guess = fmt::format("'{}' takes a typical time: the machine file has no cost for it", kind)};
+}
+
+/// Beyond the busy cores that were measured, the time that the kernel spends on memory grows as the cores share that.
+ComputePricer::UnitCost ComputePricer::measured_cost(std::span<const ComputeSample> samples, double bytes,
+                                                     int busy_cores, int threads) const {
+  UnitCost cost{seconds_per_unit(samples, busy_cores, bytes), seconds_per_unit(samples, 1, bytes),
+                median_noise(samples)};
+  const int measured = most_busy(samples);
+  if (busy_cores <= measured) return cost;
+  double cached = cost.seconds;
+  for (const ComputeSample& sample : samples) {
+    if (sample.busy_cores == measured) cached = std::min(cached, sample.seconds_per_unit);
   }
-  // Threads join in a tree. A cost that was typed as one number holds for any.
+  const double stalled = std::max(seconds_per_unit(samples, measured, HUGE_VAL) - cached, 0.0);
+  const double before = memory_seconds(measured, 1);
+  const double slowdown = before > 0 ? memory_seconds(busy_cores, threads) / before : 1;
+  const double crowded = std::max(cost.seconds, cached + stalled * slowdown * cluster_.missed_share(bytes, busy_cores));
+  const double doublings = std::log2(static_cast<double>(busy_cores) / measured);
+  cost.guessed_seconds = crowded - cost.seconds + crowded * doublings * doubling_deviation / guess_deviation;
+  cost.guess =
+      fmt::format("beyond {} busy core(s), the most measured, a node's cores share {} memory bandwidth and caches",
+                  measured, cluster_.memory_seconds_per_byte().source == Source::given ? "its" : "typical");
+  cost.seconds = crowded;
+  return cost;
+}
+
+/// Threads join in a tree. A cost that was typed as one number holds for any.
+double ComputePricer::dispatch_seconds(int threads) const {
+  const auto samples = machine_.compute_samples(dispatch_kind);
+  if (samples.empty()) return cluster_.typical().dispatch_seconds * std::log2(threads);
   const int measured = most_busy(samples);
   const double depth = measured > 1 && threads > measured ? std::log(threads) / std::log(measured) : 1;
-  return entry->second = depth * seconds_per_unit(samples, threads, 0);
+  return depth * seconds_per_unit(samples, threads, 0);
 }
 
-void ComputePricer::explain(Prediction& prediction) const {
+void ComputePricer::complete(Prediction& prediction) {
   double cores = 0;
   for (const Seat& seat : placement_) cores += seat.threads;
   if (all_work_ > 0) {
-    const double excess = std::ranges::max(busiest_threads_work_) * cores / all_work_ - 1;
+    const auto working = std::ranges::count_if(busiest_threads_work_, [](double own) { return own > 0; });
+    const double sharing = prediction.sampled ? static_cast<double>(working * placement_[0].threads) : cores;
+    const double excess = std::ranges::max(busiest_threads_work_) * sharing / all_work_ - 1;
     prediction.imbalance = excess > 1e-9 ? excess : 0;
+    if (!prediction.sampled) prediction.idle_ranks = static_cast<int>(std::ssize(placement_) - working);
   }
+
+  const auto stake = [&](double seconds, const std::string& assumption, double skew = 1) {
+    doubts_.stake(Doubts::computation, assumption, seconds, skew);
+  };
+  doubts_.spend(Doubts::computation, all_seconds_);
+  double crowding_seconds = 0;
+  for (const auto& [key, cost] : units_) {
+    crowding_seconds += cost.units * (cost.seconds - cost.alone_seconds);
+    stake(cost.units * cost.guessed_seconds * guess_deviation, cost.guess);
+    stake(cost.units * std::max(cost.seconds - cost.guessed_seconds, 0.0) *
+              std::hypot(kernel_deviation, deviation_of(cost.noise)),
+          "the cores keep the speed that they were measured with");
+  }
+  const double doublings = std::abs(std::log2(cores / static_cast<double>(options_.work_cores)));
+  stake(shared_out_seconds_ * doubling_deviation * (1 + doublings),
+        fmt::format("a core computes as fast as it did in a job of {} core(s), whatever it shares with others",
+                    options_.work_cores));
+  stake(stated_seconds_ * stated_deviation, "the computation takes the time that is stated for it");
+  stake(numa_seconds_ * guess_deviation, "threads that span NUMA regions lose a typical share by it");
+  if (machine_.compute_samples(dispatch_kind).empty())
+    stake(dispatch_seconds_ * guess_deviation,
+          "starting threads takes a typical time; a probe that has threads measures it");
+
   prediction.dispatch_seconds = share_of(dispatch_seconds_) * prediction.split.compute;
-  prediction.crowding_seconds = std::max(share_of(crowding_seconds_), 0.0) * prediction.split.compute;
+  prediction.numa_seconds = share_of(numa_seconds_) * prediction.split.compute;
+  prediction.crowding_seconds = std::max(share_of(crowding_seconds), 0.0) * prediction.split.compute;
 }
 
 }  // namespace halocline::detail

@@ -42,7 +42,7 @@ std::vector<double> fair_ends(const std::vector<Flow>& flows, double Flow::* sec
 
 }  // namespace
 
-void share_links(std::vector<Flow>& flows, const Pricer& pricer) {
+void share_links(std::vector<Flow>& flows, std::span<const int> nodes) {
   if (flows.empty()) return;
   const auto delay = [](double& so_far, double seconds) { so_far = std::max(so_far, seconds); };
   const auto from_rank = fair_ends(flows, &Flow::wire_seconds, [](const Flow& flow) { return flow.from; });
@@ -50,9 +50,8 @@ void share_links(std::vector<Flow>& flows, const Pricer& pricer) {
     delay(flows[i].leaving_delay, from_rank[i] - flows[i].wire_seconds - flows[i].late_seconds);
   if (std::ranges::max(flows, {}, &Flow::node_seconds).node_seconds == 0) return;
 
-  const auto from_node =
-      fair_ends(flows, &Flow::node_seconds, [&](const Flow& flow) { return pricer.node_of(flow.from); });
-  const auto to_node = fair_ends(flows, &Flow::node_seconds, [&](const Flow& flow) { return pricer.node_of(flow.to); });
+  const auto from_node = fair_ends(flows, &Flow::node_seconds, [&](const Flow& flow) { return nodes[flow.from]; });
+  const auto to_node = fair_ends(flows, &Flow::node_seconds, [&](const Flow& flow) { return nodes[flow.to]; });
   const auto to_rank = fair_ends(flows, &Flow::node_seconds, [](const Flow& flow) { return flow.to; });
   for (std::size_t i = 0; i < flows.size(); ++i) {
     Flow& flow = flows[i];

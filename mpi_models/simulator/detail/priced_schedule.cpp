@@ -1,6 +1,7 @@
 #include "priced_schedule.hpp"
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <tuple>
 #include <utility>
@@ -36,32 +37,59 @@ void make_room(std::vector<T>& table, int ranks) {
 
 class Builder {
  public:
-  Builder(const Schedule& schedule, Pricer& pricer) : pricer_(pricer), pipes_to_(schedule.ranks) {
-    for (rank_ = 0; rank_ < schedule.ranks; ++rank_) {
-      round_ = 0;
-      add(schedule.program_of(rank_));
-      end_round();
-      priced_.first_step.push_back(priced_.steps.size());
-      if (rank_ == sampled_ranks) {
-        make_room(priced_.steps, schedule.ranks);
-        make_room(priced_.pipes, schedule.ranks);
-        make_room(flows_, schedule.ranks);
+  Builder(const Schedule& schedule, std::vector<int> ranks, Pricer& pricer)
+      : pricer_(pricer), own_number_(schedule.ranks, left_out), pipes_to_(ranks.size()) {
+    priced_.job_ranks = std::move(ranks);
+    std::map<int, int> nodes;
+    for (int number = 0; const int rank : priced_.job_ranks) {
+      own_number_[rank] = number++;
+      priced_.nodes.push_back(nodes.try_emplace(nodes.end(), pricer.node_of(rank), nodes.size())->second);
+    }
+    const auto count = static_cast<int>(pipes_to_.size());
+    for (const int rank : priced_.job_ranks) {
+      add_rank(rank, schedule.program_of(rank));
+      if (own_number_[rank] == sampled_ranks) {
+        make_room(priced_.steps, count);
+        make_room(priced_.pipes, count);
+        make_room(flows_, count);
       }
     }
-    add_delays();
+    // A message's price depends on what all ranks send.
+    const Load load{sent_squares_ > 0 ? all_sent_ * all_sent_ / sent_squares_ / count : 1,
+                    network_bytes_ > 0 ? leaving_bytes_ / network_bytes_ : 0};
+    for (const auto& [message, times] : messages_) priced_.prices.push_back(pricer.message(message, load, times));
+    for (const auto& [collective, times] : collectives_)
+      priced_.collective_costs.push_back(pricer.collective(collective, times));
+    add_delays(load);
   }
 
   PricedSchedule take() { return std::move(priced_); }
 
  private:
+  static constexpr int left_out = -1;
+
+  template <class What>
+  struct Counted {
+    What what;
+    double times = 0;
+  };
   struct Unpriced {
     std::size_t step;
     int peer;
-    Mechanism mechanism;
-    std::int64_t bytes;
-    std::uint64_t times;
-    bool synchronous;
+    Message message;
+    double times;
   };
+
+  void add_rank(int rank, const Program& program) {
+    rank_ = rank;
+    round_ = 0;
+    sent_ = 0;
+    add(program);
+    end_round();
+    priced_.first_step.push_back(priced_.steps.size());
+    all_sent_ += sent_;
+    sent_squares_ += sent_ * sent_;
+  }
 
   void add(const Program& program) {
     for (const Operation& operation : program) {
@@ -94,18 +122,28 @@ class Builder {
   }
 
   void append(const op::Send& send) {
+    check_peers(rank_, send.peer);
+    const Message message = pricer_.message_of(rank_, send);
+    const auto times = static_cast<double>(times_);
+    priced_.traffic[message.mechanism] +=
+        {.messages = times_, .bytes = times_ * static_cast<std::uint64_t>(send.bytes)};
+    sent_ += times;
+    if (message.mechanism == Mechanism::network) {
+      const double bytes = times * static_cast<double>(send.bytes);
+      network_bytes_ += bytes;
+      if (pricer_.leaves_switch(rank_, send.peer)) leaving_bytes_ += bytes;
+    }
+    if (!send.polled) overlapping_share_ = std::min(overlapping_share_, pricer_.unattended_share(message));
+    if (own_number_[send.peer] == left_out) return;
     const int index = pipe(rank_, send.peer, send.tag);
     outlast(send.outlasts);
-    const Mechanism mechanism = pricer_.mechanism(rank_, send);
-    priced_.traffic[mechanism] += {.messages = times_, .bytes = times_ * static_cast<std::uint64_t>(send.bytes)};
-    if (!send.polled)
-      overlapping_share_ = std::min(overlapping_share_, pricer_.unattended_share(mechanism, send.bytes));
-    unpriced_.push_back(
-        {priced_.steps.size(), send.peer, mechanism, priced_bytes(send, mechanism), times_, send.synchronous});
+    unpriced_.push_back({priced_.steps.size(), send.peer, message, times});
     priced_.steps.emplace_back(step::Send{.pipe = index, .price = 0});
   }
 
   void append(const op::Receive& receive) {
+    check_peers(receive.peer, rank_);
+    if (own_number_[receive.peer] == left_out) return;
     outlast(receive.outlasts);
     priced_.steps.emplace_back(step::Receive{pipe(receive.peer, rank_, receive.tag)});
     sources_.push_back(receive.peer);
@@ -118,7 +156,7 @@ class Builder {
   }
 
   [[nodiscard]] bool can_join(const op::Group& group) const {
-    const auto ranks = std::ssize(pipes_to_);
+    const auto ranks = std::ssize(own_number_);
     if (group.listed) {
       const auto in_job = [&](int rank) { return rank >= 0 && rank < ranks; };
       return std::ssize(*group.listed) == group.count && std::ranges::count(*group.listed, rank_) == 1 &&
@@ -129,23 +167,41 @@ class Builder {
            (rank_ - group.first) % group.stride == 0;
   }
 
+  /// Those of its members that are not left out, by their own numbers.
+  [[nodiscard]] op::Group part_of(const op::Group& group) const {
+    if (pipes_to_.size() == own_number_.size()) return group;
+    std::vector<int> members;
+    for (int member = 0; member < group.count; ++member) {
+      if (const int number = own_number_[group.rank_of(member)]; number != left_out) members.push_back(number);
+    }
+    return {.count = static_cast<int>(members.size()), .listed = std::make_shared<const std::vector<int>>(members)};
+  }
+
   void append(const op::Collective& collective) {
     const op::Group& group = collective.group;
-    const int index = index_of(group, groups_, priced_.groups, [&] { return group; });
-    last_joiner_.resize(priced_.groups.size(), -1);
-    if (std::exchange(last_joiner_[index], rank_) != rank_ && !can_join(group)) {
+    const auto check = [&] {
+      if (can_join(group)) return;
       throw Error(fmt::format("rank {} cannot join a collective of {} ranks from {} in strides of {}", rank_,
                               group.count, group.first, group.stride));
-    }
-    const int cost = index_of(std::tuple(index, collective.kind, collective.bytes), collectives_,
-                              priced_.collective_costs, [&] { return price_collective(collective, pricer_); });
+    };
+    const int index = index_of(group, groups_, priced_.groups, [&] {
+      check();
+      return part_of(group);
+    });
+    last_joiner_.resize(priced_.groups.size(), -1);
+    if (std::exchange(last_joiner_[index], rank_) != rank_) check();
+    const int cost = index_of(std::tuple(index, collective.kind, collective.bytes), collective_numbers_, collectives_,
+                              [&] { return Counted<op::Collective>{collective}; });
+    collectives_[cost].times += static_cast<double>(times_);
     catch_up();
     if (collective.blocks) {
       priced_.steps.emplace_back(step::Collective{index, cost});
-    } else {
-      outlast(collective.outlasts);
-      priced_.steps.emplace_back(step::Join{index, cost, collective.awaits});
+      return;
     }
+    int awaits = collective.awaits;
+    if (awaits >= 0) awaits = own_number_.at(awaits) == left_out ? op::Collective::no_one : own_number_[awaits];
+    outlast(collective.outlasts);
+    priced_.steps.emplace_back(step::Join{index, cost, awaits});
   }
 
   void append(const op::Repeat& repeat) {
@@ -159,25 +215,17 @@ class Builder {
     priced_.steps.emplace_back(step::End{body});
   }
 
-  /// Prices the round's sends. One is half of an exchange if the same wait covers a receive from its peer.
+  /// A send is half of an exchange if the same wait covers a receive from its peer.
   void end_round() {
     std::ranges::sort(sources_);
-    double late_seconds = 0;
-    for (const Unpriced& send : unpriced_) {
-      const bool two_way = std::ranges::binary_search(sources_, send.peer);
-      const int index =
-          index_of(std::tuple(send.bytes, send.mechanism, two_way, send.synchronous), prices_, priced_.prices, [&] {
-            Price price = pricer_.message(send.mechanism, send.bytes, two_way);
-            price.rendezvous |= send.synchronous;
-            return price;
-          });
-      std::get<step::Send>(priced_.steps[send.step]).price = index;
-      if (send.mechanism != Mechanism::network) continue;
-      const Price& price = priced_.prices[index];
-      flows_.push_back({rank_, send.peer, round_, static_cast<std::uint32_t>(send.step), price.wire_seconds,
-                        price.node_seconds, late_seconds, send.times > 1});
-      late_seconds += price.sender_seconds;
-      priced_.link_seconds += static_cast<double>(send.times) * price.link_seconds();
+    for (auto& [step, peer, message, times] : unpriced_) {
+      message.two_way = std::ranges::binary_search(sources_, peer);
+      const Counted<Message> unsent{message};
+      const int index = index_of(message, message_numbers_, messages_, [&] { return unsent; });
+      messages_[index].times += times;
+      std::get<step::Send>(priced_.steps[step]).price = index;
+      if (message.mechanism == Mechanism::network)
+        flows_.push_back({own_number_[rank_], own_number_[peer], round_, static_cast<std::uint32_t>(step), times});
     }
     unpriced_.clear();
     sources_.clear();
@@ -185,16 +233,36 @@ class Builder {
     ++round_;
   }
 
-  void add_delays() {
-    share_links(flows_, pricer_);
+  int& price_of(const Flow& flow) { return std::get<step::Send>(priced_.steps[flow.step]).price; }
+
+  void add_delays(const Load& load) {
+    std::vector<std::array<double, 2>> busy(priced_.nodes.empty() ? 0
+                                                                  : std::ranges::max(priced_.nodes) + 1);  // out and in
+    for (const Flow* before = nullptr; Flow & flow : flows_) {
+      const Price& price = priced_.prices[price_of(flow)];
+      flow.wire_seconds = price.wire_seconds;
+      flow.node_seconds = price.node_seconds;
+      if (before != nullptr && before->from == flow.from && before->round == flow.round)
+        flow.late_seconds = before->late_seconds + priced_.prices[price_of(*before)].sender_seconds;
+      priced_.link_seconds += flow.times * price.link_seconds();
+      priced_.busiest_link_seconds = std::max({priced_.busiest_link_seconds,
+                                               busy[priced_.nodes[flow.from]][0] += flow.times * price.link_seconds(),
+                                               busy[priced_.nodes[flow.to]][1] += flow.times * price.link_seconds()});
+      before = &flow;
+    }
+    share_links(flows_, priced_.nodes);
+
     std::map<std::tuple<int, double, double>, int> delayed;
+    double sharing_seconds = 0;
     for (const Flow& flow : flows_) {
-      if (flow.leaving_delay == 0 && flow.entering_delay == 0) continue;
       const double delay = std::max(flow.leaving_delay, flow.entering_delay);
-      const double sharers =
-          flow.node_seconds > 0 ? std::min(1 + delay / flow.node_seconds, static_cast<double>(flows_.size())) : 0;
-      (flow.repeated ? priced_.repeated_sharing : priced_.single_sharing) += sharers;
-      int& index = std::get<step::Send>(priced_.steps[flow.step]).price;
+      if (delay == 0) continue;
+      if (flow.node_seconds > 0) {
+        sharing_seconds += flow.times * delay;
+        (flow.times > 1 ? priced_.repeated_sharing : priced_.single_sharing) +=
+            std::min(1 + delay / flow.node_seconds, static_cast<double>(flows_.size()));
+      }
+      int& index = price_of(flow);
       index = index_of(std::tuple(index, flow.leaving_delay, flow.entering_delay), delayed, priced_.prices, [&] {
         Price price = priced_.prices[index];
         price.leaving_delay = flow.leaving_delay;
@@ -202,16 +270,20 @@ class Builder {
         return price;
       });
     }
+    pricer_.add_sharing(sharing_seconds, load);
+  }
+
+  void check_peers(int from, int to) const {
+    if (from == to || std::min(from, to) < 0 || std::max(from, to) >= std::ssize(own_number_))
+      throw Error(fmt::format("a schedule of {} ranks has a message from {} to {}", own_number_.size(), from, to));
   }
 
   int pipe(int from, int to, int tag) {
-    if (from == to || std::min(from, to) < 0 || std::max(from, to) >= std::ssize(pipes_to_))
-      throw Error(fmt::format("a schedule of {} ranks has a message from {} to {}", pipes_to_.size(), from, to));
-    std::vector<Inlet>& inlets = pipes_to_[to];
+    std::vector<Inlet>& inlets = pipes_to_[own_number_[to]];
     const std::pair source(from, tag);
     const auto found = std::ranges::lower_bound(inlets, source, {}, &Inlet::source);
     if (found != inlets.end() && found->source == source) return found->pipe;
-    priced_.pipes.push_back({from, to});
+    priced_.pipes.push_back({own_number_[from], own_number_[to]});
     return inlets.insert(found, {source, static_cast<int>(priced_.pipes.size()) - 1})->pipe;
   }
 
@@ -222,16 +294,24 @@ class Builder {
 
   Pricer& pricer_;
   PricedSchedule priced_;
+  std::vector<int> own_number_;  // by rank of the job
   std::vector<std::vector<Inlet>> pipes_to_;
   std::vector<Flow> flows_;
   std::map<op::Group, int> groups_;
   std::vector<int> last_joiner_;  // by group
-  std::map<std::tuple<int, op::Collective::Kind, std::int64_t>, int> collectives_;
-  std::map<std::tuple<std::int64_t, Mechanism, bool, bool>, int> prices_;
+  std::map<std::tuple<int, op::Collective::Kind, std::int64_t>, int> collective_numbers_;
+  std::vector<Counted<op::Collective>> collectives_;
+  std::map<Message, int> message_numbers_;
+  std::vector<Counted<Message>> messages_;
+  double all_sent_ = 0;  // messages
+  double sent_squares_ = 0;
+  double network_bytes_ = 0;
+  double leaving_bytes_ = 0;
 
   // Of the rank in hand:
   int rank_ = 0;
   int round_ = 0;
+  double sent_ = 0;
   std::uint64_t times_ = 1;
   std::vector<Unpriced> unpriced_;
   std::vector<int> sources_;
@@ -241,6 +321,8 @@ class Builder {
 
 }  // namespace
 
-PricedSchedule price_schedule(const Schedule& schedule, Pricer& pricer) { return Builder(schedule, pricer).take(); }
+PricedSchedule price_schedule(const Schedule& schedule, std::vector<int> ranks, Pricer& pricer) {
+  return Builder(schedule, std::move(ranks), pricer).take();
+}
 
 }  // namespace halocline::detail

@@ -53,6 +53,11 @@ struct PricedSchedule {
   };
 
   [[nodiscard]] std::size_t ranks() const { return first_step.size() - 1; }
+  [[nodiscard]] bool shares_links() const { return single_sharing + repeated_sharing > 0; }
+
+  // By its own numbers for the ranks:
+  std::vector<int> job_ranks;
+  std::vector<int> nodes;  ///< Numbered anew too.
 
   std::vector<Step> steps;                 ///< One rank's after another's.
   std::vector<std::size_t> first_step{0};  ///< Of each rank, and then the end.
@@ -62,11 +67,14 @@ struct PricedSchedule {
   std::vector<op::Group> groups;
   Traffic traffic;
   double link_seconds = 0;  ///< For which all network messages together occupy links.
+  double busiest_link_seconds = 0;
   // About how many pairs of messages share a node's link, outside repeats and in one iteration of each:
   double single_sharing = 0;
   double repeated_sharing = 0;
 };
 
-PricedSchedule price_schedule(const Schedule& schedule, Pricer& pricer);
+/// Of some `ranks`, which rise. Their messages to other ranks count as traffic but are left out, and collectives keep
+/// their price.
+PricedSchedule price_schedule(const Schedule& schedule, std::vector<int> ranks, Pricer& pricer);
 
 }  // namespace halocline::detail

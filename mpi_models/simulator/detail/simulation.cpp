@@ -47,10 +47,11 @@ class Simulation {
 
     // Several ranks often end together; the one that waits least is the one that holds up the others.
     const double end = std::ranges::max(timelines_, {}, &Timeline::now).now;
-    const Timeline slowest = std::ranges::min(timelines_, {}, [&](const Timeline& timeline) {
+    const auto slowest = std::ranges::min_element(timelines_, {}, [&](const Timeline& timeline) {
       return std::pair(timeline.now < end * (1 - 1e-12), timeline.split.waiting);
     });
-    Simulated simulated{slowest, periods_.approximated(), link_seconds_};
+    Simulated simulated{*slowest, periods_.approximated(), link_seconds_};
+    simulated.slowest_rank = static_cast<int>(slowest - timelines_.begin());
     for (const Timeline& timeline : timelines_) {
       for (const Mechanism mechanism : all_mechanisms)
         simulated.most_transfer[mechanism] =

@@ -19,6 +19,7 @@ struct Simulated {
   bool approximated = false;  ///< It continued a pace without having seen a period.
   double link_seconds = 0;    ///< Of the network messages that it followed.
   PerMechanism<double> most_transfer;
+  int slowest_rank = 0;
 };
 
 /// Follows every rank's clock. Throws Error if the schedule deadlocks or leaves messages behind.

@@ -1,0 +1,1 @@
+halocline_workload(pattern USES comm/probe)

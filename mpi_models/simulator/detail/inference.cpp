@@ -1,0 +1,112 @@
+#include "inference.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include <halocline/base/statistics.hpp>
+
+namespace halocline::detail {
+namespace {
+
+constexpr std::int64_t most_short_bytes = 64;
+constexpr std::int64_t least_long_bytes = 4096;
+
+bool is_one_of(const OperationTimes& times, std::initializer_list<std::string_view> names) {
+  return std::ranges::count(names, times.operation) > 0;
+}
+
+/// A collective of no bytes does nothing.
+std::optional<double> short_seconds(const OperationTimes& times) {
+  std::vector<double> seconds;
+  for (const Sample& sample : times.samples) {
+    if (sample.bytes <= most_short_bytes && (sample.bytes > 0 || times.operation == "barrier") && seconds.size() < 3)
+      seconds.push_back(sample.seconds);
+  }
+  return seconds.empty() ? std::nullopt : std::optional(median(seconds));
+}
+
+/// How many messages' worth must leave a node, and whether all its ranks send them.
+std::pair<double, bool> leaving_a_node(const OperationTimes& times) {
+  const double here = times.ranks_per_node;
+  const double elsewhere = here * (times.nodes - 1);
+  if (is_one_of(times, {"alltoall", "alltoallv"})) return {here * elsewhere, here > 1};
+  if (is_one_of(times, {"multi-pingpong"})) return {here / 2, here > 1};  // a pair's message goes one way at a time
+  if (is_one_of(times, {"uniband"})) return {1, here > 1};
+  if (is_one_of(times, {"allgather", "allgatherv", "gather", "gatherv", "scatter", "scatterv"}))
+    return {elsewhere, false};
+  return {is_one_of(times, {"sendrecv", "pingping", "exchange", "allreduce", "bcast", "reduce"}) ? 1 : 0, false};
+}
+
+/// The seconds for a byte that leaves a node, at the better quarter of the long sizes.
+std::optional<double> seconds_a_byte(const OperationTimes& times) {
+  const double messages = leaving_a_node(times).first;
+  std::vector<double> taus;
+  for (const auto& [bytes, seconds] : times.samples) {
+    if (bytes >= least_long_bytes && messages > 0) taus.push_back(seconds / messages / static_cast<double>(bytes));
+  }
+  std::ranges::sort(taus);
+  return taus.empty() ? std::nullopt : std::optional(taus[taus.size() / 4]);
+}
+
+std::optional<double> latency_bound(const OperationTimes& times, std::span<const OperationTimes> all) {
+  const auto seconds = short_seconds(times);
+  if (!seconds || is_one_of(times, {"multi-pingpong", "pingping"})) return seconds;
+  const auto alone = std::ranges::find_if(
+      all, [&](const OperationTimes& other) { return other.repeats({times.operation, 1, times.ranks_per_node}); });
+  const double inside = alone == all.end() ? 0 : short_seconds(*alone).value_or(0);
+  if (*seconds <= inside) return std::nullopt;
+  // Round the ring of a shift, one link in so many is the network.
+  if (is_one_of(times, {"sendrecv"})) return inside + (*seconds - inside) * times.ranks_per_node;
+  if (!is_one_of(times, {"barrier", "allreduce", "allgather", "allgatherv", "alltoall", "alltoallv"}))
+    return std::nullopt;  // the others' calls overlap
+  return (*seconds - inside) / std::log2(times.nodes);
+}
+
+}  // namespace
+
+NetworkBounds network_bounds(std::span<const OperationTimes> operations) {
+  NetworkBounds bounds;
+  const auto tighten = [](std::optional<double>& bound, std::optional<double> value) {
+    if (value && (!bound || *value < *bound)) bound = value;
+  };
+  for (const OperationTimes& times : operations) {
+    if (times.nodes == 1) continue;
+    tighten(bounds.latency, latency_bound(times, operations));
+    tighten(bounds.tau, seconds_a_byte(times));
+    if (!leaving_a_node(times).second) continue;
+    tighten(bounds.shared_tau, seconds_a_byte(times));
+    if (times.operation == "uniband") tighten(bounds.gap, short_seconds(times));
+  }
+  return bounds;
+}
+
+std::optional<Cluster::Switches> learn_switches(std::span<const OperationTimes> operations, Cluster::Switches usual,
+                                                bool size_is_known) {
+  std::map<int, double> taus;  // by nodes
+  for (const OperationTimes& times : operations) {
+    if (times.nodes == 1 || !is_one_of(times, {"alltoall", "alltoallv"})) continue;
+    if (const auto tau = seconds_a_byte(times)) taus[times.nodes] = *tau;  // the last has the most ranks
+  }
+  if (taus.size() < 2 || taus.rbegin()->first <= usual.nodes) return std::nullopt;
+
+  const auto misfit = [&](const Cluster::Switches& switches) {
+    constexpr double pull = 0.02;
+    double sum = pull * (std::abs(std::log(switches.nodes / usual.nodes)) +
+                         std::abs(std::log(switches.taper / std::max(usual.taper, 1.0))));
+    const auto& [fewest, fastest] = *taus.begin();
+    for (const auto& [nodes, tau] : taus)
+      sum += std::pow(std::log(tau / fastest * switches.slowdown_among(fewest) / switches.slowdown_among(nodes)), 2);
+    return sum;
+  };
+  constexpr int tapers = 32;  // from 1 to 16
+  Cluster::Switches best{usual.nodes, 1};
+  for (int nodes = 2; nodes <= taus.rbegin()->first; nodes += std::max(nodes / 4, 1)) {
+    for (int step = 0; step <= tapers; ++step) {
+      best = std::ranges::min(best, {size_is_known ? usual.nodes : nodes, std::exp2(4.0 * step / tapers)}, {}, misfit);
+    }
+  }
+  return best;
+}
+
+}  // namespace halocline::detail
