@@ -12,6 +12,7 @@ TOLERANCE = 0.05
 RANKS_A_NODE = 4
 NETWORK = {"beta": 20e-6, "tau": 8e-9}
 SHARED = {"beta": 0.5e-6, "tau": 0.1e-9}
+NOTHING_TYPICAL = json.loads((Path(__file__).resolve().parents[1] / "support/nothing_typical.json").read_text())
 
 PLATFORM = f"""<?xml version='1.0'?>
 <!DOCTYPE platform SYSTEM "https://simgrid.org/simgrid.dtd">
@@ -35,7 +36,7 @@ class Case:
     pattern: str  # the arguments of patterns.cpp, but for the work
     job: str  # the same, as `predict` takes it
     seconds_a_rank: float
-    all_reduce: str = "rdb"  # SimGrid's algorithm
+    all_reduce: str = "smp_rdb"  # SimGrid's algorithm, which goes node by node
     eager_bytes: int = 4095
     poll_seconds: float = 1e-8  # a poll must take some time, or none would pass
 
@@ -43,7 +44,7 @@ class Case:
         def curve(line):
             return {"segments": [{"from_bytes": 0, **line}]}
         eager = {"eager_bytes": self.eager_bytes}
-        return {"format": "halocline-machine/1", "links": {
+        return {"format": "halocline-machine/1", "typical_values": NOTHING_TYPICAL, "links": {
             "shared": curve(SHARED) | eager,
             "network": curve(NETWORK) | eager | {"node_link": curve({**NETWORK, "beta": 0})}}}
 
@@ -75,8 +76,12 @@ def cases(ranks, folder):
         Case("heat, short messages", f"halo {tiny} 20 1 1 1 0 1 0", heat(tiny, "--periodic"), 2e-4,
              poll_seconds=max(8e-9 / ranks, 1e-10)),
         Case("wide halos and a sum", f"halo {large} 10 4 1 0 0 0 8", app(large, 4, 8), 2e-2),
-        Case("short sums", f"halo {tiny} 10 0 1 0 0 0 1024", app(tiny, 0, 1024), 3e-4),
-        Case("long sums", f"halo {tiny} 10 0 1 0 0 0 1048576", app(tiny, 0, 1048576), 5e-2, all_reduce="rab_rdb"),
+        # SimGrid lets a late rank's eager messages of several rounds end together, where a real link keeps their order.
+        # So eager sums are judged where a message is short beside its latency, and longer ones as a rendezvous.
+        Case("eager sums", f"halo {tiny} 10 0 1 0 0 0 128", app(tiny, 0, 128), 2e-4),
+        Case("short sums", f"halo {tiny} 10 0 1 0 0 0 1024", app(tiny, 0, 1024), 3e-4, eager_bytes=511),
+        Case("long sums", f"halo {tiny} 10 0 1 0 0 0 1048576", app(tiny, 0, 1048576), 5e-2,
+             all_reduce="smp_rsag_lr" if ranks & (ranks - 1) else "rab_rdb"),  # the latter needs a power of two
         Case("matvec", "matvec 2000", "matvec --size 2000", 5e-2),
         Case("matmul, panels", "matmul 1000 24", "matmul --size 1000 --panel 24 --transport message", 3e-2),
         columns,
