@@ -161,8 +161,11 @@ class FitCommand final : public Command {
     }
     if (std::ranges::any_of(pooled.times, [](const auto& times) { return times.nodes > 1; }))
       drop_emulated_network(machine);
+    const bool logs_tell_cores =
+        machine.cores_per_node == 0 ||
+        std::ranges::count(machine.operations, machine.cores_per_node, &OperationTimes::ranks_per_node) > 0;
     renew_operations(pooled.times, machine);
-    if (machine.cores_per_node == 0 && most_ranks > 2) {
+    if (logs_tell_cores && most_ranks > std::max(machine.cores_per_node, 2)) {
       machine.cores_per_node = most_ranks;
       context.note("the logs' nodes are taken to be full, so a node has {} cores", most_ranks);
     }

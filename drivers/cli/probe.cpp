@@ -192,22 +192,22 @@ class ProbeCommand final : public Command {
     renew_operations(probe_operations(*context.world, seconds), machine);
   }
 
+  /// What the file says already stays, and one of another kind of node stays whole.
   static void describe_node(const Topology& topology, Machine& machine) {
     const Node& node = topology.nodes.front();
-    if (machine.cores_per_node == 0 || machine.cores_per_node == node.cores) describe_memory(node, machine);
-    if (machine.cores_per_node > 0) return;
+    if (machine.cores_per_node > 0 && machine.cores_per_node != node.cores) return;
     if (machine.name.empty()) machine.name = node.host;
     machine.cores_per_node = node.cores;
-    machine.sockets_per_node = node.sockets;
-    machine.memory_bytes_per_node = static_cast<double>(local_hardware().memory_bytes);
+    if (machine.sockets_per_node == 1) machine.sockets_per_node = node.sockets;
+    describe_memory(node, machine);
     machine.notes.try_emplace("measured", to_text(time_now()));
     if (const std::string name = local_hardware().processor; !name.empty())
       machine.notes.try_emplace("processor", to_text(name));
   }
 
-  /// What the file says already stays.
   static void describe_memory(const Node& node, Machine& machine) {
     const Hardware hardware = local_hardware();
+    if (machine.memory_bytes_per_node == 0) machine.memory_bytes_per_node = static_cast<double>(hardware.memory_bytes);
     if (machine.numa_regions_per_node == 0) machine.numa_regions_per_node = hardware.numa_regions;
     if (machine.cache_bytes_per_node == 0) machine.cache_bytes_per_node = static_cast<double>(hardware.cache_bytes);
     const auto copies = machine.compute_samples(copy_kind);

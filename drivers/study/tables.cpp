@@ -125,6 +125,31 @@ std::string remark_on(const Row& row) {
   return joined(parts, ", ");
 }
 
+std::vector<std::string> cells_of(const Row& row) {
+  const bool measured = !row.times.empty();
+  const Estimate estimate = row.point.forecast && row.foreseen ? row.point.forecast->estimate() : Estimate{};
+  const bool has_estimate = estimate.seconds > 0;
+  const auto percentage = [&](const std::optional<double>& share) {
+    return !share ? "" : row.extrapolated ? estimate.percentage(*share) : format_percentage(*share);
+  };
+  const auto figure = [&](const std::optional<double>& value, std::string_view format) {
+    return row.seconds && value ? fmt::format(fmt::runtime(row.extrapolated ? "{}" : format), *row.shown(value)) : "";
+  };
+  return {to_string(row.point.layout),
+          std::to_string(row.point.layout.cores()),
+          row.point.size,
+          measured ? format_seconds(*row.seconds) : "",
+          percentage(spread(row)),
+          figure(row.speed_up, "{:.2f}"),
+          percentage(row.efficiency),
+          row.extrapolated ? "" : percentage(row.serial_fraction),
+          figure(row.node_hours(), "{:.3g}"),
+          has_estimate ? estimate.time_text() : "",
+          estimate.range_text(),
+          measured && has_estimate ? format_error(estimate.seconds, *row.seconds) : "",
+          remark_on(row)};
+}
+
 }  // namespace
 
 const std::array<Export, 4> exports{
@@ -142,22 +167,7 @@ std::string summary_text(const Study& study, const Summary& summary) {
   };
   add({"layout", "cores", "size", "median", "spread", "speed-up", "efficiency", "serial", "node-hours", "predicted",
        "range", "error", ""});
-  for (const Row& row : summary.rows) {
-    const bool measured = !row.times.empty();
-    const Estimate estimate = row.point.forecast && row.foreseen ? row.point.forecast->estimate() : Estimate{};
-    const bool has_estimate = estimate.seconds > 0;
-    const auto percentage = [&](const std::optional<double>& share) {
-      return !share ? "" : row.extrapolated ? estimate.percentage(*share) : format_percentage(*share);
-    };
-    const auto figure = [&](const std::optional<double>& value, std::string_view format) {
-      return row.seconds && value ? fmt::format(fmt::runtime(row.extrapolated ? "{}" : format), *row.shown(value)) : "";
-    };
-    add({to_string(row.point.layout), std::to_string(row.point.layout.cores()), row.point.size,
-         measured ? format_seconds(*row.seconds) : "", percentage(spread(row)), figure(row.speed_up, "{:.2f}"),
-         percentage(row.efficiency), row.extrapolated ? "" : percentage(row.serial_fraction),
-         figure(row.node_hours(), "{:.3g}"), has_estimate ? estimate.time_text() : "", estimate.range_text(),
-         measured && has_estimate ? format_error(estimate.seconds, *row.seconds) : "", remark_on(row)});
-  }
+  for (const Row& row : summary.rows) add(cells_of(row));
   std::string text = fmt::format("{} scaling of {}", weak ? "Weak" : "Strong", study.name());
   if (summary.baseline) text += ", against " + to_string(*summary.baseline);
   text += fmt::format("{}{}.\n\n{}", weak ? ": " : "", study.growth, table.str());

@@ -282,17 +282,20 @@ class LogReader {
         all_ && log_number(time) == 0 && (bytes == 0 || table.measure.unit != Column::microseconds);
     if (rounded_away) return true;
     if (!(value > 0)) reject("{}:{}: '{:.40}' is not a time above 0", file_name_, line_, time);
+    take_row(table, words, bytes, value);
+    return true;
+  }
 
+  void take_row(Table& table, const Words& words, std::int64_t bytes, double value) {
     if (table.columns == 0) ++(table.maybe_on_device ? doubtful_runs_ : taken_)[table.name];
     table.columns = words.size();
-    table.decimals = decimals(time);
+    table.decimals = decimals(words[table.measure.index]);
     table.last_bytes = bytes;
     table.interrupted = false;
     table.last_value = value;
     const Sample sample{bytes, table.measure.seconds(value, bytes)};
     if (all_ && sample.seconds > 0) runs_.back().samples.push_back(sample);
     (table.maybe_on_device ? doubtful_ : data_.samples).push_back(sample);
-    return true;
   }
 
   const std::string& file_name_;

@@ -157,6 +157,17 @@ void add_curve(const Curve& curve, Json& object) {
   for (const auto& [bytes, seconds] : curve.samples) object["samples"].push_back({bytes, seconds});
 }
 
+void add_link(const Link& link, Json& object) {
+  if (!link.emulated.empty()) object["emulated"] = link.emulated;
+  add_notes(link.notes, object);
+  if (link.eager_bytes) object["eager_bytes"] = *link.eager_bytes;
+  if (link.unattended_overlap) object["unattended_overlap"] = *link.unattended_overlap;
+  add_curve(link.one_way, object);
+  for (const auto& [key, member] : link_curves) {
+    if (const auto& curve = link.*member) add_curve(*curve, object[key]);
+  }
+}
+
 /// Indents like dump(2), but keeps each segment and sample on one line.
 void append_indented(const Json& value, std::size_t indent, std::string& text) {
   const auto flat = [](const Json& leaf) { return leaf.dump(-1, ' ', false, Json::error_handler_t::replace); };
@@ -240,17 +251,7 @@ std::string format_machine(const Machine& machine) {
   }
 
   root["links"] = Json::object();
-  for (const auto& [mechanism, link] : machine.links) {
-    Json& object = root["links"][std::string(name_of(mechanism))];
-    if (!link.emulated.empty()) object["emulated"] = link.emulated;
-    add_notes(link.notes, object);
-    if (link.eager_bytes) object["eager_bytes"] = *link.eager_bytes;
-    if (link.unattended_overlap) object["unattended_overlap"] = *link.unattended_overlap;
-    add_curve(link.one_way, object);
-    for (const auto& [key, member] : link_curves) {
-      if (const auto& curve = link.*member) add_curve(*curve, object[key]);
-    }
-  }
+  for (const auto& [mechanism, link] : machine.links) add_link(link, root["links"][std::string(name_of(mechanism))]);
   for (const auto& [kind, samples] : machine.compute) {
     for (const ComputeSample& sample : samples) {
       root["compute"][kind].push_back({{"busy_cores", sample.busy_cores},

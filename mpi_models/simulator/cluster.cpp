@@ -29,19 +29,19 @@ Cluster::Cluster(const Machine& machine, int busy_cores)
 
   const detail::NetworkBounds bounds = detail::network_bounds(machine.operations);
   if (!machine.links.contains(Mechanism::network)) {
-    const Curve& inside = link(Mechanism::shared)->one_way;
-    const double latency = std::max(bounds.latency.value_or(0), 2 * inside.seconds(0));
-    inferred_network_ = {.one_way = line(latency, bounds.tau.value_or(inside.segments.back().tau))};
+    const auto latency = bounds.latency.estimate(typical().network_seconds);
+    const auto tau = bounds.tau.estimate(typical().network_seconds_per_byte);
+    const double least_latency = 2 * link(Mechanism::shared)->one_way.seconds(0);
+    stand_in_network_ = {{.one_way = line(std::max(latency.value, least_latency), tau.value)},
+                         std::max(latency.source, tau.source)};
   }
   const Link& network = *link(Mechanism::network);
-  const double typical_tau = typical().link_load * network.one_way.segments.back().tau;
-  const double gap = bounds.gap.value_or(typical().gap_seconds);
   if (network.node_link) {
     node_link_ = {*network.node_link};
-  } else if (bounds.shared_tau) {
-    node_link_ = {line(gap, std::min(*bounds.shared_tau, network.one_way.segments.back().tau)), Source::inferred};
   } else {
-    node_link_ = {line(gap, typical_tau), Source::typical};
+    const double of_pair = network.one_way.segments.back().tau;
+    const auto [tau, source] = bounds.shared_tau.estimate(typical().link_load * of_pair);
+    node_link_ = {line(bounds.gap.estimate(typical().gap_seconds).value, std::min(tau, of_pair)), source};
   }
 
   const Switches usual{
@@ -59,12 +59,12 @@ Cluster::Cluster(const Machine& machine, int busy_cores)
 const Link* Cluster::link(Mechanism mechanism) const {
   if (const Link* const given = machine_.link_for(mechanism)) return given;
   if (mechanism == Mechanism::shared || mechanism == Mechanism::cross_socket) return &typical_shared_;
-  return mechanism == Mechanism::network && inferred_network_ ? &*inferred_network_ : nullptr;
+  return mechanism == Mechanism::network && stand_in_network_ ? &stand_in_network_->value : nullptr;
 }
 
 Source Cluster::source_of(Mechanism mechanism) const {
   if (machine_.link_for(mechanism) != nullptr) return Source::given;
-  return mechanism == Mechanism::network ? Source::inferred : Source::typical;
+  return mechanism == Mechanism::network && stand_in_network_ ? stand_in_network_->source : Source::typical;
 }
 
 double Cluster::Switches::slowdown(double leaving) const { return std::max(taper * leaving, 1.0); }

@@ -6,7 +6,7 @@
 
 namespace halocline {
 
-/// Where a figure comes from.
+/// Where a figure comes from, the surest first.
 enum class Source : std::uint8_t {
   given,     ///< By the machine file.
   inferred,  ///< From the times of its operations.
@@ -62,7 +62,7 @@ class Cluster {
   int cores_;
   int regions_;
   Link typical_shared_;
-  std::optional<Link> inferred_network_;
+  std::optional<Sourced<Link>> stand_in_network_;
   Sourced<Curve> node_link_;
   Sourced<Switches> switches_;
   Sourced<double> memory_;

@@ -97,9 +97,8 @@ Prediction simulate(const Schedule& schedule, const Placement& placement, const 
   Prediction prediction{.seconds = simulated.slowest.now,
                         .split = simulated.slowest.split,
                         .traffic = priced.traffic,
-                        .most_transfer = simulated.most_transfer,
-                        .sampled = std::cmp_less(priced.ranks(), schedule.ranks)};
-  if (prediction.sampled) {
+                        .most_transfer = simulated.most_transfer};
+  if (std::cmp_less(priced.ranks(), schedule.ranks)) {
     doubts.note(
         fmt::format("{} of the ranks stand for all, in the time and in the counts of messages", priced.ranks()));
     scale_traffic(schedule.ranks / static_cast<double>(priced.ranks()), prediction.traffic);
@@ -112,7 +111,7 @@ Prediction simulate(const Schedule& schedule, const Placement& placement, const 
     doubts.add({"ranks that share a link keep in step", 0.05 * exposed, 0.3 * exposed});
   }
   if (schedule.repetitions > 1) take_one_of(schedule.repetitions, prediction);
-  pricer.complete(prediction);
+  pricer.complete(static_cast<int>(priced.ranks()), prediction);
   return prediction;
 }
 

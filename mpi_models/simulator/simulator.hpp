@@ -50,7 +50,6 @@ struct Prediction {
 
   std::vector<Doubt> doubts{};  ///< All that it takes for granted; those that may move it most come first.
   int idle_ranks = 0;           ///< That have no work, if others have some.
-  bool sampled = false;         ///< Some regions stand for a huge job, so `traffic` is an estimate.
 };
 
 /// Follows every rank through the schedule. Throws InputError if the machine lacks a cost that the schedule needs,

@@ -82,6 +82,25 @@ TEST(Operations, TellOfTheNodesLinkAndTheSwitches) {
   EXPECT_NEAR(Cluster(many).switches().value.taper, 3, 0.15);
 }
 
+TEST(Operations, ThatHardlyFeelTheNetworkLeaveItTypical) {
+  const auto network_of = [](const std::string& operation, std::int64_t bytes, double one_node, double two_nodes) {
+    Machine machine{.cores_per_node = 128};
+    machine.operations.push_back({operation, 2, 128, {{bytes, two_nodes}}});
+    if (one_node > 0) machine.operations.push_back({operation, 1, 128, {{bytes, one_node}}});
+    const Cluster cluster(machine);
+    EXPECT_THAT(one_call(bcast, 2, 8, machine).assumptions, Contains(HasSubstr("between nodes cost what they do")));
+    return cluster.link(Mechanism::network)->one_way.segments[0];
+  };
+  const Typical typical;
+  EXPECT_EQ(network_of("sendrecv", 8, 0, 1.3e-6).beta, typical.network_seconds);
+  EXPECT_EQ(network_of("sendrecv", 8, 1.2e-6, 1.3e-6).beta, typical.network_seconds);
+  EXPECT_EQ(network_of("alltoall", 8, 100e-6, 300e-6).beta, typical.network_seconds);
+  EXPECT_EQ(network_of("allreduce", 250'000, 1.7e-3, 2e-3).tau, typical.network_seconds_per_byte);
+  // A slow network does show.
+  EXPECT_NEAR(network_of("sendrecv", 8, 0.3e-6, 1e-6).beta, 90e-6, 1e-6);
+  EXPECT_NEAR(network_of("allreduce", 250'000, 0.5e-3, 2e-3).tau, 8e-9, 1e-10);
+}
+
 TEST(Switches, SlowOnlyTrafficThatFillsThem) {
   Machine machine = round_machine();
   machine.links[Mechanism::network].node_link = Curve{.segments = {{0, 0, 1}}};
@@ -170,6 +189,17 @@ TEST(HugeJobs, AreSampledIfTheirRanksAreAlike) {
   EXPECT_THAT(sampled.assumptions, Contains(HasSubstr("stand for all")));
   EXPECT_NEAR(sampled.seconds / whole.seconds, 1, 0.01);
   EXPECT_EQ(sampled.traffic, whole.traffic);
+}
+
+TEST(HugeJobs, ShowTheirIdleRanks) {
+  constexpr int ranks = 1 << 18;
+  const auto program_of = [](int rank) {
+    return rank < ranks / 2 ? Program{op::Compute{std::string(seconds_kind), 1, 0, 1}} : Program{};
+  };
+  const Prediction prediction = simulate({.ranks = ranks, .program_of = program_of, .uniform = true},
+                                         place({ranks / cores, cores, 1}), with_links_alone());
+  EXPECT_NEAR(prediction.idle_ranks, 0.5 * ranks, 0.1 * ranks);
+  EXPECT_NEAR(prediction.imbalance, 1, 0.5);
 }
 
 TEST(Trend, LiesBetweenTheLastSlopeAndAmdahlsLaw) {

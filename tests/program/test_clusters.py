@@ -41,6 +41,7 @@ class Logs(ProgramTest):
         (self.folder / "4.out").write_text(imb_log(64, lambda size: 10 + size / 130))
         machine = self.json("fit --log 4x16=4.out --append -o m.json")
         self.assertEqual([times["nodes"] for times in machine["mpi_operations"]], [1, 2, 4])
+        self.assertEqual(self.json("fit --log 2x32=4.out --append -o m.json")["cores_per_node"], 32)
         self.refuses("fit --log 2x32=2.out", "2.out:1", "32 ranks")
         self.refuses("fit --log 32=2.out", "NODESxRANKS=FILE")
 

@@ -53,6 +53,11 @@ class Probe(ProgramTest):
         self.assertEqual(set(again), set(whole["compute"]))
         self.assertEqual({kind: again[kind] for kind in kept}, kept)
 
+    def test_appending_completes_the_description_of_a_node_of_as_many_cores(self):
+        whole = self.json(PROBE)
+        (self.folder / "m.json").write_text(json.dumps({key: whole[key] for key in ("format", "cores_per_node")}))
+        self.assertEqual(self.json(PROBE + " --append")["memory_bytes_per_node"], whole["memory_bytes_per_node"])
+
     def test_refuses_before_measuring(self):
         self.refuses(PROBE + " --loopback", "two ranks")
         self.refuses("probe -o no/m.json", "no/m.json", ranks=2)

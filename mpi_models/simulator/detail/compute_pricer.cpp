@@ -159,15 +159,15 @@ double ComputePricer::dispatch_seconds(int threads) const {
   return depth * seconds_per_unit(samples, threads, 0);
 }
 
-void ComputePricer::complete(Prediction& prediction) {
+void ComputePricer::complete(int followed_ranks, Prediction& prediction) {
   double cores = 0;
   for (const Seat& seat : placement_) cores += seat.threads;
   if (all_work_ > 0) {
     const auto working = std::ranges::count_if(busiest_threads_work_, [](double own) { return own > 0; });
-    const double sharing = prediction.sampled ? static_cast<double>(working * placement_[0].threads) : cores;
-    const double excess = std::ranges::max(busiest_threads_work_) * sharing / all_work_ - 1;
+    const double followed = followed_ranks / static_cast<double>(placement_.size());
+    const double excess = std::ranges::max(busiest_threads_work_) * cores * followed / all_work_ - 1;
     prediction.imbalance = excess > 1e-9 ? excess : 0;
-    if (!prediction.sampled) prediction.idle_ranks = static_cast<int>(std::ssize(placement_) - working);
+    prediction.idle_ranks = static_cast<int>(std::lround(static_cast<double>(followed_ranks - working) / followed));
   }
 
   const auto stake = [&](double seconds, const std::string& assumption, double skew = 1) {

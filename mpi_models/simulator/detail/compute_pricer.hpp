@@ -22,7 +22,7 @@ class ComputePricer {
   double seconds(int rank, const op::Compute& compute, double times = 1);
 
   /// Fills in the imbalance and the parts of the split's computation, and hands in its doubts.
-  void complete(Prediction& prediction);
+  void complete(int followed_ranks, Prediction& prediction);
 
  private:
   struct UnitCost {

@@ -49,34 +49,56 @@ std::optional<double> seconds_a_byte(const OperationTimes& times) {
   return taus.empty() ? std::nullopt : std::optional(taus[taus.size() / 4]);
 }
 
-std::optional<double> latency_bound(const OperationTimes& times, std::span<const OperationTimes> all) {
+/// `alone` is the same benchmark on one node, and may be empty.
+void bound_latency(const OperationTimes& times, const OperationTimes& alone, Bound& latency) {
   const auto seconds = short_seconds(times);
-  if (!seconds || is_one_of(times, {"multi-pingpong", "pingping"})) return seconds;
-  const auto alone = std::ranges::find_if(
-      all, [&](const OperationTimes& other) { return other.repeats({times.operation, 1, times.ranks_per_node}); });
-  const double inside = alone == all.end() ? 0 : short_seconds(*alone).value_or(0);
-  if (*seconds <= inside) return std::nullopt;
-  // Round the ring of a shift, one link in so many is the network.
-  if (is_one_of(times, {"sendrecv"})) return inside + (*seconds - inside) * times.ranks_per_node;
-  if (!is_one_of(times, {"barrier", "allreduce", "allgather", "allgatherv", "alltoall", "alltoallv"}))
-    return std::nullopt;  // the others' calls overlap
-  return (*seconds - inside) / std::log2(times.nodes);
+  if (!seconds || is_one_of(times, {"multi-pingpong", "pingping"})) return latency.tighten(seconds, true);
+  const double inside = short_seconds(alone).value_or(0);
+  if (*seconds <= inside) return;
+  const bool all_cross = times.ranks_per_node == 1;
+  const double a_round = (*seconds - inside) / std::log2(times.nodes);
+  if (is_one_of(times, {"sendrecv"})) {  // round its ring, one link in so many is the network
+    latency.tighten(inside + (*seconds - inside) * times.ranks_per_node,
+                    all_cross || (inside > 0 && *seconds > 2 * inside));
+  } else if (is_one_of(times, {"barrier", "allreduce"})) {
+    latency.tighten(a_round, true);
+  } else if (is_one_of(times, {"allgather", "allgatherv", "alltoall", "alltoallv"})) {  // the others' calls overlap
+    latency.tighten(a_round, all_cross);
+  }
+}
+
+/// On full nodes, a collective may spend nearly all its time inside them.
+bool network_sets_pace(const OperationTimes& times, const OperationTimes& alone) {
+  return times.ranks_per_node == 1 || leaving_a_node(times).second ||
+         is_one_of(times, {"sendrecv", "pingping", "exchange"}) ||
+         seconds_a_byte(times) > 2 * seconds_a_byte(alone).value_or(HUGE_VAL);
 }
 
 }  // namespace
 
+void Bound::tighten(std::optional<double> value, bool close) {
+  if (!value) return;
+  least_ = std::min(least_, *value);
+  close_ |= close;
+}
+
+Sourced<double> Bound::estimate(double typical) const {
+  return close_ ? Sourced<double>{least_, Source::inferred}
+                : Sourced<double>{std::min(least_, typical), Source::typical};
+}
+
 NetworkBounds network_bounds(std::span<const OperationTimes> operations) {
   NetworkBounds bounds;
-  const auto tighten = [](std::optional<double>& bound, std::optional<double> value) {
-    if (value && (!bound || *value < *bound)) bound = value;
-  };
   for (const OperationTimes& times : operations) {
     if (times.nodes == 1) continue;
-    tighten(bounds.latency, latency_bound(times, operations));
-    tighten(bounds.tau, seconds_a_byte(times));
+    const OperationTimes none{times.operation, 1, times.ranks_per_node};
+    const auto found = std::ranges::find_if(operations, [&](const auto& other) { return other.repeats(none); });
+    const OperationTimes& alone = found == operations.end() ? none : *found;
+    bound_latency(times, alone, bounds.latency);
+    bounds.tau.tighten(seconds_a_byte(times), network_sets_pace(times, alone));
     if (!leaving_a_node(times).second) continue;
-    tighten(bounds.shared_tau, seconds_a_byte(times));
-    if (times.operation == "uniband") tighten(bounds.gap, short_seconds(times));
+    bounds.shared_tau.tighten(seconds_a_byte(times), true);
+    if (times.operation == "uniband") bounds.gap.tighten(short_seconds(times), true);
   }
   return bounds;
 }

@@ -2,6 +2,7 @@
 
 // What the times of operations on several nodes say about the network.
 
+#include <cmath>
 #include <optional>
 #include <span>
 
@@ -9,12 +10,25 @@
 
 namespace halocline::detail {
 
-/// No operation is faster than the network that it uses, so each sets a bound. These are the tightest.
+/// The tightest of some upper bounds on a figure.
+class Bound {
+ public:
+  /// A bound is `close` if the figure accounts for much of the time that set it.
+  void tighten(std::optional<double> value, bool close);
+  /// Loose bounds only cap the typical value.
+  [[nodiscard]] Sourced<double> estimate(double typical) const;
+
+ private:
+  double least_ = HUGE_VAL;
+  bool close_ = false;
+};
+
+/// No operation is faster than the network that it uses, so each sets a bound.
 struct NetworkBounds {
-  std::optional<double> latency;
-  std::optional<double> tau;
-  std::optional<double> shared_tau;  ///< Of a node's link, from operations in which all its ranks use it at once.
-  std::optional<double> gap;         ///< From one short message of a node to the next.
+  Bound latency;
+  Bound tau;
+  Bound shared_tau;  ///< Of a node's link, from operations in which all its ranks use it at once.
+  Bound gap;         ///< From one short message of a node to the next.
 };
 
 NetworkBounds network_bounds(std::span<const OperationTimes> operations);

@@ -161,6 +161,21 @@ Price Pricer::message(const Message& message, const Load& load, double times) {
   return price;
 }
 
+/// Does nothing for a link that the machine file gives.
+void Pricer::doubt_stand_in(Mechanism mechanism, double seconds) {
+  const Source source = cluster_.source_of(mechanism);
+  if (source == Source::inferred) {
+    doubts_.stake(mechanism,
+                  "the network's latency is what its collectives allow; a ping-pong between nodes would tell",
+                  inferred_deviation * seconds);
+  } else if (source == Source::typical) {
+    doubts_.stake(mechanism,
+                  fmt::format("messages {} cost what they do on typical clusters; a ping-pong would tell",
+                              mechanism == Mechanism::network ? "between nodes" : "inside a node"),
+                  typical_deviation * seconds);
+  }
+}
+
 /// `unexplained_seconds` are those that rest on the link's own curve.
 void Pricer::doubt_link(const Message& message, const Price& price, double unexplained_seconds, double times) {
   const Mechanism mechanism = message.mechanism;
@@ -169,12 +184,8 @@ void Pricer::doubt_link(const Message& message, const Price& price, double unexp
   const auto stake = [&](double seconds, const std::string& assumption) {
     doubts_.stake(mechanism, assumption, times * seconds);
   };
-  if (const Source source = cluster_.source_of(mechanism); source == Source::inferred) {
-    stake(inferred_deviation * unexplained_seconds,
-          "the network's latency is what its collectives allow; a ping-pong between nodes would tell");
-  } else if (source == Source::typical) {
-    stake(typical_deviation * unexplained_seconds, "messages inside a node cost what they do on typical clusters");
-  } else {
+  doubt_stand_in(mechanism, times * unexplained_seconds);
+  if (cluster_.source_of(mechanism) == Source::given) {
     stake(std::hypot(benchmark_deviation, deviation_of(noise_of(costs))) * unexplained_seconds,
           fmt::format("on '{}', a program's messages cost what the benchmark's did", name));
     if (!cluster_.machine().links.contains(mechanism)) {
@@ -239,6 +250,7 @@ CollectiveCost Pricer::collective(const op::Collective& collective, double times
   doubts_.spend(slowest, times * seconds);
   doubts_.stake(slowest, doubt.assumption, times * seconds * doubt.below, doubt.above / doubt.below);
   if (operations_.measured_nodes(operation) == 0) {
+    doubt_stand_in(slowest, times * seconds);
     doubts_.stake(slowest, fmt::format("on '{}', a program's messages cost what the benchmark's did", name_of(slowest)),
                   times * seconds * noise);
   }
@@ -252,8 +264,8 @@ double Pricer::unattended_share(const Message& message) {
   return costs.unattended_overlap.value_or(0);
 }
 
-void Pricer::complete(Prediction& prediction) {
-  computer_.complete(prediction);
+void Pricer::complete(int followed_ranks, Prediction& prediction) {
+  computer_.complete(followed_ranks, prediction);
   doubts_.complete(prediction);
   for (const Mechanism mechanism : used_) {
     if (const std::string& how = cluster_.link(mechanism)->emulated; !how.empty())

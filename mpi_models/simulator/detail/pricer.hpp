@@ -75,7 +75,7 @@ class Pricer {
   void add_sharing(double seconds, const Load& load);
   Doubts& doubts() { return doubts_; }
   /// Adds the explanations, the assumptions and the range to a prediction's time and split.
-  void complete(Prediction& prediction);
+  void complete(int followed_ranks, Prediction& prediction);
 
  private:
   /// Throws InputError if nothing tells of it.
@@ -86,6 +86,7 @@ class Pricer {
   Price idle_price(const Message& message, const Load& load);
   /// Returns the least that the ranks' crowding leaves it.
   OperationCost crowd(Price& price, std::int64_t bytes, int senders);
+  void doubt_stand_in(Mechanism mechanism, double seconds);
   void doubt_link(const Message& message, const Price& price, double unexplained_seconds, double times);
 
   const Placement& placement_;
