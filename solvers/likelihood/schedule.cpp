@@ -59,7 +59,7 @@ Schedule make_schedule(const Job& job, Index events, const Placement& placement)
   if (job.evaluations == 0) steps.push_back({pass_kinds[0].name, binning_cost, std::ssize(model.ranges), 2 * job.bins});
   std::erase_if(steps, [](const Step& step) { return step.count == 0 || step.cost == 0; });
 
-  Schedule schedule{.ranks = static_cast<int>(placement.size())};
+  Schedule schedule{.ranks = static_cast<int>(placement.size()), .uniform = true};
   if (job.evaluations == 0) {  // from a poor start, a fit takes up to three or four times as many
     schedule.doubts = {{"the fit starts near its minimum, and takes the usual number of passes", 0.2, 0.9}};
   }
