@@ -10,7 +10,7 @@ struct Typical {
   double core_seconds_per_byte = 1e-10;  ///< That one core reads or writes, alone on its node.
   double memory_growth = 0.7;            ///< A node's memory is as fast as one core's x its cores to this power.
   double cache_bytes_per_core = 2.5e6;
-  double numa_loss = 0.25;         ///< By what fraction threads are slower if all their memory is another region's.
+  double numa_loss = 0.25;         ///< By what fraction threads are slower for each hop to their memory.
   double dispatch_seconds = 1e-6;  ///< To start and join threads, for each doubling of them.
   double call_seconds = 1e-6;      ///< A unit of any overhead that has no cost of its own.
 

@@ -86,4 +86,10 @@ int Cluster::regions_spanned(int threads) const {
   return std::min((threads + cores_each - 1) / cores_each, regions_);
 }
 
+double Cluster::hops_to_memory(int threads) const {
+  const double regions = regions_spanned(threads);
+  const double sockets = std::ceil(regions * machine_.sockets_per_node / regions_);
+  return (1 - 1 / regions) + (1 - 1 / sockets);
+}
+
 }  // namespace halocline

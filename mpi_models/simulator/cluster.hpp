@@ -56,6 +56,8 @@ class Cluster {
   [[nodiscard]] int numa_regions() const { return regions_; }
   /// How many of them a rank's threads take.
   [[nodiscard]] int regions_spanned(int threads) const;
+  /// How many boundaries, of a region and of a socket, lie on average between such a thread and the rank's data.
+  [[nodiscard]] double hops_to_memory(int threads) const;
 
  private:
   const Machine& machine_;

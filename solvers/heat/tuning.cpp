@@ -10,12 +10,14 @@
 namespace halocline::heat {
 namespace {
 
-/// Depths that divide the steps about evenly, and keep the job's memory near that of its two fields.
-std::set<int> candidate_depths(const Problem& problem, const Decomposition& decomposition) {
+/// Depths that divide the steps about evenly, and keep the job's memory near that of its two fields. If the nodes are
+/// known to have `node_bytes` in all, and that is ample, ghosts may add half as much again.
+std::set<int> candidate_depths(const Problem& problem, const Decomposition& decomposition, double node_bytes = 0) {
   const Index steps = std::max<Index>(problem.steps, 1);
   if (problem.depth) return {static_cast<int>(std::min<Index>(*problem.depth, steps))};
 
-  const double allowed_bytes = 2.15 * sizeof(double) * static_cast<double>(decomposition.domain().cells()) + 30e6;
+  const double field_bytes = sizeof(double) * static_cast<double>(decomposition.domain().cells());
+  const double allowed_bytes = (node_bytes > 6 * field_bytes ? 3 : 2.15) * field_bytes + 30e6;
   std::set<int> depths{1};
   for (const Index most : {2, 3, 4, 6, 8, 12, 16, 24, 32, 64, 128}) {
     const auto depth = static_cast<int>(divide_up(steps, divide_up(steps, most)));
@@ -57,7 +59,8 @@ Tuning choose_tuning(const Problem& problem, const Decomposition& decomposition,
   const bool only_messages = options.homogeneous && problem.transport == Transport::automatic;
   Tuning best{.transport = only_messages ? Transport::message : problem.transport, .machine = &machine};
   double least = HUGE_VAL;
-  for (const int depth : candidate_depths(problem, decomposition)) {
+  for (const int depth :
+       candidate_depths(problem, decomposition, machine.memory_bytes_per_node * node_count(placement))) {
     const Schedule schedule = make_schedule(problem, decomposition, {depth, best.transport}, placement[0].threads);
     double seconds = 0;
     for (const int rank : ranks)

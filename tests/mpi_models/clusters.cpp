@@ -165,6 +165,9 @@ TEST(Threads, PayForSpanningNumaRegions) {
   EXPECT_EQ(with(4).seconds, 10);
   EXPECT_DOUBLE_EQ(with(8).seconds, 12);
   EXPECT_DOUBLE_EQ(with(16).numa_seconds, 3);
+  machine.sockets_per_node = 2;
+  EXPECT_DOUBLE_EQ(with(8).numa_seconds, 2);
+  EXPECT_DOUBLE_EQ(with(16).numa_seconds, 5);
 }
 
 TEST(Range, WeighsEachDoubtByItsTime) {

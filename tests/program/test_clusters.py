@@ -88,6 +88,16 @@ class Logs(ProgramTest):
         self.assertRegex(self.text(f"predict {job} --layout 2x128x1"),
                          r"predicted +\d\d0 s .*\nrange +\d\d0 s to \d\d00 s")
 
+    def test_spare_memory_gives_small_blocks_the_deep_halos_that_would_favour_one_rank_a_node(self):
+        machine = json.loads((MACHINES / "archer2.json").read_text())
+        machine["compute"] = {f"heat/3d/{steps}": 2e-10 + 8e-10 / steps for steps in (1, 2, 4, 8)}
+        job = "heat --size 1000x1000x1000 --steps 1000 --machine m.json"
+        for node_bytes, least, most in (2e9, 2, 2.15), (256e9, 2.15, 3):
+            (self.folder / "m.json").write_text(json.dumps(machine | {"memory_bytes_per_node": node_bytes}))
+            fields = 16 * self.json(f"predict {job} --layout 16x8x8")["memory_bytes_per_node"] / 8e9
+            self.assertTrue(least < fields < most + 0.01, fields)
+        self.assertLessEqual(self.json(f"advise {job} --cores 1024 --max-nodes 8")["layouts"][0]["threads"], 16)
+
     def test_of_tied_layouts_the_advice_starts_that_with_the_fewest_nodes(self):
         job = f"advise heat --size 9000x9000 --steps 10 --work-seconds 1e3 --machine {MACHINES}/peta4.json --cores 64"
         tied = [entry for entry in self.json(job)["layouts"] if entry["tied"]]

@@ -74,7 +74,7 @@ double ComputePricer::seconds(int rank, const op::Compute& compute, double times
   }
   if (seat.threads > 1 && compute.dispatches > 0) {
     // Threads share their data, so of what one touches, all regions but its own have their part.
-    const double remote = seconds * cluster_.typical().numa_loss * (1 - 1.0 / cluster_.regions_spanned(seat.threads));
+    const double remote = seconds * cluster_.typical().numa_loss * cluster_.hops_to_memory(seat.threads);
     const double dispatch = compute.dispatches * dispatch_seconds(seat.threads);
     numa_seconds_ += times * remote;
     dispatch_seconds_ += times * dispatch;
