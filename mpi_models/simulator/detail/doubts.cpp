@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 #include <ranges>
+#include <utility>
 
 namespace halocline::detail {
 
@@ -40,7 +41,8 @@ void Doubts::complete(Prediction& prediction) const {
     }
     prediction.doubts.push_back({assumption, below, below * stake.skew});
   }
-  std::ranges::stable_sort(prediction.doubts, std::greater(), [](const Doubt& one) { return one.below + one.above; });
+  std::ranges::sort(prediction.doubts, {},
+                    [](const Doubt& one) { return std::pair(-one.below - one.above, one.assumption); });
 
   double below = 0;
   double above = 0;
