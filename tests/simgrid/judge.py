@@ -39,6 +39,7 @@ class Case:
     all_reduce: str = "smp_rdb"  # SimGrid's algorithm, which goes node by node
     eager_bytes: int = 4095
     poll_seconds: float = 1e-8  # a poll must take some time, or none would pass
+    expected_to_fail: bool = False
 
     def machine(self):
         def curve(line):
@@ -67,6 +68,7 @@ def cases(ranks, folder):
 
     tiny, small, large = (round(block * ranks ** (1 / 3)) for block in (6, 40, 56))
     overlapped = Case("heat, overlapped", f"halo {small} 20 1 0 1 0 1 0", heat(small, ""), 3e-3)
+    sums = Case("short sums", f"halo {tiny} 10 0 1 0 0 0 1024", app(tiny, 0, 1024), 3e-4)
     columns = Case("matmul, columns", "matmul 600 1", "matmul --size 600 --panel 1 --transport message", 8e-3)
     return [
         overlapped,
@@ -76,10 +78,10 @@ def cases(ranks, folder):
         Case("heat, short messages", f"halo {tiny} 20 1 1 1 0 1 0", heat(tiny, "--periodic"), 2e-4,
              poll_seconds=max(8e-9 / ranks, 1e-10)),
         Case("wide halos and a sum", f"halo {large} 10 4 1 0 0 0 8", app(large, 4, 8), 2e-2),
-        # SimGrid lets a late rank's eager messages of several rounds end together, where a real link keeps their order.
-        # So eager sums are judged where a message is short beside its latency, and longer ones as a rendezvous.
         Case("eager sums", f"halo {tiny} 10 0 1 0 0 0 128", app(tiny, 0, 128), 2e-4),
-        Case("short sums", f"halo {tiny} 10 0 1 0 0 0 1024", app(tiny, 0, 1024), 3e-4, eager_bytes=511),
+        # SimGrid lets a late rank's eager messages of several rounds end together, and the model does not.
+        replace(sums, expected_to_fail=ranks == 256),
+        replace(sums, name="sums by rendezvous", eager_bytes=511),
         Case("long sums", f"halo {tiny} 10 0 1 0 0 0 1048576", app(tiny, 0, 1048576), 5e-2,
              all_reduce="smp_rsag_lr" if ranks & (ranks - 1) else "rab_rdb"),  # the latter needs a power of two
         Case("matvec", "matvec 2000", "matvec --size 2000", 5e-2),
@@ -111,9 +113,12 @@ def passes(case, build, ranks, folder):
     error, homogeneous = (prediction[key] / simulated - 1 for key in ("predicted_seconds", "homogeneous_seconds"))
     communication = 1 - case.seconds_a_rank / simulated
     passed = communication >= 0.5 and abs(error) <= TOLERANCE
+    remark = "" if passed else "FAILED"
+    if case.expected_to_fail:
+        remark = "FAILED: it was expected to fail" if passed else "fails, as expected"
     print(f"{case.name:24} {ranks:5} {simulated:10.5f} {error:+8.1%} {homogeneous:+11.0%} {communication:13.0%}",
-          "" if passed else "FAILED", flush=True)
-    return passed
+          remark, flush=True)
+    return passed != case.expected_to_fail
 
 
 def main():
