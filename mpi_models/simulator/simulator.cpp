@@ -17,13 +17,30 @@ namespace {
 
 using namespace detail;  // NOLINT(google-build-using-namespace)
 
-constexpr int most_followed_ranks = 1 << 17;
+constexpr std::size_t most_followed_operations = 1 << 22;
+constexpr std::size_t operations_a_rank = 32;  // for what it takes to follow one at all
 constexpr int sampled_regions = 7;
+
+std::size_t operations_in(const Program& program) {
+  std::size_t count = program.size();
+  for (const Operation& operation : program) {
+    if (const auto* const repeat = std::get_if<op::Repeat>(&operation)) count += operations_in(repeat->body);
+  }
+  return count;
+}
+
+/// The share of the ranks that there is time to follow.
+double affordable_share(const Schedule& schedule) {
+  if (!schedule.uniform) return 1;
+  const std::size_t each = std::max(operations_in(schedule.program_of(schedule.ranks / 2)), operations_a_rank);
+  return static_cast<double>(most_followed_operations) / static_cast<double>(each * schedule.ranks);
+}
 
 /// All ranks, or for a huge job whose ranks are alike, those of some regions from its first node to its last.
 std::vector<int> ranks_to_follow(const Schedule& schedule, const Placement& placement) {
   const int nodes = node_count(placement);
-  if (!schedule.uniform || schedule.ranks <= most_followed_ranks || nodes <= sampled_regions) {
+  const double share = affordable_share(schedule);
+  if (share >= 1 || nodes <= sampled_regions) {
     std::vector<int> all(schedule.ranks);
     std::iota(all.begin(), all.end(), 0);
     return all;
@@ -31,8 +48,7 @@ std::vector<int> ranks_to_follow(const Schedule& schedule, const Placement& plac
   std::vector<int> centres{0, nodes - 1};
   for (int region = 1; std::ssize(centres) < sampled_regions; ++region)  // by the golden ratio, to miss any period
     centres.push_back(static_cast<int>(nodes * std::fmod(region * 0.618034, 1.0)));
-  const double share = 0.25 * most_followed_ranks / schedule.ranks;
-  return ranks_around(centres, std::max(static_cast<int>(share * nodes), sampled_regions), schedule, placement);
+  return ranks_around(centres, std::max(static_cast<int>(share * nodes / 4), sampled_regions), schedule, placement);
 }
 
 /// Where the whole job takes too long to follow flow by flow, as large a region as there is time for stands for it.

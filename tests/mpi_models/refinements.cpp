@@ -63,6 +63,16 @@ TEST(NodeLink, AShortMessageEndsBeforeALongOne) {
   EXPECT_EQ(predict(programs, 2, {}, with_node_link(1)).seconds, 10 + 2 * 10 + 1000);
 }
 
+TEST(NodeLink, EndsEachOfVeryManySizesInItsTurn) {
+  constexpr int count = 40'000;
+  constexpr double watched = 30'000;
+  std::vector<Program> programs = pairs(count);
+  for (int rank = 0; rank < count; ++rank) programs[rank] = {op::Send{rank + count, rank + 1}};
+  programs[count + static_cast<int>(watched) - 1].emplace_back(work(1e9));
+  const double bytes_by_then = watched * (watched - 1) / 2 + (count - watched + 1) * watched;
+  EXPECT_NEAR((predict(programs, count, {}, with_node_link(1)).seconds - 1e9) / bytes_by_then, 1, 0.001);
+}
+
 TEST(NodeLink, OneRanksMessagesShareItsOwnRate) {
   const Program receive{op::Receive{0}, op::Wait{}};
   EXPECT_EQ(predict({{op::Send{1, 10}, op::Send{2, 10}}, receive, receive}, 1).seconds, 30);

@@ -6,10 +6,10 @@
 namespace halocline::detail {
 namespace {
 
-/// When each flow ends, if those of one round that have the same `link_of` start together, and each alone would take
-/// its `seconds`.
-template <class LinkOf>
-std::vector<double> fair_ends(const std::vector<Flow>& flows, double Flow::* seconds, LinkOf link_of) {
+/// Calls end(flow, time) for each flow. Those of one round that have the same `link_of` start together, and each alone
+/// would take its `seconds`.
+template <class LinkOf, class End>
+void for_each_fair_end(std::vector<Flow>& flows, double Flow::* seconds, LinkOf link_of, End end) {
   struct Item {
     int round;
     std::uint32_t flow;
@@ -23,42 +23,45 @@ std::vector<double> fair_ends(const std::vector<Flow>& flows, double Flow::* sec
   for (std::uint32_t i = 0; i < flows.size(); ++i)
     items[ends[link_of(flows[i])]++] = {flows[i].round, i, flows[i].*seconds};
 
-  std::vector<double> times(flows.size());
   std::size_t begin = 0;
-  for (const std::size_t end : ends) {
-    std::span<Item> rest = std::span(items).subspan(begin, end - begin);
-    begin = end;
+  for (const std::size_t next : ends) {
+    std::span<Item> rest = std::span(items).subspan(begin, next - begin);
+    begin = next;
     std::ranges::sort(rest, {}, [](const Item& item) { return std::pair(item.round, item.seconds); });
     while (!rest.empty()) {
       auto under_way = std::ranges::upper_bound(rest, rest[0].round, {}, &Item::round) - rest.begin();
       for (double ended_seconds = 0; under_way > 0; --under_way, rest = rest.subspan(1)) {
-        times[rest[0].flow] = ended_seconds + static_cast<double>(under_way) * rest[0].seconds;
+        end(flows[rest[0].flow], ended_seconds + static_cast<double>(under_way) * rest[0].seconds);
         ended_seconds += rest[0].seconds;
       }
     }
   }
-  return times;
 }
 
 }  // namespace
 
 void share_links(std::vector<Flow>& flows, std::span<const int> nodes) {
   if (flows.empty()) return;
-  const auto delay = [](double& so_far, double seconds) { so_far = std::max(so_far, seconds); };
-  const auto from_rank = fair_ends(flows, &Flow::wire_seconds, [](const Flow& flow) { return flow.from; });
-  for (std::size_t i = 0; i < flows.size(); ++i)
-    delay(flows[i].leaving_delay, from_rank[i] - flows[i].wire_seconds - flows[i].late_seconds);
+  const auto alone = [](const Flow& flow) {
+    return std::max(flow.wire_seconds, flow.node_seconds) + flow.late_seconds;
+  };
+  for_each_fair_end(
+      flows, &Flow::wire_seconds, [](const Flow& flow) { return flow.from; },
+      [](Flow& flow, double end) { flow.leaving_delay = std::max(end - flow.wire_seconds - flow.late_seconds, 0.0); });
   if (std::ranges::max(flows, {}, &Flow::node_seconds).node_seconds == 0) return;
 
-  const auto from_node = fair_ends(flows, &Flow::node_seconds, [&](const Flow& flow) { return nodes[flow.from]; });
-  const auto to_node = fair_ends(flows, &Flow::node_seconds, [&](const Flow& flow) { return nodes[flow.to]; });
-  const auto to_rank = fair_ends(flows, &Flow::node_seconds, [](const Flow& flow) { return flow.to; });
-  for (std::size_t i = 0; i < flows.size(); ++i) {
-    Flow& flow = flows[i];
-    const double alone = std::max(flow.wire_seconds, flow.node_seconds) + flow.late_seconds;
-    delay(flow.leaving_delay, from_node[i] - alone);
-    delay(flow.entering_delay, to_node[i] - to_rank[i] + flow.node_seconds - alone);
-  }
+  for_each_fair_end(
+      flows, &Flow::node_seconds, [&](const Flow& flow) { return nodes[flow.from]; },
+      [&](Flow& flow, double end) { flow.leaving_delay = std::max(end - alone(flow), flow.leaving_delay); });
+  // All that the receiving node's link adds, less the part of the receiver's own messages.
+  for_each_fair_end(
+      flows, &Flow::node_seconds, [&](const Flow& flow) { return nodes[flow.to]; },
+      [](Flow& flow, double end) { flow.entering_delay = end; });
+  for_each_fair_end(
+      flows, &Flow::node_seconds, [](const Flow& flow) { return flow.to; },
+      [&](Flow& flow, double end) {
+        flow.entering_delay = std::max(flow.entering_delay - end + flow.node_seconds - alone(flow), 0.0);
+      });
 }
 
 }  // namespace halocline::detail

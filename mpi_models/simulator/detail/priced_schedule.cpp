@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <map>
 #include <tuple>
 #include <utility>
@@ -25,6 +26,13 @@ int index_of(const Key& key, std::map<Key, int>& known, std::vector<Value>& tabl
 }
 
 constexpr int sampled_ranks = 4096;
+constexpr std::size_t most_exact_prices = 1 << 14;
+
+/// To a part in a thousand. A master's messages to a million ranks would otherwise each have a price of their own.
+double rounded(double seconds) {
+  constexpr std::uint64_t unit = std::uint64_t{1} << 43;
+  return std::bit_cast<double>((std::bit_cast<std::uint64_t>(seconds) + unit / 2) & -unit);
+}
 
 /// For what all ranks will add, if they are like the first. A large job would otherwise spend much of its time on
 /// moving its tables and on page faults.
@@ -54,6 +62,8 @@ class Builder {
         make_room(flows_, count);
       }
     }
+    unpriced_.shrink_to_fit();
+    std::exchange(pipes_to_, {});
     // A message's price depends on what all ranks send.
     const Load load{sent_squares_ > 0 ? all_sent_ * all_sent_ / sent_squares_ / count : 1,
                     network_bytes_ > 0 ? leaving_bytes_ / network_bytes_ : 0};
@@ -254,13 +264,17 @@ class Builder {
 
     std::map<std::tuple<int, double, double>, int> delayed;
     double sharing_seconds = 0;
-    for (const Flow& flow : flows_) {
+    for (Flow& flow : flows_) {
       const double delay = std::max(flow.leaving_delay, flow.entering_delay);
       if (delay == 0) continue;
       if (flow.node_seconds > 0) {
         sharing_seconds += flow.times * delay;
         (flow.times > 1 ? priced_.repeated_sharing : priced_.single_sharing) +=
             std::min(1 + delay / flow.node_seconds, static_cast<double>(flows_.size()));
+      }
+      if (delayed.size() > most_exact_prices) {
+        flow.leaving_delay = rounded(flow.leaving_delay);
+        flow.entering_delay = rounded(flow.entering_delay);
       }
       int& index = price_of(flow);
       index = index_of(std::tuple(index, flow.leaving_delay, flow.entering_delay), delayed, priced_.prices, [&] {

@@ -189,7 +189,7 @@ class Simulation {
       found_match(from, due);
     }
     Due& due = due_at(to, message.receivers_wait);
-    if (due.arrivals.capacity() == 0) due.arrivals.reserve(6);  // the faces of a block
+    if (due.arrivals.capacity() == 0) due.arrivals.reserve(due.missing);
     due.arrivals.push_back(message);
     found_match(to, due);
   }
