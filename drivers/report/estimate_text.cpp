@@ -6,9 +6,14 @@
 #include <halocline/base/text.hpp>
 
 namespace halocline::drivers {
+namespace {
+
+bool is_wide(const Estimate& time) { return time.high_seconds - time.low_seconds > 0.04 * time.seconds; }
+
+}  // namespace
 
 double Estimate::rounded(double value) const {
-  const int digits = high_seconds - low_seconds > 0.04 * seconds ? 2 : 3;
+  const int digits = is_wide(*this) ? 2 : 3;
   return parse_finite(fmt::format("{:.{}e}", value, digits - 1)).value_or(value);
 }
 
@@ -20,7 +25,7 @@ std::string Estimate::range_text() const {
 }
 
 std::string Estimate::percentage(double fraction) const {
-  return fmt::format("{:.{}f} %", 100 * fraction, high_seconds - low_seconds > 0.04 * seconds ? 0 : 1);
+  return fmt::format("{:.{}f} %", 100 * fraction, is_wide(*this) ? 0 : 1);
 }
 
 }  // namespace halocline::drivers

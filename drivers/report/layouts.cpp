@@ -21,12 +21,6 @@ Bars split_bars() {
   return bars;
 }
 
-Estimate estimate_in(const JsonValue& job) {
-  const double seconds = job.at("predicted_seconds").non_negative();
-  const Numbers range = job.find("range_seconds") ? job.at("range_seconds").numbers(2) : Numbers{seconds, seconds};
-  return {seconds, range[0], range[1]};
-}
-
 std::string time_with_range(const JsonValue& job) {
   const Estimate estimate = estimate_in(job);
   return estimate.time_text() + (estimate.range_text().empty() ? "" : fmt::format(" ({})", estimate.range_text()));
@@ -73,6 +67,12 @@ Figure more_cores(const JsonValue& scaling) {
 }
 
 }  // namespace
+
+Estimate estimate_in(const JsonValue& job) {
+  const double seconds = job.at("predicted_seconds").non_negative();
+  const Numbers range = job.find("range_seconds") ? job.at("range_seconds").numbers(2) : Numbers{seconds, seconds};
+  return {seconds, range[0], range[1]};
+}
 
 Section advice_section(const JsonValue& advice, const std::string& source) {
   const std::string workload = advice.at("workload").text();

@@ -84,10 +84,7 @@ Measurement read_measurement(const JsonValue& run, const Texts& size_keys) {
                      : fmt::format("{} ranks on {} nodes", count("ranks"), count("nodes"));
   }
   if (one.emulated) one.layout += " (emulated)";
-  if (const double seconds = run.number_or_nan("predicted_seconds"); seconds > 0 && one.seconds > 0) {
-    const Numbers range = run.find("range_seconds") ? run.at("range_seconds").numbers(2) : Numbers{seconds, seconds};
-    one.predicted = {seconds, range[0], range[1]};
-  }
+  if (run.number_or_nan("predicted_seconds") > 0 && one.seconds > 0) one.predicted = estimate_in(run);
   return one;
 }
 

@@ -16,6 +16,9 @@ struct Recording;
 
 namespace halocline::drivers::report {
 
+/// Of a prediction or a run that has `predicted_seconds`.
+Estimate estimate_in(const JsonValue& job);
+
 Section machine_section(const Machine& machine, const std::string& source);
 /// Of the JSON of `scale`.
 Section scaling_section(const JsonValue& summary, const std::string& source);
