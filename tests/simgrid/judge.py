@@ -79,7 +79,11 @@ def cases(ranks, folder):
              poll_seconds=max(8e-9 / ranks, 1e-10)),
         Case("wide halos and a sum", f"halo {large} 10 4 1 0 0 0 8", app(large, 4, 8), 2e-2),
         Case("eager sums", f"halo {tiny} 10 0 1 0 0 0 128", app(tiny, 0, 128), 2e-4),
-        # SimGrid lets a late rank's eager messages of several rounds end together, and the model does not.
+        # SimGrid lets messages of different rounds share a link and end together. Each is one packet, so on a real
+        # link, as in the model, the first does not wait for the others. Rounds meet where a rank is late, and where
+        # the nodes are not a power of two.
+        Case("short sums, even load", "halo 24 10 0 1 0 0 0 1024", app(24, 0, 1024), 3e-4,
+             expected_to_fail=ranks == 24),
         replace(sums, expected_to_fail=ranks == 256),
         replace(sums, name="sums by rendezvous", eager_bytes=511),
         Case("long sums", f"halo {tiny} 10 0 1 0 0 0 1048576", app(tiny, 0, 1048576), 5e-2,
