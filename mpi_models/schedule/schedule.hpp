@@ -36,6 +36,7 @@ struct Send {
   int tag = 0;
   int outlasts = 0;          ///< So many waits pass it over, and the next completes it.
   bool synchronous = false;  ///< It waits for its receive, however short it is.
+  bool one_sided = false;    ///< The peer lists no receive for it, nor for any other message with its tag.
 };
 
 /// Does not block.
@@ -73,6 +74,9 @@ struct Collective {
   // If it does not, a wait completes it:
   int outlasts = 0;       ///< As for a Send.
   int awaits = everyone;  ///< Or the one rank whose part this rank needs.
+
+  /// A gather or an all-to-all that the program makes of messages, which then count as traffic.
+  bool of_messages = false;
 };
 
 struct Repeat;
@@ -90,9 +94,12 @@ struct op::Repeat {
 /// An assumption, and how far the real time may lie below and above a prediction because of it. Each is a standard
 /// deviation of the time's natural logarithm, so 0.1 is about 10 %.
 struct Doubt {
+  enum class Of : std::uint8_t { all, computation, communication };
+
   std::string assumption;
   double below = 0;
   double above = 0;
+  Of of = Of::all;  ///< The part of the time that a schedule's doubt concerns. A prediction's are of all.
 };
 
 /// A range is meant to hold the real time 8 times in 10, so it reaches this many standard deviations to each side.
@@ -105,8 +112,10 @@ struct Schedule {
   std::vector<std::string> assumptions{};  ///< What it takes for granted; a prediction lists them.
   std::vector<Doubt> doubts{};             ///< More of them, which also widen the range.
   std::int64_t repetitions = 1;            ///< The programs do the job so many times over; a prediction is for one.
+  double waiting = 0;  ///< For each second of communication, so many more that the programs do not show.
   /// Each rank keeps pace with its neighbours, and none has a part of its own. So regions can stand for a huge job.
   bool uniform = false;
+  std::size_t most_followed_operations = 1 << 22;  ///< In all ranks' programs. With more, a job counts as huge.
 };
 
 /// The kind of computation that moves one byte within a rank.

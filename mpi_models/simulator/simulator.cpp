@@ -17,9 +17,7 @@ namespace {
 
 using namespace detail;  // NOLINT(google-build-using-namespace)
 
-constexpr std::size_t most_followed_operations = 1 << 22;
 constexpr std::size_t operations_a_rank = 32;  // for what it takes to follow one at all
-constexpr int sampled_regions = 7;
 
 std::size_t operations_in(const Program& program) {
   std::size_t count = program.size();
@@ -33,22 +31,28 @@ std::size_t operations_in(const Program& program) {
 double affordable_share(const Schedule& schedule) {
   if (!schedule.uniform) return 1;
   const std::size_t each = std::max(operations_in(schedule.program_of(schedule.ranks / 2)), operations_a_rank);
-  return static_cast<double>(most_followed_operations) / static_cast<double>(each * schedule.ranks);
+  return static_cast<double>(schedule.most_followed_operations) / static_cast<double>(each * schedule.ranks);
 }
 
 /// All ranks, or for a huge job whose ranks are alike, those of some regions from its first node to its last.
 std::vector<int> ranks_to_follow(const Schedule& schedule, const Placement& placement) {
+  constexpr int most_regions = 7;
+  constexpr int least_nodes = 7;  // one, and its neighbours
+  constexpr int nodes_a_region = 27;
   const int nodes = node_count(placement);
   const double share = affordable_share(schedule);
-  if (share >= 1 || nodes <= sampled_regions) {
+  if (share >= 1 || nodes <= least_nodes) {
     std::vector<int> all(schedule.ranks);
     std::iota(all.begin(), all.end(), 0);
     return all;
   }
-  std::vector<int> centres{0, nodes - 1};
-  for (int region = 1; std::ssize(centres) < sampled_regions; ++region)  // by the golden ratio, to miss any period
+  const int sampled = std::max(static_cast<int>(share * nodes / 4), least_nodes);
+  std::vector<int> centres;
+  if (sampled >= most_regions * nodes_a_region) centres = {0, nodes - 1};
+  // By the golden ratio, to miss any period.
+  for (int region = 1; std::ssize(centres) < std::clamp(sampled / nodes_a_region, 1, most_regions); ++region)
     centres.push_back(static_cast<int>(nodes * std::fmod(region * 0.618034, 1.0)));
-  return ranks_around(centres, std::max(static_cast<int>(share * nodes / 4), sampled_regions), schedule, placement);
+  return ranks_around(centres, sampled, schedule, placement);
 }
 
 /// Where the whole job takes too long to follow flow by flow, as large a region as there is time for stands for it.
@@ -126,6 +130,9 @@ Prediction simulate(const Schedule& schedule, const Placement& placement, const 
     const double exposed = 1 - prediction.split.compute / prediction.seconds;
     doubts.add({"ranks that share a link keep in step", 0.05 * exposed, 0.3 * exposed});
   }
+  const double waiting = schedule.waiting * (prediction.seconds - prediction.split.compute);
+  prediction.split.waiting += waiting;
+  prediction.seconds += waiting;
   if (schedule.repetitions > 1) take_one_of(schedule.repetitions, prediction);
   pricer.complete(static_cast<int>(priced.ranks()), prediction);
   return prediction;

@@ -33,7 +33,16 @@ Doubts::ByPart Doubts::shares_of(const Prediction& prediction) {
 
 void Doubts::complete(Prediction& prediction) const {
   const ByPart shares = shares_of(prediction);
-  prediction.doubts = whole_;
+  const double computing = shares[index_of(computation)];
+  for (const auto& [assumption, below, above, of] : whole_) {
+    const double share = of == Doubt::Of::all ? 1 : of == Doubt::Of::computation ? computing : 1 - computing;
+    // The other part stays as it is, however far this one is out.
+    const auto of_all = [&](double deviation) {
+      return std::abs(std::log1p(share * std::expm1(range_deviations * deviation))) / range_deviations;
+    };
+    prediction.doubts.push_back(share == 1 ? Doubt{assumption, below, above}
+                                           : Doubt{assumption, of_all(-below), of_all(above)});
+  }
   for (const auto& [assumption, stake] : stakes_) {
     double below = 0;
     for (std::size_t part = 0; part < shares.size(); ++part) {

@@ -20,7 +20,7 @@ class Doubts {
   void spend(Part part, double seconds) { spent_[index_of(part)] += seconds; }
   /// `seconds` are one standard deviation downwards. Upwards, it is `skew` times that.
   void stake(Part part, const std::string& assumption, double seconds, double skew = 1);
-  /// One that concerns the whole time.
+  /// One that concerns no priced seconds in particular.
   void add(const Doubt& doubt) { whole_.push_back(doubt); }
   /// One whose effect is not known.
   void note(const std::string& assumption) { stakes_[assumption]; }

@@ -26,7 +26,7 @@ PeriodFinder::PeriodFinder(const PricedSchedule& schedule)
     const auto [low, high] = std::minmax({find(a), find(b)});
     leader_[high] = low;
   };
-  for (const auto& [from, to] : schedule.pipes) join(from, to);
+  for (const auto& [from, to, one_sided] : schedule.pipes) join(from, to);
   for (const op::Group& group : schedule.groups) {
     for (int member = 1; member < group.count; ++member) join(group.rank_of(0), group.rank_of(member));
   }

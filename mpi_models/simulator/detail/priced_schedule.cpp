@@ -146,6 +146,7 @@ class Builder {
     if (!send.polled) overlapping_share_ = std::min(overlapping_share_, pricer_.unattended_share(message));
     if (own_number_[send.peer] == left_out) return;
     const int index = pipe(rank_, send.peer, send.tag);
+    priced_.pipes[index].one_sided = send.one_sided;
     outlast(send.outlasts);
     unpriced_.push_back({priced_.steps.size(), send.peer, message, times});
     priced_.steps.emplace_back(step::Send{.pipe = index, .price = 0});
@@ -203,6 +204,7 @@ class Builder {
     const int cost = index_of(std::tuple(index, collective.kind, collective.bytes), collective_numbers_, collectives_,
                               [&] { return Counted<op::Collective>{collective}; });
     collectives_[cost].times += static_cast<double>(times_);
+    if (collective.of_messages) count_messages(collective, index);
     catch_up();
     if (collective.blocks) {
       priced_.steps.emplace_back(step::Collective{index, cost});
@@ -212,6 +214,24 @@ class Builder {
     if (awaits >= 0) awaits = own_number_.at(awaits) == left_out ? op::Collective::no_one : own_number_[awaits];
     outlast(collective.outlasts);
     priced_.steps.emplace_back(step::Join{index, cost, awaits});
+  }
+
+  /// Inside a node, they all count as if within a socket.
+  void count_messages(const op::Collective& collective, int index) {
+    const op::Group& group = collective.group;
+    const auto add = [&](bool inside, int peers) {
+      const std::uint64_t messages = times_ * static_cast<std::uint64_t>(peers);
+      priced_.traffic[inside ? Mechanism::shared : Mechanism::network] +=
+          {messages, messages * static_cast<std::uint64_t>(collective.bytes)};
+    };
+    const int node = pricer_.node_of(rank_);
+    if (collective.kind != op::Collective::Kind::all_to_all)
+      return add(pricer_.node_of(group.rank_of(0)) == node, group.rank_of(0) == rank_ ? 0 : 1);
+    std::map<int, int>& on_node = members_by_node_[index];
+    for (int member = on_node.empty() ? 0 : group.count; member < group.count; ++member)
+      ++on_node[pricer_.node_of(group.rank_of(member))];
+    add(true, on_node[node] - 1);
+    add(false, group.count - on_node[node]);
   }
 
   void append(const op::Repeat& repeat) {
@@ -312,7 +332,8 @@ class Builder {
   std::vector<std::vector<Inlet>> pipes_to_;
   std::vector<Flow> flows_;
   std::map<op::Group, int> groups_;
-  std::vector<int> last_joiner_;  // by group
+  std::map<int, std::map<int, int>> members_by_node_;  // by group
+  std::vector<int> last_joiner_;                       // by group
   std::map<std::tuple<int, op::Collective::Kind, std::int64_t>, int> collective_numbers_;
   std::vector<Counted<op::Collective>> collectives_;
   std::map<Message, int> message_numbers_;

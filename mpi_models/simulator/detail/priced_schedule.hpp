@@ -50,6 +50,7 @@ struct PricedSchedule {
   struct Pipe {
     int from;
     int to;
+    bool one_sided = false;
   };
 
   [[nodiscard]] std::size_t ranks() const { return first_step.size() - 1; }

@@ -133,13 +133,14 @@ class Simulation {
     message.senders_wait = completing_wait(rank);
     if (message.price->mechanism == Mechanism::network) link_seconds_ += message.price->link_seconds();
     if (!message.price->rendezvous) start_flow(send.pipe, now, message);
-    ++unmatched_;
     if (message.price->rendezvous) {
       Due& due = due_at(rank, message.senders_wait);
       ++due.missing;
       ++due.long_sends;
       ++unfinished_sends_;
     }
+    if (schedule_.pipes[send.pipe].one_sided) return meet(send.pipe, message, {.sent = now});
+    ++unmatched_;
     if (const auto receive = pipes_.match(send.pipe, message)) meet(send.pipe, message, *receive);
   }
 
@@ -180,7 +181,7 @@ class Simulation {
   }
 
   void deliver(int pipe, Arrival message) {
-    const auto [from, to] = schedule_.pipes[pipe];
+    const auto [from, to, one_sided] = schedule_.pipes[pipe];
     if (message.flow != Arrival::no_flow) message.flow_end = flows_[message.flow].end.value_or(0);
     if (message.price->rendezvous) {
       Due& due = due_at(from, message.senders_wait);
@@ -188,6 +189,7 @@ class Simulation {
       if (last.price == nullptr || message.end_if_unqueued() > last.end_if_unqueued()) last = message;
       found_match(from, due);
     }
+    if (one_sided) return;
     Due& due = due_at(to, message.receivers_wait);
     if (due.arrivals.capacity() == 0) due.arrivals.reserve(due.missing);
     due.arrivals.push_back(message);
