@@ -7,11 +7,12 @@ using halocline::recorder::Recorder;
 
 namespace {
 
-constexpr auto start = [](auto real, auto... arguments) {
+int start(auto real, auto... arguments) {
+  Recorder::check_mpi();
   const int code = real(arguments...);
   if (code == MPI_SUCCESS) Recorder::start_with_mpi();
   return code;
-};
+}
 
 int finish(int (*real)()) {
   Recorder::finish_with_mpi();
@@ -28,13 +29,16 @@ void leave(Activity activity) {
 
 }  // namespace
 
-HALOCLINE_ENTRY(MPI_Init, start, 2)
-HALOCLINE_ENTRY(PMPI_Init, start, 2)
-HALOCLINE_ENTRY(MPI_Init_thread, start, 4)
-HALOCLINE_ENTRY(PMPI_Init_thread, start, 4)
-
 extern "C" {
 
+int MPI_Init(int* argc, char*** argv) { return start(HALOCLINE_NEXT(MPI_Init), argc, argv); }
+int PMPI_Init(int* argc, char*** argv) { return start(HALOCLINE_NEXT(PMPI_Init), argc, argv); }
+int MPI_Init_thread(int* argc, char*** argv, int required, int* provided) {
+  return start(HALOCLINE_NEXT(MPI_Init_thread), argc, argv, required, provided);
+}
+int PMPI_Init_thread(int* argc, char*** argv, int required, int* provided) {
+  return start(HALOCLINE_NEXT(PMPI_Init_thread), argc, argv, required, provided);
+}
 int MPI_Finalize() { return finish(HALOCLINE_NEXT(MPI_Finalize)); }
 int PMPI_Finalize() { return finish(HALOCLINE_NEXT(PMPI_Finalize)); }
 

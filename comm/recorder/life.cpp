@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <cstdint>
 #include <cstdio>
 #include <filesystem>
 #include <fstream>
@@ -16,7 +17,7 @@
 
 #include <halocline/mpi_models/trace/recorder_protocol.hpp>
 
-#include "recorder.hpp"
+#include "intercept.hpp"
 
 namespace halocline::recorder {
 namespace {
@@ -139,9 +140,42 @@ void Recorder::begin(Summary summary) {
   // Other threads may use it to the end. Kept in reach, it is no leak to a sanitizer either.
   [[gnu::used]] static Recorder* recorder = nullptr;
   recorder = new Recorder(destination->folder, path, std::move(summary));
-  if (own_world != MPI_COMM_NULL) PMPI_Barrier(own_world);
+  if (own_world != MPI_COMM_NULL) {
+    recorder->measure_polls();
+    PMPI_Barrier(own_world);
+  }
   recorder->log.enter(Activity::run, "run");
   running = recorder;
+}
+
+/// Through the wrapper and past it. Polls that find nothing leave no event.
+void Recorder::measure_polls() {
+  const auto nanoseconds_with = [](decltype(&PMPI_Test) test) {
+    constexpr int calls = 500;
+    MPI_Request request = MPI_REQUEST_NULL;
+    int done = 0;
+    std::int64_t least = INT64_MAX;
+    for (int trial = 0; trial < 10; ++trial) {
+      const std::int64_t before = detail::tracing::wall_nanoseconds();
+      for (int call = 0; call < calls; ++call) test(&request, &done, MPI_STATUS_IGNORE);
+      least = std::min(least, detail::tracing::wall_nanoseconds() - before);
+    }
+    return static_cast<double>(least) / calls;
+  };
+  running = this;
+  const double cost = nanoseconds_with(PMPI_Test) - nanoseconds_with(HALOCLINE_NEXT(PMPI_Test));
+  running = nullptr;
+  polls.forget_streak();
+  polls.untimed_cost = std::max(cost, 0.0);
+}
+
+/// The program has got too far to start again, and its calls would reach our MPI with the other's types.
+void Recorder::check_mpi() {
+  if (destination == nullptr || !has_two_mpis()) return;
+  leave_mark(foreign_mark);
+  if (launched_rank() == 0) say("the program has loaded another MPI than the recorder's, and cannot go on under it");
+  std::fflush(nullptr);
+  _exit(1);
 }
 
 void Recorder::start_with_kokkos() {

@@ -3,6 +3,7 @@
 #include "recorder.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 #include "runtime/detail/mpi_identity.hpp"
@@ -23,7 +24,51 @@ std::vector<std::int32_t> members_of(MPI_Comm comm) {
   return members;
 }
 
+void find_neighbours(MPI_Comm comm, Group& group) {
+  int topology = MPI_UNDEFINED;
+  int count = 0;
+  PMPI_Topo_test(comm, &topology);
+  std::vector<int>& sources = group.sources;
+  if (topology == MPI_CART) {
+    PMPI_Cartdim_get(comm, &count);
+    sources.resize(2 * static_cast<std::size_t>(count));
+    for (std::size_t axis = 0; std::cmp_less(axis, count); ++axis)
+      PMPI_Cart_shift(comm, static_cast<int>(axis), 1, &sources[2 * axis], &sources[2 * axis + 1]);
+  } else if (topology == MPI_GRAPH) {
+    PMPI_Graph_neighbors_count(comm, group.rank, &count);
+    sources.resize(count + 1);  // MPI refuses a null array
+    PMPI_Graph_neighbors(comm, group.rank, count, sources.data());
+    sources.pop_back();
+  }
+  group.destinations = sources;
+  if (topology != MPI_DIST_GRAPH) return;
+  int out = 0;
+  int weighted = 0;
+  PMPI_Dist_graph_neighbors_count(comm, &count, &out, &weighted);
+  std::vector<int> weights(std::max(count, out) + 1);
+  sources.resize(count + 1);
+  group.destinations.resize(out + 1);
+  PMPI_Dist_graph_neighbors(comm, count, sources.data(), weights.data(), out, group.destinations.data(),
+                            weights.data());
+  sources.pop_back();
+  group.destinations.pop_back();
+}
+
 }  // namespace
+
+std::vector<int> places_in_window(MPI_Group processes, MPI_Win window) {
+  int count = 0;
+  PMPI_Group_size(processes, &count);
+  std::vector<int> members(count);
+  std::vector<int> places(count);
+  if (count == 0) return places;
+  std::iota(members.begin(), members.end(), 0);
+  MPI_Group all = MPI_GROUP_NULL;
+  PMPI_Win_get_group(window, &all);
+  PMPI_Group_translate_ranks(processes, count, members.data(), all, places.data());
+  PMPI_Group_free(&all);
+  return places;
+}
 
 std::int64_t bytes_in(std::int64_t count, MPI_Datatype type) {
   MPI_Count size = 0;
@@ -43,13 +88,7 @@ Recorder* Recorder::current() {
   return recorder != nullptr && recorder->log.on_own_thread() ? recorder : nullptr;
 }
 
-Recorder* Recorder::for_call(const char* name) {
-  Recorder* const recorder = running.load(std::memory_order_acquire);
-  if (recorder == nullptr) return nullptr;
-  if (recorder->log.on_own_thread()) return recorder->log.in_call() ? nullptr : recorder;
-  recorder->count_unmodelled(name + std::string(" on another thread"));
-  return nullptr;
-}
+void Recorder::count_foreign(const char* name) { count_unmodelled(name + std::string(" on another thread")); }
 
 void Recorder::count_unmodelled(const std::string& name) {
   const std::scoped_lock lock(summary_mutex_);
@@ -69,6 +108,7 @@ void Recorder::adopt(MPI_Comm comm, std::uint64_t instance) {
   PMPI_Comm_test_inter(comm, &inter);
   Group group{.instance = instance, .inter = inter != 0, .peers = ranks_in(MPI_COMM_WORLD, comm, inter != 0)};
   PMPI_Comm_rank(comm, &group.rank);
+  if (inter == 0) find_neighbours(comm, group);
   const std::vector<std::int32_t> members = members_of(comm);
   if (std::ranges::min(members) < 0) {
     group.peers.clear();
@@ -101,10 +141,56 @@ void Recorder::add(const Group& group, Transfer transfer) {
   log.add(transfer);
 }
 
-void Recorder::start(Operation operation, const MPI_Request* request) {
-  if (request != nullptr) operation.transfer.request = log.new_request();
-  add(*operation.group, operation.transfer);
-  if (request != nullptr && operation.transfer.peer != MPI_PROC_NULL) keep(std::move(operation), *request);
+/// A window is a group of its own, since its fences keep no order with the communicator's collectives.
+void Recorder::open_window(MPI_Comm comm, MPI_Win window) {
+  Group& parent = *group_of(comm);
+  Group group{.instance = detail::mpi::child_instance(parent.instance, ++parent.births), .peers = parent.peers};
+  if (!group.peers.empty()) group.number = log.add_group(group.peers, group.instance);
+  add(group, {.kind = Kind::collective, .peer = MPI_ANY_SOURCE});
+  windows[window] = {{std::make_shared<Group>(std::move(group))}};
+}
+
+void Recorder::extend(Operation& operation, Transfer transfer) {
+  if (operation.request == Transfer::blocking) operation.request = log.new_request();
+  transfer.request = operation.request;
+  operation.bytes += transfer.bytes;
+  polls.pending_bytes += transfer.bytes;
+  add(*operation.group, transfer);
+}
+
+void Recorder::post(Operation& operation) {
+  operation.cancelled = false;
+  for (const Transfer& transfer : operation.transfers) {
+    if (transfer.peer != MPI_PROC_NULL) extend(operation, transfer);
+  }
+}
+
+void Recorder::settle(Operation& operation, const MPI_Status* status) {
+  if (operation.request == Transfer::blocking) return;
+  polls.pending_bytes -= std::exchange(operation.bytes, 0);
+  Transfer outcome{.kind = operation.cancelled ? Kind::withdraw : Kind::complete,
+                   .request = std::exchange(operation.request, Transfer::blocking)};
+  const bool received = status != nullptr && !operation.cancelled && operation.transfers[0].kind == Kind::receive;
+  if (received && status->MPI_SOURCE >= 0 && status->MPI_SOURCE < std::ssize(operation.group->peers)) {
+    outcome.peer = operation.group->peers[status->MPI_SOURCE];
+    outcome.tag = status->MPI_TAG;
+  }
+  log.add(outcome);
+}
+
+void Recorder::start(MPI_Comm comm, Transfers transfers, const MPI_Request* request) {
+  const std::shared_ptr<Group>& group = group_of(comm);
+  if (request != nullptr) return start({group, std::move(transfers)}, *request);
+  for (const Transfer& transfer : transfers) add(*group, transfer);
+}
+
+void Recorder::start(Operation operation, MPI_Request request) {
+  post(operation);
+  if (operation.request != Transfer::blocking) keep(std::move(operation), request);
+}
+
+void Recorder::prepare(MPI_Comm comm, Transfers transfers, MPI_Request request) {
+  keep({.group = group_of(comm), .transfers = std::move(transfers), .persistent = true}, request);
 }
 
 void Recorder::keep(Operation operation, MPI_Request request) {
@@ -114,31 +200,33 @@ void Recorder::keep(Operation operation, MPI_Request request) {
 }
 
 /// A send counts as done once the program cannot wait for it any more.
-void Recorder::release(const Operation& operation) {
-  if (operation.transfer.kind == Kind::send && operation.transfer.request != Transfer::blocking)
-    log.add({.kind = Kind::complete, .request = operation.transfer.request});
+void Recorder::release(Operation& operation) {
+  if (operation.cancelled || (!operation.transfers.empty() && operation.transfers[0].kind == Kind::send))
+    settle(operation);
+  polls.pending_bytes -= std::exchange(operation.bytes, 0);
 }
 
-void Recorder::restart(MPI_Request request) {
-  const auto found = operations_.find(request);
-  if (found == operations_.end() || !found->second.persistent) return;
-  Operation& operation = found->second;
-  operation.cancelled = false;
-  operation.transfer.request = log.new_request();
-  add(*operation.group, operation.transfer);
+void Recorder::restart(std::span<const MPI_Request> before, const MPI_Request* after) {
+  std::vector<std::pair<Operation, MPI_Request>> renamed;  // one may take another's old handle
+  for (const MPI_Request old : before) {
+    const MPI_Request now = *after++;
+    const auto found = operations_.find(old);
+    if (found == operations_.end() || !found->second.persistent) continue;
+    settle(found->second);
+    post(found->second);
+    if (now != old) renamed.emplace_back(std::move(operations_.extract(found).mapped()), now);
+  }
+  for (auto& [operation, request] : renamed) keep(std::move(operation), request);
 }
 
 void Recorder::complete(MPI_Request request, const MPI_Status& status) {
   const auto found = operations_.find(request);
-  if (found == operations_.end() || found->second.transfer.request == Transfer::blocking) return;
+  if (found == operations_.end()) return;
   Operation& operation = found->second;
   int cancelled = 0;
   if (operation.cancelled) PMPI_Test_cancelled(&status, &cancelled);
-  const bool received = operation.transfer.kind == Kind::receive && cancelled == 0;
-  add(*operation.group, {.kind = cancelled != 0 ? Kind::withdraw : Kind::complete,
-                         .peer = received ? status.MPI_SOURCE : MPI_ANY_SOURCE,
-                         .tag = received ? status.MPI_TAG : 0,
-                         .request = std::exchange(operation.transfer.request, Transfer::blocking)});
+  operation.cancelled = cancelled != 0;
+  settle(operation, &status);
   if (!operation.persistent) operations_.erase(found);
 }
 
@@ -147,11 +235,7 @@ void Recorder::cancel(MPI_Request request) {
 }
 
 void Recorder::forget(MPI_Request request) {
-  const auto node = operations_.extract(request);
-  if (node.empty()) return;
-  const Operation& operation = node.mapped();
-  if (!operation.cancelled) return release(operation);
-  log.add({.kind = Kind::withdraw, .request = operation.transfer.request});
+  if (const auto node = operations_.extract(request); !node.empty()) release(node.mapped());
 }
 
 }  // namespace halocline::recorder

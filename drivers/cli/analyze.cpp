@@ -38,14 +38,14 @@ Report ranks_report(const Recording& recording, std::size_t shown) {
     Json own{{"rank", rank},
              {"node", recording.placement[rank].node},
              {"host", track.host},
-             {"stolen_seconds", to_seconds(track.length(0).stolen)},
+             {"stolen_seconds", to_seconds(track.length(0).stolen - track.overhead)},
              {"compute", times_json(compute)}};
     std::vector row{std::to_string(rank++), track.host, time_text(compute.wall), time_text(compute.processor)};
     for (const Activity activity : calls) {
       own[std::string(trace::name_of(activity))] = times_json(spent[activity]);
       row.push_back(time_text(spent[activity].wall));
     }
-    row.push_back(time_text(track.length(0).stolen));
+    row.push_back(time_text(track.length(0).stolen - track.overhead));
     json.push_back(std::move(own));
     rows.emplace_back(-compute.wall, std::move(row));
   }

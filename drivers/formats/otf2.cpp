@@ -96,6 +96,28 @@ class Otf2Writer {
     return found != places_[group].end() ? found->second : OTF2_UNDEFINED_UINT32;
   }
 
+  /// What a rank sends and receives, with its part for itself.
+  static std::pair<std::int64_t, std::int64_t> bytes_of(const Meeting& meeting, const Side& side) {
+    const std::int64_t own = meeting.parts[&side - meeting.sides.data()];
+    const std::int64_t all = std::reduce(meeting.parts.begin(), meeting.parts.end());
+    const std::int64_t ranks = std::ssize(meeting.sides);
+    const std::int64_t at_root = side.rank == meeting.root ? all : 0;
+    switch (meeting.pattern) {
+      case Pattern::broadcast:
+      case Pattern::scatter:
+        return {at_root, own};
+      case Pattern::reduce:
+      case Pattern::gather:
+        return {own, at_root};
+      case Pattern::reduce_scatter:
+        return {all, own * ranks};
+      case Pattern::scan:
+        return {own, own};
+      default:
+        return {own * ranks, all};
+    }
+  }
+
   OTF2_ErrorCode write_meeting(const Action& action, Id call, OTF2_TimeStamp time) {
     const Meeting& meeting = recording_.meetings[action.subject];
     const Side& side = *meeting.side_of(rank_);
@@ -107,14 +129,16 @@ class Otf2Writer {
     }
     const OTF2_CollectiveOp operation = operation_of(meeting.pattern);
     const Id root = place(meeting.group, meeting.root);
-    return blocks ? OTF2_EvtWriter_MpiCollectiveEnd(events_, nullptr, time, operation, meeting.group, root,
-                                                    meeting.bytes, meeting.bytes)
-                  : OTF2_EvtWriter_NonBlockingCollectiveComplete(events_, nullptr, time, operation, meeting.group, root,
-                                                                 meeting.bytes, meeting.bytes, request);
+    const auto [sent, received] = bytes_of(meeting, side);
+    return blocks
+               ? OTF2_EvtWriter_MpiCollectiveEnd(events_, nullptr, time, operation, meeting.group, root, sent, received)
+               : OTF2_EvtWriter_NonBlockingCollectiveComplete(events_, nullptr, time, operation, meeting.group, root,
+                                                              sent, received, request);
   }
 
   OTF2_ErrorCode write_message(const Action& action, OTF2_TimeStamp time) {
     const Message& message = recording_.messages[action.subject];
+    if (message.way == Way::one_sided) return OTF2_SUCCESS;  // as a send, it would lack its receive
     const bool sends = action.is_sender();
     const Side& own = sends ? message.from : message.to;
     const Id peer = place(message.group, (sends ? message.to : message.from).rank);

@@ -57,6 +57,7 @@ std::string cause_text(std::string_view cause) {
   for (const auto& [name, text] : {std::pair("imbalance", "load imbalance"),
                                    {"serial", "serial time"},
                                    {"stolen", "time stolen by other processes"},
+                                   {"recorder", "the tracing itself"},
                                    {"other", "other calls"}}) {
     if (cause == name) return text;
   }
@@ -89,6 +90,8 @@ Report account_report(const Recording& recording) {
   table.add({"wall time", format_seconds(account.wall_seconds)});
   table.add(
       {"processor time", format_seconds(account.processor_seconds) + " (replayed without sleep and stolen time)"});
+  if (account.overhead_seconds > 0)
+    table.add({"tracing took", format_seconds(account.overhead_seconds / recording.ranks()) + " a rank (taken out)"});
   if (node_count(recording.placement) > 1)
     table.add({"clocks agree", "within " + format_seconds(to_seconds(recording.clock_error))});
 
@@ -96,6 +99,7 @@ Report account_report(const Recording& recording) {
   json.update({{"wall_seconds", account.wall_seconds},
                {"processor_seconds", account.processor_seconds},
                {"unstolen_seconds", account.unstolen_seconds},
+               {"recorder_seconds", account.overhead_seconds / recording.ranks()},
                {"clock_error_seconds", to_seconds(recording.clock_error)}});
   json.update(losses.json);
   return {.json = json, .text = table.str() + losses.text};

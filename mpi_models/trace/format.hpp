@@ -11,7 +11,9 @@ namespace halocline::trace {
 
 inline constexpr std::size_t record_bytes = 32;
 /// The first record, padded with zeros.
-inline constexpr std::string_view format_line = "halocline-trace/1\n";
+inline constexpr std::string_view format_line = "halocline-trace/2\n";
+/// It lacks only one-sided transfers, so it is read alike.
+inline constexpr std::string_view first_format_line = "halocline-trace/1\n";
 
 inline std::string file_name(int rank) { return "rank-" + std::to_string(rank) + ".trace"; }
 
@@ -57,10 +59,11 @@ enum class Way : std::uint8_t {
   window,
   in_place,     ///< Through a window, where the peer reads the bytes as they lie.
   synchronous,  ///< As a message that waits for its receive.
+  one_sided,    ///< To or from the peer's memory, without a call there.
 };
 
-/// A program that does less than this between two polls is only waiting.
-inline constexpr std::int64_t idle_nanoseconds = 300;
+/// Of the messages that stand for a collective.
+inline constexpr std::int32_t collective_tag = -100;
 
 /// At `wall` on this rank's clock, rank 0's showed `offset` more, give or take `error`. In nanoseconds.
 struct Alignment {

@@ -185,7 +185,7 @@ std::map<Carrier, Loss> find_carriers(const Recording& recording, const Replay& 
 }  // namespace
 
 std::string_view Loss::name() const {
-  constexpr std::array names{"imbalance", "serial", "stolen", "other"};
+  constexpr std::array names{"imbalance", "serial", "stolen", "recorder", "other"};
   return carrier ? name_of(*carrier) : names[static_cast<std::size_t>(cause)];
 }
 
@@ -216,11 +216,19 @@ Account account_for(const Recording& recording) {
   // A farm gives fewer tasks to a rank that is robbed. Without the theft that rank would idle, but not from imbalance.
   const double hidden_theft = std::clamp(idling.stolen_from_work - gain_without_theft, 0.0, uneven);
   Blame robbed(recording);
-  for (int rank = 0; rank < recording.ranks(); ++rank)
-    robbed.add(rank, to_seconds(recording.tracks[rank].length(0).stolen));
+  for (int rank = 0; const Track& track : recording.tracks) {
+    robbed.add(rank++, to_seconds(track.length(0).stolen - track.overhead));
+    account.overhead_seconds += to_seconds(track.overhead);
+  }
+  double theft = gain_without_theft + hidden_theft;
+  if (account.overhead_seconds > 0) {
+    const double own = theft * account.overhead_seconds / (account.overhead_seconds + robbed.total());
+    account.losses.push_back({Cause::recorder, own});
+    theft -= own;
+  }
   account.losses.push_back(idling.imbalance.on({Cause::imbalance, uneven - hidden_theft}));
   account.losses.push_back(idling.serial.on({Cause::serial, serial}));
-  account.losses.push_back(robbed.on({Cause::stolen, gain_without_theft + hidden_theft}));
+  account.losses.push_back(robbed.on({Cause::stolen, theft}));
   std::ranges::sort(account.losses, {}, [](const Loss& loss) { return std::pair(-loss.seconds, loss.name()); });
   return account;
 }

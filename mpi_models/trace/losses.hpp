@@ -7,7 +7,7 @@
 namespace halocline::trace {
 
 struct Loss {
-  enum class Cause : std::uint8_t { imbalance, serial, stolen, communication };
+  enum class Cause : std::uint8_t { imbalance, serial, stolen, recorder, communication };
 
   Cause cause = Cause::imbalance;
   double seconds = 0;  ///< Summed over the ranks.
@@ -17,7 +17,7 @@ struct Loss {
   int peer = -1;
   Id span = none;  ///< Of that rank: a task, or one instance of a kernel or a call.
 
-  /// `imbalance`, `serial`, `stolen`, a mechanism, or `other` for calls without one.
+  /// `imbalance`, `serial`, `stolen`, `recorder`, a mechanism, or `other` for calls without one.
   [[nodiscard]] std::string_view name() const;
 };
 
@@ -28,6 +28,8 @@ struct Account {
   double processor_seconds = 0;
   double unstolen_seconds = 0;
   double work_seconds = 0;
+  double overhead_seconds =
+      0;  ///< That the tracing took, summed over the ranks. It is in no other figure but the wall time.
   std::vector<Loss> losses{};  ///< The largest first.
 };
 

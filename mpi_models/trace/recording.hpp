@@ -62,7 +62,7 @@ struct Side {
 
 struct Message {
   Side from;
-  Side to;
+  Side to;           ///< Without calls, if the transfer is one-sided.
   Id probed = none;  ///< The receiver's call that first found it.
   Id group = 0;
   int tag = 0;
@@ -78,9 +78,10 @@ struct Meeting {
   Mechanism mechanism = Mechanism::shared;  ///< The slowest between its ranks.
   Id group = 0;
   int root = -1;
-  std::int64_t bytes = 0;     ///< The mean of the ranks' own parts.
-  std::int64_t full = 0;      ///< When the last rank joined.
-  std::vector<Side> sides{};  ///< By rising rank.
+  std::int64_t bytes = 0;             ///< The mean of the ranks' own parts.
+  std::int64_t full = 0;              ///< When the last rank joined.
+  std::vector<Side> sides{};          ///< By rising rank.
+  std::vector<std::int64_t> parts{};  ///< The bytes of each side.
 
   /// Null for a rank that has no part in it.
   [[nodiscard]] const Side* side_of(int rank) const {
@@ -93,6 +94,7 @@ struct Meeting {
 struct Track {
   std::string host;
   double memory_bytes = 0;
+  std::int64_t overhead = 0;  ///< The part of its stolen time that the tracing itself took.
   std::vector<Mark> marks;
   std::vector<Span> spans;
   std::vector<Action> actions;

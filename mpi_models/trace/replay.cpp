@@ -106,9 +106,10 @@ std::int64_t Replay::ready(int rank, Id call, const Timeline& timeline, std::spa
 
 /// finish(rank, call, when it is ready) gives the end of a call.
 template <class Finish>
-Timeline Replay::walk(Clock clock, const Finish& finish) const {
+Timeline Replay::walk(Clock clock, Start start, const Finish& finish) const {
   Timeline timeline;
-  for (const Track& track : recording_.tracks) timeline.emplace_back(track.marks.size(), track.begin(0).wall);
+  for (const Track& track : recording_.tracks)
+    timeline.emplace_back(track.marks.size(), start == Start::together ? 0 : track.begin(0).wall);
   std::vector<Id> next(timeline.size());
   std::vector<bool> in_call(timeline.size());
   std::vector<std::int64_t> meetings(recording_.meetings.size());  // the latest arrival so far
@@ -160,17 +161,17 @@ Replay::Cost Replay::measure(int rank, Id call, std::int64_t start, std::span<co
 Replay::Replay(const Recording& recording) : recording_(recording), turns_(turns_by_time(recording)) {
   for (const Track& track : recording.tracks) costs_.emplace_back(track.spans.size());
   const std::vector<std::int64_t> delays = meeting_delays(recording);
-  walk(Clock::wall, [&](int rank, Id call, std::int64_t start) {
+  walk(Clock::wall, Start::as_recorded, [&](int rank, Id call, std::int64_t start) {
     costs_[rank][call] = measure(rank, call, start, delays);
     return recording.tracks[rank].end(call).wall;
   });
 }
 
-Timeline Replay::play(Clock clock, std::span<const Carrier> free) const {
-  return walk(clock, [&](int rank, Id call, std::int64_t start) {
+Timeline Replay::play(Clock clock, std::span<const Carrier> free, Start start) const {
+  return walk(clock, start, [&](int rank, Id call, std::int64_t ready) {
     const Cost& cost = costs_[rank][call];
-    if (std::ranges::find(free, cost.carrier) != free.end()) return start;
-    return start + (clock == Clock::wall ? cost.wall : cost.unstolen);
+    if (std::ranges::find(free, cost.carrier) != free.end()) return ready;
+    return ready + (clock == Clock::wall ? cost.wall : cost.unstolen);
   });
 }
 

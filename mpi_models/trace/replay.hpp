@@ -21,6 +21,8 @@ constexpr std::int64_t length_on(Clock clock, const Times& times) {
   return clock == Clock::wall ? times.wall : std::max<std::int64_t>(times.wall - times.stolen, 0);
 }
 
+enum class Start : std::uint8_t { as_recorded, together };
+
 /// What a call's time is put down to. Empty if it has no peer, or is not modelled.
 using Carrier = std::optional<Mechanism>;
 
@@ -43,12 +45,12 @@ class Replay {
   explicit Replay(const Recording& recording);
 
   /// The calls of the `free` carriers cost nothing.
-  [[nodiscard]] Timeline play(Clock clock, std::span<const Carrier> free = {}) const;
+  [[nodiscard]] Timeline play(Clock clock, std::span<const Carrier> free = {}, Start start = Start::as_recorded) const;
   [[nodiscard]] const Cost& cost(int rank, Id call) const { return costs_[rank][call]; }
 
  private:
   template <class Finish>
-  Timeline walk(Clock clock, const Finish& finish) const;
+  Timeline walk(Clock clock, Start start, const Finish& finish) const;
   [[nodiscard]] std::int64_t ready(int rank, Id call, const Timeline& timeline,
                                    std::span<const std::int64_t> meetings) const;
   [[nodiscard]] Cost measure(int rank, Id call, std::int64_t start, std::span<const std::int64_t> delays) const;

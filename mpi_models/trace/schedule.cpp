@@ -12,15 +12,6 @@ namespace {
 
 using Role = Action::Role;
 
-/// Each pattern as the nearest that the model prices.
-op::Collective::Kind kind_of(Pattern pattern) {
-  using enum op::Collective::Kind;
-  // barrier, broadcast, reduce, all_reduce, scan, gather, scatter, all_gather, all_to_all, reduce_scatter
-  constexpr std::array kinds{barrier, broadcast, broadcast,  all_reduce, all_reduce,
-                             gather,  gather,    all_gather, all_to_all, all_gather};
-  return kinds[static_cast<std::size_t>(pattern)];
-}
-
 double unstolen_seconds(const Times& times) { return to_seconds(length_on(Clock::unstolen, times)); }
 
 /// Whether the model gives the call's time. Others take what they took.
@@ -77,24 +68,27 @@ class Translator {
     const auto [rank, posted, completed] = message.from;
     const Track& peer = recording_.tracks[message.to.rank];
     // If it was over before its receive was posted, MPI buffered it, and the program may rely on that.
-    const bool buffered = completed != none && track_.end(completed).wall < peer.begin(message.to.posted).wall;
+    const bool one_sided = message.way == Way::one_sided;
+    const bool buffered =
+        !one_sided && completed != none && track_.end(completed).wall < peer.begin(message.to.posted).wall;
     const Id awaited = buffered ? none : completed;
     const bool unattended = awaited != none && awaited != posted && polls_before_[awaited] == polls_before_[posted + 1];
     add(op::Send{.peer = cast_.seat_of_rank[message.to.rank],
                  .bytes = message.bytes,
                  .transport = message.mechanism == Mechanism::window ? Transport::window : Transport::message,
                  .in_place = message.way == Way::in_place,
-                 .polled = !unattended,
+                 .polled = !unattended || one_sided,
                  .tag = message.lane,
                  .outlasts = outlasted(posted, awaited),
-                 .synchronous = message.way == Way::synchronous});
+                 .synchronous = message.way == Way::synchronous || one_sided,
+                 .one_sided = one_sided});
   }
 
   void start(const Action& action, Id call) {
     if (action.role == Role::join) join(recording_.meetings[action.subject]);
     if (action.is_meeting()) return;
     const Message& message = recording_.messages[action.subject];
-    if (message.to.posted == none) return;
+    if (message.to.posted == none && message.way != Way::one_sided) return;
     if (action.role == Role::send) send(message);
     // A probe waits for the message, so it stands for the receive.
     const bool probed = message.probed != none;
@@ -143,7 +137,25 @@ double work_of(const Track& track) {
   return unstolen_seconds(work);
 }
 
+double unmodelled_seconds(const Recording& recording) {
+  Times times;
+  for (const Track& track : recording.tracks) {
+    for (Id span = 0; span < track.spans.size(); ++span) {
+      if (is_call(track.spans[span].activity) && !is_modelled(track.spans[span])) times += track.length(span);
+    }
+  }
+  return unstolen_seconds(times);
+}
+
 }  // namespace
+
+op::Collective::Kind kind_of(Pattern pattern) {
+  using enum op::Collective::Kind;
+  // barrier, broadcast, reduce, all_reduce, scan, gather, scatter, all_gather, all_to_all, reduce_scatter
+  constexpr std::array kinds{barrier, broadcast, broadcast,  all_reduce, all_reduce,
+                             gather,  gather,    all_gather, all_to_all, all_gather};
+  return kinds[static_cast<std::size_t>(pattern)];
+}
 
 Schedule make_schedule(const std::shared_ptr<const Recording>& recording, const std::vector<int>& seat_of_rank) {
   const auto cast = std::make_shared<Cast>(Cast{recording, seat_of_rank, seat_of_rank});
@@ -157,11 +169,15 @@ Schedule make_schedule(const std::shared_ptr<const Recording>& recording, const 
   Schedule schedule{.ranks = recording->ranks(),
                     .program_of = [cast](int seat) { return Translator(*cast, cast->rank_in_seat[seat]).translate(); }};
   for (const Track& track : recording->tracks) schedule.total_work += work_of(track);
-  schedule.assumptions = {
-      fmt::format("computation takes as long as it did with {} thread(s) a rank, less stolen time, unless "
-                  "--work-seconds scales it",
-                  recording->placement[0].threads),
-      "each rank makes the same calls in the same order, whatever arrives first"};
+  schedule.assumptions = {fmt::format("computation takes as long as it did with {} thread(s) a rank, less stolen time "
+                                      "and the recorder's own, unless "
+                                      "--work-seconds scales it",
+                                      recording->placement[0].threads),
+                          "each rank makes the same calls in the same order, whatever arrives first"};
+  if (const double share = unmodelled_seconds(*recording) / schedule.total_work; share >= 0.005) {
+    schedule.assumptions.push_back(
+        fmt::format("{:.0f} % of the computation is what 'analyze' lists as other calls", 100 * share));
+  }
   for (const std::string& gap : recording->gaps()) schedule.assumptions.push_back("no change for " + gap);
   return schedule;
 }

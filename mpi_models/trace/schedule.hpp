@@ -11,6 +11,9 @@
 
 namespace halocline::trace {
 
+/// Each pattern as the nearest that the model prices.
+op::Collective::Kind kind_of(Pattern pattern);
+
 /// The recorded computation and calls, with each rank renumbered to its seat.
 Schedule make_schedule(const std::shared_ptr<const Recording>& recording, const std::vector<int>& seat_of_rank);
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <Kokkos_Core.hpp>
+#include <dlfcn.h>
 #include <mpi.h>
 
 namespace {
@@ -115,15 +116,108 @@ void odd_ones() {
   MPI_Waitall(2, requests.data(), MPI_STATUSES_IGNORE);
 }
 
+/// To the next rank under each kind of synchronisation: 1, 2, 4 and 8 ints.
 void one_sided() {
   int* exposed = nullptr;
   MPI_Win window = MPI_WIN_NULL;
-  MPI_Win_allocate(sizeof(int), sizeof(int), MPI_INFO_NULL, MPI_COMM_WORLD, &exposed, &window);
+  MPI_Win_allocate(8 * sizeof(int), sizeof(int), MPI_INFO_NULL, MPI_COMM_WORLD, &exposed, &window);
+  std::array<int, 8> own{rank};
   MPI_Win_fence(0, window);
-  MPI_Put(&rank, 1, MPI_INT, after(1), 0, 1, MPI_INT, window);
-  MPI_Win_fence(0, window);
+  MPI_Put(own.data(), 1, MPI_INT, after(1), 0, 1, MPI_INT, window);
+  MPI_Win_fence(MPI_MODE_NOSUCCEED, window);
   note(*exposed);
+
+  MPI_Group all = MPI_GROUP_NULL;
+  MPI_Comm_group(MPI_COMM_WORLD, &all);
+  const auto only = [&](int member) {
+    MPI_Group group = MPI_GROUP_NULL;
+    MPI_Group_incl(all, 1, &member, &group);
+    return group;
+  };
+  MPI_Win_post(only(after(-1)), 0, window);
+  MPI_Win_start(only(after(1)), 0, window);
+  MPI_Accumulate(own.data(), 2, MPI_INT, after(1), 0, 2, MPI_INT, MPI_REPLACE, window);
+  MPI_Win_complete(window);
+  MPI_Win_wait(window);
+  MPI_Barrier(MPI_COMM_WORLD);
+
+  MPI_Win_lock(MPI_LOCK_SHARED, after(1), 0, window);
+  MPI_Request request = MPI_REQUEST_NULL;
+  MPI_Rget(own.data(), 4, MPI_INT, after(1), 0, 4, MPI_INT, window, &request);
+  MPI_Wait(&request, MPI_STATUS_IGNORE);
+  MPI_Get(own.data(), 8, MPI_INT, after(1), 0, 8, MPI_INT, window);
+  MPI_Win_unlock(after(1), window);
   MPI_Win_free(&window);
+}
+
+/// Ten steps on a periodic grid of 7200 x 7200 bytes, with a neighbourhood collective for its faces.
+void torus() {
+  std::array<int, 2> blocks{};
+  const std::array periodic{1, 1};
+  MPI_Dims_create(size, 2, blocks.data());
+  MPI_Comm grid = MPI_COMM_NULL;
+  MPI_Cart_create(MPI_COMM_WORLD, 2, blocks.data(), periodic.data(), 0, &grid);
+  const std::array counts{7200 / blocks[1], 7200 / blocks[1], 7200 / blocks[0], 7200 / blocks[0]};
+  const std::array places{0, 7200, 2 * 7200, 3 * 7200};
+  const std::vector<char> out(std::size_t{4} * 7200);
+  std::vector<char> in(out.size());
+  for (int step = 0; step < 10; ++step) {
+    MPI_Neighbor_alltoallv(out.data(), counts.data(), places.data(), MPI_CHAR, in.data(), counts.data(), places.data(),
+                           MPI_CHAR, grid);
+  }
+}
+
+/// Ten long messages round the ring from one request, all before the first is received.
+void buffered() {
+  constexpr int bytes = 100'000;
+  std::vector<char> data(bytes);
+  std::vector<char> buffer(std::size_t{20} * bytes);
+  MPI_Buffer_attach(buffer.data(), static_cast<int>(buffer.size()));
+  MPI_Request request = MPI_REQUEST_NULL;
+  MPI_Bsend_init(data.data(), bytes, MPI_CHAR, after(1), 0, MPI_COMM_WORLD, &request);
+  for (int i = 0; i < 10; ++i) {
+    MPI_Start(&request);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+  }
+  MPI_Request_free(&request);
+  MPI_Barrier(MPI_COMM_WORLD);
+  for (int i = 0; i < 10; ++i) MPI_Recv(data.data(), bytes, MPI_CHAR, after(-1), 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+  void* detached = nullptr;
+  int length = 0;
+  MPI_Buffer_detach(&detached, &length);
+}
+
+/// Those of MPI 4's calls that this library has. It prints how many messages, ints and collectives a rank has made.
+void newer_calls() {
+  std::array<int, 3> made{};
+#if MPI_VERSION >= 4 || OMPI_MAJOR_VERSION >= 5
+  const std::array<int, 8> out{};
+  std::array<int, 8> in{};
+  std::array<MPI_Request, 2> requests{};
+  MPI_Comm world = MPI_COMM_WORLD;
+  MPI_Isendrecv(out.data(), 1, MPI_INT, after(1), 0, in.data(), 1, MPI_INT, after(-1), 0, world, requests.data());
+  MPI_Wait(requests.data(), MPI_STATUS_IGNORE);
+  MPI_Allreduce_init(out.data(), in.data(), 2, MPI_INT, MPI_SUM, world, MPI_INFO_NULL, requests.data());
+  for (int i = 0; i < 3; ++i) {
+    MPI_Start(requests.data());
+    MPI_Wait(requests.data(), MPI_STATUS_IGNORE);
+  }
+  MPI_Precv_init(in.data(), 2, 1, MPI_INT, after(-1), 0, world, MPI_INFO_NULL, requests.data());
+  MPI_Psend_init(const_cast<int*>(out.data()), 2, 1, MPI_INT, after(1), 0, world, MPI_INFO_NULL, &requests[1]);
+  for (MPI_Request& request : requests) MPI_Start(&request);
+  MPI_Pready_range(0, 1, requests[1]);
+  for (MPI_Request& request : requests) MPI_Wait(&request, MPI_STATUS_IGNORE);
+  made = {2, 3, 3};
+#endif
+#if MPI_VERSION >= 4 && defined(MPICH)
+  MPI_Sendrecv_c(out.data(), 4, MPI_INT, after(1), 0, in.data(), 4, MPI_INT, after(-1), 0, world, MPI_STATUS_IGNORE);
+  const std::vector<MPI_Count> counts(size, 1);
+  const std::vector<MPI_Aint> places(size, 0);
+  MPI_Alltoallv_c(out.data(), counts.data(), places.data(), MPI_INT, in.data(), counts.data(), places.data(), MPI_INT,
+                  world);
+  made = {2 + size, 6 + size, 3};
+#endif
+  if (rank == 0) std::printf("%d %d %d\n", made[0], made[1], made[2]);
 }
 
 /// Each rank exchanges much with the one half a job away, and little with the next.
@@ -170,6 +264,7 @@ int main(int argc, char** argv) {
     kernels(argc, argv);
     return 0;
   }
+  if (what == "loads" && dlopen(argv[2], RTLD_NOW) == nullptr) return 3;
   MPI_Init(&argc, &argv);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &size);
@@ -180,6 +275,9 @@ int main(int argc, char** argv) {
   if (what == "odd") odd_ones();
   if (what == "one-sided") one_sided();
   if (what == "polls" || what == "one-polls") polls(what == "polls");
+  if (what == "torus") torus();
+  if (what == "buffered") buffered();
+  if (what == "newer") newer_calls();
   if (what == "far") far_partners();
   if (what == "kokkos") kernels(argc, argv);
   if (what == "signal") std::raise(SIGKILL);

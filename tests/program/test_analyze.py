@@ -1,6 +1,7 @@
 """Analysis, export and what-if, on invented runs and on a stored one."""
 
 import json
+import re
 import shutil
 import subprocess
 import unittest
@@ -214,11 +215,28 @@ class Stored(ProgramTest):
         self.assertEqual(sorted(path.name for path in (self.folder / "out").iterdir()),
                          ["traces", "traces.def", "traces.otf2"])
 
+    @unittest.skipIf("NOTFOUND" in cached("OTF2_LIBRARY") or not shutil.which("otf2-print"), "needs OTF2")
+    def test_otf2_has_each_ranks_own_bytes_of_a_collective(self):
+        for number in range(3):
+            rank = Rank(number, 3)
+            for pattern, root, size in (5, 0, 10), (7, -1, 10 ** number):
+                with rank.span("collective", "a collective", rank.now + 1):
+                    rank.transfer(9, root, size, pattern=pattern)
+            rank.save(self.folder / "t")
+        self.text("export t --otf2 out")
+        rows = subprocess.check_output(["otf2-print", self.folder / "out/traces.otf2"], text=True)
+        self.assertCountEqual(re.findall(r"Sent: (\d+), Received: (\d+)", rows),
+                              [("10", "30"), ("10", "0"), ("10", "0"), ("3", "111"), ("30", "111"), ("300", "111")])
+
+    def test_version_2_opens(self):
+        analysis = self.json(f"analyze {FIXTURE.with_name('trace-2')}")
+        self.assertEqual((analysis["links"], analysis["unmatched"]), ({"shared": {"messages": 10, "bytes": 120}}, 0))
+
     def test_damage_is_named(self):
         copy = shutil.copytree(FIXTURE, self.folder / "t")
         file, whole = copy / "rank-2.trace", (FIXTURE / "rank-2.trace").read_bytes()
         for content, cause in [(whole[:1000], "cut short"), (b"", "empty"), (b"rank,time\n", "not a Halocline trace"),
-                               (whole.replace(b"trace/1", b"trace/2"), "a later Halocline"),
+                               (whole.replace(b"trace/1", b"trace/3"), "a later Halocline"),
                                (whole[:32] + b"\x63" + whole[33:], "byte 32"),
                                ((FIXTURE / "rank-1.trace").read_bytes(), "holds rank 1"),
                                (whole.replace(b"run 1", b"run 2"), "another run")]:

@@ -2,13 +2,14 @@
 
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
 import sys
 import unittest
 
-from program import BIN, HAS_MPI, MODERN_MACHINE, ProgramTest, cached, has_workload, if_mpi, launcher
+from program import BIN, HAS_MPI, MODERN_MACHINE, ROOT, ProgramTest, cached, has_workload, if_mpi, launcher
 
 RECORDED = BIN / "test-recorded"
 CLUSTER = HAS_MPI and subprocess.run(launcher([1]) + ["true"], capture_output=True, timeout=60).returncode == 0
@@ -60,9 +61,62 @@ class Record(ProgramTest):
                 send(job.pid, signal.SIGUSR1)
                 self.assertEqual(job.communicate(timeout=60)[0], b"None\n")
 
-    def test_it_lists_what_it_does_not_model(self):
-        self.assertRegex(self.record("one-sided", OMPI_MCA_osc="sm").stderr, "not modelled: MPI_Put, MPI_Win_allocate")
-        self.assertEqual(self.json("analyze t")["unmodelled"]["MPI_Win_fence"], 4)
+    def assert_all_seen(self, ranks, messages, size, unmodelled=()):
+        analysis = self.json("analyze t")
+        self.assertEqual((totals(analysis["links"]), analysis["unmatched"], list(analysis["unmodelled"])),
+                         ((ranks * messages, ranks * size), 0, list(unmodelled)))
+        prediction = self.json(f"predict recording t --machine {MODERN_MACHINE} --layout {ranks}x1x1")
+        self.assertEqual(totals(prediction["links"]), totals(analysis["links"]))
+        self.text("export t --perfetto t.json")
+        return analysis
+
+    def test_one_sided_transfers_and_neighbourhood_collectives_are_messages(self):
+        self.record("one-sided", 3, OMPI_MCA_osc="sm")
+        self.assertEqual(self.assert_all_seen(3, 4 + 1, 4 * 15)["collectives"], 5)
+        self.record("torus", 6)
+        self.assert_all_seen(6, 10 * 4, 10 * 2 * (3600 + 2400))
+
+    def test_a_request_that_changes_its_handle_is_followed_and_other_calls_are_listed(self):
+        self.assertIn("not modelled: MPI_Buffer_detach", self.record("buffered").stderr)
+        self.assert_all_seen(2, 10, 10 ** 6, ["MPI_Buffer_detach"])
+
+    def test_the_calls_of_mpi_4(self):
+        made = [line.split() for line in self.record("newer", 3).stdout.splitlines() if not line.startswith("rank")]
+        messages, ints, collectives = map(int, made[0])
+        if messages == 0:
+            self.skipTest("this MPI has none")
+        self.assertEqual(self.assert_all_seen(3, messages, 4 * ints)["collectives"], collectives)
+
+    def test_each_function_that_the_mpi_exports_is_wrapped_or_known_to_be_local(self):
+        def functions(path):
+            symbols = subprocess.check_output(["nm", "-D", "--defined-only", path], text=True)
+            return set(re.findall(r" [TW] P?MPI_([A-Z][a-z_0-9]+)$", symbols, re.MULTILINE))
+
+        recorder = BIN / "../libexec/halocline/recorder.so"
+        library = re.search(r"=> (\S*libmpi(ch)?\.so\S*)", subprocess.check_output(["ldd", recorder], text=True))[1]
+        table = (ROOT / "comm/recorder/calls.txt").read_text()
+        local = "|".join(" ".join(re.findall(r"^none (.*)", table, re.MULTILINE)).split())
+        self.assertGreater(len(functions(recorder)), 150)
+        self.assertEqual([name for name in functions(library) - functions(recorder)
+                          if not re.fullmatch(f"({local})(_c)?", name)], [])
+
+    def test_another_mpi_that_is_loaded_late_gets_a_message(self):
+        self.call(cached("CMAKE_CXX_COMPILER"), "-shared", "-x", "c++", "/dev/null", "-o", "libmpi.so.999")
+        done = self.record("loads ./libmpi.so.999", None)
+        self.assertEqual(done.returncode, 1)
+        self.assertIn("uses another MPI", done.stderr)
+
+    def test_the_recorders_own_time_is_taken_out_of_both_accounts(self):
+        self.record("many", None)
+        analysis = self.json("analyze t")
+        self.assertGreater(analysis["recorder_seconds"], 200_000 * 5e-9)
+        self.assertLess(analysis["unstolen_seconds"], analysis["wall_seconds"] - 0.9 * analysis["recorder_seconds"])
+        self.record("polls")
+        analysis = self.json("analyze t")
+        work = analysis["efficiency"] * 2 * analysis["wall_seconds"]
+        split = self.json(f"predict recording t --machine {MODERN_MACHINE} --layout 2x1x1")["split"]
+        self.assertLessEqual(split["compute"], 1.01 * work)
+        self.assertGreater(split["compute"] + split["waiting"], 0.6 * work)
 
     def test_kokkos_kernels_appear_by_name_with_or_without_mpi(self):
         for what, ranks in ("kokkos", 2), ("only-kokkos", None):

@@ -14,7 +14,8 @@ class Rank:
         self.now = self.stolen = 0.0
         self.names, self.requests = [], 0
         self.data = bytearray(b"halocline-trace/1\n".ljust(32, b"\0"))
-        self.text(4, struct.pack(f"={ranks}i", *range(ranks)))
+        self.groups = []
+        self.group_of(list(range(ranks)))
         self.stamp(1, "run", "run")
 
     def own_clock(self, time):
@@ -22,6 +23,12 @@ class Rank:
 
     def text(self, kind, payload):
         self.data += struct.pack("=B7xQ16x", kind, len(payload)) + payload + bytes(-len(payload) % 32)
+
+    def group_of(self, members):
+        if members not in self.groups:
+            self.groups.append(members)
+            self.text(4, struct.pack(f"={len(members)}i", *members))
+        return self.groups.index(members)
 
     def stamp(self, kind, activity="run", name=0):
         if isinstance(name, str):
@@ -32,8 +39,8 @@ class Rank:
         self.data += struct.pack("=BB2xIqqq", kind, ACTIVITIES.index(activity), name, self.own_clock(self.now),
                                  round(1e9 * (self.now - self.stolen)), round(1e9 * self.stolen))
 
-    def transfer(self, kind, peer=-1, size=0, tag=0, request=0, pattern=0):
-        self.data += struct.pack("=BB2xIiiqQ", kind, pattern, 0, peer, tag, size, request)
+    def transfer(self, kind, peer=-1, size=0, tag=0, request=0, pattern=0, group=0):
+        self.data += struct.pack("=BB2xIiiqQ", kind, pattern, group, peer, tag, size, request)
 
     @contextmanager
     def span(self, activity, name, until=None):

@@ -5,6 +5,7 @@
 #include <chrono>
 #include <cstdio>
 #include <cstring>
+#include <limits>
 #include <utility>
 
 #include <fcntl.h>
@@ -16,25 +17,13 @@ namespace {
 
 constexpr std::size_t buffered_records = (256 << 10) / record_bytes;
 
-/// On average, a loop that only polls spends less than this between two polls, besides reading the clock.
-constexpr std::int64_t bare_loop_nanoseconds = 105;
-
-std::int64_t measure_clock_cost() {
-  std::int64_t quickest = std::numeric_limits<std::int64_t>::max();
-  for (int trial = 0; trial < 10; ++trial) {
-    const std::int64_t before = wall_nanoseconds();
-    quickest = std::min(quickest, wall_nanoseconds() - before);
-  }
-  return quickest;
-}
-
 std::uint64_t file_size_limit() {
   rlimit limit{RLIM_INFINITY, RLIM_INFINITY};
   getrlimit(RLIMIT_FSIZE, &limit);
   return limit.rlim_cur;
 }
 
-std::string lines_of(const Summary& summary) {
+std::string lines_of(const Summary& summary, std::int64_t overhead) {
   using std::to_string;
   std::string lines;
   const auto add = [&](const char* key, std::string value) {
@@ -55,6 +44,7 @@ std::string lines_of(const Summary& summary) {
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);
   add("memory", to_string(std::int64_t{usage.ru_maxrss} << 10));
+  add("overhead", to_string(overhead));
   for (const auto& [wall, offset, error] : summary.alignments)
     add("clock", to_string(wall) + ' ' + to_string(offset) + ' ' + to_string(error));
   for (const auto& [name, calls] : summary.unmodelled) add("unmodelled", to_string(calls) + ' ' + name);
@@ -68,11 +58,33 @@ std::int64_t new_run_number() { return std::chrono::system_clock::now().time_sin
 Log::Log(std::string temporary_path)
     : path_(std::move(temporary_path)),
       descriptor_(open(path_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666)),
-      room_(file_size_limit()),
-      clock_cost_(measure_clock_cost()) {
+      room_(file_size_limit()) {
   check(descriptor_ >= 0);
   buffer_.resize(buffered_records);
   std::memcpy(buffer_[used_++].data(), format_line.data(), format_line.size());
+  measure_cost();
+}
+
+/// On events that are then taken back.
+void Log::measure_cost() {
+  constexpr std::int64_t calls = 50;
+  std::int64_t least = std::numeric_limits<std::int64_t>::max();
+  for (int trial = 0; trial < 10; ++trial) {
+    const std::int64_t before = wall_nanoseconds();
+    for (int call = 0; call < calls; ++call) {
+      enter(Activity::other, "a trial");
+      leave(Activity::other);
+    }
+    least = std::min(least, wall_nanoseconds() - before);
+  }
+  stamp_cost_ = least / (2 * calls);
+  used_ = 1;
+  names_.clear();
+}
+
+Times Log::now() {
+  clock_.charge(stamp_cost_);
+  return clock_.now();
 }
 
 Log::~Log() { discard(); }
@@ -88,6 +100,7 @@ void Log::check(bool succeeded) {
 
 void Log::spill() {
   const int programs_errno = errno;
+  const std::int64_t before = processor_nanoseconds();
   auto bytes = std::as_bytes(std::span(buffer_).first(std::exchange(used_, 0)));
   errno = EFBIG;
   check(bytes.size() <= room_);  // or a signal would end the program
@@ -97,6 +110,7 @@ void Log::spill() {
     check(written >= 0 || errno == EINTR);
     bytes = bytes.subspan(std::max<ssize_t>(written, 0));
   }
+  clock_.charge(processor_nanoseconds() - before);
   errno = programs_errno;
 }
 
@@ -126,82 +140,42 @@ std::uint32_t Log::add_group(std::span<const std::int32_t> ranks, std::uint64_t 
   return groups_++;
 }
 
-void Log::begin(Activity activity, std::uint32_t name, const Times& times) {
-  end_polling();
-  const Stamp stamp{.kind = Kind::enter, .activity = activity, .name = name, .times = times};
+void Log::stamp(const Stamp& stamp) {
   put(&stamp);
+  ++stamps_;
+}
+
+void Log::begin(Activity activity, std::uint32_t name, const Times& times) {
+  if (activity == Activity::run) charged_before_ = clock_.charged();
+  stamp({.kind = Kind::enter, .activity = activity, .name = name, .times = times});
   open_.push_back(activity);
 }
 
 void Log::enter(Activity activity, std::string_view name) {
-  if (is_call(activity) && call_depth_++ > 0) return;
-  const Times times = clock_.now();
-  begin(activity, number_of(name), times);
+  enter(activity, name, is_call(activity) && in_call() ? Times{} : now());
 }
 
-void Log::enter_task(std::uint32_t number) { begin(Activity::task, number, clock_.now()); }
+void Log::enter(Activity activity, std::string_view name, const Times& times) {
+  if (!is_call(activity) || call_depth_++ == 0) begin(activity, number_of(name), times);
+}
+
+void Log::enter_task(std::uint32_t number) { begin(Activity::task, number, now()); }
 
 void Log::leave(Activity activity) {
-  end_polling();
   if (is_call(activity) && --call_depth_ > 0) return;
   if (activity == Activity::region && (open_.empty() || open_.back() != activity)) return;
   if (std::ranges::count(open_, activity) == 0) return;
-  const Stamp stamp{.kind = Kind::leave, .times = clock_.now()};
+  const Stamp end{.kind = Kind::leave, .times = now()};
   for (bool found = false; !found; open_.pop_back()) {
     found = open_.back() == activity;
-    put(&stamp);
+    stamp(end);
   }
-}
-
-void Log::add(const Transfer& transfer) {
-  write_polls();
-  put(&transfer);
-}
-
-void Log::enter_poll(std::string_view name) {
-  call_depth_ = 1;
-  const std::int64_t gap = polls_ ? wall_nanoseconds() - polls_->end.wall : 0;
-  if (polls_ && gap < std::max(idle_nanoseconds, 4 * clock_cost_)) {
-    polls_->before_last = polls_->end;
-    polls_->between += gap;
-    ++polls_->gaps;
-    return;
-  }
-  const Times times = clock_.now();
-  end_polling();
-  polls_ = {.name = number_of(name), .first = times, .end = times};
-}
-
-void Log::leave_poll(bool found) {
-  call_depth_ = 0;
-  if (polls_) polls_->end = clock_.now();
-  if (found) end_polling();
-}
-
-void Log::write_polls() {
-  if (!polls_ || std::exchange(polls_->written, true)) return;
-  // After a poll that slept or called the system, the caches are cold, and even a bare loop is slow.
-  const std::int64_t bare_loop = polls_->gaps * (clock_cost_ + std::max(bare_loop_nanoseconds, clock_cost_));
-  const bool working = polls_->between > std::max(bare_loop, (polls_->end.processor - polls_->first.processor) / 10);
-  const Stamp stamp{.kind = Kind::enter,
-                    .activity = Activity::wait,
-                    .name = polls_->name,
-                    .times = working ? polls_->before_last : polls_->first};
-  put(&stamp);
-}
-
-void Log::end_polling() {
-  if (!polls_) return;
-  write_polls();
-  const Stamp stamp{.kind = Kind::leave, .times = polls_->end};
-  put(&stamp);
-  polls_.reset();
 }
 
 void Log::stop() { leave(Activity::run); }
 
 void Log::close(const Summary& summary) {
-  const std::string lines = lines_of(summary);
+  const std::string lines = lines_of(summary, clock_.charged() - charged_before_);
   put_text({.kind = Kind::summary}, std::as_bytes(std::span(lines)));
   spill();
   check(fsync(descriptor_) == 0);

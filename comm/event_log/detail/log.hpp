@@ -7,7 +7,6 @@
 #include <cstdint>
 #include <cstdlib>
 #include <map>
-#include <optional>
 #include <span>
 #include <string>
 #include <thread>
@@ -46,24 +45,27 @@ class Log {
 
   [[nodiscard]] bool on_own_thread() const { return std::this_thread::get_id() == thread_; }
   [[nodiscard]] bool in_call() const { return call_depth_ > 0; }
+  /// How many have been written.
+  [[nodiscard]] std::uint64_t stamps() const { return stamps_; }
   /// Why the file cannot be written; empty so far as it can.
   [[nodiscard]] const std::string& failure() const { return failure_; }
 
   /// A call within a call becomes part of the outer one.
   void enter(Activity activity, std::string_view name);
+  /// At an earlier time, which must not lie before the last stamp's.
+  void enter(Activity activity, std::string_view name, const Times& times);
   void enter_task(std::uint32_t number);
   /// Of the innermost `enter`, if that was for this activity. A program's regions need not nest with anything.
   void leave(Activity activity);
 
-  /// Polls that follow each other at once are one wait, which ends with the first that finds something. If the program
-  /// does more between them than to poll again, it is working, and only the last of them is a wait.
-  void enter_poll(std::string_view name);
-  void leave_poll(bool found);
+  /// The time that tracing itself takes counts as stolen, and not as the program's.
+  Times now();
+  void charge(std::int64_t nanoseconds) { clock_.charge(nanoseconds); }
 
   /// Returns the group's number.
   std::uint32_t add_group(std::span<const std::int32_t> ranks, std::uint64_t instance);
   std::uint64_t new_request() { return ++requests_; }
-  void add(const Transfer& transfer);
+  void add(const Transfer& transfer) { put(&transfer); }
 
   /// Leaves all that is open.
   void stop();
@@ -79,31 +81,20 @@ class Log {
     using is_transparent = void;
   };
   using Record = std::array<std::byte, record_bytes>;
-  /// Polls that have followed each other at once.
-  struct Polls {
-    std::uint32_t name = 0;
-    Times first{};        // the first one's start
-    Times before_last{};  // the end of the last but one
-    Times end{};
-    std::int64_t gaps = 0;
-    std::int64_t between = 0;  // nanoseconds in those gaps
-    bool written = false;      // the wait's start
-  };
 
   std::uint32_t number_of(std::string_view name);
   void begin(Activity activity, std::uint32_t name, const Times& times);
   void put(const void* record);
   void put_text(Text head, std::span<const std::byte> bytes);
-  void write_polls();
-  void end_polling();
+  void stamp(const Stamp& stamp);
+  void measure_cost();
   void spill();
   void check(bool succeeded);
 
   std::string path_;
   std::string failure_;
   int descriptor_;
-  std::uint64_t room_;       // in the file
-  std::int64_t clock_cost_;  // of one reading, in nanoseconds
+  std::uint64_t room_;  // in the file
   std::thread::id thread_ = std::this_thread::get_id();
   std::vector<Record> buffer_;
   std::size_t used_ = 0;
@@ -112,7 +103,9 @@ class Log {
   std::unordered_map<std::string, std::uint32_t, Hash, std::equal_to<>> names_;
   std::vector<Activity> open_;
   int call_depth_ = 0;
-  std::optional<Polls> polls_;
+  std::uint64_t stamps_ = 0;
+  std::int64_t stamp_cost_ = 0;      // in nanoseconds
+  std::int64_t charged_before_ = 0;  // the run
   std::uint32_t groups_ = 0;
   std::uint64_t requests_ = 0;
 };

@@ -13,6 +13,7 @@ namespace halocline::detail::tracing {
 namespace {
 
 constexpr std::int64_t resolution = 50'000;
+constexpr std::int64_t most_for_a_reading = 3'000;  // beyond that, the thread lost its core meanwhile
 
 std::int64_t read_clock(clockid_t clock) {
   timespec time{};
@@ -64,10 +65,11 @@ Times ThreadClock::now() {
   for (int readings = 0; readings < 3 && wall - read_at_ > resolution; ++readings) {
     read_processor(wall);
     wall = wall_nanoseconds();
+    charge(std::min(wall - read_at_, most_for_a_reading));
   }
   const std::int64_t elapsed = wall - last_.wall;
-  const std::int64_t running = std::clamp<std::int64_t>(wall - away_ - last_.processor, 0, elapsed);
-  return last_ = {wall, last_.processor + running, std::min(stolen_, last_.stolen + elapsed - running)};
+  const std::int64_t running = std::clamp<std::int64_t>(wall - away_ - charged_ - last_.processor, 0, elapsed);
+  return last_ = {wall, last_.processor + running, std::min(stolen_ + charged_, last_.stolen + elapsed - running)};
 }
 
 }  // namespace halocline::detail::tracing

@@ -24,6 +24,10 @@ class ThreadClock {
   ~ThreadClock();
 
   Times now();
+  /// So much of the thread's processor time was spent on timing it, and is to count as stolen.
+  void charge(std::int64_t nanoseconds) { charged_ += nanoseconds; }
+  /// With its own system calls.
+  [[nodiscard]] std::int64_t charged() const { return charged_; }
 
  private:
   /// What the scheduler has counted.
@@ -42,6 +46,7 @@ class ThreadClock {
   std::int64_t explained_ = 0;  // the same, when `absences_` were read
   Absences absences_;
   std::int64_t stolen_ = 0;
+  std::int64_t charged_ = 0;
 };
 
 }  // namespace halocline::detail::tracing

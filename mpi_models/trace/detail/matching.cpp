@@ -20,7 +20,7 @@ class Matcher {
       if (transfer.kind != Kind::send || withdrawn || transfer.peer == rank || transfer.peer == Transfer::any) continue;
       const bool by_window = transfer.way == Way::window || transfer.way == Way::in_place;
       Lane& lane = lane_of(rank, transfer.peer, transfer);
-      lane.messages.push_back(static_cast<Id>(recording_.messages.size()));
+      if (transfer.way != Way::one_sided) lane.messages.push_back(static_cast<Id>(recording_.messages.size()));
       recording_.messages.push_back(
           {.from = {rank, posted, completed},
            .to = {transfer.peer},
@@ -64,6 +64,7 @@ class Matcher {
       Meeting& meeting = meetings[turn];
       if (meeting.pattern != transfer.pattern) continue;
       meeting.sides.push_back({rank, posted, completed});
+      meeting.parts.push_back(transfer.bytes);
       meeting.bytes += transfer.bytes;
       meeting.full = std::max(meeting.full, recording_.tracks[rank].begin(posted).wall);
     }
@@ -80,7 +81,7 @@ class Matcher {
       add(message.from, Role::send, Role::sent, index);
       add(message.to, Role::receive, Role::received, index);
       add({message.to.rank, message.probed}, Role::probe, Role::probe, index++);
-      if (message.to.posted == none) ++recording_.unmatched;
+      if (message.to.posted == none && message.way != Way::one_sided) ++recording_.unmatched;
     }
     for (Id index = 0; index < recording_.meetings.size(); ++index) {
       for (const Side& side : recording_.meetings[index].sides) add(side, Role::join, Role::joined, index);
@@ -97,7 +98,7 @@ class Matcher {
   using Entry = std::tuple<Id, Role, Id>;  // a span, and its action
 
   Lane& lane_of(int from, int to, const Transfer& transfer) {
-    const std::tuple key(from, to, transfer.tag, transfer.group);
+    const std::tuple key(from, to, transfer.tag, transfer.group, transfer.way == Way::one_sided);
     return lanes_.try_emplace(key, Lane{static_cast<int>(lanes_.size())}).first->second;
   }
 
@@ -131,7 +132,7 @@ class Matcher {
   }
 
   Recording& recording_;
-  std::map<std::tuple<int, int, int, Id>, Lane> lanes_;
+  std::map<std::tuple<int, int, int, Id, bool>, Lane> lanes_;
   std::vector<std::vector<Meeting>> meetings_of_;  // by group
 };
 

@@ -37,6 +37,7 @@ class Parser {
       expect(std::ranges::all_of(group.ranks, in_job), "a communicator has ranks outside the job");
     for (const Posting& posting : file_.postings)
       expect(posting.transfer.peer == Transfer::any || in_job(posting.transfer.peer), "a peer is outside the job");
+    file_.track.overhead = std::min(file_.track.overhead, file_.track.length(0).stolen);
     return std::move(file_);
   }
 
@@ -66,8 +67,9 @@ class Parser {
     if (buffer_.empty()) throw InputError(name + ": the file is empty");
     if (!buffer_.starts_with(family)) throw InputError(name + ": this is not a Halocline trace");
     const std::string line = buffer_.substr(0, buffer_.find_first_of("\r\n"));
-    if (line + '\n' != format_line) reject("{}: its format is {}, which needs a later Halocline", name, line);
-    expect(take(record_bytes).starts_with(format_line), "its line ends were converted");
+    if (line + '\n' != format_line && line + '\n' != first_format_line)
+      reject("{}: its format is {}, which needs a later Halocline", name, line);
+    expect(take(record_bytes).starts_with(line + '\n'), "its line ends were converted");
   }
 
   template <class Record>
@@ -99,8 +101,9 @@ class Parser {
   }
 
   /// A wait that came back with nothing goes on in the next, if the rank only slept or lost its core between them, or
-  /// was away for a small part of its last stretch of polls, as for an interrupt.
+  /// was away for a small part of its last stretch of polls, as for an interrupt. Version 1 has such waits.
   [[nodiscard]] bool goes_on(const Stamp& stamp) const {
+    constexpr std::int64_t idle_nanoseconds = 300;
     constexpr std::int64_t most_to_switch = 50'000;
     const Track& track = file_.track;
     if (stamp.activity != Activity::wait || !fruitless_ || track.marks.back().enters) return false;
@@ -149,7 +152,7 @@ class Parser {
     expect(call_ != none, "a transfer lies outside any call");
     fruitless_ = false;
     if (transfer.kind == Kind::complete || transfer.kind == Kind::withdraw) return settle(transfer);
-    expect(transfer.group < file_.groups.size() && transfer.way <= Way::synchronous &&
+    expect(transfer.group < file_.groups.size() && transfer.way <= Way::one_sided &&
                transfer.pattern <= Pattern::reduce_scatter && transfer.bytes >= 0 && transfer.bytes <= max_bytes,
            "a transfer is out of range");
     const bool blocks = transfer.request == Transfer::blocking;
@@ -215,6 +218,7 @@ class Parser {
     if (key == "program") file_.program = value;
     if (key == "emulated") file_.emulated = value;
     if (key == "memory") file_.track.memory_bytes = static_cast<double>(take_number<std::int64_t>(value, 0, max_time));
+    if (key == "overhead") file_.track.overhead = take_number<std::int64_t>(value, 0, max_time);
     if (key == "clock") {
       file_.alignments.push_back({take_number<std::int64_t>(value, 0, max_time),
                                   take_number(value, -max_offset, max_offset),
