@@ -214,6 +214,13 @@ double memory_per_node(const Job& job, const Placement& placement) {
 Advice advise(const std::function<Job(const Layout&, const Placement&)>& job_in, const Machine& machine,
               const Allowance& allowance, const PredictionOptions& options, int workers) {
   const std::vector<Layout> layouts = layouts_for(allowance);
+  if (layouts.empty() && allowance.ranks != Allowance::any) {
+    reject(
+        "the job has {} rank(s){}, which cannot fill {} cores within the limits; for other numbers of ranks, make an "
+        "app of "
+        "its recordings with 'halocline describe'",
+        allowance.ranks, allowance.max_threads == 1 ? " without threads" : "", allowance.cores);
+  }
   if (layouts.empty()) {
     reject("{} cores cannot be dealt evenly to at most {} node(s) of at most {}; {} can", allowance.cores,
            allowance.max_nodes, allowance.cores_per_node, even_cores(allowance));

@@ -75,6 +75,27 @@ class App(ProgramTest):
         self.assertAlmostEqual(advice[0]["node_aware_gain"], 1 - after / before)
         self.assertNotIn("node_aware_gain", advice[1])
 
+    def test_levels_are_the_same_phase_on_coarser_grids(self):
+        text = "[grid]\nsize = [{0}, {0}]\n[[phase]]\nhalo_width = 1\nseconds_per_cell = 1e-6\nlevels = {1}\n"
+        whole = self.predict(text.format(64, 3), "4x1x1")
+        each = [self.predict(text.format(side, 1), "4x1x1") for side in (64, 32, 16)]
+        self.assertEqual(whole["links"]["network"], {"messages": 3 * 8, "bytes": 8 * 8 * (32 + 16 + 8)})
+        self.assertAlmostEqual(whole["predicted_seconds"], sum(one["predicted_seconds"] for one in each))
+
+    def test_formulas_groups_set_up_and_uneven_load(self):
+        text = ('steps = 10\n[grid]\nsize = [60, 40]\nblocks = [3, 2]\n'
+                '[[phase]]\nonce = true\nseconds = "2 ^ -1 + log2(ranks + 2) * (px - -1) / 2"\n'
+                '[[phase]]\nseconds = "cells / 400"\nimbalance = 0.25\n'
+                '[[phase]]\nrepeat = 0.5\nalltoallv = "nx * ny / members * 3"\nalong = "x"\n')
+        prediction = self.predict(text, "6x1x1")
+        self.assertEqual(prediction["links"], {"network": {"messages": 5 * 6 * 2, "bytes": 5 * 6 * 2 * 400}})
+        self.assertAlmostEqual(prediction["predicted_seconds"], 6.5 + 12.5, places=2)
+        for old, new, cause in [("cells /", "cell /", ":9: 'cell' is not a variable"), ("/ 400", "/", "at its end"),
+                                ('"x"', '"z"', ":14:"), ("/ 400", "- 401", "comes to -1"),
+                                ("size = [60, 40]\nblocks = [3, 2]", "shape = [3, 2]", ":8: 'seconds' counts cells")]:
+            (self.folder / "app.toml").write_text(text.replace(old, new))
+            self.refuses("predict app app.toml --machine m.json --layout 6x1x1", cause)
+
     def test_names_the_line_that_is_wrong(self):
         for old, new, *causes in [("halo_width", "halo_widht", "app.toml:6", "'halo_width'"),
                                   ("steps = 100", "steps = 1.5", "app.toml:1", "whole number"),

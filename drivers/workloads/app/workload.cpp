@@ -23,9 +23,13 @@ class App final : public Workload, public Foreign, public Growing, public Rearra
 
   void load(const Context& context) override {
     app_ = app::parse_description(read_text(path_), path_);
+    refuse_if(!size_.empty() && app_.extents.empty(),
+              "{} has no cells for --size to change; record the size that you mean", path_);
     refuse_if(!size_.empty() && size_.size() != app_.extents.size(), "--size {} has {} axes, and the grid of {} has {}",
               fmt::join(size_, "x"), size_.size(), path_, app_.extents.size());
     if (!size_.empty()) app_.extents = size_;
+    refuse_if(steps_ > 1 && app_.evidence && app_.steps == 1,
+              "{} describes a whole run, in which no loop was found, so --steps would repeat all of it", path_);
     if (steps_ > 0) app_.steps = steps_;
     for (const app::Phase& phase : app_.phases) {
       if (phase.every > app_.steps)
@@ -50,19 +54,22 @@ class App final : public Workload, public Foreign, public Growing, public Rearra
                            {"grid", std::vector(blocks.begin(), blocks.begin() + decomposition.dimensions())}},
               .schedule = make_schedule(app_, decomposition, placement[0].threads),
               .memory_bytes = [app = app_, decomposition](int rank) { return memory_bytes(app, decomposition, rank); }};
+    if (app_.extents.empty()) plan.settings.erase("size");
     refuse_if(options.work_seconds && plan.schedule.total_work == 0,
               path_ + ": --work-seconds is divided in proportion to the phases' seconds_per_cell, and none has any");
     return plan;
   }
 
   [[nodiscard]] std::optional<Schedule> node_aware_schedule(const Placement& placement) const override {
-    if (app_.node_aware) return std::nullopt;
+    if (app_.node_aware || app_.extents.empty()) return std::nullopt;
     app::Description placed = app_;
     placed.node_aware = true;
     return make_schedule(placed, decompose(placed, placement), placement[0].threads);
   }
 
   [[nodiscard]] Growth grown(double factor) const override {
+    refuse_if(app_.extents.empty(),
+              "{} has no cells that could grow; describe a weak series, and study that as --strong", path_);
     return grow_extents("--size", app_.extents, factor,
                         "the cells grow in proportion to the cores, over the same steps");
   }
