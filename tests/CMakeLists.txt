@@ -75,7 +75,7 @@ endfunction()
 halocline_add_helper(failing)
 if(HALOCLINE_MPI)
   halocline_add_helper(guest MPI::MPI_C)
-  halocline_add_helper(recorded MPI::MPI_C)
+  halocline_add_helper(recorded MPI::MPI_C ${CMAKE_DL_LIBS})
   add_library(one_thread_mpi MODULE comm/one_thread_mpi.cpp)
   halocline_compile(one_thread_mpi)
   target_link_libraries(one_thread_mpi PRIVATE MPI::MPI_C)
@@ -156,7 +156,7 @@ list(JOIN halocline_vcluster " " vcluster)
 foreach(name IN ITEMS heat heat_errors heat_cluster topology probe probe_cluster fit fit_reference predict tour setup
                       failures start package mlfit mlfit_errors mlfit_reference rlnc rlnc_errors
                       rlnc_reference products advise app validate farm analyze record balance scale scale_jobs scale_timings
-                      report report_browser faults checkpoints manual users_files outputs layers clusters)
+                      report report_browser faults checkpoints manual users_files outputs layers clusters describe)
   halocline_add_test(program/${name}
     COMMAND ${halocline_python} -B "${CMAKE_CURRENT_SOURCE_DIR}/program/test_${name}.py"
     ENVIRONMENT "HALOCLINE_BIN=${PROJECT_BINARY_DIR}/bin" "HALOCLINE_MPIEXEC=${MPIEXEC_EXECUTABLE}"

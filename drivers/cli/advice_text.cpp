@@ -87,7 +87,7 @@ std::string ranking_text(const Advice& advice, std::size_t most, int sockets_per
     table.add({to_string(candidate.layout) +
                    (has_rank_a_socket(candidate.layout, sockets_per_node) ? " (a rank a socket)" : ""),
                std::string(name_of(candidate.layout_class)), estimate.time_text(), estimate.range_text(),
-               first ? "" : estimate.percentage(prediction.seconds / best_seconds - 1),
+               first ? "" : estimate.percentage(std::max(prediction.seconds / best_seconds - 1, 0.0)),
                estimate.percentage(prediction.imbalance), estimate.percentage(communication_share(prediction)),
                std::string(limit_of(prediction)), format_bytes(candidate.memory_bytes_per_node),
                candidate.tied && tied.size() > 1 ? "tied" : ""});

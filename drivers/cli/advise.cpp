@@ -49,10 +49,12 @@ class AdviseCommand final : public Command {
     machine_ = input_.read(context);
     if (placement_) {
       placement_->check();
-      refuse_if(cores_ % seatable_->ranks() != 0, "--cores must be a multiple of the program's {} rank(s), not {}",
-                seatable_->ranks(), cores_);
-      refuse_if(cores_ != seatable_->ranks() && !workload_->threaded(),
-                "the program had no threads, so it can use only its {} core(s), not {}", seatable_->ranks(), cores_);
+      const int ranks = seatable_->ranks();
+      constexpr std::string_view otherwise = "for other counts, make an app with 'halocline describe'";
+      refuse_if(cores_ % ranks != 0, "--cores must be a multiple of the program's {} rank(s), not {}; {}", ranks,
+                cores_, otherwise);
+      refuse_if(cores_ != ranks && !workload_->threaded(),
+                "the program had {} rank(s) and no threads, so it cannot use {} cores; {}", ranks, cores_, otherwise);
     }
     std::mutex guard;
     const auto job_in = [&](const Layout& layout, const Placement& placement) {

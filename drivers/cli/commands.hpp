@@ -24,6 +24,7 @@ std::unique_ptr<Command> make_report();
 std::unique_ptr<Command> make_tour();
 std::unique_ptr<Command> make_record();
 std::unique_ptr<Command> make_analyze();
+std::unique_ptr<Command> make_describe();
 std::unique_ptr<Command> make_export();
 
 inline std::vector<CommandEntry> command_list() {
@@ -87,6 +88,10 @@ inline std::vector<CommandEntry> command_list() {
        .summary = "Say where a traced run's time went",
        .make = make_analyze,
        .example = "halocline analyze run.trace"},
+      {.name = "describe",
+       .summary = "Make an app file of small recordings, to predict any number of ranks",
+       .make = make_describe,
+       .example = "halocline describe runs -o solver.toml"},
       {.name = "export",
        .summary = "Write a trace for Perfetto, or as OTF2",
        .make = make_export,

@@ -88,6 +88,7 @@ class Collector {
     if (is("study")) return add(folder_of(path));
     if (is("scaling")) return sections_.push_back(scaling_section(json, path));
     if (is("advice")) return sections_.push_back(advice_section(json, path));
+    if (is("description")) return sections_.push_back(description_section(json, path));
     if (is("analysis")) return sections_.push_back(analysis_section(json, path));
     for (const auto& workload : make_workloads_that_are<Illustrated>()) {
       if (format.text() == workload->as<Illustrated>()->result_format())
@@ -105,7 +106,7 @@ class Collector {
       measured_in_.push_back(path);
     } else {
       format.fail(fmt::format(R"(is "{:.60}"; this version reports on machine files, and on the JSON of run, predict, )"
-                              "advise, validate, analyze, scale and tour",
+                              "advise, validate, analyze, describe, scale and tour",
                               format.text()));
     }
   }
@@ -164,6 +165,9 @@ class Collector {
     }
     if (const auto advice = tour.find("advice"); advice && !advice->raw().is_null())
       sections_.push_back(advice_section(*advice, path.string() + ", for another cluster"));
+    if (const auto described = tour.find("description")) sections_.push_back(description_section(*described, path));
+    if (const auto advice = tour.find("described_advice"))
+      sections_.push_back(advice_section(*advice, path.string() + ", for the described program"));
     for (const char* key : {"machine_file", "trace", "field"}) add_named(tour.find(key), path);
   }
 

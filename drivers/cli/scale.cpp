@@ -234,6 +234,10 @@ class ScaleCommand final : public Command {
     } else if (!study_.growth.empty()) {
       report.text = fmt::format("From layout to layout, {}.\n", study_.growth);
     }
+    if (study_.settings.records && summary.pending() == 0) {
+      report.text += fmt::format("To predict other numbers of ranks from the recordings:\n  {}\n",
+                                 Invocation{{"halocline", "describe", folder_, "-o", "app.toml"}}.str());
+    }
     if (!cost.json.is_null()) report.json.update(cost.json);
     if (summary.pending() > 0)
       report.text += fmt::format("{}{}\n{}", report.text.empty() ? "" : "\n", cost.text, next_step(summary.pending()));

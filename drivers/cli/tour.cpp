@@ -14,6 +14,7 @@
 #include "cli/command_line.hpp"
 #include "cli/commands.hpp"
 #include "cli/report_inputs.hpp"
+#include "formats/described_file.hpp"
 #include "formats/outputs.hpp"
 #include "launch/venue.hpp"
 #include "report/estimate_text.hpp"
@@ -36,26 +37,51 @@ struct Stop {
 
 std::string run_step(const Invocation& invocation) { return must_run(invocation, step_limit_seconds); }
 
+Report carry_out(const std::unique_ptr<Command>& command, const Arguments& arguments) {
+  parse_options([&](Options& parser) { command->add_options(parser); }, arguments);
+  return command->execute({.quiet = true});
+}
+
+std::string example_cluster() {
+  return (own_program().parent_path() / "../share/halocline/machines/archer2.json").lexically_normal();
+}
+
 /// Advice for a cluster that the user is not on. Its file has no compute costs, so its cores are taken to be ours.
 Report advice_elsewhere(const Workload& example, const std::string& own_machine, const std::string& kept_as) {
-  const std::string cluster =
-      (own_program().parent_path() / "../share/halocline/machines/archer2.json").lexically_normal();
-  if (!std::filesystem::exists(cluster)) return {};
-  const Arguments job = example.as<Showcase>()->large_job();
-  const Arguments options{"--machine", cluster, "--cores", "1024", "--max-nodes", "16", "--top", "6"};
-  const std::unique_ptr<Command> command = make_advise(make_workload(example.name(), {}));
-  parse_options([&](Options& parser) { command->add_options(parser); },
-                Invocation{job}.with(options).with({"--compute-from", own_machine}).arguments);
-  Report advice = command->execute({.quiet = true});
-  advice.text =
-      fmt::format("\nAdvice for ARCHER2, from its published benchmarks, if its cores were like these:\n  {}\n\n{}",
-                  Invocation{{own_program(), "advise", example.name()}}
-                      .with(job)
-                      .with(options)
-                      .with({"--compute-from", kept_as})
-                      .str(),
-                  advice.text);
+  if (!std::filesystem::exists(example_cluster())) return {};
+  const Invocation job = Invocation{example.as<Showcase>()->large_job()}.with(
+      {"--machine", example_cluster(), "--cores", "1024", "--max-nodes", "16", "--top", "6", "--compute-from"});
+  Report advice = carry_out(make_advise(make_workload(example.name(), {})), job.with({own_machine}).arguments);
+  advice.text = fmt::format(
+      "\nAdvice for ARCHER2, from its published benchmarks, if its cores were like these:\n  {}\n\n{}",
+      Invocation{{own_program(), "advise", example.name()}}.with(job.arguments).with({kept_as}).str(), advice.text);
   return advice;
+}
+
+/// Treats the example as a user's program: records it on a few ranks, describes it, and advises on many.
+Report record_and_describe(const Workload& example, Launcher launcher, const std::filesystem::path& folder) {
+  if (!built_with_mpi() || !package_lacked_by("app").empty() || !std::filesystem::exists(example_cluster()))
+    return {Json::object()};
+  launcher.binds = false;
+  const std::string app = folder / "app.toml";
+  Arguments traces;
+  for (const int ranks : {4, 6, 9}) {
+    traces.push_back(folder / fmt::format("{}-ranks", ranks));
+    const Invocation run = launcher.command({1, ranks, 1}).with({"run", example.name(), "--trace", traces.back()});
+    if (!run_process(run.with(example.as<Showcase>()->regular_job()), step_limit_seconds).succeeded)
+      return {Json::object(),
+              "\nNothing is described, since the launcher starts no more ranks than there are cores.\n"};
+  }
+  const Arguments inputs = Invocation{traces}.with({"--strong", "-o", app}).arguments;
+  const Arguments options{app, "--machine", example_cluster(), "--cores", "256", "--top", "3"};
+  const Report description = carry_out(make_describe(), inputs);
+  const Report advice = carry_out(make_advise(make_workload("app", {app})), options);
+  return {.json = {{"description", description.json}, {"described_advice", advice.json}},
+          .text = fmt::format("\nThe same as for a program of your own, from recordings alone:\n  {}\n\n{}\n  {}\n\n{}",
+                              Invocation{{own_program(), "describe"}}.with(inputs).str(),
+                              description.text.substr(0, description.text.rfind("\n\n") + 1),
+                              Invocation{{own_program(), "advise", "app"}}.with(options).str(),
+                              advice.text.substr(0, advice.text.find("\n\n") + 1))};
 }
 
 class TourCommand final : public Command {
@@ -78,6 +104,8 @@ class TourCommand final : public Command {
                             {path("machine.json"), {"as a tour left it", untouched}},
                             {path("field.npy"), {tour.name, after_tour}},
                             {trace_file(path("trace")), {tour.name, after_tour}},
+                            {path("described/app.toml"),
+                             {tour.name, [=](const auto& file) { return after_tour(file) && is_as_described(file); }}},
                             {path("report.html"), {tour.name, after_tour}}}};
     for (Output& output : files.outputs) output.makes_folder = true;
     return files;
@@ -117,7 +145,9 @@ class TourCommand final : public Command {
                  .command({"run", example_->name()})
                  .with(example_->as<Showcase>()->small_job())
                  .with({"--output", path("field.npy"), "--trace", path("trace")}));  // for the report
-    Report tour = summarize(context.read_machine(measured_->path()), stops);
+    context.note("recording {} on a few ranks", example_->name());
+    Report tour = summarize(context.read_machine(measured_->path()), stops,
+                            record_and_describe(*example_, launcher, path("described")));
     tour.text += "\nIn short:\n" +
                  report::write_report(context, {path("tour.json")}, path("report.html"), "Halocline tour").text;
     return tour;
@@ -172,7 +202,8 @@ class TourCommand final : public Command {
     }
   }
 
-  [[nodiscard]] Report summarize(const Machine& machine, const std::vector<Stop>& stops) const {
+  [[nodiscard]] Report summarize(const Machine& machine, const std::vector<Stop>& stops,
+                                 const Report& described) const {
     Json runs = Json::array();
     TextTable table("llrrlrr");
     table.add({"run", "nodes x ranks x threads", "measured", "predicted", "range", "error", "checksum"});
@@ -198,15 +229,16 @@ class TourCommand final : public Command {
     }
 
     const Report advice = advice_elsewhere(*example_, measured_->path(), path("machine.json"));
-    const Json json{{"format", "halocline-tour/1"},
-                    {"machine_file", path("machine.json")},
-                    {"machine_fingerprint", fingerprint_of(measured_->path())},
-                    {"trace", path("trace")},
-                    {"field", path("field.npy")},
-                    {"report", path("report.html")},
-                    {"median_error", median(errors)},
-                    {"runs", runs},
-                    {"advice", advice.json}};
+    Json json{{"format", "halocline-tour/1"},
+              {"machine_file", path("machine.json")},
+              {"machine_fingerprint", fingerprint_of(measured_->path())},
+              {"trace", path("trace")},
+              {"field", path("field.npy")},
+              {"report", path("report.html")},
+              {"median_error", median(errors)},
+              {"runs", runs},
+              {"advice", advice.json}};
+    json.update(described.json);
     write_text(path("machine.json"), read_text(measured_->path()));
     write_json(path("tour.json"), json);
     const int cores = current_allocation().cores;
@@ -216,7 +248,7 @@ class TourCommand final : public Command {
         link_overview(machine), table.str(), stops[0].seconds.size(), 100 * median(errors), path("machine.json"),
         own_program().string(), fmt::join(stops[0].arguments, " "), path("machine.json"),
         to_string(built_with_mpi() ? Layout{1, cores, 1} : Layout{1, 1, cores}));
-    return {.json = json, .text = text + advice.text};
+    return {.json = json, .text = text + advice.text + described.text};
   }
 
   std::string folder_ = "halocline-tour";

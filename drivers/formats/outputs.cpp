@@ -54,6 +54,11 @@ fs::path first_to_create(const Output& output) {
   return path;
 }
 
+void add_bytes(std::string bytes, Checksum& checksum) {
+  bytes.resize(divide_up(std::ssize(bytes), sizeof(double)) * sizeof(double));
+  checksum.add(from_bytes<double>(bytes));
+}
+
 }  // namespace
 
 FileKind json_kind(std::string name, std::string_view family) {
@@ -119,6 +124,12 @@ void check_outputs(const Files& files) {
   }
 }
 
+std::uint64_t hash_of(std::string bytes) {
+  Checksum checksum;
+  add_bytes(std::move(bytes), checksum);
+  return checksum.bits;
+}
+
 std::string fingerprint_of(const std::filesystem::path& path) {
   constexpr std::int64_t piece_bytes = 1 << 20;
   constexpr std::int64_t most_pieces = 64;
@@ -128,9 +139,7 @@ std::string fingerprint_of(const std::filesystem::path& path) {
   Checksum checksum;
   for (std::int64_t start = 0; start < size; start += stride) {
     file.seek(start);
-    std::string piece = file.read(piece_bytes);
-    piece.resize(divide_up(std::ssize(piece), sizeof(double)) * sizeof(double));
-    checksum.add(from_bytes<double>(piece));
+    add_bytes(file.read(piece_bytes), checksum);
   }
   return fmt::format("{} bytes, {:016x}", size, checksum.bits);
 }

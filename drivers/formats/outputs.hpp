@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <string>
@@ -44,6 +45,7 @@ struct Files {
 /// By this process alone. Throws InputError.
 void check_outputs(const Files& files);
 
+std::uint64_t hash_of(std::string bytes);
 /// Tells a file's contents from others, on any host: its size, and a hash of all of it or of 64 MiB from all over it.
 /// Throws InputError.
 std::string fingerprint_of(const std::filesystem::path& path);

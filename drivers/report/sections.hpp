@@ -23,6 +23,7 @@ Section machine_section(const Machine& machine, const std::string& source);
 /// Of the JSON of `scale`.
 Section scaling_section(const JsonValue& summary, const std::string& source);
 Section advice_section(const JsonValue& advice, const std::string& source);
+Section description_section(const JsonValue& description, const std::string& source);
 Section prediction_section(const JsonValue& prediction, const std::string& source);
 Section analysis_section(const JsonValue& analysis, const std::string& source);
 /// Its timeline takes no more than about `budget_bytes`.

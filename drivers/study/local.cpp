@@ -27,6 +27,16 @@ Launcher virtual_launcher(const Context& context, const Settings& settings) {
   return *cluster;
 }
 
+Launcher real_launcher(const Context& context, const Study& study, const Allocation& here) {
+  const Settings& settings = study.settings;
+  const Launcher named{.binds = here.whole_nodes, .sockets = here.sockets, .cores = here.cores};
+  Launcher launcher = adapt(study, settings.mpirun.empty() ? find_launcher("", here) : named);
+  refuse_if(!settings.mpirun.empty() && !find_program(launcher.program.arguments[0]), "cannot find the launcher '{}'",
+            settings.mpirun);
+  if (!launcher.binds && settings.bind != "none") context.warn("the launcher cannot bind ranks to cores here");
+  return launcher;
+}
+
 }  // namespace
 
 std::vector<Launcher> find_launchers(const Context& context, const Study& study, const Allocation& here) {
@@ -44,20 +54,14 @@ std::vector<Launcher> find_launchers(const Context& context, const Study& study,
       if (layout.cores() > layout.nodes || settings.bind == "none") std::erase(launchers[i].program.arguments, "--pin");
       continue;
     }
-    if (!real) {
-      const Launcher named{.binds = here.whole_nodes, .sockets = here.sockets, .cores = here.cores};
-      real = adapt(study, settings.mpirun.empty() ? find_launcher("", here) : named);
-      refuse_if(!settings.mpirun.empty() && !find_program(real->program.arguments[0]), "cannot find the launcher '{}'",
-                settings.mpirun);
-      if (!real->binds && settings.bind != "none") context.warn("the launcher cannot bind ranks to cores here");
-    }
+    if (!real) real = real_launcher(context, study, here);
     refuse_if(real->kind == Launcher::Kind::none && layout.ranks() > 1, "layout {} needs MPI, which this build lacks{}",
               to_string(layout), study.runs_workload() ? "" : "; name the program's launcher with --mpirun");
     launchers[i] = *real;
     const bool elsewhere = layout.nodes > here.nodes;  // the user's launcher knows hosts that we do not
     if (layout.cores() / layout.nodes <= places || elsewhere) continue;
-    context.warn("layout {} has more threads than the {} core(s) here, so its runs will be flagged", to_string(layout),
-                 here.cores);
+    context.warn("layout {} has more threads than the {} core(s) here, so its runs will be flagged{}",
+                 to_string(layout), here.cores, settings.records ? "; describe can still use its recording" : "");
     launchers[i].binds = false;
   }
   return launchers;

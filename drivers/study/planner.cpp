@@ -142,16 +142,20 @@ std::vector<Layout> Planner::layouts(const Allocation& here) {
   refuse_if(!settings_.core_counts.empty() && settings_.uses_queue() && cores_per_node() == 0,
             "--cores needs to know a node's cores; give --cores-per-node, or a machine file that has them");
   for (const int cores : settings_.core_counts) {
-    const Allowance allowance{.cores = cores,
-                              .max_nodes = limit(settings_.max_nodes, local ? here.nodes : Allowance::any),
-                              .cores_per_node = settings_.uses_queue() ? static_cast<int>(cores_per_node())
-                                                                       : limit(settings_.cores_per_node, here.cores),
-                              .max_threads = threaded ? limit(settings_.max_threads, Allowance::any) : 1,
-                              .ranks = own && !built_with_mpi() ? 1 : Allowance::any};
+    // A recording shows its pattern on any number of cores.
+    const int here_each = settings_.records && local && here.nodes == 1 ? cores : here.cores;
+    const Allowance allowance{
+        .cores = cores,
+        .max_nodes = limit(settings_.max_nodes, local ? here.nodes : Allowance::any),
+        .cores_per_node =
+            settings_.uses_queue() ? static_cast<int>(cores_per_node()) : limit(settings_.cores_per_node, here_each),
+        .max_threads = threaded ? limit(settings_.max_threads, settings_.records ? 1 : Allowance::any) : 1,
+        .ranks = own && !built_with_mpi() ? 1 : Allowance::any};
     const std::vector<Layout> found = layouts_for(allowance);
     refuse_if(found.empty(), "no layout of {} cores fits {} node(s) of {} core(s)", cores, allowance.max_nodes,
               allowance.cores_per_node);
-    layouts.insert(layouts.end(), found.begin(), found.end());
+    layouts.insert(layouts.end(), found.begin(),
+                   settings_.records && settings_.max_threads == 0 ? found.begin() + 1 : found.end());
   }
   refuse_if(layouts.size() > max_points, "{} layouts are past the limit of {}; see --max-nodes", layouts.size(),
             max_points);

@@ -115,8 +115,12 @@ Launcher adapt(const Study& study, Launcher usual) {
 
 Invocation invocation_for(const Study& study, const Point& point, const Launcher& launcher) {
   Invocation invocation = launcher.command(point.layout).with({"scale-rank", "--"});
+  const std::string trace = study.trace_folder(point.layout);
+  if (study.settings.records && !study.runs_workload())
+    invocation = invocation.with({own_program(), "record", "-o", trace, "--"});
   if (!study.runs_workload()) return invocation.with(point.arguments);
   invocation = invocation.with({own_program(), "run", study.workload}).with(point.arguments);
+  if (study.settings.records) invocation = invocation.with({"--trace", trace});
   return (study.tunes ? invocation.with({"--machine", study.machine_file()}) : invocation).with({"--json"});
 }
 

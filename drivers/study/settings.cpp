@@ -56,7 +56,9 @@ void add_layout_options(Options& options, Settings& settings) {
   options.integer({"--max-threads", "T", "For --cores: no more threads a rank"}, settings.max_threads, 1, max_cores);
   options.integer({"--cores-per-node", "C", "The cores of a node (default: the machine file's, or those here)"},
                   settings.cores_per_node, 1, max_cores);
-  options.integer({"--repeats", "N", "Runs of each layout (default 3)"}, settings.repeats, 1, max_repeats);
+  options.integer({"--repeats", "N", "Runs of each layout (default 3, or 1 with --record)"}, settings.repeats, 1,
+                  max_repeats);
+  options.flag("--record", settings.records, "Keep a trace of each layout, for describe; ranks may then share cores");
 }
 
 void add_timing_options(Options& options, Settings& settings) {
@@ -124,7 +126,7 @@ void Settings::add_to(Options& options, bool has_workload) {
 void Settings::check(bool has_workload, bool has_program) const {
   refuse_if(strong == weak, "give either --strong or --weak");
   const bool has_layouts = !layouts.empty() || !core_counts.empty();
-  refuse_if(imports() && (has_program || has_layouts || uses_queue()),
+  refuse_if(imports() && (has_program || has_layouts || uses_queue() || records),
             "--timings runs nothing, so it takes no program, layouts or job scripts");
   refuse_if(!imports() && !has_layouts, "name the layouts with --layouts 1x1x1,1x2x1,... or with --cores 1,2,...");
   refuse_if(!imports() && (!time_column.empty() || decimal_mark), "--time-column and --decimal need --timings");

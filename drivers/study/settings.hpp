@@ -37,6 +37,7 @@ struct Settings {
   Index cores_per_node = 0;
   Index max_threads = 0;
   Index repeats = 3;
+  bool records = false;
 
   // Of the user's program, or of timings:
   std::vector<Index> size;

@@ -109,6 +109,7 @@ void Study::choose(Given given) {
   options = std::move(given);
   settings = {};
   parse_options([&](Options& parser) { settings.add_to(parser, !workload.empty()); }, arguments_for(options));
+  if (settings.records && !options.contains("--repeats")) settings.repeats = 1;
   settings.check(!workload.empty(), !program.empty());
 }
 

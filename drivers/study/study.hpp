@@ -87,6 +87,9 @@ struct Study {
   [[nodiscard]] std::filesystem::path file() const { return folder / "study.json"; }
   [[nodiscard]] std::filesystem::path machine_file() const { return folder / "machine.json"; }
   [[nodiscard]] std::filesystem::path template_file() const { return folder / "template"; }
+  [[nodiscard]] std::filesystem::path trace_folder(const Layout& layout) const {
+    return folder / "traces" / to_string(layout);
+  }
   /// With an extension, one of that run's files.
   [[nodiscard]] std::filesystem::path run_file(const Layout& layout, int repeat, std::string_view extension) const;
   [[nodiscard]] std::filesystem::path job_file(const Layout& layout, std::string_view extension) const;

@@ -154,6 +154,8 @@ struct Showcase {
   [[nodiscard]] virtual Arguments small_job() const = 0;
   /// One for a cluster, to advise on.
   [[nodiscard]] virtual Arguments large_job() const = 0;
+  /// One that sends the same on any number of ranks, to record and describe.
+  [[nodiscard]] virtual Arguments regular_job() const = 0;
 };
 
 /// It adds commands to the program.

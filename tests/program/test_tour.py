@@ -2,7 +2,7 @@ import json
 import os
 import unittest
 
-from program import BUILD, HAS_MPI, ProgramTest, cached
+from program import BUILD, HAS_MPI, ProgramTest, cached, has_workload
 
 
 class Tour(ProgramTest):
@@ -21,6 +21,9 @@ class Tour(ProgramTest):
         low, high = tour["advice"]["layouts"][0]["range_seconds"]
         self.assertGreater(high / low, 1.5)  # its cores are not ours
         self.assertEqual("dispatch" in machine["compute"], any(run["threads"] > 1 for run in tour["runs"]))
+        if HAS_MPI and has_workload("app"):
+            self.assertEqual(*tour["description"]["self_check"]["messages"].values())
+            self.assertEqual(tour["described_advice"]["cores"], 256)
         page = (self.folder / "out/report.html").read_text()
         for title in "Timeline", "Layouts, ranked", "Predicted against measured":
             self.assertIn(f"<h3>{title}<", page)

@@ -107,6 +107,9 @@ class Heat final : public Workload, public Resumable, public Calibrated, public 
 
   [[nodiscard]] Arguments small_job() const override { return {"--size", "512x512", "--steps", "400", "--depth", "4"}; }
   [[nodiscard]] Arguments large_job() const override { return {"--size", "1000x1000x1000", "--steps", "1000"}; }
+  [[nodiscard]] Arguments regular_job() const override {
+    return {"--size", "1800x1800", "--steps", "100", "--depth", "1", "--transport", "message"};
+  }
 
  private:
   void find_extents(const Context& context) {

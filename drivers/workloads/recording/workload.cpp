@@ -68,8 +68,9 @@ class Recorded final : public Workload, public Seatable {
   }
 
   [[nodiscard]] Plan plan_by(const std::string& rule, const Placement& placement) const {
-    refuse_if(std::ssize(placement) != ranks(), "{} holds {} rank(s), so it cannot be replayed on {}", folder_, ranks(),
-              placement.size());
+    refuse_if(std::ssize(placement) != ranks(),
+              "{} holds {} rank(s), so it cannot be replayed on {}; 'halocline describe' makes an app for any number",
+              folder_, ranks(), placement.size());
     const std::vector<int> nodes = nodes_by(rule, placement);
     const std::vector<int> seats = trace::seats_on(nodes, placement);
     std::vector<double> memory(seats.size());
