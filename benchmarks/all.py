@@ -22,7 +22,7 @@ from jobs import BUILD, launcher, output_of
 from turns import Turn
 
 HERE = Path(__file__).resolve().parent
-OTHERS = ["memory", "growth", "farm", "recording", "balance", "report"]  # they have no row in the table
+OTHERS = ["memory", "growth", "farm", "recording", "describe", "balance", "report"]  # they have no row in the table
 
 
 class Row(NamedTuple):

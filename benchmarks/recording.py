@@ -1,16 +1,19 @@
 #!/usr/bin/env python3
-"""Debian's LAMMPS and hpcc under `halocline record`: their results, the recorder's cost, and what-if predictions."""
+"""Debian's MPI programs under `halocline record`: their results, the recorder's cost, and what-if predictions."""
 
 import argparse
 import os
 import re
 import subprocess
 import tempfile
+import time
 from pathlib import Path
 from statistics import median
 from typing import Any
 
 from jobs import BUILD, launcher, output_of, run
+from programs import PROGRAMS
+from turns import show, show_ratio
 
 HALOCLINE = str(BUILD / "bin/halocline")
 RATES = ["1gbit", "100mbit"]
@@ -40,11 +43,25 @@ def lammps(prefix: list[str], cells: int, steps: int) -> tuple[list[str], float]
 
 def hpcc(prefix: list[str]) -> list[str]:
     """Its verdicts, residuals and error counts."""
-    settings = Path("/usr/share/doc/hpcc/examples/_hpccinf.txt").read_text()
-    Path("hpccinf.txt").write_text(re.sub(r"^2( +Ps)", r"1\1", settings, flags=re.MULTILINE))
-    Path("hpccoutf.txt").unlink(missing_ok=True)
-    text_of([*prefix, "hpcc"])
+    text_of([*prefix, *PROGRAMS["hpcc"](2)])
     return re.findall(r"^(?:Success|\w*(?:norm|residual|Err)\w*)=.*", Path("hpccoutf.txt").read_text(), re.MULTILINE)
+
+
+def slowdowns(turns: int) -> None:
+    """On two ranks. The programs are timed from launch to exit, with the writing of their traces."""
+    def launch(name: str, prefix: list[str]) -> dict[str, float]:
+        if name == "polling":
+            return dict(output_of([*launcher("1x2x1"), *prefix, BUILD / "bin/bench-polling"]))
+        command = [*launcher("1x2x1"), *prefix, *PROGRAMS[name](2)]
+        start = time.perf_counter()
+        text_of(command)
+        return {"seconds": time.perf_counter() - start}
+
+    for name in "polling", *PROGRAMS:
+        runs = [{"plain": launch(name, []), "recorded": launch(name, record(name))} for _ in range(turns)]
+        print(f"\n{name}, whose recorder puts its own cost at {ask('analyze', name)['recorder_seconds']:.2g} s")
+        show(runs, "plain, s", lambda turn: turn["plain"]["seconds"])
+        show_ratio(runs, "recorded", "plain")
 
 
 def cost_of_a_call(turns: int) -> float:
@@ -88,6 +105,7 @@ def main() -> None:
         print(f"hpcc: {len(plain)} results, {plain[0]}; changed by recording: {set(recorded) - set(plain) or 'none'}")
         call_seconds = cost_of_a_call(turns)
         print(f"a recorded call costs {1e6 * call_seconds:.2f} us")
+        slowdowns(turns)
         for rate in RATES:
             run("2x1x1", f"probe -o {rate}.json", rate=rate)
         what_if(12, 300, turns, call_seconds)
