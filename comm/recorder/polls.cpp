@@ -16,6 +16,8 @@ constexpr std::int64_t most_to_switch = 50'000;
 constexpr std::int64_t least_streak = 64;
 /// A wait spends at least so many times as long on polls as on work.
 constexpr std::int64_t work_weight = 4;
+/// Beyond this, one stretch counts only once. A virtual machine's pause looks like work too.
+constexpr std::int64_t most_weighted = 1'000'000;
 
 }  // namespace
 
@@ -28,7 +30,7 @@ trace::Times Polls::advance() {
 void Polls::weigh(const trace::Times& stretch, std::int64_t working) {
   const bool slept = stretch.processor <= std::min(stretch.wall / 5, most_to_switch);
   if (slept) working = 0;
-  lead_ += stretch.processor - working - work_weight * working;
+  lead_ += stretch.processor - working - work_weight * std::min(working, most_weighted);
   if (lead_ >= 0) return;
   lead_ = 0;
   start_ = last_;

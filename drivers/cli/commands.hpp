@@ -91,7 +91,7 @@ inline std::vector<CommandEntry> command_list() {
       {.name = "describe",
        .summary = "Make an app file of small recordings, to predict any number of ranks",
        .make = make_describe,
-       .example = "halocline describe runs -o solver.toml"},
+       .example = "halocline describe run.trace --strong -o solver.toml"},
       {.name = "export",
        .summary = "Write a trace for Perfetto, or as OTF2",
        .make = make_export,
