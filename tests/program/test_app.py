@@ -92,7 +92,8 @@ class App(ProgramTest):
         self.assertAlmostEqual(prediction["predicted_seconds"], 6.5 + 12.5, places=2)
         for old, new, cause in [("cells /", "cell /", ":9: 'cell' is not a variable"), ("/ 400", "/", "at its end"),
                                 ('"x"', '"z"', ":14:"), ("/ 400", "- 401", "comes to -1"),
-                                ("size = [60, 40]\nblocks = [3, 2]", "shape = [3, 2]", ":8: 'cells / 400' counts cells")]:
+                                ("size = [60, 40]\nblocks = [3, 2]", "shape = [3, 2]",
+                                 ":8: 'cells / 400' counts cells")]:
             (self.folder / "app.toml").write_text(text.replace(old, new))
             self.refuses("predict app app.toml --machine m.json --layout 6x1x1", cause)
 

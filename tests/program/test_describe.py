@@ -186,7 +186,8 @@ class Describe(ProgramTest):
     def test_an_all_to_all_in_rounds_with_a_tag_each(self):
         def program(job):
             for _, shift in itertools.product(range(4), range(1, job.size)):
-                job.exchange([(rank, (rank + shift) % job.size, 4e7 / job.size ** 2) for rank in range(job.size)], shift)
+                size = 4e7 / job.size ** 2
+                job.exchange([(rank, (rank + shift) % job.size, size) for rank in range(job.size)], shift)
             return job
         self.assertEqual(self.describe(program, [(5,), (8,), (10,)])["irregular_share"], 0)
         ours, truth = self.both(program(Job((20,))), 4)

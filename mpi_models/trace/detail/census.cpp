@@ -1,6 +1,7 @@
 #include "census.hpp"
 
 #include <cmath>
+#include <numeric>
 #include <set>
 #include <utility>
 
@@ -272,6 +273,18 @@ bool shares_cores(const Recording& recording) {
 Census take_census(const Recording& recording, const Decomposition& grid, const std::optional<MainLoop>& loop,
                    Neighbours neighbours) {
   return Counter(recording, grid, loop, neighbours).count();
+}
+
+double irregular_share_of(const Census& census) {
+  std::array<double, 2> counts{};
+  std::array<double, 2> bytes{};
+  for (const auto& [key, tally] : census.tallies) {
+    if (key.form == Form::collective) continue;
+    const std::size_t irregular = key.form == Form::scattered ? 1 : 0;
+    counts[irregular] += static_cast<double>(tally.sizes.size());
+    bytes[irregular] += static_cast<double>(std::reduce(tally.sizes.begin(), tally.sizes.end()));
+  }
+  return std::max(counts[1] / std::max(counts[0] + counts[1], 1.0), bytes[1] / std::max(bytes[0] + bytes[1], 1.0));
 }
 
 void settle_short_lines(std::span<Census> censuses) {

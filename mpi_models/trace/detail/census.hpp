@@ -67,6 +67,9 @@ enum class Neighbours : std::uint8_t { of_the_grid, by_chance };
 Census take_census(const Recording& recording, const Decomposition& grid, const std::optional<MainLoop>& loop,
                    Neighbours neighbours);
 
+/// Of the messages or their bytes, whichever is more.
+double irregular_share_of(const Census& census);
+
 /// In a line of two or three ranks, an all-to-all looks like an exchange with neighbours. Longer lines tell which it
 /// is.
 void settle_short_lines(std::span<Census> censuses);
