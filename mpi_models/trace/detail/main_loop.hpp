@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include <halocline/mpi_models/box.hpp>
 #include <halocline/mpi_models/trace/recording.hpp>
 
 namespace halocline::trace {
