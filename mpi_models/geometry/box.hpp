@@ -78,7 +78,26 @@ constexpr Box piece_of(const Box& box, const Point& parts, const Point& position
   return piece;
 }
 
-/// Disjoint, non-empty boxes that cover what `outer` has and `inner` lacks.
+/// Calls visit(box) for disjoint, non-empty boxes that cover what `outer` has and `inner` lacks.
+template <class Visit>
+void for_each_outside(const Box& outer, const Box& inner, Visit visit) {
+  if (outer.empty()) return;
+  const Box hole = intersect(inner, outer);
+  if (hole.empty()) return visit(outer);
+
+  // Peeling the slowest axis first leaves the pieces with the longest rows.
+  Box rest = outer;
+  for (int axis = 0; axis < max_dimensions; ++axis) {
+    Box below = rest;
+    Box above = rest;
+    rest.lo[axis] = below.hi[axis] = hole.lo[axis];
+    rest.hi[axis] = above.lo[axis] = hole.hi[axis];
+    if (!below.empty()) visit(below);
+    if (!above.empty()) visit(above);
+  }
+}
+
+/// Those boxes.
 std::vector<Box> subtract(const Box& outer, const Box& inner);
 
 }  // namespace halocline

@@ -18,6 +18,7 @@ class PerAxis {
 
   constexpr T& operator[](int axis) { return values_[axis]; }
   constexpr const T& operator[](int axis) const { return values_[axis]; }
+  friend constexpr bool operator==(const PerAxis&, const PerAxis&) = default;
 
  private:
   std::array<T, max_dimensions> values_;

@@ -34,6 +34,10 @@ std::vector<BindingWarning> check_bindings(const std::vector<Node>& nodes);
 /// A `quota` of processor time, in cores, is shared by all. At least one.
 int fair_threads(const Binding& own, const std::vector<Binding>& ranks, double quota);
 
+/// Which of a node's `devices` the rank takes that is in `place` among its `ranks`. Launchers put consecutive ranks
+/// near each other, so those share a device if there are too few, and spread over the node's if there are many.
+constexpr int device_for(int place, int ranks, int devices) { return place * devices / ranks; }
+
 /// Rising numbers in the form 0-3,8.
 std::string format_ranges(const std::vector<int>& numbers);
 
