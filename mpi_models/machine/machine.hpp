@@ -65,6 +65,7 @@ struct Machine {
 
   std::vector<OperationTimes> operations{};
   Typical typical{};
+  int gpus_per_node = 0;  ///< 0 if unknown.
 
   /// Null if there is none. `shared` and `cross-socket` stand in for each other.
   [[nodiscard]] const Link* link_for(Mechanism mechanism) const;

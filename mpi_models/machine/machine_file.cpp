@@ -20,9 +20,10 @@ constexpr std::int64_t max_cores = 1 << 20;
 template <class T>
 using Figure = std::pair<const char*, T Machine::*>;
 
-constexpr std::array<Figure<int>, 4> counts{{{"cores_per_node", &Machine::cores_per_node},
+constexpr std::array<Figure<int>, 5> counts{{{"cores_per_node", &Machine::cores_per_node},
                                              {"sockets_per_node", &Machine::sockets_per_node},
                                              {"numa_regions_per_node", &Machine::numa_regions_per_node},
+                                             {"gpus_per_node", &Machine::gpus_per_node},
                                              {"nodes_per_switch", &Machine::nodes_per_switch}}};
 constexpr std::array<Figure<double>, 4> amounts{{{"memory_bytes_per_node", &Machine::memory_bytes_per_node},
                                                  {"memory_bandwidth_per_node", &Machine::memory_bandwidth_per_node},

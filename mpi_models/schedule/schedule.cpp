@@ -20,7 +20,7 @@ void append_halo_start(const HaloPhase& phase, int rank, std::int64_t cell_bytes
   }
   if (own_bytes > 0) {
     program.emplace_back(op::Compute{.kind = std::string(copy_kind),
-                                     .units = 2 * static_cast<double>(own_bytes),  // packed, then unpacked
+                                     .units = static_cast<double>(own_bytes),
                                      .working_set_bytes = working_set_bytes,
                                      .dispatches = 0});
   }

@@ -2,10 +2,12 @@
 
 // What a job does, without the doing. It names peers and amounts; a placement and a machine supply the seconds.
 
+#include <compare>
 #include <cstdint>
 #include <functional>
 #include <memory>
 #include <string>
+#include <tuple>
 #include <variant>
 #include <vector>
 
@@ -58,7 +60,11 @@ struct Group {
   std::shared_ptr<const std::vector<int>> listed{};
 
   [[nodiscard]] int rank_of(int member) const { return listed ? (*listed)[member] : first + member * stride; }
-  friend auto operator<=>(const Group&, const Group&) = default;
+  // Spelt out, since nvcc takes defaulted ones for constexpr.
+  friend std::strong_ordering operator<=>(const Group& a, const Group& b) {
+    return std::tie(a.first, a.count, a.stride, a.listed) <=> std::tie(b.first, b.count, b.stride, b.listed);
+  }
+  friend bool operator==(const Group& a, const Group& b) { return (a <=> b) == 0; }
 };
 
 /// Every rank of the group lists its collectives in the same order, and agrees on which of them block.

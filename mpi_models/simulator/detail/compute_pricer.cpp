@@ -7,6 +7,7 @@
 
 #include <halocline/base/refusal.hpp>
 #include <halocline/base/statistics.hpp>
+#include <halocline/mpi_models/device_work.hpp>
 
 namespace halocline::detail {
 namespace {
@@ -15,6 +16,7 @@ namespace {
 constexpr double kernel_deviation = 0.08;  // between a kernel in the probe and in a run, as `validate` shows it
 constexpr double stated_deviation = 0.12;
 constexpr double doubling_deviation = 0.04;  // of a time that was found on fewer cores, for each doubling since
+constexpr double device_deviation = 0.25;    // a judgement: no run on a GPU has checked it
 constexpr double guess_deviation = 0.6;
 
 int most_busy(std::span<const ComputeSample> samples) {
@@ -68,7 +70,7 @@ double ComputePricer::seconds(int rank, const op::Compute& compute, double times
     seconds = compute.units;
     stated_seconds_ += times * seconds;
   } else {
-    UnitCost& cost = unit_cost(compute, seat);
+    UnitCost& cost = device::has_kind(compute.kind) ? device_cost(compute, seat) : unit_cost(compute, seat);
     seconds = compute.units * cost.seconds;
     cost.units += times * compute.units;
   }
@@ -101,6 +103,30 @@ ComputePricer::UnitCost& ComputePricer::unit_cost(const op::Compute& compute, co
   return units_[{bytes, busy, seat.threads, needed, compute.kind}] =
              samples.empty() ? typical_cost(compute.kind, bytes, busy, seat.threads)
                              : measured_cost(samples, bytes, busy, seat.threads);
+}
+
+/// The ranks of a GPU take turns on it, so each waits for the others' kernels and copies.
+ComputePricer::UnitCost& ComputePricer::device_cost(const op::Compute& compute, const Seat& seat) {
+  const int ranks = std::max(busy_cores_[seat.node] / seat.threads, 1);
+  const auto sharing = static_cast<int>(machine_.gpus_per_node > 0 ? divide_up(ranks, machine_.gpus_per_node) : 1);
+  const auto [entry, fresh] = units_.try_emplace({compute.working_set_bytes, sharing, 0, true, compute.kind});
+  if (!fresh) return entry->second;
+
+  const auto samples = machine_.compute_samples(compute.kind);
+  if (samples.empty()) {
+    units_.erase(entry);
+    reject("the machine file has no cost for '{}': run 'halocline-cuda probe --append -o FILE' on a node with a GPU",
+           compute.kind);
+  }
+  if (machine_.gpus_per_node == 0 && ranks > 1)
+    doubts_.add({"each rank has a GPU of its own: the machine file does not say how many a node has", 0, 0});
+  const double seconds = sharing * seconds_per_unit(samples, 1, compute.working_set_bytes);
+  return entry->second = {.seconds = seconds,
+                          .alone_seconds = seconds,
+                          .noise = median_noise(samples),
+                          .guessed_seconds = seconds * (sharing > 1 ? 1 : device_deviation / guess_deviation),
+                          .guess = sharing > 1 ? "ranks that share a GPU take turns on it, and lose nothing more"
+                                               : "a GPU does one thing at a time, and messages pass through the host"};
 }
 
 /// For a byte that a core reads from memory or writes to it. The busy cores share that of the regions that they are in.

@@ -35,6 +35,7 @@ class ComputePricer {
   };
 
   UnitCost& unit_cost(const op::Compute& compute, const Seat& seat);
+  UnitCost& device_cost(const op::Compute& compute, const Seat& seat);
   [[nodiscard]] double memory_seconds(int busy_cores, int threads) const;
   [[nodiscard]] UnitCost typical_cost(std::string_view kind, double bytes, int busy_cores, int threads) const;
   [[nodiscard]] UnitCost measured_cost(std::span<const ComputeSample> samples, double bytes, int busy_cores,
