@@ -12,8 +12,8 @@
 
 namespace halocline {
 
-inline void refuse_if(bool wrong, const std::string& complaint) {
-  if (wrong) throw InputError(complaint);
+inline void refuse_if(bool wrong, std::string_view complaint) {
+  if (wrong) throw InputError(std::string(complaint));
 }
 
 /// Throws an InputError.

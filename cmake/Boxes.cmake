@@ -31,6 +31,7 @@ endmacro()
 # in FOLDER are public; those in FOLDER/detail are "FOLDER/detail/name.hpp" to the boxes of this layer that use it.
 #   USES       boxes, as LAYER/FOLDER
 #   PUBLIC     packages' targets that its headers need
+#   INTERFACE  those that only headers need which its own sources do not include
 #   PRIVATE    those that its sources need
 #   HEADERS_OF the same, for packages that are only headers
 #   NEEDS      optional packages; without one of them, the box is left out and `box` is empty
@@ -40,7 +41,7 @@ endmacro()
 #   WITHOUT    files to leave out
 #   INTERNAL   its headers are not installed
 function(halocline_box folder)
-  cmake_parse_arguments(PARSE_ARGV 1 arg INTERNAL PATH "USES;PUBLIC;PRIVATE;HEADERS_OF;NEEDS;TEMPLATES;SOURCES;WITHOUT")
+  cmake_parse_arguments(PARSE_ARGV 1 arg INTERNAL PATH "USES;PUBLIC;INTERFACE;PRIVATE;HEADERS_OF;NEEDS;TEMPLATES;SOURCES;WITHOUT")
   set(box "" PARENT_SCOPE)
   foreach(package IN LISTS arg_NEEDS)
     if(NOT ${package}_FOUND)
@@ -68,6 +69,9 @@ function(halocline_box folder)
     add_library(${box} OBJECT ${sources} ${arg_SOURCES})
     halocline_compile(${box})
     halocline_unite(${box})
+    list(FILTER sources INCLUDE REGEX "on_device[.]cpp$") # objects of their own, which a test can replace
+    set_source_files_properties(${sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+    set_property(GLOBAL APPEND PROPERTY halocline_device_sources ${sources})
     set_target_properties(${box} PROPERTIES HALOCLINE_LAYER ${layer} POSITION_INDEPENDENT_CODE ON)
     target_link_libraries(${box} PRIVATE ${arg_PRIVATE} ${arg_HEADERS_OF})
   else()
@@ -81,7 +85,7 @@ function(halocline_box folder)
   halocline_show_headers("${view}/layer" ${leaf}/detail ${details})
   target_include_directories(${box} ${scope}
     "${view}/public" "$<$<STREQUAL:$<TARGET_PROPERTY:HALOCLINE_LAYER>,${layer}>:${view}/layer>")
-  target_link_libraries(${box} ${scope} ${arg_PUBLIC})
+  target_link_libraries(${box} ${scope} ${arg_PUBLIC} INTERFACE ${arg_INTERFACE})
   foreach(used IN LISTS arg_USES)
     string(REPLACE / - used_box "halocline-${used}")
     target_link_libraries(${box} ${scope} ${used_box})
@@ -90,7 +94,7 @@ function(halocline_box folder)
       target_link_libraries(halocline_${layer} PUBLIC halocline::${used_layer})
     endif()
   endforeach()
-  target_link_libraries(halocline_${layer} PUBLIC $<BUILD_INTERFACE:${box}> ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+  target_link_libraries(halocline_${layer} PUBLIC $<BUILD_INTERFACE:${box}> ${arg_PUBLIC} ${arg_INTERFACE} PRIVATE ${arg_PRIVATE})
 
   if(NOT arg_INTERNAL)
     list(TRANSFORM arg_TEMPLATES PREPEND "${folder}/detail/")

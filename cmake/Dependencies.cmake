@@ -9,6 +9,9 @@ endmacro()
 
 # A project that builds Kokkos itself has the target already, and tells its back ends by its options.
 if(NOT TARGET Kokkos::kokkos)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang") # which compiles CUDA itself. Kokkos's launcher would eat quotes.
+    set(Kokkos_LAUNCH_COMPILER OFF)
+  endif()
   halocline_require(Kokkos CONFIG)
   if(Kokkos_VERSION VERSION_LESS 3.4)
     message(FATAL_ERROR "Halocline needs Kokkos 3.4 or later; ${Kokkos_DIR} has ${Kokkos_VERSION}.")
@@ -23,6 +26,15 @@ foreach(backend IN ITEMS serial openmp)
 endforeach()
 if(NOT halocline_backends)
   message(FATAL_ERROR "Halocline needs Kokkos's Serial or OpenMP back end; ${Kokkos_DIR} has ${Kokkos_DEVICES}.")
+endif()
+
+if(Kokkos_ENABLE_CUDA OR CUDA IN_LIST Kokkos_DEVICES)
+  set(halocline_gpu_backend cuda)
+  if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+    set(halocline_comm_alone ON)
+    message(STATUS "Halocline: nvcc cannot compile the host's tuned kernels, so the kernels, the solvers, the program and "
+                   "the tests are left out. Clang builds them all.")
+  endif()
 endif()
 
 if(HALOCLINE_MPI)
@@ -43,7 +55,7 @@ halocline_require(Threads)
 halocline_require(hwloc)
 halocline_require(fmt 8)
 halocline_require(nlohmann_json 3.10)
-if(PROJECT_IS_TOP_LEVEL OR HALOCLINE_BUILD_TESTS)
+if((PROJECT_IS_TOP_LEVEL OR HALOCLINE_BUILD_TESTS) AND NOT halocline_comm_alone)
   halocline_require(CLI11 2)
   halocline_require(ICU COMPONENTS uc i18n)
   halocline_require(libcsv)
@@ -77,5 +89,6 @@ find_package(Random123 QUIET)
 find_package(OTF2 3 QUIET)
 set(halocline_optional_packages KokkosKernels Minuit2 tomlplusplus Random123)
 
-message(STATUS "Halocline: Kokkos ${Kokkos_VERSION}, back ends ${halocline_backends}, MPI ${HALOCLINE_MPI}, "
+set(all_backends ${halocline_backends} ${halocline_gpu_backend})
+message(STATUS "Halocline: Kokkos ${Kokkos_VERSION}, back ends ${all_backends}, MPI ${HALOCLINE_MPI}, "
                "target '${HALOCLINE_ARCH}'")

@@ -2,7 +2,12 @@ include(CheckCXXCompilerFlag)
 include(GNUInstallDirs)
 
 # Contraction is off because the compiler would fuse a loop's vector body and its remainder differently.
-set(halocline_flags -Wall -Wextra -Wshadow -Wno-missing-field-initializers -ffp-contract=off -fopenmp-simd)
+set(halocline_flags -Wall -Wextra -Wshadow -Wno-missing-field-initializers -ffp-contract=off)
+if(NOT halocline_gpu_backend) # whose device compiler refuses it
+  list(APPEND halocline_flags -fopenmp-simd)
+elseif(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+  list(APPEND halocline_flags -Wno-unknown-cuda-version)
+endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12")
   list(APPEND halocline_flags -Wno-restrict) # GCC 12 gives it for plain std::string code
 endif()

@@ -7,6 +7,7 @@
 #include <halocline/base/statistics.hpp>
 #include <halocline/comm/exchange.hpp>
 
+#include "detail/first_look.hpp"
 #include "detail/routes.hpp"
 #include "runtime/detail/backoff.hpp"
 #include "runtime/detail/tracing.hpp"
@@ -49,6 +50,19 @@ class Exchange::Engine {
     sort_peers();
   }
 
+  void shorten(int rank, detail::Load load) {
+    if (in_flight_) throw Error("a transfer cannot be shortened between an exchange's start and its finish");
+    const auto found = routes_.peers().find(rank);
+    Peer nobody;
+    Peer& peer = found == routes_.peers().end() ? nobody : found->second;
+    if (load.send_bytes > peer.send_bytes || load.receive_bytes > peer.receive_bytes) {
+      throw Error(
+          fmt::format("the channels to rank {} send {} bytes and receive {}, so cannot be shortened to {} and {}", rank,
+                      peer.send_bytes, peer.receive_bytes, load.send_bytes, load.receive_bytes));
+    }
+    peer.load = load;
+  }
+
   void start(Direction direction) {
     if (abandoned_) throw Error("an exchange was abandoned, so its plan cannot start again");
     if (in_flight_) throw Error("an exchange was started twice without a finish");
@@ -60,12 +74,12 @@ class Exchange::Engine {
     // The slowest paths go first. Sends go before receives: if a peer learnt that it may stream a large message before
     // it learnt of ours, its permission for ours would queue behind its data, and the two would take turns on the wire.
     for (Peer* peer : by_message_) send(*peer);
-    for (const Peer* peer : by_message_) receive(*peer);
+    for (Peer* peer : by_message_) receive(*peer);
     for (Peer* peer : by_window_) {
       peer->pack(direction, peer->route.mailbox.payload());
-      peer->route.mailbox.publish();
+      peer->route.mailbox.publish(outgoing_bytes(peer->load, direction));
       count(*peer);
-      traced.add_window(routes_.comm(), tracing::Kind::send, peer->rank, outgoing_bytes(*peer, direction));
+      traced.add_window(routes_.comm(), tracing::Kind::send, peer->rank, outgoing_bytes(peer->load, direction));
     }
     if (self_ == nullptr) return;
     self_->pack(direction, self_->route.send_buffer.get());
@@ -79,10 +93,10 @@ class Exchange::Engine {
     const tracing::Scope traced(tracing::Activity::wait, "Exchange::finish");
     for (const Peer* peer : by_window_)
       traced.add_window(routes_.comm(), tracing::Kind::receive, peer->rank,
-                        outgoing_bytes(*peer, opposite(direction_)));
+                        outgoing_bytes(peer->load, opposite(direction_)));
     try {
       await_windows();
-      await_messages();
+      if (!by_message_.empty()) await_messages();
     } catch (...) {
       abandon();
       throw;
@@ -132,6 +146,7 @@ class Exchange::Engine {
     by_message_.clear();
     in_order_.clear();
     reversible_ = true;
+    long_windows_ = false;
     std::size_t message_bytes = 0;
     for (auto& [rank, peer] : routes_.peers()) {
       in_order_.push_back(&peer);
@@ -140,6 +155,7 @@ class Exchange::Engine {
         self_ = &peer;
       } else if (peer.route.mechanism == Mechanism::window) {
         by_window_.push_back(&peer);
+        long_windows_ = long_windows_ || peer.capacity() > detail::Mailbox::one_line_bytes;
       } else {
         by_message_.push_back(&peer);
         message_bytes += peer.send_bytes + peer.receive_bytes;
@@ -153,42 +169,52 @@ class Exchange::Engine {
 
   void count(Peer& peer) {
     ++peer.route.exchanges;
-    const std::size_t bytes = outgoing_bytes(peer, direction_);
+    const std::size_t bytes = outgoing_bytes(peer.load, direction_);
     if (bytes > 0) traffic_[peer.route.mechanism] += {.messages = 1, .bytes = bytes};
   }
 
   void send(Peer& peer) {
     count(peer);
-    std::span<std::byte> bytes = peer.buffer(direction_);
-    if (bytes.empty()) return;
-    if (forward() && peer.send_from) {
-      bytes = {peer.send_from(), bytes.size()};
-    } else {
-      peer.pack(direction_, bytes.data());
-    }
-    requests_.send(routes_.comm(), bytes, peer.rank, detail::payload_tag);
+    const std::size_t bytes = outgoing_bytes(peer.load, direction_);
+    if (bytes == 0) return;
+    std::byte* from = peer.in_place(direction_, direction_);
+    if (from == nullptr) peer.pack(direction_, from = peer.buffer(direction_));
+    requests_.send(routes_.comm(), {from, bytes}, peer.rank, detail::payload_tag);
   }
 
-  void receive(const Peer& peer) {
-    std::span<std::byte> bytes = peer.buffer(opposite(direction_));
-    if (bytes.empty()) return;
-    if (forward() && peer.receive_into) bytes = {peer.receive_into(), bytes.size()};
-    requests_.receive(routes_.comm(), bytes, peer.rank, detail::payload_tag);
+  void receive(Peer& peer) {
+    const Direction way = opposite(direction_);
+    const std::size_t bytes = outgoing_bytes(peer.load, way);
+    if (bytes == 0) return;
+    std::byte* const place = peer.in_place(way, direction_);
+    peer.received_in_place = place != nullptr;
+    requests_.receive(routes_.comm(), {place != nullptr ? place : peer.buffer(way), bytes}, peer.rank,
+                      detail::payload_tag);
   }
 
   void unpack(const Peer& peer) const {
     if (&peer == self_) return peer.unpack(direction_, peer.route.send_buffer.get());
     if (peer.route.mechanism == Mechanism::window) return peer.unpack(direction_, peer.route.mailbox.payload());
-    if (!(forward() && peer.receive_into)) peer.unpack(direction_, peer.buffer(opposite(direction_)).data());
+    if (!peer.received_in_place) peer.unpack(direction_, peer.buffer(opposite(direction_)));
+  }
+
+  void check_length(const Peer& peer) const {
+    const std::size_t expected = outgoing_bytes(peer.load, opposite(direction_));
+    if (peer.route.mailbox.collected_bytes() == static_cast<std::uint32_t>(expected)) return;
+    throw Error(fmt::format("rank {} sent {} bytes where rank {} expects {}: the two are not in the same exchange",
+                            peer.rank, peer.route.mailbox.collected_bytes(), routes_.comm().rank(), expected));
   }
 
   /// Moves each peer to the front of the list as it arrives. Going forward, it is unpacked at once.
   void await_windows() {
     detail::Backoff backoff(crowded_);
+    if (long_windows_) first_look_.hold_back();
     for (auto waiting = by_window_.begin(); waiting != by_window_.end();) {
       const auto arrived =
           std::find_if(waiting, by_window_.end(), [](Peer* peer) { return peer->route.mailbox.collect(); });
       if (arrived != by_window_.end()) {
+        first_look_.note_arrival();
+        check_length(**arrived);
         if (forward()) unpack(**arrived);
         std::iter_swap(arrived, waiting++);
         continue;
@@ -211,6 +237,7 @@ class Exchange::Engine {
   detail::Routes routes_;
   bool crowded_;
   bool reversible_ = true;
+  bool long_windows_ = false;
   bool in_flight_ = false;
   bool abandoned_ = false;
   bool bytes_in_use_ = false;  // by sends that were given up
@@ -219,6 +246,7 @@ class Exchange::Engine {
   std::vector<Peer*> by_window_;
   std::vector<Peer*> by_message_;
   std::vector<Peer*> in_order_;  // all, as their channels were listed
+  detail::FirstLook first_look_;
   detail::mpi::Requests requests_;
   Traffic traffic_;
 };
@@ -241,6 +269,9 @@ Exchange& Exchange::operator=(Exchange&&) noexcept = default;
 Exchange::~Exchange() = default;
 
 void Exchange::set_channels(std::vector<Channel> channels) { engine_->set_channels(std::move(channels)); }
+void Exchange::shorten(int peer, std::size_t send_bytes, std::size_t receive_bytes) {
+  engine_->shorten(peer, {send_bytes, receive_bytes});
+}
 void Exchange::start() { engine_->start(Direction::forward); }
 void Exchange::start_reverse() { engine_->start(Direction::reverse); }
 bool Exchange::progress() { return engine_->progress(); }

@@ -18,7 +18,7 @@ namespace halocline {
 ///
 /// The peer may be any rank, the rank itself, or that of other channels too. All channels to one peer travel as one
 /// transfer, end to end in their order, so what one rank packs in total must be what the other unpacks. The first
-/// channel's bytes are aligned for any type.
+/// channel's bytes are aligned for any type. Those that `unpack` is given stay as they are until the next start.
 struct Channel {
   int peer = 0;
   std::size_t send_bytes = 0;
@@ -26,8 +26,10 @@ struct Channel {
   std::function<void(std::span<std::byte>)> pack;
   std::function<void(std::span<const std::byte>)> unpack;
   /// Optional, for a channel that goes one way and whose bytes lie consecutively in the caller's memory: where they are
-  /// in this exchange. A message that holds nothing else then needs no copy. Leave those bytes alone until `finish`.
+  /// in this exchange, or null. A message that holds nothing else then needs no copy. Leave those bytes alone until
+  /// `finish`.
   std::function<std::byte*()> in_place{};
+  bool in_place_in_reverse = false;  ///< The reverse exchange, too, reads or overwrites those bytes.
 };
 
 /// How a rank reaches another, and why.
@@ -68,6 +70,10 @@ class Exchange {
   /// A peer for which the window has no room gets messages. A list that is wrong in itself changes nothing; inside
   /// Communicator::agree, the peers that waited for this rank then throw too, and keep their channels to it.
   void set_channels(std::vector<Channel> channels);
+
+  /// From now on, only so many of the first bytes travel to `peer` and from it; the channels' functions get shorter
+  /// spans, or no call. The peer must do likewise, but nothing is communicated. Throws Error for more than they have.
+  void shorten(int peer, std::size_t send_bytes, std::size_t receive_bytes);
 
   /// Packs and sends. Channels to the rank itself are complete on return.
   void start();

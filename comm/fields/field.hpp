@@ -1,8 +1,11 @@
 #pragma once
 
+#include <span>
 #include <type_traits>
 
 #include <Kokkos_Core.hpp>
+
+#include "detail/field_layout.hpp"
 
 namespace halocline {
 
@@ -17,34 +20,66 @@ ComponentsFirst<View> components_first(const View& view) {
   return {view};
 }
 
+/// A field with the conditions at its walls, as `with_boundary` makes it.
+template <class Field, class Conditions>
+struct Bounded {
+  Field field;
+  Conditions boundary;
+};
+
 namespace detail {
 
-inline constexpr int max_field_rank = 6;
-
 template <class View>
-concept HostView =
+concept FieldView =
     Kokkos::is_view<View>::value && View::rank >= 1 && View::rank <= max_field_rank &&
-    Kokkos::SpaceAccessibility<Kokkos::HostSpace, typename View::memory_space>::accessible != 0 &&
     std::is_trivially_copyable_v<typename View::value_type> && !std::is_const_v<typename View::value_type>;
 
-template <HostView View>
-const View& view_of(const View& view) {
-  return view;
-}
+/// Takes the wrappers off a field.
+template <class Field>
+struct Unwrap {};
 
-template <HostView View>
-const View& view_of(const ComponentsFirst<View>& field) {
-  return field.view;
-}
+template <FieldView Field>
+struct Unwrap<Field> {
+  using View = Field;
+  static constexpr bool components_first = false;
+  static constexpr bool bounded = false;
+  static const View& view(const Field& field) { return field; }
+};
+
+template <FieldView View>
+struct Unwrap<ComponentsFirst<View>> : Unwrap<View> {
+  static constexpr bool components_first = true;
+  static const View& view(const ComponentsFirst<View>& field) { return field.view; }
+};
+
+template <class Field, class Conditions>
+struct Unwrap<Bounded<Field, Conditions>> : Unwrap<Field> {
+  static constexpr bool bounded = true;
+  static const auto& view(const Bounded<Field, Conditions>& field) { return Unwrap<Field>::view(field.field); }
+};
 
 template <class Field>
-using ViewOf = std::remove_cvref_t<decltype(view_of(std::declval<const Field&>()))>;
+using ViewOf = typename Unwrap<std::remove_cvref_t<Field>>::View;
+
+template <class Field>
+const ViewOf<Field>& view_of(const Field& field) {
+  return Unwrap<Field>::view(field);
+}
 
 }  // namespace detail
 
-/// What a Halo exchanges: a writable View that the host can reach, in any layout, of up to six indices and of a type
-/// that can be copied as bytes; or `components_first` of one.
+/// What a Halo exchanges: a writable View in any memory space and layout, of up to six indices and of a type that can
+/// be copied as bytes; or `components_first` of one; or either `with_boundary`.
 template <class Field>
-concept HaloField = requires(const Field& field) { detail::view_of(field); };
+concept HaloField = requires { typename detail::ViewOf<Field>; };
+
+/// Several of one type, in a std::vector, std::array or std::span.
+template <class List>
+concept HaloFieldList = HaloField<typename List::value_type> && requires(const List& list) {
+  std::span<const typename List::value_type>(list.data(), list.size());
+};
+
+template <class Fields>
+concept HaloFields = HaloField<Fields> || HaloFieldList<Fields>;
 
 }  // namespace halocline

@@ -47,24 +47,39 @@ class Grid {
   [[nodiscard]] const Decomposition& decomposition() const { return decomposition_; }
   [[nodiscard]] const HaloShape& halo_shape() const { return shape_; }
 
-  /// This rank's cells, in global indices.
-  [[nodiscard]] Box block() const { return decomposition_.block_of(communicator_.rank()); }
+  /// The same blocks, for points that lie between the cells along these axes. Its fields have one more index along
+  /// each: that of a point which this rank shares with the next. The next owns it, and here it is a ghost.
+  [[nodiscard]] Grid staggered(const PerAxis<bool>& axes) const {
+    Grid grid = *this;
+    grid.shape_.staggered = axes;
+    return grid;
+  }
+  /// For the faces that are crossed along `axis`.
+  [[nodiscard]] Grid faces(int axis) const {
+    if (axis < 0 || axis >= Dim) throw InputError("the grid has no axis " + std::to_string(axis));
+    return staggered({axis == 0, axis == 1, axis == 2});
+  }
+  /// For the cells' corners.
+  [[nodiscard]] Grid nodes() const { return staggered(true); }
+
+  /// This rank's cells or points, in global indices.
+  [[nodiscard]] Box block() const { return owned_points(decomposition_, communicator_.rank(), shape_); }
   /// The cells that a field holds, in global indices. Its `lo` is the global index of local index 0.
   [[nodiscard]] Box padded_block() const {
     return halocline::padded_block(decomposition_, communicator_.rank(), shape_);
   }
 
-  /// A View of zeros for the block and its ghosts, first touched by the threads of `space`.
-  /// `Cell` is a scalar, or an array of them such as double[3].
-  template <class Cell, detail::ExecutionSpace ExecutionSpace = Kokkos::DefaultHostExecutionSpace>
-  [[nodiscard]] auto make_field(const std::string& label, const ExecutionSpace& space = {}) const {
+  /// A View of zeros for the block and its ghosts, in the memory of `space`: an execution space instance, whose threads
+  /// first touch it, or a memory space. `Cell` is a scalar, or an array of them such as double[3].
+  template <class Cell, detail::FieldSpace Space = Kokkos::DefaultHostExecutionSpace>
+  [[nodiscard]] auto make_field(const std::string& label, const Space& space = {}) const {
     return detail::make_field<Cell, Layout>(space, label, field_extents());
   }
 
   /// The same with a last index for `components`.
-  template <class Scalar, detail::ExecutionSpace ExecutionSpace = Kokkos::DefaultHostExecutionSpace>
+  template <class Scalar, detail::FieldSpace Space = Kokkos::DefaultHostExecutionSpace>
   [[nodiscard]] auto make_field(const std::string& label, std::integral auto components,
-                                const ExecutionSpace& space = {}) const {
+                                const Space& space = {}) const {
     return detail::make_field<Scalar, Layout>(space, label, field_extents(static_cast<Index>(components)));
   }
 
@@ -111,11 +126,16 @@ class Grid {
       using Policy = Kokkos::MDRangePolicy<ExecutionSpace, Kokkos::Rank<Dim, order, order>, Kokkos::IndexType<Index>>;
       typename Policy::point_type lo;
       typename Policy::point_type hi;
-      typename Policy::tile_type tile;  // whole rows, which vectorise
+      typename Policy::tile_type tile;
       for (int axis = 0; axis < Dim; ++axis) {
         lo[axis] = box.lo[axis];
         hi[axis] = box.hi[axis];
-        tile[axis] = axis == (left ? 0 : Dim - 1) ? std::max<Index>(box.extent(axis), 1) : 2;
+        const int pace = left ? axis : Dim - 1 - axis;  // 0 is the fastest
+        if constexpr (detail::HostExecution<ExecutionSpace>) {
+          tile[axis] = pace == 0 ? std::max<Index>(box.extent(axis), 1) : 2;  // whole rows, which vectorise
+        } else {  // 256 threads, whose neighbours read neighbouring elements. CUDA has at most 64 along a third axis.
+          tile[axis] = pace == Dim - 1 ? 1 : Dim == 2 ? 256 : pace == 0 ? 64 : 4;
+        }
       }
       return Policy(space, lo, hi, tile);
     }

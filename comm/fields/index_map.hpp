@@ -11,6 +11,7 @@
 #include <halocline/comm/communicator.hpp>
 #include <halocline/mpi_models/halo_geometry.hpp>
 
+#include "detail/index_tables.hpp"
 #include "detail/make_field.hpp"
 
 namespace halocline {
@@ -22,7 +23,9 @@ class IndexMap {
   /// Collective. Ids are any integers, in any order. A rank may need an id twice, or one that it owns. Time and memory
   /// grow with the rank's own lists: no rank holds a table of all ids.
   /// Throws InputError, on all ranks, if an id is owned twice, or is needed but not owned.
-  IndexMap(Communicator communicator, std::span<const Index> owned, std::span<const Index> needed);
+  IndexMap(Communicator communicator, std::span<const Index> owned, std::span<const Index> needed)
+      : communicator_(std::move(communicator)),
+        tables_(std::make_shared<detail::IndexTables>(communicator_, owned, needed)) {}
 
   template <std::ranges::input_range Ids>
     requires std::integral<std::ranges::range_value_t<Ids>> &&
@@ -33,26 +36,27 @@ class IndexMap {
 
   [[nodiscard]] const Communicator& communicator() const { return communicator_; }
 
-  [[nodiscard]] Index owned_count() const;
+  [[nodiscard]] Index owned_count() const { return tables_->owned_count; }
   /// The owned and the ghosts: a field's extent.
   [[nodiscard]] Index size() const { return std::ssize(ids()); }
   /// By local index.
-  [[nodiscard]] std::span<const Index> ids() const;
+  [[nodiscard]] std::span<const Index> ids() const { return {tables_->ids.data(), tables_->ids.size()}; }
   /// The lowest local index with this id, if there is one. Takes logarithmic time.
-  [[nodiscard]] std::optional<Index> find(Index id) const;
+  [[nodiscard]] std::optional<Index> find(Index id) const { return tables_->find(id); }
   /// By rising rank.
-  [[nodiscard]] const std::vector<IndexNeighbour>& neighbours() const;
+  [[nodiscard]] const std::vector<IndexNeighbour>& neighbours() const { return tables_->neighbours; }
 
-  /// A View of zeros for the owned and the ghosts. `Cell` is a scalar, or an array of them such as double[3].
+  /// A View of zeros for the owned and the ghosts, in the memory of `space`: an execution space instance, or a memory
+  /// space. `Cell` is a scalar, or an array of them such as double[3].
   template <class Cell, class Layout = Kokkos::LayoutRight,
-            detail::ExecutionSpace Space = Kokkos::DefaultHostExecutionSpace>
+            detail::FieldSpace Space = Kokkos::DefaultHostExecutionSpace>
   [[nodiscard]] auto make_field(const std::string& label, const Space& space = {}) const {
     return detail::make_field<Cell, Layout>(space, label, std::array{size()});
   }
 
   /// The same with a last index for `components`.
   template <class Scalar, class Layout = Kokkos::LayoutRight,
-            detail::ExecutionSpace Space = Kokkos::DefaultHostExecutionSpace>
+            detail::FieldSpace Space = Kokkos::DefaultHostExecutionSpace>
   [[nodiscard]] auto make_field(const std::string& label, std::integral auto components,
                                 const Space& space = {}) const {
     return detail::make_field<Scalar, Layout>(space, label, std::array{size(), static_cast<Index>(components)});
@@ -65,10 +69,8 @@ class IndexMap {
   }
 
  private:
-  struct Tables;
-
   Communicator communicator_;
-  std::shared_ptr<const Tables> tables_;
+  std::shared_ptr<const detail::IndexTables> tables_;
 };
 
 }  // namespace halocline

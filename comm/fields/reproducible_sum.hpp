@@ -9,7 +9,8 @@
 #include <halocline/mpi_models/box.hpp>
 #include <halocline/mpi_models/exact_sum.hpp>
 
-#include "detail/kokkos_versions.hpp"
+#include "detail/device_sum.hpp"
+#include "detail/executor_of.hpp"
 
 namespace halocline {
 
@@ -19,9 +20,6 @@ template <class Policy>
 inline constexpr std::size_t rank_of_policy = 1;
 template <class... Traits>
 inline constexpr std::size_t rank_of_policy<Kokkos::MDRangePolicy<Traits...>> = Kokkos::MDRangePolicy<Traits...>::rank;
-
-template <std::size_t Axis>
-using IndexAlong = Index;
 
 template <class Term, class Axes>
 struct AddTerm;
@@ -34,14 +32,18 @@ struct AddTerm<Term, std::index_sequence<Axes...>> {
 
 }  // namespace detail
 
-/// The sum of term(indices...) over every rank's `policy`, a RangePolicy or MDRangePolicy on the host. It is exact
+/// The sum of term(indices...) over every rank's `policy`, a RangePolicy or MDRangePolicy in any space. It is exact
 /// until one final rounding, so ranks, threads and tiles cannot change a bit. Collective.
 template <class Policy, class Term>
 [[nodiscard]] double reproducible_sum(const Communicator& communicator, const std::string& label, const Policy& policy,
                                       const Term& term) {
-  using Add = detail::AddTerm<Term, std::make_index_sequence<detail::rank_of_policy<Policy>>>;
+  using Axes = std::make_index_sequence<detail::rank_of_policy<Policy>>;
   ExactSum sum;
-  Kokkos::parallel_reduce(label, policy, Add{term}, sum);
+  if constexpr (detail::HostExecution<typename Policy::execution_space>) {
+    Kokkos::parallel_reduce(label, policy, detail::AddTerm<Term, Axes>{term}, sum);
+  } else {
+    sum = detail::sum_on_device<Axes>(label, policy, term);
+  }
   return communicator.sum(sum);
 }
 

@@ -8,7 +8,7 @@
 #include <halocline/comm/link_probe.hpp>
 
 #include "detail/probing.hpp"
-#include "fields/detail/region.hpp"
+#include "exchange/detail/copy_bytes.hpp"
 
 namespace halocline {
 namespace {
@@ -122,15 +122,14 @@ class Pair {
 
   /// The engine skips a channel without bytes, so one byte stands in for none.
   void connect(std::int64_t bytes) {
-    const detail::Region copy({.rank = 1, .element_bytes = 1, .stride_bytes = {1}}, 1,
-                              {.hi = {std::max<Index>(bytes, 1), 1, 1}});
-    const auto pack = [this, copy](std::span<std::byte> to) {
-      if (packs_) copy.pack({}, {.data = data_.data()}, to.data());
+    const auto pack = [this](std::span<std::byte> to) {
+      if (packs_) detail::copy_bytes(to.data(), data_.data(), std::ssize(to));
     };
-    const auto unpack = [this, copy](std::span<const std::byte> from) {
-      if (unpacks_) copy.unpack({}, {.data = data_.data()}, from.data());
+    const auto unpack = [this](std::span<const std::byte> from) {
+      if (unpacks_) detail::copy_bytes(data_.data(), from.data(), std::ssize(from));
     };
-    engine_.set_channels({{peer(), copy.bytes(), copy.bytes(), pack, unpack}});
+    const auto length = static_cast<std::size_t>(std::max<Index>(bytes, 1));
+    engine_.set_channels({{peer(), length, length, pack, unpack}});
   }
 
   detail::mpi::Comm comm_;

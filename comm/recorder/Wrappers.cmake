@@ -4,7 +4,7 @@ function(halocline_write_wrappers output)
   set(here "${CMAKE_CURRENT_FUNCTION_LIST_DIR}")
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${here}/calls.txt")
   list(TRANSFORM MPI_C_INCLUDE_DIRS PREPEND -I OUTPUT_VARIABLE includes)
-  execute_process(COMMAND "${CMAKE_CXX_COMPILER}" ${includes} -DOMPI_SKIP_MPICXX -DMPICH_SKIP_MPICXX -x c++ -E -P
+  execute_process(COMMAND "${CMAKE_CXX_COMPILER}" ${includes} -DOMPI_SKIP_MPICXX -DMPICH_SKIP_MPICXX -x c++ -E -P -w
                           "${here}/all_of_mpi.hpp"
                   OUTPUT_VARIABLE header COMMAND_ERROR_IS_FATAL ANY)
   set(prototype "int[ \t\n]+((P?MPIX?_)([A-Z][a-z_0-9]*))[ \t\n]*\\(([^()]*)\\)")

@@ -7,11 +7,8 @@
 #include <halocline/comm/hardware.hpp>
 #include <halocline/mpi_models/error.hpp>
 
+#include "backend/detail/kokkos.hpp"
 #include "detail/hardware_map.hpp"
-
-#ifdef _OPENMP
-#include <omp.h>
-#endif
 
 namespace halocline {
 namespace detail {
@@ -57,19 +54,6 @@ std::string info(hwloc_obj_t object, const char* name) {
 const HardwareMap& own_map() {
   static const HardwareMap map;
   return map;
-}
-
-/// Those of all its places; none unless it pins threads.
-std::vector<int> openmp_processors() {
-  std::vector<int> processors;
-#ifdef _OPENMP
-  for (int place = 0; place < omp_get_num_places(); ++place) {
-    const std::size_t known = processors.size();
-    processors.resize(known + omp_get_place_num_procs(place));
-    omp_get_place_proc_ids(place, processors.data() + known);
-  }
-#endif
-  return processors;
 }
 
 }  // namespace
@@ -121,7 +105,7 @@ Hardware HardwareMap::describe(const std::string& processors) const {
 }
 
 std::vector<int> usable_cores() {
-  const std::vector<int> places = openmp_processors();
+  const std::vector<int> places = kokkos::pinned_processors();
   if (places.empty()) return local_hardware().bound_cores;
   return own_map().describe(joined(places, ",")).bound_cores;
 }
@@ -129,7 +113,7 @@ std::vector<int> usable_cores() {
 }  // namespace detail
 
 void undo_openmp_pinning() {
-  const std::vector<int> processors = detail::openmp_processors();
+  const std::vector<int> processors = detail::kokkos::pinned_processors();
   if (!processors.empty()) detail::HardwareMap().bind_thread(processors);
 }
 

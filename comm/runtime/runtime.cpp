@@ -1,39 +1,33 @@
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <exception>
-
-#include <Kokkos_Core.hpp>
+#include <string>
 
 #include <halocline/base/refusal.hpp>
 #include <halocline/comm/codec.hpp>
 #include <halocline/comm/hardware.hpp>
 #include <halocline/comm/runtime.hpp>
 
+#include "backend/detail/kokkos.hpp"
 #include "detail/communicator_state.hpp"
 #include "detail/failure.hpp"
 #include "detail/hardware_map.hpp"
 #include "event_log/detail/log.hpp"
-
-#ifdef KOKKOS_ENABLE_OPENMP
-#include <omp.h>
-#endif
 
 namespace halocline {
 namespace {
 
 /// OpenMP's default is every processor that the rank may use, which oversubscribes unless each rank has its own.
 /// Collective over the ranks that share a host.
-int fair_share_of_cores([[maybe_unused]] const detail::mpi::Comm& host) {
-#ifdef KOKKOS_ENABLE_OPENMP
+int fair_share_of_cores(const detail::mpi::Comm& host) {
   std::string own;
   Codec<std::vector<int>>::write(detail::usable_cores(), own);
   std::vector<Binding> ranks;
   for (std::string_view theirs : host.all_gather(own))
     ranks.push_back({.cores = Codec<std::vector<int>>::read(theirs)});
-  return std::min(fair_threads(ranks[host.rank()], ranks, local_hardware().allowed_cores), omp_get_max_threads());
-#else
-  return 1;
-#endif
+  return std::min(fair_threads(ranks[host.rank()], ranks, local_hardware().allowed_cores),
+                  detail::kokkos::default_threads());
 }
 
 std::vector<std::string> take_kokkos_arguments(int& argc, char** argv) {
@@ -51,6 +45,21 @@ std::vector<std::string> take_kokkos_arguments(int& argc, char** argv) {
   return taken;
 }
 
+/// Collective. Gives this rank a GPU by its place on the host, unless the user has said which. Kokkos would go by a
+/// launcher's variables, where it knows them, and otherwise put all ranks on the first.
+void choose_device(const detail::mpi::Comm& all, const detail::mpi::Comm& host, std::vector<std::string>& arguments) {
+  const auto names_device = [](const std::string& argument) { return argument.find("device") != std::string::npos; };
+  const auto is_set = [](const char* variable) { return std::getenv(variable) != nullptr; };
+  constexpr std::array variables{"KOKKOS_DEVICE_ID", "KOKKOS_NUM_DEVICES", "KOKKOS_RAND_DEVICES",
+                                 "KOKKOS_MAP_DEVICE_ID_BY", "KOKKOS_VISIBLE_DEVICES"};
+  const auto devices = static_cast<int>(visible_gpus().size());
+  const int without = all.least(devices > 0 ? all.size() : all.rank());
+  refuse_if(without < all.size(),
+            "this is a CUDA build, which needs a GPU, and rank {} finds none; see what nvidia-smi says there", without);
+  if (std::ranges::any_of(arguments, names_device) || std::ranges::any_of(variables, is_set)) return;
+  arguments.push_back("--kokkos-device-id=" + std::to_string(device_for(host.rank(), host.size(), devices)));
+}
+
 void start_kokkos(std::vector<std::string> arguments, int threads, int default_threads) {
   const auto names_threads = [](const std::string& argument) { return argument.find("threads=") != std::string::npos; };
   const bool user_chose = std::getenv("OMP_NUM_THREADS") != nullptr || std::getenv("KOKKOS_NUM_THREADS") != nullptr ||
@@ -59,16 +68,8 @@ void start_kokkos(std::vector<std::string> arguments, int threads, int default_t
   if (threads > 0) {
     std::erase_if(arguments, names_threads);
     unsetenv("KOKKOS_NUM_THREADS");  // Kokkos 3 aborts if it disagrees with the flag
-    arguments.push_back((KOKKOS_VERSION < 30700 ? "--kokkos-threads=" : "--kokkos-num-threads=") +
-                        std::to_string(threads));
   }
-  // Kokkos warns about bindings on every rank's standard output; check_bindings says more, and once.
-  arguments.insert(arguments.begin(), {"halocline", "--kokkos-disable-warnings"});
-
-  std::vector<char*> pointers(arguments.size() + 1);
-  std::ranges::transform(arguments, pointers.begin(), [](std::string& argument) { return argument.data(); });
-  int count = static_cast<int>(arguments.size());
-  Kokkos::initialize(count, pointers.data());
+  detail::kokkos::start(std::move(arguments), threads);
 }
 
 }  // namespace
@@ -80,13 +81,16 @@ Runtime::Runtime(int& argc, char**& argv, const RuntimeOptions& options)
     detail::end_job_on_uncaught_exceptions(all.size() > 1 ? all.rank() : launched_rank(), all.size());
     detail::refuse_copies(all.size());
     // The virtual cluster's nodes each believe that they have the host to themselves.
-    const int fair_share = fair_share_of_cores(detail::tracing::pretend_nodes().empty() ? all.split_shared() : all);
+    const auto host = detail::tracing::pretend_nodes().empty() ? all.split_shared() : all;
+    const int fair_share = fair_share_of_cores(host);
     const bool threads_denied = started_mpi_ && !detail::mpi::thread_support().other_threads;
-    if (!Kokkos::is_initialized()) {
-      start_kokkos(take_kokkos_arguments(argc, argv), options.threads, threads_denied ? 1 : fair_share);
+    if (!detail::kokkos::running()) {
+      std::vector<std::string> arguments = take_kokkos_arguments(argc, argv);
+      if (detail::kokkos::needs_gpu()) choose_device(all, host, arguments);
+      start_kokkos(std::move(arguments), options.threads, threads_denied ? 1 : fair_share);
       started_kokkos_ = true;
     }
-    const int threads = Kokkos::DefaultHostExecutionSpace().concurrency();
+    const int threads = detail::kokkos::threads();
     const Communicator world = detail::survey(all, threads);
     world.agree([&] {
       if (!threads_denied || threads == 1) return;
@@ -110,13 +114,15 @@ Runtime::~Runtime() {
 
 void Runtime::end() {
   world_.reset();
-  if (started_kokkos_) Kokkos::finalize();
+  if (started_kokkos_) detail::kokkos::finish();
   if (started_mpi_ && std::uncaught_exceptions() <= exceptions_) detail::mpi::finish();
 }
 
 void Runtime::abort(int status) { detail::mpi::abort_job(status); }
 
 void Runtime::fail(std::string_view cause, int status) { detail::end_job(cause, status); }
+
+std::vector<std::string> visible_gpus() { return detail::kokkos::gpus(); }
 
 bool built_with_mpi() { return detail::mpi::available(); }
 

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include <halocline/comm/communicator.hpp>
 
@@ -18,6 +19,8 @@ struct RuntimeOptions {
 ///
 /// Throws InputError under the launcher of another MPI, which would start many jobs of one rank, and if more threads
 /// are asked for than MPI allows.
+///
+/// In a CUDA build each rank takes a GPU by its place on the node, unless Kokkos's own settings name one.
 ///
 /// Arguments that begin with --kokkos- go to Kokkos and are removed. If an exception unwinds through the guard, MPI is
 /// not finalized: that would wait for ranks that may never come, whereas now the launcher ends the job.
@@ -53,6 +56,9 @@ bool built_with_mpi();
 
 /// The name and version of the MPI library, or "no MPI". Needs no Runtime.
 std::string mpi_library_name();
+
+/// The addresses on their bus of the GPUs that this process can use; none in a build for the host.
+std::vector<std::string> visible_gpus();
 
 /// How many ranks the launcher says that it started; 1 without a launcher. Needs no Runtime.
 int launched_ranks();

@@ -1,9 +1,9 @@
-#include <Kokkos_Core.hpp>
 #include <fmt/format.h>
 
 #include <halocline/base/temporary.hpp>
 #include <halocline/comm/trace.hpp>
 
+#include "backend/detail/kokkos.hpp"
 #include "detail/communicator_state.hpp"
 #include "detail/tracing.hpp"
 
@@ -37,25 +37,15 @@ namespace {
 
 using detail::tracing::Activity;
 using detail::tracing::Tracer;
-namespace tools = Kokkos::Tools::Experimental;
 
-template <Activity activity, class... Unused>
-void on_enter(const char* label, Unused...) {
+template <Activity activity>
+void on_enter(const char* label) {
   if (Tracer* const tracer = Tracer::current()) tracer->log.enter(activity, label);
 }
 
-template <Activity activity, class... Unused>
-void on_leave(Unused...) {
+template <Activity activity>
+void on_leave() {
   if (Tracer* const tracer = Tracer::current()) tracer->log.leave(activity);
-}
-
-tools::EventSet kokkos_hooks() {
-  tools::EventSet hooks{};
-  hooks.begin_parallel_for = hooks.begin_parallel_reduce = hooks.begin_parallel_scan = on_enter<Activity::kernel>;
-  hooks.end_parallel_for = hooks.end_parallel_reduce = hooks.end_parallel_scan = on_leave<Activity::kernel>;
-  hooks.push_region = on_enter<Activity::region>;
-  hooks.pop_region = on_leave<Activity::region>;
-  return hooks;
 }
 
 }  // namespace
@@ -76,7 +66,8 @@ class Trace::Recording {
     communicator.agree([&] { open(); });
     summary_.alignments[0] = align();
     communicator.barrier();
-    tools::set_callbacks(kokkos_hooks());
+    hooks_ = detail::kokkos::install({on_enter<Activity::kernel>, on_leave<Activity::kernel>,
+                                      on_enter<Activity::region>, on_leave<Activity::region>});
     tracer_->log.enter(Activity::run, "run");
     Tracer::running = &*tracer_;
   }
@@ -119,13 +110,13 @@ class Trace::Recording {
   void stop() {
     if (Tracer::running != &*tracer_) return;
     Tracer::running = nullptr;
-    tools::set_callbacks(other_tool_);
+    hooks_.reset();
   }
 
   Communicator communicator_;
   detail::mpi::Comm comm_;
   std::filesystem::path folder_;
-  tools::EventSet other_tool_ = tools::get_callbacks();
+  std::shared_ptr<void> hooks_;
   detail::tracing::Summary summary_;
   std::optional<Temporary> part_;
   std::optional<Tracer> tracer_;

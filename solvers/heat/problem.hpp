@@ -18,6 +18,7 @@ struct Problem {
   bool phased = false;
   std::optional<int> depth;  ///< Steps between exchanges; empty for auto.
   Transport transport = Transport::automatic;
+  bool on_device = false;  ///< Its costs are a PortableSolver's on a GPU.
 
   [[nodiscard]] int dimensions() const { return static_cast<int>(extents.size()); }
   [[nodiscard]] Decomposition decompose(const Placement& placement) const {

@@ -46,14 +46,8 @@ Solver<Dim>::Solver(const AnySpace& space, const Communicator& world, const Prob
       grid_(world, decomposition, halo_shape(tuning.depth)),
       now_(allocate(space, grid_)),
       next_(allocate(space, grid_)),
-      halo_(with_space(space, [&](auto own) {
-        return Halo(own, grid_, now_,
-                    {.transport = tuning.transport,
-                     .order = halo_order(problem),
-                     .machine = tuning.machine != nullptr ? std::optional(*tuning.machine) : std::nullopt});
-      })) {
-  refuse_if(!(problem.rate >= 0 && problem.rate <= 0.5 / Dim),
-            "a rate of {} is unstable: in {}D it must be from 0 to 1/{}", problem.rate, Dim, 2 * Dim);
+      halo_(with_space(space, [&](auto own) { return Halo(own, grid_, now_, halo_options(problem, tuning)); })) {
+  check_rate(problem.rate, Dim);
   with_space(space, [&]<class Space>(const Space& own) {
     kernel_ = [own, diffusion = Diffusion<Space, Dim>(own, problem.rate)](const auto&... arguments) {
       diffusion.advance(own, arguments...);
@@ -63,26 +57,8 @@ Solver<Dim>::Solver(const AnySpace& space, const Communicator& world, const Prob
 
 template <int Dim>
 void Solver<Dim>::take_steps(Index steps) {
-  refuse_if(steps < 0, "heat cannot take {} steps", steps);
-  problem_.steps = steps;
-  for (const Round& round : plan_rounds(problem_, grid_.decomposition(), grid_.communicator().rank(), depth_)) {
-    for (Index i = 0; i < round.count && !round.stages.empty(); ++i) {
-      auto exchange = halo_.start(now_);
-      advance(round.interior, [&exchange] { exchange.progress(); });
-      exchange.finish();
-      for (const DiffusionPass& pass : round.boundary) advance(pass);
-      std::swap(now_, next_);
-      for (const DiffusionPass& stage : std::span(round.stages).subspan(1)) {
-        advance(stage);
-        std::swap(now_, next_);
-      }
-    }
-  }
-}
-
-template <int Dim>
-void Solver<Dim>::advance(const DiffusionPass& pass, const Poll& poll) const {
-  kernel_({relative_to(pass.box, origin_), relative_to(pass.domain, origin_), pass.steps}, now_, next_, poll);
+  take_rounds(problem_, steps, grid_, depth_, halo_, now_, next_,
+              [&](const DiffusionPass& pass, const Poll& poll) { kernel_(pass, now_, next_, poll); });
 }
 
 template <int Dim>

@@ -27,7 +27,6 @@ class Solver {
 
  private:
   using Poll = std::function<void()>;
-  void advance(const DiffusionPass& pass, const Poll& poll = {}) const;
 
   Problem problem_;
   int depth_;

@@ -221,6 +221,7 @@ std::string Routes::compare_sizes(std::vector<Peer*>& changed) const {
         fmt::format("rank {} sends {} bytes to rank {} and expects {}, but that rank expects {} and sends {}",
                     comm_.rank(), peer.send_bytes, peer.rank, peer.receive_bytes, theirs[i][1], theirs[i][0]);
     peer.send_bytes = peer.receive_bytes = 0;
+    peer.load = {};
   }
   std::erase(changed, nullptr);
   return disagreement;

@@ -3,17 +3,34 @@
 #include <span>
 #include <vector>
 
-#include "field_ref.hpp"
+#include <halocline/comm/communicator.hpp>
+#include <halocline/mpi_models/decomposition.hpp>
+
+#include "field_layout.hpp"
 
 namespace halocline::detail {
 
-/// Collective. Throws InputError, on all ranks, unless each field has `extents` cells and all ranks have the same kinds
-/// of field. An `idle` rank has no cells, so any extents do.
-/// Returns the layouts with one order of packing for all ranks.
-std::vector<FieldLayout> agree_on_fields(const Communicator& communicator, std::span<const FieldRef> fields,
-                                         std::span<const Index> extents, bool idle);
+/// What a rank's fields should have.
+struct ExpectedCells {
+  std::span<const Index> extents;
+  bool idle = false;         ///< The rank has no cells, so any extents do.
+  bool may_stagger = false;  ///< One more along any axis does too, if all ranks have it.
+};
 
-/// Throws Error, saying how `fields` differ from those `planned`.
-[[noreturn]] void refuse_fields(std::span<const FieldRef> planned, std::span<const FieldRef> fields);
+struct AgreedField {
+  FieldLayout layout;
+  // The same on all ranks:
+  PerAxis<bool> staggered;
+  bool first_axis_fastest = false;  ///< In a message.
+};
+
+/// Collective. Throws InputError, on all ranks, unless each field is as expected and all ranks have the same kinds of
+/// field.
+std::vector<AgreedField> agree_on_fields(const Communicator& communicator, std::span<const FieldRef> fields,
+                                         const ExpectedCells& expected);
+
+// These throw Error, for the field with this `number` among those of a step.
+[[noreturn]] void refuse_layout(std::span<const FieldLayout> planned, const FieldLayout& given, std::size_t number);
+[[noreturn]] void refuse_count(const FieldLayout& given, int planned, std::size_t number);
 
 }  // namespace halocline::detail

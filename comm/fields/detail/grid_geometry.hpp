@@ -20,4 +20,7 @@ Decomposition gather_blocks(const Communicator& communicator, std::span<const In
 void check_grid(const Communicator& communicator, const Decomposition& decomposition, const HaloShape& shape,
                 int dimensions);
 
+/// Before it is first touched.
+void ask_for_huge_pages(void* memory, std::size_t bytes);
+
 }  // namespace halocline::detail

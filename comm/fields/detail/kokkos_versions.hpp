@@ -12,6 +12,15 @@ namespace halocline {
 
 namespace detail {
 
+/// Host memory that a device copies to and from by itself.
+#if KOKKOS_VERSION >= 40000 && defined(KOKKOS_HAS_SHARED_HOST_PINNED_SPACE)
+using PinnedSpace = Kokkos::SharedHostPinnedSpace;
+#elif defined(KOKKOS_ENABLE_CUDA)
+using PinnedSpace = Kokkos::CudaHostPinnedSpace;
+#else
+using PinnedSpace = Kokkos::HostSpace;
+#endif
+
 template <class Space>
 void fence(const Space& space, [[maybe_unused]] const std::string& label) {
 #if KOKKOS_VERSION < 30500

@@ -9,6 +9,7 @@
 #include <halocline/comm/runtime.hpp>
 
 #include "communicator_state.hpp"
+#include "launcher_path.hpp"
 #include "mpi.hpp"
 
 namespace halocline {
@@ -55,7 +56,7 @@ void refuse_copies(int ranks) {
       "{} started {} processes ({} says so), but to this build's MPI, {}, each is a job of its own, and they "
       "would write over each other. Use that MPI's launcher, which was {} when this was built, or give srun "
       "an --mpi that it supports. For separate jobs, unset {}",
-      own_launcher().name, copies, own_launcher().ranks, mpi::library_name(), HALOCLINE_MPIEXEC, own_launcher().ranks);
+      own_launcher().name, copies, own_launcher().ranks, mpi::library_name(), launcher_path, own_launcher().ranks);
 }
 
 void check_thread_support(int threads, bool speaks) {

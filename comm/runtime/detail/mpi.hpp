@@ -34,6 +34,8 @@ bool running();
 void finish();
 [[noreturn]] void abort_job(int status);
 std::string library_name();
+/// Whether MPI says that its buffers may be in the memory of the execution space that Kokkos calls so.
+bool takes_memory_of(const std::string& space_name);
 
 /// MPI counts in int, so messages longer than this go in pieces.
 inline constexpr std::size_t max_piece_bytes = std::size_t{1} << 30;

@@ -4,6 +4,7 @@
 #include <numeric>
 #include <thread>
 
+#include <dlfcn.h>
 #include <fmt/format.h>
 
 #include <halocline/base/text.hpp>
@@ -74,6 +75,12 @@ ThreadSupport thread_support() {
   check(MPI_Query_thread(&level), "MPI_Query_thread");
   check(MPI_Is_thread_main(&is_main), "MPI_Is_thread_main");
   return {.other_threads = level >= MPI_THREAD_FUNNELED, .this_thread = is_main != 0 || level >= MPI_THREAD_SERIALIZED};
+}
+
+/// Open MPI and MPICH answer through functions such as MPIX_Query_cuda_support, which other builds lack.
+bool takes_memory_of(const std::string& space_name) {
+  void* const query = dlsym(RTLD_DEFAULT, fmt::format("MPIX_Query_{}_support", lower_case(space_name)).c_str());
+  return query != nullptr && reinterpret_cast<int (*)()>(query)() != 0;
 }
 
 bool running() {

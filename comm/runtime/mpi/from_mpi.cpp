@@ -1,8 +1,9 @@
-#include <Kokkos_Core.hpp>
+#include <numeric>
 
 #include <halocline/comm/from_mpi.hpp>
 #include <halocline/comm/runtime.hpp>
 
+#include "backend/detail/kokkos.hpp"
 #include "handle.hpp"
 #include "runtime/detail/communicator_state.hpp"
 
@@ -11,9 +12,9 @@ namespace halocline {
 Communicator from_mpi(MPI_Comm comm) {
   namespace mpi = detail::mpi;
   if (!mpi::running()) throw Error("from_mpi must be called between MPI_Init and MPI_Finalize");
-  if (!Kokkos::is_initialized()) throw Error("from_mpi must be called after Kokkos::initialize");
+  if (!detail::kokkos::running()) throw Error("from_mpi must be called after Kokkos::initialize");
   if (comm == MPI_COMM_NULL) throw InputError("from_mpi was given MPI_COMM_NULL");
-  const int threads = Kokkos::DefaultHostExecutionSpace().concurrency();
+  const int threads = detail::kokkos::threads();
   detail::check_thread_support(threads, launched_rank() == 0);
   int inter = 0;
   mpi::check(MPI_Comm_test_inter(comm, &inter), "MPI_Comm_test_inter");

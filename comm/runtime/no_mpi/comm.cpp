@@ -39,6 +39,7 @@ bool available() { return false; }
 
 bool start(int& /*argc*/, char**& /*argv*/) { return true; }
 ThreadSupport thread_support() { return {}; }
+bool takes_memory_of(const std::string& /*space_name*/) { return false; }
 bool running() { return true; }
 void finish() {}
 

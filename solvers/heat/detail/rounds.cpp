@@ -1,5 +1,6 @@
 #include "rounds.hpp"
 
+#include <halocline/base/refusal.hpp>
 #include <halocline/solvers/heat/costs.hpp>
 
 namespace halocline::heat {
@@ -12,7 +13,7 @@ Round plan_round(const Problem& problem, const Decomposition& decomposition, int
   if (block.empty()) return round;
   const Box domain = padded_block(decomposition, rank, halo_shape(depth));
 
-  const Index stages = divide_up(steps, max_pass_steps(problem.dimensions()));
+  const Index stages = divide_up(steps, problem.on_device ? 1 : max_pass_steps(problem.dimensions()));
   for (Index stage = 0; stage < stages; ++stage) {
     const Index done = even_cut(steps, stages, stage + 1);
     round.stages.push_back({.box = grow(block, steps - done, domain),
@@ -33,6 +34,11 @@ double bytes_for(const Box& owned, double padded_cells) {
 }
 
 }  // namespace
+
+void check_rate(double rate, int dimensions) {
+  refuse_if(!(rate >= 0 && rate <= 0.5 / dimensions), "a rate of {} is unstable: in {}D it must be from 0 to 1/{}",
+            rate, dimensions, 2 * dimensions);
+}
 
 std::vector<Round> plan_rounds(const Problem& problem, const Decomposition& decomposition, int rank, int depth) {
   std::vector<Round> rounds;

@@ -1,0 +1,82 @@
+#pragma once
+
+// Boundary conditions: what an exchange puts into the ghosts beyond an edge that does not wrap.
+
+#include <array>
+#include <string>
+#include <type_traits>
+
+#include <Kokkos_Core.hpp>
+
+#include <halocline/comm/condition.hpp>
+#include <halocline/comm/field.hpp>
+#include <halocline/mpi_models/error.hpp>
+
+namespace halocline {
+
+/// What a Boundary's functor is told of one element beyond a wall.
+template <class Scalar>
+struct Ghost {
+  int axis;
+  Side side;
+  Kokkos::Array<Index, max_dimensions> index;  ///< Global, and wrapped into the grid along periodic axes.
+  int component;                               ///< Several indices of components count as one, the last fastest.
+  Index layer;                                 ///< 1 next to the grid.
+  Scalar edge;                                 ///< At the outermost point in its line.
+  Scalar mirrored;  ///< At its mirror image, or at the farthest point of a grid that is too thin to have that.
+};
+
+namespace detail {
+struct NoFunctor {};
+}  // namespace detail
+
+/// A field's condition at each wall. Sides that wrap round have no wall.
+template <class Functor = detail::NoFunctor>
+class Boundary {
+ public:
+  explicit Boundary(const Condition& everywhere = {})
+    requires std::is_same_v<Functor, detail::NoFunctor>
+  {
+    fill(everywhere);
+  }
+
+  /// Every ghost is functor(const Ghost<Scalar>&). That runs where the field lies, on several threads at once.
+  explicit Boundary(const Functor& everywhere) : functor_(everywhere) { fill(Condition::functor()); }
+
+  Boundary& set(int axis, Side side, const Condition& condition) {
+    if (axis < 0 || axis >= max_dimensions) throw InputError("a boundary has no axis " + std::to_string(axis));
+    conditions_[axis][static_cast<int>(side)] = condition;
+    return *this;
+  }
+
+  /// On both sides.
+  Boundary& set(int axis, const Condition& condition) {
+    return set(axis, Side::lower, condition).set(axis, Side::upper, condition);
+  }
+
+  [[nodiscard]] const Condition& at(int axis, Side side) const { return conditions_[axis][static_cast<int>(side)]; }
+  [[nodiscard]] const Functor& functor() const { return functor_; }
+
+ private:
+  void fill(const Condition& condition) { conditions_.fill({condition, condition}); }
+
+  std::array<std::array<Condition, 2>, max_dimensions> conditions_;
+  Functor functor_;
+};
+
+Boundary(const Condition&) -> Boundary<>;
+
+/// To give to a Halo in place of the field.
+template <HaloField Field, class Functor>
+  requires(!detail::Unwrap<Field>::bounded)
+Bounded<Field, Boundary<Functor>> with_boundary(const Field& field, const Boundary<Functor>& boundary) {
+  return {field, boundary};
+}
+
+/// With one condition at every wall.
+template <HaloField Field>
+auto with_boundary(const Field& field, const Condition& everywhere) {
+  return with_boundary(field, Boundary(everywhere));
+}
+
+}  // namespace halocline

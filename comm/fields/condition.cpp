@@ -1,0 +1,46 @@
+#include <algorithm>
+#include <span>
+
+#include <halocline/base/refusal.hpp>
+#include <halocline/comm/condition.hpp>
+
+namespace halocline {
+
+Condition Condition::with(Kind kind, std::initializer_list<double> numbers) {
+  Condition condition{kind, static_cast<int>(numbers.size())};
+  refuse_if(condition.count < 1 || condition.count > max_numbers,
+            "a boundary condition takes 1 to {} numbers, not {}; for more components use a functor", max_numbers,
+            condition.count);
+  std::ranges::copy(numbers, condition.numbers.data());
+  return condition;
+}
+
+namespace detail {
+
+WallReads reads_of(const Condition& condition, const WallAbilities& abilities) {
+  using Kind = Condition::Kind;
+  refuse_if(condition.count > 1 && condition.count != abilities.components,
+            "a boundary condition has {} numbers, for a field of {} component(s)", condition.count,
+            abilities.components);
+  const auto not_one = [](double sign) { return sign != 1; };
+  const bool scales = std::ranges::any_of(std::span(condition.numbers.data(), condition.count), not_one);
+  switch (condition.kind) {
+    case Kind::none:
+      return WallReads::no_condition;
+    case Kind::value:
+      refuse_if(!abilities.numbers, "a boundary value needs a scalar type that is a number; use a functor");
+      return WallReads::edge;
+    case Kind::zero_gradient:
+      return WallReads::edge;
+    case Kind::mirror:
+      refuse_if(scales && !abilities.numbers, "a mirror's sign needs a scalar type that is a number; use a functor");
+      return WallReads::mirrored;
+    case Kind::functor:
+      refuse_if(!abilities.functor, "a boundary condition calls for a functor, but its Boundary was made without one");
+      break;
+  }
+  return WallReads::inside;
+}
+
+}  // namespace detail
+}  // namespace halocline
