@@ -35,7 +35,7 @@ halocline_drivers_box(workloads USES drivers/report drivers/launch mpi_models/ad
 halocline_add_workloads(heat products mlfit rlnc farm balance pattern app recording)
 
 halocline_drivers_box(study USES drivers/workloads mpi_models/logs)
-halocline_drivers_box(cli USES drivers/study comm/probe kernels/copy HEADERS_OF CLI11::CLI11 WITHOUT main.cpp)
+halocline_drivers_box(cli USES drivers/study comm/fields comm/probe kernels/copy HEADERS_OF CLI11::CLI11 WITHOUT main.cpp)
 
 # These mostly wait for others, and build a quarter sooner so.
 foreach(folder IN ITEMS launch study cli)
@@ -60,7 +60,7 @@ function(halocline_add_program name backend)
   install(TARGETS ${name} DESTINATION bin)
 endfunction()
 
-foreach(backend IN LISTS halocline_backends)
+foreach(backend IN LISTS halocline_backends halocline_gpu_backend)
   halocline_add_program(halocline-${backend} ${backend})
 endforeach()
 list(GET halocline_backends -1 best)

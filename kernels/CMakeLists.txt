@@ -20,11 +20,11 @@ halocline_box(product PATH halocline/kernels/product USES kernels/block
 halocline_box(perceptron PATH halocline/kernels/perceptron USES kernels/common
   NEEDS Random123 HEADERS_OF Random123::Random123)
 
-# A shape is one file, and no other names it.
+# A shape is one file, and no other names it. It is not const, or Clang would copy it to a GPU, which lacks its code.
 file(GLOB shapes CONFIGURE_DEPENDS likelihood/shapes/*.cpp)
 foreach(source IN LISTS shapes)
   cmake_path(GET source STEM name)
-  string(APPEND shape_declarations "extern const Shape ${name};\n")
+  string(APPEND shape_declarations "extern Shape ${name};\n")
   string(APPEND shape_addresses "&shapes::${name}, ")
 endforeach()
 configure_file(likelihood/all_shapes.cpp.in all_shapes.cpp @ONLY)

@@ -69,7 +69,8 @@ class AdviseCommand final : public Command {
 
     std::vector<std::string> limits;
     if (allowance().cores_per_node == Allowance::any)
-      limits.emplace_back("no limit on a node's cores, which the file does not give; see --cores-per-node");
+      limits.push_back(fmt::format("no limit on a node's {}, which the file does not give; see --cores-per-node",
+                                   workload_->uses_gpu() ? "GPUs" : "cores"));
     if (allowance().memory_bytes_per_node == 0)
       limits.emplace_back("no limit on a node's memory, which the file does not give; see --memory-per-node");
     Json layouts = Json::array();
@@ -121,7 +122,9 @@ class AdviseCommand final : public Command {
     const auto or_any = [](std::int64_t limit) { return limit > 0 ? static_cast<int>(limit) : Allowance::any; };
     return {.cores = static_cast<int>(cores_),
             .max_nodes = or_any(max_nodes_),
-            .cores_per_node = or_any(cores_per_node_ > 0 ? cores_per_node_ : machine_.cores_per_node),
+            .cores_per_node = or_any(cores_per_node_ > 0     ? cores_per_node_
+                                     : workload_->uses_gpu() ? machine_.gpus_per_node
+                                                             : machine_.cores_per_node),
             .max_threads = workload_->threaded() ? Allowance::any : 1,
             .memory_bytes_per_node = memory_gibibytes_ ? *memory_gibibytes_ * 0x1p30 : machine_.memory_bytes_per_node,
             .ranks = seatable_ != nullptr ? seatable_->ranks() : Allowance::any};
@@ -132,7 +135,8 @@ class AdviseCommand final : public Command {
     launcher.cores = machine_.cores_per_node;
     const Invocation prefix = launcher.prefix(layout);
     if (const auto* const foreign = workload_->as<Foreign>()) return prefix.str() + ' ' + foreign->program();
-    const Invocation run = prefix.with({"halocline", "run", workload_->name()}).with(arguments_for(given_.given()));
+    const char* const program = workload_->uses_gpu() ? "halocline-cuda" : "halocline";
+    const Invocation run = prefix.with({program, "run", workload_->name()}).with(arguments_for(given_.given()));
     // `run` needs all of its costs from the file.
     const bool file_suffices = !options_.work_seconds && !options_.homogeneous && !input_.borrows();
     return (file_suffices ? run.with({"--machine", input_.path()}) : run).str();

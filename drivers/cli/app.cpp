@@ -94,7 +94,7 @@ int run_app(int argc, char** argv, Backend backend) {
   const int start_status = guarded(nullptr, launched_rank() == 0, [&] {
     if (parallel) line.command()->prepare();
     keep_a_lone_process_out_of_shared_memory();
-    const Runtime runtime(argc, argv, {.threads = parallel && backend == Backend::openmp ? 0 : 1});
+    const Runtime runtime(argc, argv, {.threads = parallel && on_host(backend) == Backend::openmp ? 0 : 1});
     const Communicator& world = runtime.world();
     status = guarded(&world, world.rank() == 0, [&] {
       if (parallel) return run_together(line, backend, world);

@@ -2,11 +2,16 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include <halocline/base/statistics.hpp>
+#include <halocline/base/text.hpp>
 #include <halocline/comm/hardware.hpp>
+#include <halocline/comm/runtime.hpp>
 #include <halocline/kernels/scaled_copy.hpp>
+#include <halocline/mpi_models/device_work.hpp>
 
+#include "cli/copies_on_device.hpp"
 #include "workloads/execution.hpp"
 #include "workloads/workload.hpp"
 
@@ -20,6 +25,7 @@ constexpr int max_rounds = 99;
 struct Crew {
   int busy_cores = 0;
   Communicator ranks;
+  double overhead_seconds = 0;                                          // of each run, which a prediction adds itself
   std::vector<Calibration> calibrations;                                // none on the ranks that rest
   std::map<std::pair<std::string, double>, std::vector<double>> costs;  // by kind and working set
 };
@@ -57,8 +63,9 @@ bool has_level(const Machine& machine, std::string_view name, int busy_cores) {
   bool found = false;
   for (const auto& [kind, samples] : machine.compute) {
     if (kind.substr(0, kind.find('/')) != name) continue;
+    const bool by_the_call = kind == device::launch_kind || kind == device::wait_kind;
     found = std::ranges::any_of(samples, [&](const ComputeSample& sample) {
-      return sample.busy_cores == busy_cores && sample.working_set_bytes > 0;
+      return sample.busy_cores == busy_cores && (sample.working_set_bytes > 0 || by_the_call);
     });
     if (!found) break;
   }
@@ -86,7 +93,7 @@ std::map<int, std::size_t> crew_sizes(const Topology& topology) {
   return ranks_at;
 }
 
-std::vector<Crew> form_crews(const Context& context, const Machine& machine) {
+std::vector<Crew> form_crews(const Context& context, const Machine& machine, double dispatch_seconds) {
   const Communicator& world = *context.world;
   const std::vector<int> local = ranks_on_first_host(world.topology());
   const std::vector<double> sizes = working_sets(world);
@@ -97,8 +104,9 @@ std::vector<Crew> form_crews(const Context& context, const Machine& machine) {
     std::erase_if(lacking, [&, cores = busy_cores](const auto& one) { return has_level(machine, one->name(), cores); });
     if (has_copy && lacking.empty()) continue;
     const bool works = std::ranges::count(std::span(local).first(ranks), world.rank()) > 0;
-    Crew& crew = crews.emplace_back(Crew{.busy_cores = busy_cores, .ranks = world.split(works ? 0 : 1)});
-    const Backend backend = busy_cores == 1 ? Backend::serial : context.backend;
+    Crew& crew =
+        crews.emplace_back(Crew{busy_cores, world.split(works ? 0 : 1), busy_cores > 1 ? dispatch_seconds : 0});
+    const Backend backend = busy_cores == 1 ? Backend::serial : on_host(context.backend);
     world.agree([&] {
       if (!works) return;
       if (!has_copy) crew.calibrations.push_back(copy_calibration(backend, sizes));
@@ -107,6 +115,36 @@ std::vector<Crew> form_crews(const Context& context, const Machine& machine) {
     });
   }
   return crews;
+}
+
+/// Collective. Of the GPUs that the first node's ranks can see.
+int count_gpus(const Communicator& world) {
+  std::set<std::string> all;
+  const bool first_node = world.topology().placement[world.rank()].node == 0;
+  for (const std::string& seen : world.all_gather(first_node ? joined(visible_gpus(), " ") : "")) {
+    for (const std::string_view address : split_at(seen, ' ')) all.emplace(address);
+  }
+  all.erase("");
+  return static_cast<int>(all.size());
+}
+
+/// Collective. Rank 0 and its GPU, whose launches are timed at once.
+Crew form_device_crew(const Context& context, Machine& machine) {
+  const Communicator& world = *context.world;
+  const std::vector<double> sizes{4e6, 32e6, 256e6};  // in its cache and beyond
+  Crew crew{.busy_cores = 1, .ranks = world.split(context.speaks() ? 0 : 1)};
+  if (const int gpus = count_gpus(world); machine.gpus_per_node == 0) machine.gpus_per_node = gpus;
+  world.agree([&] {
+    if (!context.speaks()) return;
+    const LaunchCosts costs = time_launches();
+    machine.compute[device::launch_kind] = {costs.launch};
+    machine.compute[device::wait_kind] = {costs.wait};
+    crew.overhead_seconds = costs.wait.seconds_per_unit;
+    crew.calibrations.push_back(calibrate_device_copies(sizes));
+    for (const auto& workload : make_workloads_that_are<Accelerated>())
+      crew.calibrations.push_back(workload->as<Accelerated>()->device_calibration(sizes));
+  });
+  return crew;
 }
 
 /// What it takes to start and join rank 0's threads, if it has several and the cores for them. Collective.
@@ -132,9 +170,8 @@ double probe_dispatch(const Context& context, Machine& machine) {
   return samples.emplace_back(ComputeSample{threads, 0, median(times), relative_noise(times)}).seconds_per_unit;
 }
 
-/// The slowest rank sets the pace of a run, so its time is the one that counts. A prediction adds the threads' own
-/// cost, so it is taken off here.
-void take_round(Crew& crew, double dispatch_seconds) {
+/// The slowest rank sets the pace of a run, so its time is the one that counts.
+void take_round(Crew& crew) {
   const auto time = [&](int repeats, const std::function<void()>& run) {
     crew.ranks.barrier();
     const Stopwatch watch;
@@ -145,14 +182,16 @@ void take_round(Crew& crew, double dispatch_seconds) {
     calibration([&](const std::string& kind, double bytes, double units, const std::function<void()>& run) {
       double seconds = time(1, run);  // which warms the caches, unless the data is too large for them
       if (seconds < 5 * sample_seconds) seconds = time(1 + static_cast<int>(sample_seconds / seconds), run);
-      crew.costs[{kind, bytes}].push_back(std::max(seconds - dispatch_seconds, seconds / 4) / units);
+      crew.costs[{kind, bytes}].push_back(std::max(seconds - crew.overhead_seconds, seconds / 4) / units);
     });
   }
 }
 
 }  // namespace
 
-bool is_probed(const Topology& topology, std::string_view kind, int busy_cores) {
+bool is_probed(const Context& context, std::string_view kind, int busy_cores) {
+  const Topology& topology = context.world->topology();
+  if (device::has_kind(kind)) return context.backend == Backend::cuda;
   if (kind == dispatch_kind) return busy_cores == topology.placement[0].threads;
   const std::string_view family = kind.substr(0, kind.find('/'));
   const auto has_it = [&](const auto& workload) { return workload->name() == family; };
@@ -161,8 +200,9 @@ bool is_probed(const Topology& topology, std::string_view kind, int busy_cores) 
 }
 
 void probe_compute(const Context& context, double seconds, Machine& machine) {
-  const double dispatch_seconds = probe_dispatch(context, machine);
-  std::vector<Crew> crews = form_crews(context, machine);
+  std::vector<Crew> crews = form_crews(context, machine, probe_dispatch(context, machine));
+  if (context.backend == Backend::cuda && !has_level(machine, device::kinds, 1))
+    crews.push_back(form_device_crew(context, machine));
   if (crews.empty()) return;
   context.note("measuring compute costs");
 
@@ -170,7 +210,7 @@ void probe_compute(const Context& context, double seconds, Machine& machine) {
   const Stopwatch watch;
   for (int round = 1; round <= max_rounds; ++round) {
     for (Crew& crew : crews) {
-      take_round(crew, crew.busy_cores > 1 ? dispatch_seconds : 0);
+      take_round(crew);
       context.world->sleeping_barrier();
     }
     if (context.world->all_reduce(watch.seconds(), Reduction::max) * (round + 0.5) / round > seconds) break;

@@ -47,7 +47,8 @@ std::vector<std::string> lost_of(const Machine& old, const Machine& fresh) {
     return ((old.*figures != Machine().*figures && fresh.*figures == Machine().*figures) || ...);
   };
   if (loses(&Machine::cores_per_node, &Machine::sockets_per_node, &Machine::memory_bytes_per_node,
-            &Machine::memory_bandwidth_per_node, &Machine::cache_bytes_per_node, &Machine::numa_regions_per_node))
+            &Machine::memory_bandwidth_per_node, &Machine::cache_bytes_per_node, &Machine::numa_regions_per_node,
+            &Machine::gpus_per_node))
     lost.emplace_back("the description of a node");
   if (loses(&Machine::nodes_per_switch, &Machine::switch_taper)) lost.emplace_back("the description of a switch");
   if (std::ranges::any_of(typical_keys,

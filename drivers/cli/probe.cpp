@@ -90,7 +90,7 @@ class ProbeCommand final : public Command {
       reject("this probe would replace the file's real '{}' link with an emulated one; append to a copy without it",
              name_of(entry.first));
     }
-    output_.check_renewed_by(outline(*context.world, spanned));
+    output_.check_renewed_by(outline(context, spanned));
     context.warn_if_oversubscribed();
 
     // A link takes a tenth of the time, and a little for its first round; computation takes half, and all ranks'
@@ -110,15 +110,16 @@ class ProbeCommand final : public Command {
   using Spanned = std::vector<std::pair<Mechanism, std::pair<int, int>>>;
 
   /// As much of the earlier file as this probe will measure again.
-  [[nodiscard]] Machine outline(const Communicator& world, const Spanned& spanned) const {
-    const Topology& topology = world.topology();
+  [[nodiscard]] Machine outline(const Context& context, const Spanned& spanned) const {
+    const Topology& topology = context.world->topology();
     const Machine& earlier = output_.earlier();
     Machine machine{.cores_per_node = topology.nodes[0].cores,
                     .sockets_per_node = topology.nodes[0].sockets,
                     .memory_bytes_per_node = earlier.memory_bytes_per_node,
                     .memory_bandwidth_per_node = earlier.memory_bandwidth_per_node,
                     .cache_bytes_per_node = earlier.cache_bytes_per_node,
-                    .numa_regions_per_node = earlier.numa_regions_per_node};
+                    .numa_regions_per_node = earlier.numa_regions_per_node,
+                    .gpus_per_node = earlier.gpus_per_node};
     for (const auto& [mechanism, pair] : spanned) {
       if (!earlier.links.contains(mechanism)) continue;
       Link& link = machine.links[mechanism] = earlier.links.at(mechanism);
@@ -132,7 +133,7 @@ class ProbeCommand final : public Command {
     });
     for (const auto& [kind, samples] : earlier.compute) {
       std::ranges::copy_if(samples, std::back_inserter(machine.compute[kind]), [&](const ComputeSample& sample) {
-        return !loopback_ && is_probed(topology, kind, sample.busy_cores);
+        return !loopback_ && is_probed(context, kind, sample.busy_cores);
       });
     }
     return machine;

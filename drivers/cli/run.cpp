@@ -42,6 +42,7 @@ class RunCommand final : public Command {
     refuse_if(checkpoint_seconds_ && checkpoint_path_.empty(), "--checkpoint-every needs --checkpoint FILE");
     // These come early, so one that arrives during input or output can wait.
     const SignalScope warnings = checkpoint_path_.empty() ? note_signals({}) : note_signals({SIGUSR1, SIGUSR2});
+    const Backend backend = backend_for(context);
     workload_->load(context);
 
     // Predicting first means that a gap in the machine file shows before the run, not after it.
@@ -53,7 +54,7 @@ class RunCommand final : public Command {
       prediction = simulate(workload_->plan(*machine, topology.placement, {}).schedule, topology.placement, *machine);
     });
 
-    const Outcome outcome = workload_->as<Runnable>()->run({.backend = context.backend,
+    const Outcome outcome = workload_->as<Runnable>()->run({.backend = backend,
                                                             .world = context.world,
                                                             .shows_plans = show_plan_,
                                                             .trace_folder = trace_folder_,
@@ -67,7 +68,7 @@ class RunCommand final : public Command {
     const std::string checksum = format_checksum(outcome.checksum);
 
     Json job{{"workload", workload_->name()},
-             {"backend", name_of(context.backend)},
+             {"backend", name_of(backend)},
              {"nodes", topology.nodes.size()},
              {"ranks", world.size()},
              {"threads", std::ranges::max(topology.placement, {}, &Seat::threads).threads}};
@@ -109,6 +110,18 @@ class RunCommand final : public Command {
   }
 
  private:
+  [[nodiscard]] Backend backend_for(const Context& context) const {
+    const auto* const accelerated = workload_->as<Accelerated>();
+    if (context.backend != Backend::cuda) {
+      refuse_if(accelerated != nullptr && accelerated->asks_for_gpu(),
+                "this program runs on the host, and can only predict --gpu; run halocline-cuda, from a CUDA build");
+    } else if (accelerated == nullptr) {
+      context.note("{} has no kernels for a GPU, so it runs on the host", workload_->name());
+      return on_host(context.backend);
+    }
+    return context.backend;
+  }
+
   std::unique_ptr<Workload> workload_;
   std::string machine_path_;
   std::string trace_folder_;

@@ -225,7 +225,7 @@ class ScaleCommand final : public Command {
   [[nodiscard]] Report conclude(const Context& context, const study::Summary& summary, const Report& cost) const {
     Report report{.json = summary_json(study_, summary)};
     write_json(study_.folder / study::summary_file, report.json);
-    for (const study::Export& one : study::exports) write_text(study_.folder / one.file_name, one.text(summary));
+    for (const study::Export& one : study::exports()) write_text(study_.folder / one.file_name, one.text(summary));
     report::write_report(context, {study_.folder}, study_.folder / study::report_file);
 
     if (summary.baseline || summary.failed() > 0) {

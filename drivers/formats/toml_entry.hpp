@@ -4,7 +4,10 @@
 #include <string>
 #include <vector>
 
+#pragma push_macro("__noinline__")  // CUDA's, which is not the attribute that toml++ means
+#undef __noinline__
 #include <toml++/toml.h>
+#pragma pop_macro("__noinline__")
 
 #include <halocline/base/refusal.hpp>
 

@@ -127,6 +127,7 @@ Report describe_machine(const Machine& machine) {
     about.add({"node", fmt::format("{} core(s) in {} socket(s)", machine.cores_per_node, machine.sockets_per_node)});
   if (machine.memory_bytes_per_node > 0) about.add({"memory", format_bytes(machine.memory_bytes_per_node) + " a node"});
   if (machine.numa_regions_per_node > 1) about.add({"NUMA regions", std::to_string(machine.numa_regions_per_node)});
+  if (machine.gpus_per_node > 0) about.add({"GPUs", std::to_string(machine.gpus_per_node) + " a node"});
   if (machine.memory_bandwidth_per_node > 0)
     about.add({"memory bandwidth", format_bandwidth(machine.memory_bandwidth_per_node) + " a node"});
   if (machine.cache_bytes_per_node > 0)

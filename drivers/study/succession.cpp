@@ -53,7 +53,7 @@ Files files_of(const Study& study, const Settings& given, const std::optional<St
         {.path = path, .kind = {"part of a study", [=](const auto&) { return is_studys; }}, .makes_folder = true});
   };
   for (const std::string_view name : {summary_file, report_file}) add(study.folder / name, stored.has_value());
-  for (const Export& one : exports) add(study.folder / one.file_name, stored.has_value());
+  for (const Export& one : exports()) add(study.folder / one.file_name, stored.has_value());
   // A file that the user has put in the copy's place stays theirs.
   const auto add_copy = [&](const std::string& source, const std::string& earlier, const fs::path& copy) {
     if (source.empty() || fs::equivalent(source, copy, ignored)) return;

@@ -69,6 +69,6 @@ struct Export {
   std::string (*text)(const Summary&);
 };
 
-extern const std::array<Export, 4> exports;
+std::vector<Export> exports();
 
 }  // namespace halocline::drivers::study

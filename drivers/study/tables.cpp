@@ -152,8 +152,10 @@ std::vector<std::string> cells_of(const Row& row) {
 
 }  // namespace
 
-const std::array<Export, 4> exports{
-    {{"scaling.csv", scaling_csv}, {"runs.csv", runs_csv}, {"proposal.csv", proposal_csv}, {"extra-p.jsonl", extra_p}}};
+std::vector<Export> exports() {
+  return {
+      {"scaling.csv", scaling_csv}, {"runs.csv", runs_csv}, {"proposal.csv", proposal_csv}, {"extra-p.jsonl", extra_p}};
+}
 
 std::string summary_text(const Study& study, const Summary& summary) {
   const bool weak = study.settings.weak;

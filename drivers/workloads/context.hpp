@@ -15,9 +15,14 @@
 
 namespace halocline::drivers {
 
-enum class Backend : std::uint8_t { serial, openmp };
+enum class Backend : std::uint8_t { serial, openmp, cuda };
 
-constexpr std::string_view name_of(Backend backend) { return backend == Backend::serial ? "serial" : "openmp"; }
+constexpr std::string_view name_of(Backend backend) {
+  return backend == Backend::serial ? "serial" : backend == Backend::openmp ? "openmp" : "cuda";
+}
+
+/// For the work that has no kernels for a GPU.
+constexpr Backend on_host(Backend backend) { return backend == Backend::cuda ? Backend::openmp : backend; }
 
 /// Where a command runs.
 struct Context {

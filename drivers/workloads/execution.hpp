@@ -8,7 +8,7 @@ namespace halocline::drivers {
 
 inline AnySpace space_of([[maybe_unused]] Backend backend) {
 #ifdef KOKKOS_ENABLE_OPENMP
-  if (backend == Backend::openmp) return Kokkos::OpenMP{};
+  if (on_host(backend) == Backend::openmp) return Kokkos::OpenMP{};
 #endif
   return LightestSpace{};
 }

@@ -82,7 +82,9 @@ class Workload {
   [[nodiscard]] virtual Plan plan(const Machine& machine, const Placement& placement,
                                   const PredictionOptions& options) const = 0;
   /// Whether a rank can use more than one core.
-  [[nodiscard]] virtual bool threaded() const { return true; }
+  [[nodiscard]] virtual bool threaded() const { return !uses_gpu(); }
+  /// Whether each rank computes on one.
+  [[nodiscard]] virtual bool uses_gpu() const { return false; }
 
   [[nodiscard]] const std::string& name() const { return about.name; }
   /// Null if it lacks the ability.
@@ -112,6 +114,23 @@ struct Calibrated {
   /// For the compute costs that `plan` names, at each of these working sets of a core.
   [[nodiscard]] virtual Calibration calibration(Backend backend,
                                                 const std::vector<double>& working_set_bytes) const = 0;
+};
+
+/// It has kernels for a GPU, which the cuda back end runs, and which --gpu predicts in any build.
+class Accelerated {
+ public:
+  /// As Calibrated's, for one GPU. Each run ends in a fence.
+  [[nodiscard]] virtual Calibration device_calibration(const std::vector<double>& working_set_bytes) const = 0;
+  [[nodiscard]] bool asks_for_gpu() const { return gpu_; }
+
+ protected:
+  void add_gpu_option(Options& options) {
+    options.flag("--gpu", gpu_, "Each rank computes on a GPU, as in halocline-cuda; any build can predict that");
+  }
+  [[nodiscard]] bool on_device(const Context& context) const { return gpu_ || context.backend == Backend::cuda; }
+
+ private:
+  bool gpu_ = false;
 };
 
 /// For weak scaling.

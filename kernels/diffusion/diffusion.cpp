@@ -36,23 +36,6 @@ class Poller {
   Index updates_ = 0;
 };
 
-template <int Dim>
-void check(const DiffusionPass& pass, const Field<Dim>& from, const Field<Dim>& to) {
-  if (pass.steps < 1 || pass.steps > max_pass_steps(Dim))
-    throw Error(fmt::format("a pass in {}D takes 1 to {} steps, not {}", Dim, max_pass_steps(Dim), pass.steps));
-  if (from.data() == to.data()) throw Error("a diffusion pass cannot write the field that it reads");
-  const Box read = grow(pass.box, pass.steps, pass.domain);
-  for (int axis = 0; axis < max_dimensions; ++axis) {
-    const auto extent = static_cast<Index>(from.extent(axis));
-    if (to.extent(axis) != from.extent(axis) || read.lo[axis] < 0 || read.hi[axis] > extent ||
-        pass.box.lo[axis] < read.lo[axis] || pass.box.hi[axis] > read.hi[axis]) {
-      throw Error(fmt::format("along axis {}, a pass reads cells [{}, {}) of {} and writes [{}, {}) of {}", axis,
-                              read.lo[axis], read.hi[axis], extent, pass.box.lo[axis], pass.box.hi[axis],
-                              to.extent(axis)));
-    }
-  }
-}
-
 /// Calls work(worker, poller) for each worker, each on a thread of its own.
 template <class ExecutionSpace, class Work>
 void dispatch(const std::string& label, const ExecutionSpace& space, int workers, const std::function<void()>& poll,
@@ -64,6 +47,21 @@ void dispatch(const std::string& label, const ExecutionSpace& space, int workers
 }
 
 }  // namespace
+
+void check_pass(const DiffusionPass& pass, int most_steps, const Point& from, const Point& to, bool same_field) {
+  if (pass.steps < 1 || pass.steps > most_steps)
+    throw Error(fmt::format("this pass takes 1 to {} steps, not {}", most_steps, pass.steps));
+  if (same_field) throw Error("a diffusion pass cannot write the field that it reads");
+  const Box read = grow(pass.box, pass.steps, pass.domain);
+  for (int axis = 0; axis < max_dimensions; ++axis) {
+    if (to[axis] != from[axis] || read.lo[axis] < 0 || read.hi[axis] > from[axis] ||
+        pass.box.lo[axis] < read.lo[axis] || pass.box.hi[axis] > read.hi[axis]) {
+      throw Error(fmt::format("along axis {}, a pass reads cells [{}, {}) of {} and writes [{}, {}) of {}", axis,
+                              read.lo[axis], read.hi[axis], from[axis], pass.box.lo[axis], pass.box.hi[axis],
+                              to[axis]));
+    }
+  }
+}
 
 template <class ExecutionSpace, int Dim>
 Diffusion<ExecutionSpace, Dim>::Diffusion(const ExecutionSpace& space, double rate)
@@ -80,7 +78,7 @@ void Diffusion<ExecutionSpace, Dim>::advance(const ExecutionSpace& space, const 
   static const std::string sweep_label = "halocline::diffusion::sweep";
   static const std::string tiles_label = "halocline::diffusion::tiles";
   if (pass.box.empty()) return;
-  check<Dim>(pass, from, to);
+  check_pass(pass, max_pass_steps(Dim), extents_of(from), extents_of(to), from.data() == to.data());
 
   const DiffusionPass zyx = to_zyx(Dim, pass);
   const Rows rows{.from = from.data(),

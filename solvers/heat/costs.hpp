@@ -16,6 +16,8 @@ namespace halocline::heat {
 
 /// The name in a machine file of one cell's update in a pass of `steps` steps, a power of two.
 std::string compute_kind(int dimensions, int steps);
+/// The same on a GPU.
+std::string device_kind(int dimensions);
 
 Schedule make_schedule(const Problem& problem, const Decomposition& decomposition, const Tuning& tuning, int threads);
 

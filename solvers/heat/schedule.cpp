@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <halocline/mpi_models/device_work.hpp>
 #include <halocline/solvers/heat/costs.hpp>
 
 #include "detail/rounds.hpp"
@@ -20,7 +21,11 @@ double essential_updates(const DiffusionPass& stage) {
 class RankProgram {
  public:
   RankProgram(const Problem& problem, const Tuning& tuning, const Decomposition& decomposition, int rank, int threads)
-      : dimensions_(problem.dimensions()), transport_(tuning.transport), rank_(rank), threads_(threads) {
+      : dimensions_(problem.dimensions()),
+        on_device_(problem.on_device),
+        transport_(tuning.transport),
+        rank_(rank),
+        threads_(threads) {
     const HaloShape shape = halo_shape(tuning.depth);
     phases_ = halo_phases(decomposition, rank, shape, halo_order(problem));
     working_set_bytes_ = 2.0 * sizeof(double) * static_cast<double>(padded_block(decomposition, rank, shape).cells());
@@ -31,10 +36,19 @@ class RankProgram {
     if (round.stages.empty()) return program;
     program.reserve(24);  // for six neighbours
     for (const HaloPhase& phase : phases_) {
-      append_halo_start(phase, rank_, sizeof(double), transport_, working_set_bytes_, program);
+      if (on_device_) {
+        device::append_halo_start(phase, rank_, sizeof(double), transport_, program);
+      } else {
+        append_halo_start(phase, rank_, sizeof(double), transport_, working_set_bytes_, program);
+      }
       append_pass(round.interior, round.stages.front(), program);  // empty if there are several phases
-      program.emplace_back(op::Wait{});
+      if (on_device_) {
+        device::append_halo_finish(phase, rank_, sizeof(double), program);
+      } else {
+        program.emplace_back(op::Wait{});
+      }
     }
+    if (on_device_) device::append_fence(program);
     for (const DiffusionPass& pass : round.boundary) append_pass(pass, round.stages.front(), program);
     for (const DiffusionPass& stage : std::span(round.stages).subspan(1)) append_pass(stage, stage, program);
     return program;
@@ -45,9 +59,13 @@ class RankProgram {
   /// numbers of steps, its cost is linear in 1 / steps.
   void append_pass(const DiffusionPass& pass, const DiffusionPass& stage, Program& program) const {
     if (pass.box.empty()) return;
-    const double units = busiest_thread_updates(dimensions_, pass, threads_);
     const double work =
         essential_updates(stage) * static_cast<double>(pass.box.cells()) / static_cast<double>(stage.box.cells());
+    if (on_device_) {
+      return device::append_queued(
+          {device_kind(dimensions_), static_cast<double>(pass.box.cells()), working_set_bytes_, work}, program);
+    }
+    const double units = busiest_thread_updates(dimensions_, pass, threads_);
     const auto fewer = static_cast<int>(std::bit_floor(static_cast<unsigned>(pass.steps)));
     const double weight = 2.0 * fewer / pass.steps - 1;
     for (const auto& [steps, share] : {std::pair(fewer, weight), std::pair(2 * fewer, 1 - weight)}) {
@@ -58,6 +76,7 @@ class RankProgram {
   }
 
   int dimensions_;
+  bool on_device_;
   Transport transport_;
   int rank_;
   int threads_;
@@ -68,6 +87,8 @@ class RankProgram {
 }  // namespace
 
 std::string compute_kind(int dimensions, int steps) { return fmt::format("heat/{}d/{}", dimensions, steps); }
+
+std::string device_kind(int dimensions) { return fmt::format("{}/heat/{}d", device::kinds, dimensions); }
 
 Schedule make_schedule(const Problem& problem, const Decomposition& decomposition, const Tuning& tuning, int threads) {
   const auto program_of = [=](int rank) {

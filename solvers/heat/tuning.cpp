@@ -2,6 +2,7 @@
 #include <set>
 
 #include <halocline/comm/link_probe.hpp>
+#include <halocline/mpi_models/device_work.hpp>
 #include <halocline/mpi_models/transport_choice.hpp>
 #include <halocline/solvers/heat/costs.hpp>
 
@@ -114,6 +115,14 @@ Tuning try_tuning(const Problem& problem, const Decomposition& decomposition, co
     const double trip = steps == 1 ? 2 : 3;
     machine.compute[compute_kind(dimensions, steps)] = {{.seconds_per_unit = update_seconds * (1 + trip / steps)}};
   }
+  // A GPU is not tried. It goes at the speed of its memory, and every copy and launch takes microseconds.
+  for (const auto& [kind, seconds] : {std::pair<std::string, double>{device_kind(dimensions), 1e-11},
+                                      {device::launch_kind, 4e-6},
+                                      {device::wait_kind, 1e-5},
+                                      {device::copy_kind, 2e-12},
+                                      {device::to_host_kind, 5e-11},
+                                      {device::from_host_kind, 5e-11}})
+    machine.compute[kind] = {{.seconds_per_unit = seconds}};
   machine.compute[std::string(copy_kind)] = {{.seconds_per_unit = 2 * update_seconds / sizeof(double)}};
   return {choose_tuning(problem, decomposition, machine, world.topology().placement, {.homogeneous = true}).depth,
           problem.transport};

@@ -15,15 +15,40 @@ using product::bytes_in;
 using product::Lines;
 using product::some_of;
 
+class BlasMultiplier final : public Multiplier {
+ public:
+  explicit BlasMultiplier(AnySpace space) : space_(std::move(space)) {}
+
+  void reserve(const Shape& block) override { block_ = block; }
+  void warm_up() override {
+    with_space(space_, [&](auto space) { product::warm_up(space, block_.rows, block_.depth, block_.columns); });
+  }
+  void take_rows(const Lines& rows) override { rows_ = rows; }
+  void multiply(const Lines& columns, const Lines& c, const std::function<bool()>& poll) override {
+    with_space(space_, [&](auto space) { product::multiply(space, rows_, columns, c, poll); });
+  }
+  [[nodiscard]] std::string name() const override { return product::blas_name(); }
+
+ private:
+  AnySpace space_;
+  Shape block_;
+  Lines rows_;
+};
+
 /// What both ways of multiplying have.
 class Team : public Product {
  public:
-  Team(const AnySpace& space, const Communicator& world, const Shape& shape, Index panel)
-      : space_(space), world_(world), shape_(shape), panel_(panel) {}
-
-  void warm_up() const override {
-    with_space(space_, [&](auto space) { product::warm_up(space, own_rows_, shape_.depth, panel_); });
+  Team(const AnySpace& space, const Communicator& world, const Shape& shape, Index panel,
+       std::unique_ptr<Multiplier> multiplier)
+      : space_(space),
+        world_(world),
+        shape_(shape),
+        multiplier_(multiplier ? std::move(multiplier) : std::make_unique<BlasMultiplier>(space)) {
+    world.agree([&] { multiplier_->reserve({own_rows_, shape.depth, std::min(panel, shape.columns)}); });
   }
+
+  void warm_up() const override { multiplier_->warm_up(); }
+  [[nodiscard]] std::string multiplier_name() const override { return multiplier_->name(); }
 
  protected:
   /// Fails on every rank if it fails on one.
@@ -34,14 +59,12 @@ class Team : public Product {
     return lines;
   }
 
-  void multiply_own_rows(const Lines& columns, const Lines& c, const std::function<bool()>& poll) const {
-    with_space(space_, [&](auto space) { product::multiply(space, some_of(a_, 0, own_rows_), columns, c, poll); });
-  }
+  void take_own_rows() const { multiplier_->take_rows(some_of(a_, 0, own_rows_)); }
 
   AnySpace space_;
   Communicator world_;
   Shape shape_;
-  Index panel_;
+  std::unique_ptr<Multiplier> multiplier_;
   Shares blocks_ = shape_.blocks(world_.size());
   Index own_rows_ = blocks_.count(world_.rank());
   MasterWorker dealer_{world_};
@@ -50,8 +73,10 @@ class Team : public Product {
 
 class Pipelined final : public Team {
  public:
-  Pipelined(const AnySpace& space, const Communicator& world, const Shape& shape, const Tuning& tuning)
-      : Team(space, world, shape, tuning.panel), pipeline_(world, tuning.stream(shape), tuning.transport) {}
+  Pipelined(const AnySpace& space, const Communicator& world, const Shape& shape, const Tuning& tuning,
+            std::unique_ptr<Multiplier> multiplier)
+      : Team(space, world, shape, tuning.panel, std::move(multiplier)),
+        pipeline_(world, tuning.stream(shape), tuning.transport) {}
 
   [[nodiscard]] Matrices matrices() const override { return {a_, b_, c_, blocks_.first(world_.rank())}; }
   [[nodiscard]] Transport transport() const override { return transport_of(pipeline_.chain()); }
@@ -59,10 +84,11 @@ class Pipelined final : public Team {
   Traffic run() override {
     dealer_.start_scatter(blocks_, bytes_in(a_));
     dealer_.finish();
+    take_own_rows();
     pipeline_.run([&](const Panel& panel) {
       const Lines columns = columns_in(panel.bytes);
       const Lines c = some_of(c_, panel.offset / shape_.line_bytes(), static_cast<Index>(columns.extent(0)));
-      multiply_own_rows(columns, c, [&] { return pipeline_.progress(); });
+      multiplier_->multiply(columns, c, [&] { return pipeline_.progress(); });
     });
     Traffic traffic = dealer_.traffic();
     traffic += pipeline_.traffic();
@@ -106,7 +132,8 @@ class MasterAndWorkers final : public Team {
     dealer_.start_broadcast(bytes_in(x_));
     dealer_.start_scatter(blocks_, bytes_in(a_));
     if (!master) dealer_.finish();
-    multiply_own_rows(x_, Lines(y_.data(), 1, own_rows_), [&] { return dealer_.progress(); });
+    take_own_rows();
+    multiplier_->multiply(x_, Lines(y_.data(), 1, own_rows_), [&] { return dealer_.progress(); });
     if (master) dealer_.finish();
     dealer_.start_gather(shape_.numbers(world_.size()), bytes_in(y_));
     dealer_.finish();
@@ -137,17 +164,18 @@ Transport transport_of(const Chain& chain) {
 }
 
 std::unique_ptr<Product> make_pipelined(const AnySpace& space, const Communicator& world, const Shape& shape,
-                                        const Tuning& tuning) {
-  return std::make_unique<Pipelined>(space, world, shape, tuning);
+                                        const Tuning& tuning, std::unique_ptr<Multiplier> multiplier) {
+  return std::make_unique<Pipelined>(space, world, shape, tuning, std::move(multiplier));
 }
 
-std::unique_ptr<Product> make_master_worker(const AnySpace& space, const Communicator& world, const Shape& shape) {
+std::unique_ptr<Product> make_master_worker(const AnySpace& space, const Communicator& world, const Shape& shape,
+                                            std::unique_ptr<Multiplier> multiplier) {
   refuse_if(shape.columns != 1, "a master and its workers take one column, not {}", shape.columns);
-  return std::make_unique<MasterAndWorkers>(space, world, shape, 1);
+  return std::make_unique<MasterAndWorkers>(space, world, shape, 1, std::move(multiplier));
 }
 
 void multiply(const AnySpace& space, const Communicator& world, const AnyMatrix<const double>& a,
-              const AnyMatrix<const double>& b, const AnyMatrix<double>& c) {
+              const AnyMatrix<const double>& b, const AnyMatrix<double>& c, std::unique_ptr<Multiplier> multiplier) {
   const auto shape = from_root(world, [&] {
     refuse_if(a.extent(1) != b.extent(0) || c.extent(0) != a.extent(0) || c.extent(1) != b.extent(1) ||
                   a.size() * b.size() == 0,
@@ -157,7 +185,7 @@ void multiply(const AnySpace& space, const Communicator& world, const AnyMatrix<
   });
   Tuning tuning;
   tuning.panel = try_panel(shape, tuning.chain(world.topology().placement), world);
-  Pipelined plan(space, world, shape, tuning);
+  Pipelined plan(space, world, shape, tuning, std::move(multiplier));
   const Matrices own = plan.matrices();
   if (world.rank() == 0) {
     for_each_element(space, a, [&](auto i, auto k) { own.a(i, k) = a(i, k); });

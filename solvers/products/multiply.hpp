@@ -5,14 +5,17 @@
 #include <halocline/comm/communicator.hpp>
 #include <halocline/kernels/product/matrix.hpp>
 #include <halocline/kernels/spaces.hpp>
+#include <halocline/solvers/products/multiplier.hpp>
 #include <halocline/solvers/products/shape.hpp>
 
 namespace halocline::products {
 
 /// Collective. c = a b, for the matrices of rank 0; the other ranks' are not used, and may be empty. All ranks share
-/// the work. Throws InputError if the shapes do not fit.
+/// the work. Throws InputError if the shapes do not fit. Without a `multiplier`, here and below, the host's BLAS
+/// serves.
 void multiply(const AnySpace& space, const Communicator& world, const AnyMatrix<const double>& a,
-              const AnyMatrix<const double>& b, const AnyMatrix<double>& c);
+              const AnyMatrix<const double>& b, const AnyMatrix<double>& c,
+              std::unique_ptr<Multiplier> multiplier = nullptr);
 
 /// One rank's part in a product.
 struct Matrices {
@@ -34,15 +37,18 @@ class Product {
   virtual Traffic run() = 0;
   /// This rank's part, for people.
   [[nodiscard]] virtual std::string describe() const = 0;
+  /// What does its arithmetic, for people.
+  [[nodiscard]] virtual std::string multiplier_name() const = 0;
   /// The window if any two ranks use it.
   [[nodiscard]] virtual Transport transport() const { return Transport::message; }
 };
 
 /// Deals out the rows of A, and then streams B past them. Each rank is left with its rows of C.
 std::unique_ptr<Product> make_pipelined(const AnySpace& space, const Communicator& world, const Shape& shape,
-                                        const Tuning& tuning);
+                                        const Tuning& tuning, std::unique_ptr<Multiplier> multiplier = nullptr);
 /// For a B of one column, which it sends to every rank. Rank 0 is left with all of C.
-std::unique_ptr<Product> make_master_worker(const AnySpace& space, const Communicator& world, const Shape& shape);
+std::unique_ptr<Product> make_master_worker(const AnySpace& space, const Communicator& world, const Shape& shape,
+                                            std::unique_ptr<Multiplier> multiplier = nullptr);
 
 /// The window if any two ranks of the chain use it.
 Transport transport_of(const Chain& chain);

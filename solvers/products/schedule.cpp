@@ -1,4 +1,6 @@
 #include <halocline/comm/link_probe.hpp>
+#include <halocline/kernels/product/portable_product.hpp>
+#include <halocline/mpi_models/device_work.hpp>
 #include <halocline/solvers/products/schedule.hpp>
 
 #include "detail/costs.hpp"
@@ -13,10 +15,30 @@ constexpr const char* matvec_kind = "matvec";
 /// Narrower ones are slow on every BLAS, though a cost that was typed by hand does not show it.
 constexpr Index narrowest_auto_panel = 16;
 
+void append_pageable(Index numbers, Program& program) {
+  const double bytes = static_cast<double>(numbers) * sizeof(double);
+  device::append_queued({device::pageable_kind, bytes, 2 * bytes}, program);
+}
+
+/// As a DeviceMultiplier takes them. Turning them costs little beside the way there.
+void append_rows_to_device(const Shape& block, Program& program) { append_pageable(block.rows * block.depth, program); }
+
+void append_on_device(const Shape& block, Program& program) {
+  if (block.rows == 0) return;
+  append_pageable(block.columns * block.depth, program);
+  device::append_queued({device_kind(block.columns), block.multiply_adds(),
+                         static_cast<double>(block.rows * block.line_bytes()), block.multiply_adds()},
+                        program);
+  append_pageable(block.columns * block.rows, program);
+  device::append_fence(program);
+}
+
 Program multiplying(const Shape& shape, const Placement& placement, int rank, Index columns) {
   const Shape block{shape.blocks(static_cast<int>(placement.size())).count(rank), shape.depth, columns};
   Program program;
-  if (columns == 1) {
+  if (shape.on_device) {
+    append_on_device(block, program);
+  } else if (columns == 1) {
     append_gemv(gemv_kind, block, placement[rank].threads, program);
   } else {
     append_gemm(gemm_kinds, block, placement[rank].threads, program);
@@ -26,12 +48,17 @@ Program multiplying(const Shape& shape, const Placement& placement, int rank, In
 
 }  // namespace
 
+std::string device_kind(Index columns) {
+  return std::string(device::kinds) + (columns < product::least_broad_columns ? "/matvec" : "/matmul");
+}
+
 Schedule pipelined_schedule(const Shape& shape, const Tuning& tuning, const Placement& placement) {
   const auto ranks = static_cast<int>(placement.size());
   const auto program_of = [=, chain = tuning.chain(placement)](int rank) {
     Program program;
     append_scatter(shape.blocks(ranks), rank, program);
     program.emplace_back(op::Wait{});
+    if (shape.on_device) append_rows_to_device({shape.blocks(ranks).count(rank), shape.depth}, program);
     const auto work_on = [&](Index bytes) { return multiplying(shape, placement, rank, bytes / shape.line_bytes()); };
     append_pipeline(chain, rank, tuning.stream(shape), work_on, program);
     return program;
@@ -50,7 +77,7 @@ std::function<double(int rank)> pipelined_memory(const Shape& shape, const Tunin
 Index choose_panel(const Shape& shape, const Chain& chain, const Machine& machine, const Placement& placement,
                    const PredictionOptions& options) {
   // Like a link, a kind of product can be chosen only if the machine has its cost.
-  if (!options.work_seconds && machine.compute_samples(std::string(gemm_kinds) + "/64").empty() &&
+  if (!shape.on_device && !options.work_seconds && machine.compute_samples(std::string(gemm_kinds) + "/64").empty() &&
       machine.compute.contains(gemv_kind))
     return 1;
 
@@ -102,8 +129,9 @@ Index try_panel(const Shape& shape, const Chain& chain, const Communicator& worl
   Machine machine;
   machine.links[Mechanism::network].one_way.segments = {try_links(world, peers)};
   try_gemm(gemm_kinds, world, machine);
-  machine.compute[gemv_kind] = {{}};  // only a B of one column uses it, which leaves no choice
-  return choose_panel(shape, chain, machine, world.topology().placement, {.homogeneous = true});
+  machine.compute[gemv_kind] = {{}};                          // only a B of one column uses it, which leaves no choice
+  const Shape tried{shape.rows, shape.depth, shape.columns};  // on the host, which stands for any device
+  return choose_panel(tried, chain, machine, world.topology().placement, {.homogeneous = true});
 }
 
 Calibration calibrate_pipelined(const AnySpace& any_space, const std::vector<double>& working_set_bytes) {
@@ -122,7 +150,13 @@ Schedule master_worker_schedule(const Shape& shape, const Placement& placement) 
     append_broadcast(shape.line_bytes(), ranks, rank, program);
     append_scatter(shape.blocks(ranks), rank, program);
     if (rank != 0) program.emplace_back(op::Wait{});
-    append_gemv(matvec_kind, {shape.blocks(ranks).count(rank), shape.depth, 1}, placement[rank].threads, program);
+    const Shape block{shape.blocks(ranks).count(rank), shape.depth, 1};
+    if (shape.on_device) {
+      append_rows_to_device(block, program);
+      append_on_device(block, program);
+    } else {
+      append_gemv(matvec_kind, block, placement[rank].threads, program);
+    }
     if (rank == 0) program.emplace_back(op::Wait{});
     append_gather(shape.numbers(ranks), rank, program);
     program.emplace_back(op::Wait{});

@@ -10,6 +10,9 @@
 
 namespace halocline::products {
 
+/// The name in a machine file of a multiply-add on a GPU, with so many columns of B at once.
+std::string device_kind(Index columns);
+
 Schedule pipelined_schedule(const Shape& shape, const Tuning& tuning, const Placement& placement);
 std::function<double(int rank)> pipelined_memory(const Shape& shape, const Tuning& tuning, const Placement& placement);
 Calibration calibrate_pipelined(const AnySpace& any_space, const std::vector<double>& working_set_bytes);

@@ -10,6 +10,7 @@ struct Shape {
   Index rows = 0;
   Index depth = 0;
   Index columns = 0;
+  bool on_device = false;  ///< Its costs are a DeviceMultiplier's on a GPU.
 
   [[nodiscard]] double multiply_adds() const {
     return static_cast<double>(rows) * static_cast<double>(depth) * static_cast<double>(columns);

@@ -4,14 +4,28 @@
 #include <fmt/ranges.h>
 
 #include <halocline/solvers/heat/costs.hpp>
-#include <halocline/solvers/heat/solver.hpp>
 
+#include "stepper.hpp"
 #include "workloads/checkpoints.hpp"
 #include "workloads/execution.hpp"
 #include "workloads/job_clock.hpp"
 
 namespace halocline::drivers {
 namespace {
+
+template <int Dim>
+class HostStepper final : public Stepper<Dim> {
+ public:
+  template <class... Arguments>
+  explicit HostStepper(const Arguments&... arguments) : solver_(arguments...) {}
+
+  [[nodiscard]] Block<Dim> block() override { return solver_.block(); }
+  void take_steps(Index steps) override { solver_.take_steps(steps); }
+  [[nodiscard]] const Halo& halo() const override { return solver_.halo(); }
+
+ private:
+  heat::Solver<Dim> solver_;
+};
 
 template <int Dim>
 BlockSummary summarize_all(const AnySpace& space, const Communicator& world, const Block<Dim>& block) {
@@ -67,12 +81,16 @@ Outcome run_in(const Context& context, const heat::Problem& problem, const Field
                const Decomposition& decomposition, const heat::Tuning& tuning, double tuning_seconds) {
   const Communicator& world = *context.world;
   const AnySpace space = space_of(context.backend);
-  heat::Solver<Dim> solver(space, world, problem, decomposition, tuning);
+  const auto stepper = problem.on_device
+                           ? make_device_stepper<Dim>(world, problem, decomposition, tuning)
+                           : std::make_unique<HostStepper<Dim>>(space, world, problem, decomposition, tuning);
+  Stepper<Dim>& solver = *stepper;
   if (context.shows_plans) context.show_plan(solver.halo().describe());
   Json job{{"workload", "heat"}, {"size", problem.extents}, {"rate", problem.rate}, {"periodic", problem.periodic}};
   job["start"] = fill(space, world, files, solver.block());
   Checkpoints checkpoints(context, {job, problem.extents, "step", problem.steps, tuning.depth});
   checkpoints.restore(part_of(solver.block()));
+  solver.commit();
 
   JobClock clock(context);
   checkpoints.run(

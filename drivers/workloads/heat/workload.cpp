@@ -7,6 +7,7 @@
 #include <halocline/solvers/heat/costs.hpp>
 
 #include "run.hpp"
+#include "stepper.hpp"
 #include "workloads/execution.hpp"
 
 namespace halocline::drivers {
@@ -15,7 +16,12 @@ namespace {
 constexpr Index max_steps = 1'000'000'000'000;
 constexpr int max_depth = 1024;
 
-class Heat final : public Workload, public Resumable, public Calibrated, public Growing, public Showcase {
+class Heat final : public Workload,
+                   public Resumable,
+                   public Calibrated,
+                   public Accelerated,
+                   public Growing,
+                   public Showcase {
  public:
   Heat() : Workload({"heat", "Heat diffusion on a 2D or 3D grid", "heat --size 1000x1000 --steps 200", {"size"}}) {}
 
@@ -35,6 +41,7 @@ class Heat final : public Workload, public Resumable, public Calibrated, public 
         exchange_);
     options.integer_or_auto({"--depth", "auto|K", "Steps between exchanges, and so the width of the halo"}, depth_, 1,
                             max_depth);
+    add_gpu_option(options);
   }
 
   [[nodiscard]] Files files() const override {
@@ -54,6 +61,7 @@ class Heat final : public Workload, public Resumable, public Calibrated, public 
     if (!blocks_.empty() && std::ssize(blocks_) != dimensions)
       reject("--grid {} has {} axes, and the field has {}", fmt::join(blocks_, "x"), blocks_.size(), dimensions);
     for (int axis = 0; axis < std::ssize(blocks_); ++axis) problem_.blocks[axis] = blocks_[axis];
+    problem_.on_device = on_device(context);
     problem_.phased = exchange_ == "phased";
     if (depth_) problem_.depth = static_cast<int>(*depth_);
   }
@@ -92,6 +100,12 @@ class Heat final : public Workload, public Resumable, public Calibrated, public 
   [[nodiscard]] Calibration calibration(Backend backend, const std::vector<double>& working_set_bytes) const override {
     return heat::make_calibration(space_of(backend), working_set_bytes);
   }
+
+  [[nodiscard]] Calibration device_calibration(const std::vector<double>& working_set_bytes) const override {
+    return calibrate_heat_on_device(working_set_bytes);
+  }
+
+  [[nodiscard]] bool uses_gpu() const override { return problem_.on_device; }
 
   [[nodiscard]] std::vector<Arguments> tour_cases() const override {
     return {{"--size", "2048x2048", "--steps", "400"}, {"--size", "160x160x160", "--steps", "160"}};
@@ -132,14 +146,16 @@ class Heat final : public Workload, public Resumable, public Calibrated, public 
 
   [[nodiscard]] Json settings(const Decomposition& decomposition, const heat::Tuning& tuning) const {
     const Point& blocks = decomposition.blocks();
-    return {{"size", problem_.extents},
-            {"steps", problem_.steps},
-            {"rate", problem_.rate},
-            {"periodic", problem_.periodic},
-            {"grid", std::vector(blocks.begin(), blocks.begin() + problem_.dimensions())},
-            {"exchange", exchange_},
-            {"transport", name_of(tuning.transport)},
-            {"depth", tuning.depth}};
+    Json json{{"size", problem_.extents},
+              {"steps", problem_.steps},
+              {"rate", problem_.rate},
+              {"periodic", problem_.periodic},
+              {"grid", std::vector(blocks.begin(), blocks.begin() + problem_.dimensions())},
+              {"exchange", exchange_},
+              {"transport", name_of(tuning.transport)},
+              {"depth", tuning.depth}};
+    if (problem_.on_device) json["gpu"] = true;
+    return json;
   }
 
   heat::Problem problem_;

@@ -1,6 +1,7 @@
 #include <halocline/base/statistics.hpp>
 #include <halocline/solvers/products/schedule.hpp>
 
+#include "on_device.hpp"
 #include "operands.hpp"
 #include "workloads/execution.hpp"
 
@@ -41,7 +42,7 @@ class Matmul final : public ProductWorkload {
 
     context.check_memory("with all of A and B on rank 0", pipelined_memory(operands_, tuning, placement));
     context.check_room_for_array(operands_.output_path, operands_.output_shape);
-    const auto product = make_pipelined(space_of(context.backend), world, operands_, tuning);
+    const auto product = make_pipelined(space_of(context.backend), world, operands_, tuning, multiplier_for(operands_));
     Outcome outcome = run_product(context, operands_, *product, tuning_seconds);
     outcome.settings.update({{"panel", tuning.panel}, {"transport", name_of(product->transport())}});
     return outcome;
@@ -49,6 +50,11 @@ class Matmul final : public ProductWorkload {
 
   [[nodiscard]] Calibration calibration(Backend backend, const std::vector<double>& working_set_bytes) const override {
     return products::calibrate_pipelined(space_of(backend), working_set_bytes);
+  }
+
+  /// It hides the memory's speed, so the largest size is not needed.
+  [[nodiscard]] Calibration device_calibration(const std::vector<double>& working_set_bytes) const override {
+    return calibrate_product_on_device(512, {working_set_bytes.begin(), working_set_bytes.end() - 1});
   }
 
   [[nodiscard]] std::vector<Arguments> tour_cases() const override { return {{"--size", "2000"}}; }

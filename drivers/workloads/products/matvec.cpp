@@ -1,5 +1,6 @@
 #include <halocline/solvers/products/schedule.hpp>
 
+#include "on_device.hpp"
 #include "operands.hpp"
 #include "workloads/execution.hpp"
 
@@ -22,11 +23,16 @@ class Matvec final : public ProductWorkload {
     const Communicator& world = *context.world;
     context.check_memory("with all of A on rank 0", master_worker_memory(operands_, world.size()));
     context.check_room_for_array(operands_.output_path, operands_.output_shape);
-    return run_product(context, operands_, *make_master_worker(space_of(context.backend), world, operands_), 0);
+    return run_product(context, operands_,
+                       *make_master_worker(space_of(context.backend), world, operands_, multiplier_for(operands_)), 0);
   }
 
   [[nodiscard]] Calibration calibration(Backend backend, const std::vector<double>& working_set_bytes) const override {
     return products::calibrate_master_worker(space_of(backend), working_set_bytes);
+  }
+
+  [[nodiscard]] Calibration device_calibration(const std::vector<double>& working_set_bytes) const override {
+    return calibrate_product_on_device(1, working_set_bytes);
   }
 
   [[nodiscard]] std::vector<Arguments> tour_cases() const override { return {{"--size", "3000"}}; }

@@ -24,6 +24,7 @@ void read_header(const Context& context, Input& input) {
 Json Operands::settings() const {
   Json json{{"size", {rows, depth, columns}}};
   json.update(a.path.empty() ? Json{{"seed", seed}} : Json{{"a", a.path}, {"b", b.path}});
+  if (on_device) json["gpu"] = true;
   return json;
 }
 
@@ -36,6 +37,7 @@ void ProductWorkload::add_options(Options& options) {
   options.text({"--a", "FILE.npy", "Read the matrix A"}, operands_.a.path);
   options.text({"--b", "FILE.npy", "Read " + b}, operands_.b.path);
   options.text({"-o,--output", "FILE.npy", "Write the product"}, operands_.output_path);
+  add_gpu_option(options);
 }
 
 void ProductWorkload::load(const Context& context) {
@@ -54,6 +56,7 @@ void ProductWorkload::load(const Context& context) {
   } else {
     read_shapes(context);
   }
+  operands_.on_device = on_device(context);
   const Index longest = std::max({operands_.rows, operands_.depth, operands_.columns});
   refuse_if(longest > max_extent, "a side of {} is past the limit of {}", longest, max_extent);
 }

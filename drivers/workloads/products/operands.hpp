@@ -33,7 +33,7 @@ struct Operands : products::Shape {
 };
 
 /// What matmul and matvec share.
-class ProductWorkload : public Workload, public Runnable, public Calibrated, public Growing {
+class ProductWorkload : public Workload, public Runnable, public Calibrated, public Accelerated, public Growing {
  public:
   /// With `vector`, B has one column.
   ProductWorkload(About facts, bool vector) : Workload(std::move(facts)), vector_(vector) {}
@@ -43,6 +43,7 @@ class ProductWorkload : public Workload, public Runnable, public Calibrated, pub
     return {{operands_.a.path, operands_.b.path}, {npy_output(operands_.output_path)}};
   }
   void load(const Context& context) override;
+  [[nodiscard]] bool uses_gpu() const override { return operands_.on_device; }
   [[nodiscard]] Growth grown(double factor) const override;
 
  protected:

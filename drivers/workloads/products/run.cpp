@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include <halocline/kernels/block.hpp>
-#include <halocline/kernels/product/multiply.hpp>
 
 #include "operands.hpp"
 #include "workloads/execution.hpp"
@@ -68,7 +67,8 @@ void fill(const Context& context, const Operands& operands, const Matrices& matr
 }
 
 /// Verifies C, writes it if it is right and wanted, and completes the outcome.
-Outcome conclude(const Context& context, const Operands& operands, const Matrices& matrices, Outcome outcome) {
+Outcome conclude(const Context& context, const Operands& operands, const products::Product& product, Outcome outcome) {
+  const Matrices matrices = product.matrices();
   const Communicator& world = *context.world;
   const BlockSummary own = summarize_lines(context, matrices.c, matrices.first_row, operands.rows);
   if (const Index index = world.all_reduce(own.first_not_finite, Reduction::min); index != all_finite) {
@@ -83,7 +83,7 @@ Outcome conclude(const Context& context, const Operands& operands, const Matrice
       {"verified", verdict.holds()},
       {"error", verdict.error},
       {"tolerance", verdict.tolerance},
-      {"blas", product::blas_name()}};
+      {"blas", product.multiplier_name()}};
   if (!verdict.holds()) {
     outcome.failure = fmt::format("the product is wrong: its relative error is {:.3g}, where rounding allows {:.3g}",
                                   verdict.error, verdict.tolerance);
@@ -104,7 +104,7 @@ Outcome run_product(const Context& context, const Operands& operands, products::
   product.warm_up();
   JobClock clock(context);
   const Traffic traffic = product.run();
-  return conclude(context, operands, product.matrices(),
+  return conclude(context, operands, product,
                   {.settings = operands.settings(), .seconds = tuning_seconds + clock.stop(), .traffic = traffic});
 }
 

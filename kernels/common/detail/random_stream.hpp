@@ -2,6 +2,12 @@
 
 #include <cstdint>
 
+// It would make its functions the device's alone, in the pass of a CUDA compiler that only parses this host code.
+#define R123_CUDA_DEVICE
+#define R123_USE_MULHILO64_CUDA_INTRIN 0
+#ifdef __CUDA_ARCH__
+#define R123_USE_GNU_UINT128 1
+#endif
 #include <Random123/philox.h>
 
 #include <halocline/mpi_models/box.hpp>

@@ -11,9 +11,8 @@ namespace halocline::detail {
 template <int Dim, class T>
 class Stencil {
  public:
-  /// Rounding the rate to a multiple of 2^-53 makes the weights sum to exactly 1, so no heat leaks over many steps.
   explicit Stencil(double rate)
-      : neighbour_weight_(T{} + std::rint(rate * 0x1p53) * 0x1p-53), own_weight_(1.0 - 2.0 * Dim * neighbour_weight_) {}
+      : neighbour_weight_(T{} + diffusion_weight(rate)), own_weight_(1.0 - 2.0 * Dim * neighbour_weight_) {}
 
   /// `leading` is z-below plus x-above and `trailing` is z-above plus x-below. One cell's trailing sum is the leading
   /// sum of its diagonal neighbour, which saves an addition. `sideways` is y-below plus y-above.

@@ -50,6 +50,6 @@ struct Argus {
 
 }  // namespace
 
-extern const Shape argus = make_shape<Argus>("argus", 46);
+constinit Shape argus = make_shape<Argus>("argus", 46);
 
 }  // namespace halocline::likelihood::shapes

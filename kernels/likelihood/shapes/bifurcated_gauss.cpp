@@ -23,6 +23,6 @@ struct BifurcatedGauss {
 
 }  // namespace
 
-extern const Shape bifurcated_gauss = make_shape<BifurcatedGauss>("bifurcated_gauss", 34);
+constinit Shape bifurcated_gauss = make_shape<BifurcatedGauss>("bifurcated_gauss", 34);
 
 }  // namespace halocline::likelihood::shapes

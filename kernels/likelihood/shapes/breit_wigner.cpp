@@ -23,6 +23,6 @@ struct BreitWigner {
 
 }  // namespace
 
-extern const Shape breit_wigner = make_shape<BreitWigner>("breit_wigner", 12);
+constinit Shape breit_wigner = make_shape<BreitWigner>("breit_wigner", 12);
 
 }  // namespace halocline::likelihood::shapes

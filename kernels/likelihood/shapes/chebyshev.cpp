@@ -23,6 +23,6 @@ struct Chebyshev {
 
 }  // namespace
 
-extern const Shape chebyshev = make_series<Chebyshev>("chebyshev");
+constinit Shape chebyshev = make_series<Chebyshev>("chebyshev");
 
 }  // namespace halocline::likelihood::shapes

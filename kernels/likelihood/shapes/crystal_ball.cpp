@@ -36,6 +36,6 @@ struct CrystalBall {
 
 }  // namespace
 
-extern const Shape crystal_ball = make_shape<CrystalBall>("crystal_ball", 75);
+constinit Shape crystal_ball = make_shape<CrystalBall>("crystal_ball", 75);
 
 }  // namespace halocline::likelihood::shapes

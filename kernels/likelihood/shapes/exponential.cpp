@@ -25,6 +25,6 @@ struct Exponential {
 
 }  // namespace
 
-extern const Shape exponential = make_shape<Exponential>("exponential", 28);
+constinit Shape exponential = make_shape<Exponential>("exponential", 28);
 
 }  // namespace halocline::likelihood::shapes

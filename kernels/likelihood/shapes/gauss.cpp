@@ -19,6 +19,6 @@ struct Gauss {
 
 }  // namespace
 
-extern const Shape gauss = make_shape<Gauss>("gauss", 30);
+constinit Shape gauss = make_shape<Gauss>("gauss", 30);
 
 }  // namespace halocline::likelihood::shapes

@@ -10,6 +10,6 @@ struct Powers {
 
 }  // namespace
 
-extern const Shape polynomial = make_series<Powers>("polynomial");
+constinit Shape polynomial = make_series<Powers>("polynomial");
 
 }  // namespace halocline::likelihood::shapes
