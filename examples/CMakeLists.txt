@@ -6,7 +6,7 @@ if(NOT TARGET halocline::comm)
   find_package(halocline 0.1 REQUIRED)
 endif()
 
-set(examples 01_stencil 02_wave 03_mesh 04_own_mpi 05_services 06_task_farm 07_balancer)
+set(examples 01_stencil 02_wave 03_mesh 04_own_mpi 05_services 06_task_farm 07_balancer 12_staggered)
 if(NOT halocline_HAS_MPI)
   list(REMOVE_ITEM examples 04_own_mpi)
 endif()
@@ -14,6 +14,8 @@ foreach(name IN LISTS examples)
   add_executable(${name} ${name}.cpp)
   target_link_libraries(${name} PRIVATE halocline::comm)
 endforeach()
+
+target_compile_options(12_staggered PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-ffp-contract=off>) # it compares bits
 
 # A build of Halocline has the solvers whose packages it found.
 set(solvers heat products likelihood ensemble)
@@ -39,5 +41,8 @@ if(COMMAND halocline_add_mpi_test)
     foreach(ranks IN ITEMS 1 4 2+1)
       halocline_add_mpi_test(example/${name} ${ranks} $<TARGET_FILE:${name}>)
     endforeach()
+  endforeach()
+  foreach(ranks IN ITEMS 2 3 5 6)
+    halocline_add_mpi_test(example/12_staggered ${ranks} $<TARGET_FILE:12_staggered>)
   endforeach()
 endif()

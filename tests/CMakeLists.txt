@@ -52,8 +52,8 @@ endif()
 
 halocline_add_test_program(comm
   SOURCES comm/array_file.cpp comm/balancer.cpp comm/codec.cpp comm/exchange.cpp comm/halo.cpp
-          comm/halo_properties.cpp comm/index_map.cpp comm/patterns.cpp comm/services.cpp comm/task_farm.cpp
-          comm/topology.cpp support/allocations.cpp
+          comm/halo_overlap.cpp comm/halo_properties.cpp comm/index_map.cpp comm/index_map_properties.cpp
+          comm/patterns.cpp comm/services.cpp comm/task_farm.cpp comm/topology.cpp support/allocations.cpp
   LIBRARIES halocline_mpi_test_main
   RANKS 1 2 3 4 6 1+1 2+2 3+1 1+2+3)
 set_target_properties(test-comm PROPERTIES HALOCLINE_LAYER comm)
@@ -127,6 +127,8 @@ if(products IN_LIST halocline_SOLVERS)
     RANKS 1 3 2+2)
 endif()
 
+add_subdirectory(device)
+
 # Each public header compiles alone; `ci/matrix apart` builds this.
 set(header_sources "")
 get_property(headers GLOBAL PROPERTY halocline_public_headers)
@@ -156,7 +158,8 @@ list(JOIN halocline_vcluster " " vcluster)
 foreach(name IN ITEMS heat heat_errors heat_cluster topology probe probe_cluster fit fit_reference predict tour setup
                       failures start package mlfit mlfit_errors mlfit_reference rlnc rlnc_errors
                       rlnc_reference products advise app validate farm analyze record balance scale scale_jobs scale_timings
-                      report report_browser faults checkpoints manual users_files outputs layers clusters describe)
+                      report report_browser faults checkpoints manual users_files outputs layers clusters describe
+                      device)
   halocline_add_test(program/${name}
     COMMAND ${halocline_python} -B "${CMAKE_CURRENT_SOURCE_DIR}/program/test_${name}.py"
     ENVIRONMENT "HALOCLINE_BIN=${PROJECT_BINARY_DIR}/bin" "HALOCLINE_MPIEXEC=${MPIEXEC_EXECUTABLE}"

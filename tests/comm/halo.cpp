@@ -40,8 +40,9 @@ TEST(Halo, LargeFacesArePackedByTheThreads) {
               0);
   });
   if (Kokkos::DefaultHostExecutionSpace().concurrency() == 1) GTEST_SKIP() << "one thread";
-  EXPECT_THAT(labels, testing::IsSupersetOf(
-                          {"halocline::halo::first_touch", "halocline::halo::pack", "halocline::halo::unpack"}));
+  EXPECT_THAT(labels, testing::Contains("halocline::halo::unpack"));
+  if (world().size() == 1) return;  // whose cells go straight to its own ghosts
+  EXPECT_THAT(labels, testing::Contains("halocline::halo::pack"));
 }
 
 TEST(Halo, AStepAllocatesNothing) {
@@ -53,16 +54,21 @@ TEST(Halo, AStepAllocatesNothing) {
   const long by_a_dispatch = allocations() - at_first;
   for (const Transport transport : {Transport::window, Transport::message}) {
     for (const Index face : {600, 60'000}) {
-      const Grid<2> grid(world(), {12, face}, {.corners = true, .periodic = true, .blocks = {world().size(), 1}});
+      const Grid<2> grid(world(), {12, face},
+                         {.corners = true, .periodic = {true, false}, .blocks = {world().size(), 1}});
       const auto u = grid.make_field<double>("u");
-      Halo halo(grid, u, {.transport = transport});
-      const auto step = [&] {
+      const std::vector list{grid.nodes().make_field<float>("v"), grid.faces(1).make_field<float>("w")};
+      const auto step = [&](Halo& halo) {
         halo.start(u).finish();
         halo.accumulate(Reduction::max, u);
+        halo.start(Kokkos::DefaultHostExecutionSpace(), Depth{0}, list).finish();
+        halo.exchange(list, with_boundary(u, Condition::mirror()));
       };
-      const auto dispatches = std::ssize(labels_during(step));
+      Halo used(grid, std::tie(u, list), {.transport = transport});
+      Halo fresh(grid, std::tie(u, list), {.transport = transport});
+      const auto dispatches = std::ssize(labels_during([&] { step(used); }));
       const long before = allocations();
-      for (int repeat = 0; repeat < 5; ++repeat) step();
+      for (int repeat = 0; repeat < 5; ++repeat) step(fresh);
       EXPECT_EQ(allocations() - before, 5 * dispatches * by_a_dispatch) << "faces of " << face;
     }
   }
@@ -102,8 +108,8 @@ TEST(Halo, MisuseOfSeveralFieldsIsNamed) {
   const auto u = grid.make_field<double>("u");
   const auto v = grid.make_field<Kokkos::complex<float>>("v", 3);
   Halo halo(grid, u, v);
-  EXPECT_THAT(message_of<Error>([&] { halo.exchange(u); }), HasSubstr("for 2 field(s), and was given 1"));
-  EXPECT_THAT(message_of<Error>([&] { halo.exchange(u, u); }), HasSubstr("field 2 of 2: the halo was planned for"));
+  EXPECT_THAT(message_of<Error>([&] { halo.exchange(u, u); }),
+              HasSubstr("field 2 is one too many: the halo was planned for 1 field(s) of"));
   EXPECT_THAT(message_of<Error>([&] { halo.accumulate(Reduction::min, u, v); }), HasSubstr("operator<"));
   halo.accumulate(Reduction::sum, u, v);
   EXPECT_THAT(message_of([&] { Halo(grid, u, Kokkos::View<int*, Kokkos::HostSpace>("line", 14)); }),
@@ -119,10 +125,55 @@ TEST(Halo, FieldsShareOneTransferWithoutPadding) {
   const auto flux = grid.make_field<double[3]>("flux");  // NOLINT(modernize-avoid-c-arrays)
   Halo halo(grid, flag, flux);
   halo.exchange(flag, flux);
-  Transfers all;
-  for (const Transfers& transfers : world().total(halo.traffic()).values) all += transfers;
   const std::uint64_t faces = 2 * (world().size() - std::uint64_t{1});
-  EXPECT_EQ(all, (Transfers{faces, faces * 7 * 25}));
+  EXPECT_EQ(all_transfers(world().total(halo.traffic())), (Transfers{faces, faces * 7 * 25}));
+}
+
+TEST(Halo, ASubsetOrALesserDepthSendsOnlyItsOwnBytes) {
+  const Grid<2> grid(world(), {3 * world().size(), 7}, {.halo_width = 3, .blocks = {world().size(), 1}});
+  const auto p = grid.make_field<double>("p");
+  const auto flux = grid.faces(0).make_field<float>("flux");
+  const std::uint64_t cuts = world().size() - 1;
+  const auto sent_by = [&](const auto&... arguments) {
+    Halo halo(grid, p, flux);
+    halo.exchange(arguments...);
+    return all_transfers(world().total(halo.traffic()));
+  };
+  EXPECT_EQ(sent_by(p), (Transfers{2 * cuts, cuts * 7 * 6 * 8}));
+  EXPECT_EQ(sent_by(Depth{1}, flux, p), (Transfers{2 * cuts, cuts * 7 * (3 * 4 + 2 * 8)}));
+  EXPECT_EQ(sent_by(Depth{0}, p, flux), (Transfers{cuts, cuts * 7 * 4}));  // the shared faces, downwards
+}
+
+TEST(Halo, MisuseOfDepthsAndBoundariesIsNamed) {
+  const Grid<2> grid(world(), {12, 1}, {.halo_width = 2, .blocks = {world().size(), 1}});
+  const auto u = grid.make_field<double>("u", 3);
+  Halo halo(grid, u);
+  const auto refusal = [&](const auto& argument) { return message_of([&] { halo.exchange(argument); }); };
+  EXPECT_THAT(refusal(Depth{3}), HasSubstr("a depth of 3 in a halo of 2"));
+  EXPECT_THAT(refusal(with_boundary(u, Condition::mirror())), HasSubstr("cannot mirror the 1 cell(s)"));
+  EXPECT_THAT(refusal(with_boundary(u, Condition::value({1, 2}))), HasSubstr("2 numbers, for a field of 3"));
+  EXPECT_THAT(refusal(with_boundary(u, Condition::functor())), HasSubstr("made without one"));
+  halo.exchange(Depth{1}, with_boundary(u, Condition::mirror()));  // nothing was left in flight
+
+  const auto refusal_on = [](const auto& cells) {
+    const auto field = cells.template make_field<int>("field");
+    return message_of([&] { Halo(cells, field).exchange(with_boundary(field, Condition::mirror())); });
+  };
+  EXPECT_THAT(refusal_on(Grid<1>(world(), {12}, {.ghosts_past_edges = false})), HasSubstr("ghosts past its edges"));
+  EXPECT_THAT(refusal_on(IndexMap(world(), {}, {})), HasSubstr("only a grid's fields"));
+  if (world().size() == 1) return;
+  EXPECT_THAT(refusal_on(Grid<1>(world(), {world().size()}, {.lower_width = 2})), HasSubstr("both sides one width"));
+  EXPECT_THAT(message_of([&] { Halo(grid, grid.staggered(world().rank() == 1).make_field<int>("v")); }),
+              HasSubstr("another rank's has one more than its cells and ghosts along axis 0"));
+}
+
+TEST(Halo, RanksThatNameDifferentFieldsAreToldSo) {
+  if (world().size() != 2 || world().topology().nodes.size() != 1) GTEST_SKIP() << "needs two ranks of one node";
+  const Grid<1> grid(world(), {2});
+  const auto u = grid.make_field<double>("u");
+  Halo halo(grid, u, u);
+  EXPECT_THAT(message_of<Error>([&] { world().rank() == 0 ? halo.exchange(u) : halo.exchange(u, u); }),
+              HasSubstr("not in the same exchange"));
 }
 
 TEST(Halo, SeveralPlansInFlightFinishInAnyOrder) {

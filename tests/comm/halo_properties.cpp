@@ -1,96 +1,20 @@
-// Seeded grids, fields, transports and nodes.
+// Seeded grids, fields, transports and nodes, on the host and on a device.
 
 #include <thread>
 
 #include <halocline/comm/reproducible_sum.hpp>
 
 #include "support/grid_check.hpp"
-#include "support/random_job.hpp"
+#include "support/random_grid.hpp"
 
 namespace halocline::test {
 namespace {
 
-using Kokkos::LayoutLeft;
-using Kokkos::LayoutRight;
-
-template <int Dim>
-Grid<Dim> any_grid(Dice& dice) {
-  const Communicator ranks = any_nodes(dice);
-  std::array<Index, Dim> extents{};
-  for (Index& extent : extents) extent = dice.between(1, dice.coin() ? 4 : 33 / Dim);
-  const auto widths = [&] { return PerAxis<Index>{dice.between(0, 5), dice.between(0, 3), dice.between(0, 2)}; };
-  GridOptions options{.halo_width = widths(),
-                      .corners = dice.coin(),
-                      .periodic = {dice.coin(), dice.coin(), dice.coin()},
-                      .ghosts_past_edges = dice.below(4) != 0};
-  if (dice.below(3) == 0) options.lower_width = widths();
-  if (dice.below(3) == 0) options.upper_width = widths();
-
-  GridOptions cut = options;
-  const int axis = dice.below(Dim);
-  if (dice.below(3) == 0) cut.blocks[axis] = world().size();
-  if (dice.below(3) == 0) {
-    const Index blocks = Grid<Dim>(ranks, extents, cut).decomposition().blocks()[axis];
-    cut.block_sizes.resize(Dim);
-    cut.block_sizes[axis] = random_sizes(dice, extents[axis], blocks);
-  }
-  cut.node_aware = dice.coin();
-  Grid<Dim> grid(ranks, extents, cut);
-  if (dice.below(4) != 0) return grid;
-
-  const Box own = grid.decomposition().block_of(permutation(dice, ranks.size())[ranks.rank()]);
-  std::array<Index, Dim> lo{};
-  std::array<Index, Dim> hi{};
-  std::copy_n(own.lo.begin(), Dim, lo.begin());
-  std::copy_n(own.hi.begin(), Dim, hi.begin());
-  return Grid<Dim>::from_own_block(ranks, lo, hi, options);
-}
-
-/// A View of the user's own: `before`, the grid's extents, and `after`.
-template <class T, class Layout, int Dim, std::size_t Before = 0, std::size_t After = 0>
-auto own_view(const Grid<Dim>& grid, const std::array<Index, Before>& before = {},
-              const std::array<Index, After>& after = {}) {
-  std::array<Index, Before + Dim + After> extents{};
-  const Point cells = grid.padded_block().extents();
-  std::ranges::copy(after, std::copy_n(cells.begin(), Dim, std::ranges::copy(before, extents.begin()).out));
-  using View = Kokkos::View<typename detail::WithAxes<T, extents.size()>::Type, Layout, Kokkos::HostSpace>;
-  return std::apply([](auto... extent) { return View("own", static_cast<std::size_t>(extent)...); }, extents);
-}
-
-/// The middle one of the View's three last indices.
-template <class View, std::size_t... Axes>
-auto middle_of(const View& view, std::index_sequence<Axes...> /*axes*/) {
-  return Kokkos::subview(view, (static_cast<void>(Axes), Kokkos::ALL)..., 1);
-}
-
-/// Calls check(fields...) with one of several sets.
-template <int Dim, class Check>
-Index with_any_fields(Dice& dice, const Grid<Dim>& grid, Check check) {
-  const std::array<Index, 1> some{dice.between(1, 3)};
-  switch (dice.below(4)) {
-    case 0:
-      return check(grid.template make_field<double>("scalar"));
-    case 1:
-      return check(own_view<float, LayoutLeft>(grid));
-    case 2:
-      return check(own_view<std::int8_t, LayoutLeft, Dim, 0>(grid, {}, some),
-                   grid.template make_field<double>("vector", some[0]),
-                   components_first(own_view<std::uint16_t, LayoutRight>(grid, some)));
-    default:
-      const auto whole = own_view<Index, LayoutRight, Dim, 0>(grid, {}, std::array<Index, 2>{some[0], 3});
-      const Index wrong = check(middle_of(whole, std::make_index_sequence<Dim + 1>{}),
-                                components_first(own_view<int, LayoutLeft>(grid, std::array<Index, 2>{2, some[0]})));
-      Index touched = 0;
-      for (std::size_t i = 0; i < whole.span(); ++i) touched += i % 3 != 1 && whole.data()[i] != 0 ? 1 : 0;
-      return wrong + touched;
-  }
-}
-
 template <int Dim>
 void check_random_grids() {
-  for (int seed = 0; seed < 40; ++seed) {
+  for (int seed = 0; seed < 60; ++seed) {
     Dice dice(100 * Dim + seed);
-    const Grid<Dim> grid = any_grid<Dim>(dice);
+    const Grid<Dim> grid = any_grid<Dim>(dice).staggered(seed % 4 < 2 ? false : any_staggering(dice));
     const HaloOptions options = any_options(dice);
     const Index wrong = with_any_fields(dice, grid, [&](const auto&... fields) {
       const GridCheck check(grid);
@@ -130,9 +54,15 @@ TEST(HaloProperties, SumsHaveTheSameBitsWhateverTheTimingTransportAndOwners) {
     for (std::size_t i = 0; i < u.span(); ++i) u.data()[i] = std::ldexp(values.unit() - 0.5, values.below(30));
     HaloOptions options = any_options(dice);
     options.order = HaloOrder::together;
-    Halo halo(grid, u, options);
+    const Twin twin(u);
+    Halo halo(grid, twin.field(), options);
+    twin.upload();
     std::this_thread::sleep_for(std::chrono::milliseconds(2 * permutation(dice, world().size())[world().rank()]));
-    halo.accumulate(Reduction::sum, u);
+    halo.accumulate(instance(), Reduction::sum, twin.field());
+    Halo(grid, u, options).accumulate(Reduction::sum, u);
+    const std::vector on_host(u.data(), u.data() + u.span());
+    twin.download();
+    EXPECT_TRUE(std::equal(on_host.begin(), on_host.end(), u.data())) << "seed " << seed;
     // A sum of the values' last bits.
     const double bits = reproducible_sum(world(), "bits", grid.owned(), [=](Index i, Index j) {
       return std::bit_cast<std::uint64_t>(u(i, j)) % 1'000'003;
@@ -142,62 +72,114 @@ TEST(HaloProperties, SumsHaveTheSameBitsWhateverTheTimingTransportAndOwners) {
   }
 }
 
-/// What each cell's stencil reads, when the interior is updated during the exchange, against the same after it.
+/// It needs all that a Ghost has, and gives whole numbers.
+struct OfEverything {
+  KOKKOS_INLINE_FUNCTION double operator()(const Ghost<double>& ghost) const {
+    return ghost.edge - 2 * ghost.mirrored + 3.0 * ghost.component + 5.0 * ghost.axis +
+           (ghost.side == Side::upper ? 7 : 0) +
+           static_cast<double>(11 * ghost.layer + 13 * ghost.index[0] + 17 * ghost.index[1] + 19 * ghost.index[2]);
+  }
+};
+
+using AnyBoundary = Boundary<OfEverything>;
+
+/// For a field of two components. It has a condition that reads images only where every rank has them.
 template <int Dim>
-Index changed_by_overlap(const Grid<Dim>& grid, const HaloOptions& options) {
-  const auto u = grid.template make_field<Index>("u");
-  const auto sums = grid.template make_field<Index>("sums");
+AnyBoundary any_boundary(Dice& dice, const Grid<Dim>& grid) {
+  const std::array conditions{
+      Condition{},          Condition::value(5), Condition::value({-3, 4}),  Condition::zero_gradient(),
+      Condition::functor(), Condition::mirror(), Condition::mirror({1, -1}), Condition::mirror(-1)};
   const HaloShape& shape = grid.halo_shape();
-  const Box field{.hi = grid.padded_block().extents()};
-  const auto stencil = [&](const Point& cell) {
-    Box reach{cell, {cell[0] + 1, cell[1] + 1, cell[2] + 1}};
-    for (int axis = 0; axis < Dim; ++axis) {
-      reach.lo[axis] -= shape.below(axis);
-      reach.hi[axis] += shape.above(axis);
+  AnyBoundary boundary(OfEverything{});
+  for (int axis = 0; axis < Dim; ++axis) {
+    for (const Side side : {Side::lower, Side::upper}) {
+      const Index width = side == Side::lower ? shape.below(axis) : shape.above(axis);
+      const bool has_images = width == std::min(shape.below(axis), shape.above(axis));
+      const int choices = !shape.past_edges                                    ? 1
+                          : !has_images                                        ? 4
+                          : width > grid.decomposition().domain().extent(axis) ? 5
+                                                                               : 8;
+      boundary.set(axis, side, conditions.at(dice.below(choices)));
     }
-    Index sum = 1;
-    for_each_cell(intersect(reach, field), [&](const Point& other) {
-      const int axes_moved = (other[0] != cell[0]) + (other[1] != cell[1]) + (other[2] != cell[2]);
-      if (shape.corners || axes_moved <= 1) sum += u.data()[ravel(other, field.hi)];
-    });
-    return sum;
-  };
-  const auto add = [&](Index sign) {
-    return [&, sign](auto... index) {
-      const Point cell{static_cast<Index>(index)...};
-      sums.data()[ravel(cell, field.hi)] += sign * stencil(cell);
-    };
-  };
-  Halo halo(grid, u, options);
-  GridCheck(grid).fill(u, 1);
-  auto exchange = halo.start(u);
-  Kokkos::parallel_for("interior", grid.interior(), add(+1));
-  exchange.finish();
-  for (const auto& part : grid.boundary()) Kokkos::parallel_for("boundary", part, add(+1));
-  Kokkos::parallel_for("owned", grid.owned(), add(-1));
-  return std::ranges::count_if(std::span(sums.data(), sums.span()), [](Index sum) { return sum != 0; }) +
-         GridCheck(grid).wrong_after_exchange(u, 1);
+  }
+  return boundary;
 }
 
+/// One plan for fields of any staggerings, of which each step takes some, in any order and to any depth.
 template <int Dim>
-void check_overlap() {
-  for (int seed = 0; seed < 12; ++seed) {
-    Dice dice(1000 * Dim + seed);
-    const Grid<Dim> grid = any_grid<Dim>(dice);
-    for (const HaloOrder order : {HaloOrder::together, HaloOrder::shifts}) {
-      for (const Transport transport : {Transport::window, Transport::message})
-        EXPECT_EQ(changed_by_overlap(grid, {.transport = transport, .order = order}), 0) << "seed " << seed;
+void check_random_steps(int seed) {
+  Dice dice(10'000 * Dim + seed);
+  const Grid<Dim> cells = any_grid<Dim>(dice);
+  using OwnTwin = Twin<decltype(own_view<double, LayoutLeft, Dim, 0, 1>(cells))>;
+  std::vector<Grid<Dim>> grids;
+  std::vector<OwnTwin> twins;
+  std::vector<typename OwnTwin::View> views;
+  for (int count = 1 + dice.below(4); count > 0; --count) {
+    grids.push_back(cells.staggered(any_staggering(dice)));
+    views.push_back(twins.emplace_back(own_view<double, LayoutLeft, Dim, 0, 1>(grids.back(), {}, {2})).field());
+  }
+  const Twin flag(own_view<std::int8_t, LayoutRight>(cells));
+  const HaloOptions options = any_options(dice);
+  Halo halo(cells, std::tuple(flag.field(), views), options);
+
+  Index widest = 0;
+  for (int axis = 0; axis < Dim; ++axis)
+    widest = std::max({widest, cells.halo_shape().below(axis), cells.halo_shape().above(axis)});
+  for (int step = 0; step < 4; ++step) {
+    const Depth depth{dice.coin() ? PerAxis<Index>(widest)
+                                  : PerAxis{dice.between(0, widest), dice.between(0, widest), widest}};
+    std::vector<int> chosen = permutation(dice, static_cast<int>(twins.size()));
+    chosen.resize(dice.between(0, std::ssize(chosen)));
+    std::vector<Bounded<typename OwnTwin::View, AnyBoundary>> fields;
+    for (const int i : chosen) fields.push_back(with_boundary(views[i], any_boundary(dice, grids[i])));
+    for (std::size_t i = 0; i < twins.size(); ++i) GridCheck(grids[i]).fill(twins[i], step);
+    GridCheck(cells).fill(flag, step);
+
+    const Transfers before = all_transfers(halo.traffic());
+    halo.start(instance(), depth, flag.field(), fields).finish();
+    EXPECT_LE(all_transfers(halo.traffic()).messages - before.messages, halo.connections().size());
+    Index wrong = GridCheck(cells, depth).wrong_after_exchange(flag, step);
+    for (int i = 0; i < std::ssize(twins); ++i) {
+      const auto place = std::ranges::find(chosen, i) - chosen.begin();
+      const GridCheck check(grids[i], depth);
+      wrong += place < std::ssize(chosen) ? check.wrong_after_exchange(twins[i], step, fields[place].boundary)
+                                          : check.changed(twins[i], step);
     }
+    EXPECT_EQ(wrong, 0) << Dim << "D, seed " << seed << ", step " << step;
   }
 }
 
-TEST(HaloProperties, WorkOnTheInteriorDuringAnExchangeChangesNoResult) {
-  check_overlap<1>();
-  check_overlap<2>();
-  check_overlap<3>();
-  for (int wraps = 0; wraps < 4; ++wraps) {  // and with room for an interior, whatever the seeds drew
-    const Grid<2> grid(world(), {40, 9}, {.corners = true, .periodic = {wraps % 2 == 1, wraps >= 2}});
-    EXPECT_EQ(changed_by_overlap(grid, {.order = HaloOrder::shifts}), 0);
+TEST(HaloProperties, AnyStaggeringsSubsetsDepthsAndBoundariesShareOnePlan) {
+  for (int seed = 0; seed < 50; ++seed) {
+    check_random_steps<1>(seed);
+    check_random_steps<2>(seed);
+    check_random_steps<3>(seed);
+  }
+}
+
+TEST(HaloProperties, LongWallsWithSeveralIndicesOfComponents) {
+  const Grid<2> grid(world(), {3, 1500}, {.halo_width = 2, .corners = true, .blocks = {world().size(), 1}});
+  const Twin first(components_first(own_view<double, LayoutRight>(grid, std::array<Index, 2>{2, 3})));
+  const Twin last(own_view<double, LayoutLeft, 2, 0, 2>(grid.nodes(), {}, {3, 2}));
+  const AnyBoundary boundary = AnyBoundary(OfEverything{}).set(1, Side::upper, Condition::value({1, 2, 3, 4, 5, 6}));
+  GridCheck(grid).fill(first, 0);
+  GridCheck(grid.nodes()).fill(last, 0);
+  Halo(grid, first.field(), last.field())
+      .exchange(instance(), with_boundary(first.field(), boundary), with_boundary(last.field(), boundary));
+  EXPECT_EQ(GridCheck(grid).wrong_after_exchange(first, 0, boundary), 0);
+  EXPECT_EQ(GridCheck(grid.nodes()).wrong_after_exchange(last, 0, boundary), 0);
+}
+
+TEST(HaloProperties, EachPointHasOneOwner) {
+  for (int seed = 0; seed < 30; ++seed) {
+    Dice dice(seed);
+    const Grid<3> grid = any_grid<3>(dice).staggered(any_staggering(dice));
+    Index points = 1;
+    for (int axis = 0; axis < 3; ++axis) {
+      const bool one_more = grid.halo_shape().staggered[axis] && !grid.decomposition().periodic(axis);
+      points *= grid.decomposition().domain().extent(axis) + (one_more ? 1 : 0);
+    }
+    EXPECT_EQ(world().all_reduce(grid.block().cells(), Reduction::sum), points) << "seed " << seed;
   }
 }
 

@@ -28,7 +28,7 @@ class Layers(ProgramTest):
                 ("<halocline/comm/communicator.hpp>", "solvers/heat", ["kernels/diffusion", "mpi_models/advice"]),
                 ("<halocline/kernels/block.hpp>", "solvers/heat", ["comm/fields", "mpi_models/geometry"]),
                 ("<halocline/mpi_models/box.hpp>", "comm/runtime", ["base", "mpi_models/machine"]),
-                ("<halocline/comm/halo.hpp>", "comm/probe", ["comm/exchange"]),
+                ("<halocline/comm/halo.hpp>", "solvers/heat", ["comm/exchange", "comm/probe"]),
                 ("<halocline/solvers/heat/solver.hpp>", "drivers/workloads/heat", ["comm/probe", "drivers/cli"]),
                 ('"runtime/detail/mpi.hpp"', "comm/exchange", ["solvers/heat", "drivers/launch"]),
                 ('"common/detail/pack.hpp"', "kernels/diffusion", ["solvers/heat"]),
@@ -36,7 +36,7 @@ class Layers(ProgramTest):
             self.assertTrue(self.compiles(may, header), f"{header} in {may}")
             for box in may_not:
                 self.assertFalse(self.compiles(box, header), f"{header} in {box}")
-        self.assertFalse(self.compiles("drivers/workloads/heat", "<halocline/comm/detail/workers.hpp>"))
+        self.assertFalse(self.compiles("drivers/workloads/heat", "<halocline/comm/detail/executor.hpp>"))
 
     def test_boxes_use_only_lower_layers_and_form_no_cycle(self):
         def box_of(view):

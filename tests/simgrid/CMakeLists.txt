@@ -10,9 +10,10 @@ get_target_property(runtime halocline-comm-runtime SOURCES)
 add_library(simgrid-patterns MODULE EXCLUDE_FROM_ALL patterns.cpp ${runtime})
 halocline_compile(simgrid-patterns)
 add_dependencies(simgrid-patterns halocline_comm)
-target_compile_definitions(simgrid-patterns PRIVATE SMPI_NO_OVERRIDE_MALLOC HALOCLINE_MPIEXEC="smpirun")
+target_compile_definitions(simgrid-patterns PRIVATE SMPI_NO_OVERRIDE_MALLOC)
 set_target_properties(simgrid-patterns PROPERTIES HALOCLINE_LAYER comm)
-target_include_directories(simgrid-patterns PRIVATE $<TARGET_PROPERTY:halocline_comm,INTERFACE_INCLUDE_DIRECTORIES>)
+target_include_directories(simgrid-patterns PRIVATE
+  $<TARGET_PROPERTY:halocline_comm,INTERFACE_INCLUDE_DIRECTORIES> "${PROJECT_BINARY_DIR}/comm/generated")
 target_include_directories(simgrid-patterns SYSTEM PRIVATE "${halocline_smpi_headers}/smpi")
 target_link_libraries(simgrid-patterns PRIVATE
   $<TARGET_FILE:halocline_comm> halocline::mpi_models Kokkos::kokkos hwloc::hwloc fmt::fmt ${halocline_simgrid})

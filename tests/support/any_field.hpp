@@ -23,12 +23,12 @@ struct AnyField {
     using Scalar = typename View::value_type;
     constexpr int rank = static_cast<int>(View::rank);
     const View& view = detail::view_of(field);
-    const int first = std::is_same_v<View, Field> ? 0 : rank - dimensions;
+    const int first = detail::Unwrap<Field>::components_first ? rank - dimensions : 0;
     const auto is_cell_axis = [=](int axis) { return axis >= first && axis < first + dimensions; };
     for (int axis = 0; axis < rank; ++axis) components *= is_cell_axis(axis) ? 1 : view.extent_int(axis);
     const auto at = [=](const Point& cell, Index component) -> Scalar& {
       std::array<Index, rank> index{};
-      for (int axis = 0; axis < rank; ++axis) {
+      for (int axis = rank - 1; axis >= 0; --axis) {
         index[axis] = is_cell_axis(axis) ? cell[axis - first] : component % view.extent_int(axis);
         if (!is_cell_axis(axis)) component /= view.extent_int(axis);
       }
