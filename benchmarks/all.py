@@ -83,11 +83,13 @@ def halo_rows() -> Iterator[Row]:
         yield Row(f"halo on a node, {faces} faces", f"{1e6 * mean(runs, faces, 'window'):.2g} us",
                   f"{mean(runs, faces, 'gain'):.1f}x the best plain MPI", "4x",
                   f"{100 * mean(runs, faces, 'of_limit'):.0f} % of the speed of the bare cache lines")
-    if (BUILD / "bin/bench-petsc").exists():
-        runs = [google("petsc", "1x2x1", "plain") for _ in range(3)]
+    for library in "PETSc", "GHEX":
+        if not (BUILD / f"bin/bench-{library.lower()}").exists():
+            continue
+        runs = [google(library.lower(), "1x2x1", "plain") for _ in range(3)]
         for axes in "2d", "3d":
             yield Row(f"halo on a node, {axes.upper()}", f"{mean(runs, axes, 'real_time'):.2g} us",
-                      f"{mean(runs, axes, 'over_petsc'):.1f}x PETSc", "", "")
+                      f"{mean(runs, axes, f'over_{library.lower()}'):.1f}x {library}", "2x", "")
 
 
 def heat_rows(limits: Limits) -> Iterator[Row]:
