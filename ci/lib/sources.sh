@@ -3,6 +3,11 @@
 
 archives=${HALOCLINE_ARCHIVES:-$root/archives}
 prefix=$cache/prefix
+declare -A archive_pattern=(
+    [hwloc]='hwloc*' [CLI11]='cli11*' [fmt]='fmt*' [nlohmann_json]='*json*' [GTest]='googletest*'
+    [benchmark]='benchmark*' [Kokkos]='kokkos[-_][0-9]*' [KokkosKernels]='kokkos-kernels*'
+    [Minuit2]='minuit2*' [tomlplusplus]='tomlplusplus*' [Random123]='random123*' [ICU]='icu*' [libcsv]='libcsv*'
+)
 
 # find_archive PATTERN: the newest archive whose name matches, the user's before ours.
 find_archive() {
