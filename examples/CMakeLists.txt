@@ -15,7 +15,11 @@ foreach(name IN LISTS examples)
   target_link_libraries(${name} PRIVATE halocline::comm)
 endforeach()
 
-target_compile_options(12_staggered PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-ffp-contract=off>) # it compares bits
+# It compares bits, so no compiler may fuse a multiplication and an addition.
+target_compile_options(12_staggered PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-ffp-contract=off>)
+if(Kokkos_CXX_COMPILER_ID STREQUAL NVIDIA)
+  target_compile_options(12_staggered PRIVATE --fmad=false)
+endif()
 
 # A build of Halocline has the solvers whose packages it found.
 set(solvers heat products likelihood ensemble)

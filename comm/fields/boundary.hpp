@@ -5,12 +5,15 @@
 #include <array>
 #include <string>
 #include <type_traits>
+#include <utility>
 
 #include <Kokkos_Core.hpp>
 
 #include <halocline/comm/condition.hpp>
 #include <halocline/comm/field.hpp>
 #include <halocline/mpi_models/error.hpp>
+
+#include "detail/halo_arguments.hpp"
 
 namespace halocline {
 
@@ -66,17 +69,30 @@ class Boundary {
 
 Boundary(const Condition&) -> Boundary<>;
 
-/// To give to a Halo in place of the field.
-template <HaloField Field, class Functor>
-  requires(!detail::Unwrap<Field>::bounded)
-Bounded<Field, Boundary<Functor>> with_boundary(const Field& field, const Boundary<Functor>& boundary) {
-  return {field, boundary};
+namespace detail {
+
+template <class Functor>
+const Boundary<Functor>& as_boundary(const Boundary<Functor>& boundary) {
+  return boundary;
 }
 
-/// With one condition at every wall.
-template <HaloField Field>
-auto with_boundary(const Field& field, const Condition& everywhere) {
-  return with_boundary(field, Boundary(everywhere));
+template <class Everywhere>
+auto as_boundary(const Everywhere& everywhere) {
+  return Boundary(everywhere);
+}
+
+}  // namespace detail
+
+/// To give to a step of a Halo, in place of a field or a list. `conditions` are a Boundary, or what makes one.
+/// It refers to a list that is not a temporary.
+template <class Fields, class Conditions>
+  requires HaloFields<std::remove_cvref_t<Fields>>
+auto with_boundary(Fields&& fields, const Conditions& conditions) {
+  static_assert(!detail::ArgumentTraits<std::remove_cvref_t<Fields>>::bounded, "these fields have a boundary already");
+  using Walls = std::remove_cvref_t<decltype(detail::as_boundary(conditions))>;
+  using Kept = detail::Kept<Fields>;
+  using Result = std::conditional_t<HaloField<Kept>, Bounded<Kept, Walls>, BoundedList<Kept, Walls>>;
+  return Result{Kept(std::forward<Fields>(fields)), detail::as_boundary(conditions)};
 }
 
 }  // namespace halocline

@@ -27,6 +27,14 @@ struct Bounded {
   Conditions boundary;
 };
 
+/// The same for each of a list.
+template <class List, class Conditions>
+struct BoundedList {
+  using value_type = Bounded<typename List::value_type, Conditions>;
+  List fields;
+  Conditions boundary;
+};
+
 namespace detail {
 
 template <class View>
@@ -73,11 +81,19 @@ const ViewOf<Field>& view_of(const Field& field) {
 template <class Field>
 concept HaloField = requires { typename detail::ViewOf<Field>; };
 
-/// Several of one type, in a std::vector, std::array or std::span.
+namespace detail {
+
 template <class List>
-concept HaloFieldList = HaloField<typename List::value_type> && requires(const List& list) {
+concept FieldArray = HaloField<typename List::value_type> && requires(const List& list) {
   std::span<const typename List::value_type>(list.data(), list.size());
 };
+
+}  // namespace detail
+
+/// Several of one type, in a std::vector, std::array or std::span; or such a list `with_boundary`.
+template <class List>
+concept HaloFieldList =
+    detail::FieldArray<List> || (detail::FieldArray<decltype(List::fields)> && HaloField<typename List::value_type>);
 
 template <class Fields>
 concept HaloFields = HaloField<Fields> || HaloFieldList<Fields>;

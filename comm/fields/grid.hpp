@@ -54,10 +54,12 @@ class Grid {
     grid.shape_.staggered = axes;
     return grid;
   }
-  /// For the faces that are crossed along `axis`.
+  /// For the faces that are crossed along `axis`. Those of faces are edges.
   [[nodiscard]] Grid faces(int axis) const {
     if (axis < 0 || axis >= Dim) throw InputError("the grid has no axis " + std::to_string(axis));
-    return staggered({axis == 0, axis == 1, axis == 2});
+    PerAxis<bool> axes = shape_.staggered;
+    axes[axis] = true;
+    return staggered(axes);
   }
   /// For the cells' corners.
   [[nodiscard]] Grid nodes() const { return staggered(true); }
@@ -127,15 +129,12 @@ class Grid {
       typename Policy::point_type lo;
       typename Policy::point_type hi;
       typename Policy::tile_type tile;
+      const Point tiles =
+          (detail::HostExecution<ExecutionSpace> ? detail::host_tile : detail::device_tile)(box, Dim, left);
       for (int axis = 0; axis < Dim; ++axis) {
         lo[axis] = box.lo[axis];
         hi[axis] = box.hi[axis];
-        const int pace = left ? axis : Dim - 1 - axis;  // 0 is the fastest
-        if constexpr (detail::HostExecution<ExecutionSpace>) {
-          tile[axis] = pace == 0 ? std::max<Index>(box.extent(axis), 1) : 2;  // whole rows, which vectorise
-        } else {  // 256 threads, whose neighbours read neighbouring elements. CUDA has at most 64 along a third axis.
-          tile[axis] = pace == Dim - 1 ? 1 : Dim == 2 ? 256 : pace == 0 ? 64 : 4;
-        }
+        tile[axis] = tiles[axis];
       }
       return Policy(space, lo, hi, tile);
     }

@@ -58,6 +58,11 @@ class Halo {
   Halo(const Cells& cells, const std::tuple<Fields...>& like, const HaloOptions& options = {})
       : Halo(detail::SpaceFor<Fields...>{}, cells, like, options) {}
 
+  template <detail::ExecutionSpace Space, detail::HaloCells Cells, HaloFields First, HaloFields Second,
+            HaloFields... More>
+  Halo(const Space& space, const Cells& cells, const First& first, const Second& second, const More&... more)
+      : Halo(space, cells, std::tie(first, second, more...)) {}
+
   template <detail::ExecutionSpace Space, detail::HaloCells Cells, HaloFields Fields>
   Halo(const Space& space, const Cells& cells, const Fields& like, const HaloOptions& options = {})
       : Halo(space, cells, std::tie(like), options) {}
@@ -67,6 +72,8 @@ class Halo {
   Halo(const Space& space, const Cells& cells, const std::tuple<Fields...>& like, const HaloOptions& options = {}) {
     static_assert(detail::InOnePlace<Space, Fields...>,
                   "the fields and the instance must all be the host's, or all one device's");
+    static_assert(!(detail::ArgumentTraits<std::remove_cvref_t<Fields>>::bounded || ...),
+                  "a plan keeps no boundary conditions: make it from the bare fields, and give those to each step");
     std::vector<detail::FieldRef> fields;
     const auto add = [&](const auto& field, int /*argument*/) { fields.push_back(detail::refer_to(field)); };
     std::apply([&](const auto&... each) { detail::for_each_field(add, each...); }, like);

@@ -25,6 +25,9 @@ struct HaloOptions {
 
 /// Among the arguments of an exchange on a Grid: only so many layers of ghosts take part, where there are more.
 struct Depth {
+  explicit Depth(const PerAxis<Index>& along_each) : layers(along_each) {}
+  Depth(Index first, Index second, Index third = 0) : layers(first, second, third) {}
+
   PerAxis<Index> layers;
 };
 

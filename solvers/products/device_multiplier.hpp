@@ -25,10 +25,14 @@ class DeviceMultiplier final : public Multiplier {
     c_ = allocate(block.columns, block.rows);
   }
 
-  /// The first launch loads the kernels.
+  /// A kernel is loaded at its first launch.
   void warm_up() override {
-    const Own lines = allocate(4, 4);
-    product::multiply_across(space_, lines, lines, allocate(4, 4));
+    constexpr Index side = product::least_broad_columns;
+    const Own lines = allocate(side, side);
+    const Own result = allocate(side, side);
+    product::transpose(space_, lines, result, 0);
+    for (const Index columns : {Index{1}, side})
+      product::multiply_across(space_, lines, Own(lines.data(), columns, side), result);
     fence();
   }
 

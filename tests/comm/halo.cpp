@@ -52,6 +52,7 @@ TEST(Halo, AStepAllocatesNothing) {
   const long at_first = allocations();
   Kokkos::parallel_for(label, two, [](int) {});
   const long by_a_dispatch = allocations() - at_first;
+  const Kokkos::DefaultHostExecutionSpace space;
   for (const Transport transport : {Transport::window, Transport::message}) {
     for (const Index face : {600, 60'000}) {
       const Grid<2> grid(world(), {12, face},
@@ -61,8 +62,8 @@ TEST(Halo, AStepAllocatesNothing) {
       const auto step = [&](Halo& halo) {
         halo.start(u).finish();
         halo.accumulate(Reduction::max, u);
-        halo.start(Kokkos::DefaultHostExecutionSpace(), Depth{0}, list).finish();
-        halo.exchange(list, with_boundary(u, Condition::mirror()));
+        halo.start(space, Depth{0}, list).finish();
+        halo.start(with_boundary(list, Condition::value(1)), with_boundary(u, Condition::mirror())).finish();
       };
       Halo used(grid, std::tie(u, list), {.transport = transport});
       Halo fresh(grid, std::tie(u, list), {.transport = transport});
@@ -142,6 +143,23 @@ TEST(Halo, ASubsetOrALesserDepthSendsOnlyItsOwnBytes) {
   EXPECT_EQ(sent_by(p), (Transfers{2 * cuts, cuts * 7 * 6 * 8}));
   EXPECT_EQ(sent_by(Depth{1}, flux, p), (Transfers{2 * cuts, cuts * 7 * (3 * 4 + 2 * 8)}));
   EXPECT_EQ(sent_by(Depth{0}, p, flux), (Transfers{cuts, cuts * 7 * 4}));  // the shared faces, downwards
+}
+
+TEST(Halo, AListTakesOneBoundaryForAll) {
+  const Grid<2> grid(world(), {9, 8}, {.halo_width = 2, .corners = true});
+  const Grid<2> edges = grid.faces(0).faces(1);
+  EXPECT_EQ(edges.padded_block(), grid.nodes().padded_block());
+  const auto u = grid.make_field<double>("u");
+  const auto v = edges.make_field<double>("v");
+  const auto functor = [](const Ghost<double>& ghost) { return ghost.edge + static_cast<double>(ghost.layer); };
+  const Depth depth{2, 1};
+  GridCheck(grid).fill(u, 0);
+  GridCheck(edges).fill(v, 0);
+  Halo halo(Kokkos::DefaultHostExecutionSpace(), grid, u, v);
+  auto exchange = halo.start(depth, with_boundary(std::vector{v, u}, functor));
+  exchange.finish();
+  EXPECT_EQ(GridCheck(grid, depth).wrong_after_exchange(u, 0, Boundary(functor)), 0);
+  EXPECT_EQ(GridCheck(edges, depth).wrong_after_exchange(v, 0, Boundary(functor)), 0);
 }
 
 TEST(Halo, MisuseOfDepthsAndBoundariesIsNamed) {

@@ -102,6 +102,24 @@ TEST(DeviceSum, IsExact) {
   EXPECT_EQ(reproducible_sum(world(), "sum", on_rank_0, InfiniteAt{777}), -HUGE_VAL);
 }
 
+struct One {
+  template <class... Indices>
+  KOKKOS_INLINE_FUNCTION double operator()(Indices... /*indices*/) const {
+    return 1;
+  }
+};
+
+TEST(DeviceGrid, PoliciesCoverLongAndThinBlocks) {
+  const Communicator alone = world().split(world().rank());
+  const auto points_of = [&](const auto& grid) {
+    return reproducible_sum(alone, "points", grid.owned(instance()), One{});
+  };
+  EXPECT_EQ(points_of(Grid<2, LayoutLeft>(alone, {130, 65'537})), 130 * 65'537);
+  EXPECT_EQ(points_of(Grid<3>(alone, {2, 140'000, 3})), 840'000);
+  EXPECT_THAT(message_of([&] { return Grid<3>(alone, {1, 1, 5'000'000}).owned(instance()); }),
+              HasSubstr("a policy over 1x1x5000000 points"));
+}
+
 #ifdef HALOCLINE_TEST_PRETEND
 
 bool mpi_takes_it = false;

@@ -15,7 +15,7 @@ int main(int argc, char** argv) {
   const auto on_host = grid.make_field<int>("w");
   const halocline::Boundary inflow(KOKKOS_LAMBDA(const halocline::Ghost<double>& ghost) { return 2 - ghost.mirrored; });
   halocline::Halo halo(grid, u, waves);
-  halo.start(space, with_boundary(u, inflow), with_boundary(waves[0], halocline::Condition::mirror(-1))).finish();
+  halo.start(space, with_boundary(u, inflow), with_boundary(waves, halocline::Condition::mirror(-1))).finish();
   halo.accumulate(space, halocline::Reduction::sum, u, waves);
   halocline::Halo(grid, on_host).exchange(with_boundary(on_host, halocline::Condition::zero_gradient()));
   halocline::Halo(grid, on_host).accumulate(halocline::Reduction::max, on_host);

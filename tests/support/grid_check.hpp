@@ -21,7 +21,7 @@ template <int Dim, class Layout>
 class GridCheck {
  public:
   /// With a `depth`, it expects no more ghosts than those to be filled.
-  explicit GridCheck(const Grid<Dim, Layout>& grid, const Depth& depth = {1000})
+  explicit GridCheck(const Grid<Dim, Layout>& grid, const Depth& depth = Depth{1000})
       : grid_(grid), depth_(depth.layers), rank_(grid.communicator().rank()) {}
 
   /// Own cells get values that every rank can work out, and ghosts other values.

@@ -24,6 +24,7 @@ struct PretendSpace {
   using execution_space = Pretend;
   using device_type = Kokkos::Device<Pretend, PretendSpace>;
   using size_type = std::size_t;
+  using index_type = std::ptrdiff_t;
 
   static constexpr const char* name() { return "Pretend"; }
   /// Full of rubbish, and just before a page that nothing may touch.
@@ -46,6 +47,7 @@ class Pretend {
   using device_type = PretendSpace::device_type;
   using array_layout = Kokkos::LayoutLeft;
   using size_type = std::size_t;
+  using index_type = std::ptrdiff_t;
   using scratch_memory_space = Kokkos::ScratchMemorySpace<Pretend>;
 
   /// The default instance.
@@ -203,6 +205,9 @@ class ParallelFor<Functor, MDRangePolicy<Traits...>, halocline::test::Pretend> {
   void execute() const {
     if (policy_.m_prod_tile_dims > 512 || (Policy::rank == 3 && policy_.m_tile[Policy::rank - 1] > 64))
       Kokkos::abort("CUDA would refuse this tile");
+    for (int axis = 1; axis < Policy::rank; ++axis) {
+      if (policy_.m_tile_end[axis] > 65535) Kokkos::abort("CUDA would refuse so many tiles");
+    }
     policy_.space().queue([functor = functor_, lo = policy_.m_lower, hi = policy_.m_upper] { loop(functor, lo, hi); });
   }
 

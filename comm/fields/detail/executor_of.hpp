@@ -60,7 +60,10 @@ class DeviceOf final : public Device {
   template <class Kernel>
   void launch(const std::string& label, Index threads, const Kernel& kernel) const {
     if (threads == 0) return;
-    Kokkos::parallel_for(label, Kokkos::RangePolicy<Space, Kokkos::IndexType<Index>>(space_, 0, threads), kernel);
+    // Without the hint, a large functor would go through memory that all instances share, and wait for them.
+    using Light = Kokkos::Experimental::WorkItemProperty::HintLightWeight_t;
+    Kokkos::parallel_for(label, Kokkos::RangePolicy<Space, Kokkos::IndexType<Index>, Light>(space_, 0, threads),
+                         kernel);
   }
 
  private:

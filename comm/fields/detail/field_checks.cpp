@@ -126,8 +126,10 @@ void refuse_layout(std::span<const FieldLayout> planned, const FieldLayout& give
 }
 
 void refuse_count(const FieldLayout& given, int planned, std::size_t number) {
-  throw Error(fmt::format("field {} is one too many: the halo was planned for {} field(s) of {}", number + 1, planned,
-                          describe(given)));
+  throw Error(
+      fmt::format("field {} is one too many: the halo was planned for {} field(s) of {}; name each field of the "
+                  "largest step when you make it",
+                  number + 1, planned, describe(given)));
 }
 
 }  // namespace halocline::detail

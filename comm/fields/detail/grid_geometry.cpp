@@ -1,5 +1,6 @@
 #include "grid_geometry.hpp"
 
+#include <bit>
 #include <cstring>
 
 #include <halocline/base/pages.hpp>
@@ -46,6 +47,36 @@ void check_grid(const Communicator& communicator, const Decomposition& decomposi
            decomposition.dimensions(), decomposition.ranks());
   }
   check_shape(decomposition, shape);
+}
+
+/// Whole rows, which vectorise.
+Point host_tile(const Box& box, int dimensions, bool left) {
+  Point tile{2, 2, 2};
+  const int fastest = left ? 0 : dimensions - 1;
+  tile[fastest] = std::max<Index>(box.extent(fastest), 1);
+  return tile;
+}
+
+/// A block of threads, as long as can be along the fastest axis. CUDA limits the blocks along all axes but the first,
+/// and Kokkos 3 would drop a launch with more of them in silence.
+Point device_tile(const Box& box, int dimensions, bool left) {
+  constexpr Point most_threads{256, 256, 64};
+  constexpr Index most_blocks = 65535;
+  const auto power_of_two = [](Index least) {
+    return static_cast<Index>(std::bit_ceil(static_cast<std::uint64_t>(least)));
+  };
+  const Point extents = box.extents();
+  Point tile{1, 1, 1};
+  for (int axis = 1; axis < dimensions; ++axis) tile[axis] = power_of_two(divide_up(box.extent(axis), most_blocks));
+  refuse_if(tile[1] * tile[2] > most_threads[0] || tile[2] > most_threads[2],
+            "a GPU cannot launch a policy over {} points; put the longest axis first",
+            joined(std::span(extents).first(dimensions), "x"));
+  for (int pace = 0; pace < dimensions; ++pace) {
+    const int axis = left ? pace : dimensions - 1 - pace;
+    const Index room = most_threads[0] / Box{.hi = tile}.cells() * tile[axis];
+    tile[axis] = std::min({room, most_threads[axis], power_of_two(box.extent(axis))});
+  }
+  return tile;
 }
 
 void ask_for_huge_pages(void* memory, std::size_t bytes) { prefer_huge_pages(memory, bytes); }

@@ -20,6 +20,11 @@ Decomposition gather_blocks(const Communicator& communicator, std::span<const In
 void check_grid(const Communicator& communicator, const Decomposition& decomposition, const HaloShape& shape,
                 int dimensions);
 
+// For a policy over `box`, whose first axis is the fastest if `left`.
+Point host_tile(const Box& box, int dimensions, bool left);
+/// Throws InputError if a GPU cannot launch so long an axis.
+Point device_tile(const Box& box, int dimensions, bool left);
+
 /// Before it is first touched.
 void ask_for_huge_pages(void* memory, std::size_t bytes);
 

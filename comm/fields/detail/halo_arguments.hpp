@@ -51,7 +51,7 @@ template <class T>
 struct Keep : std::type_identity<typename ArgumentTraits<std::remove_cvref_t<T>>::Kept> {};
 
 /// To copy the caller's list would allocate.
-template <HaloFieldList List>
+template <FieldArray List>
 struct Keep<List&> : std::type_identity<std::span<const typename List::value_type>> {};
 
 template <class T>
@@ -82,8 +82,10 @@ void for_each_field(const Visit& visit, const Arguments&... arguments) {
   [[maybe_unused]] const auto visit_all = [&]<class Argument>(const Argument& argument) {
     if constexpr (HaloField<Argument>) {
       visit(argument, number);
-    } else if constexpr (HaloFieldList<Argument>) {
+    } else if constexpr (FieldArray<Argument>) {
       for (const auto& field : argument) visit(field, number);
+    } else if constexpr (HaloFieldList<Argument>) {
+      for (const auto& field : argument.fields) visit(typename Argument::value_type{field, argument.boundary}, number);
     }
     ++number;
   };
