@@ -44,7 +44,7 @@ set_up_cuda() (
     [[ -e $prefix/complete ]] && return
     say "building Kokkos for CUDA into $prefix"
     local source options=(-DCMAKE_CXX_FLAGS=-w "-DCUDAToolkit_ROOT=$cuda/toolkit")
-    if [[ $1 == for-clang ]]; then options+=(-DCMAKE_CXX_COMPILER=clang++-19); else PATH=$cuda/toolkit/bin:$PATH; fi
+    if [[ $1 == for-clang ]]; then options+=(-DCMAKE_CXX_COMPILER=clang++-19); else local -x PATH=$cuda/toolkit/bin:$PATH; fi
     source=$(source_of Kokkos)
     update_old_kokkos "$source"
     cmake_install Kokkos "$source" "${options[@]}" -DKokkos_ENABLE_{CUDA,CUDA_LAMBDA,OPENMP,SERIAL}=ON \
@@ -56,7 +56,7 @@ set_up_cuda() (
     touch "$prefix/complete"
 )
 
-# build_cuda [TARGET]
+# build_cuda TARGET
 build_cuda() {
     set_up_cuda for-clang
     CMAKE_PREFIX_PATH=$cuda/for-clang CUDAToolkit_ROOT=$cuda/toolkit build cuda "$@"

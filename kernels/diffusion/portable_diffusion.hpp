@@ -78,6 +78,19 @@ class DiffusionStep {
     return column;
   }
 
+  KOKKOS_FORCEINLINE_FUNCTION static Column from_row_before(const Column& column, double first) {
+    Column result{{first}};
+    for (int row = 1; row < rows; ++row) result[row] = column[row - 1];
+    return result;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION static Column from_row_after(const Column& column, double last, int count) {
+    Column result;
+    for (int row = 1; row < rows; ++row) result[row - 1] = row < count ? column[row] : last;
+    result[rows - 1] = last;
+    return result;
+  }
+
   KOKKOS_FORCEINLINE_FUNCTION void march(const double* __restrict from, double* __restrict to, Part z, Part y,
                                          Part x) const {
     Column z_below = load(from - z_.stride, Dim == 3 && z.below, y.count);
@@ -88,13 +101,13 @@ class DiffusionStep {
       const Column x_above = load(from + 1, x.above, y.count);
       const double first = y.below ? from[-y_.stride] : 0.0;
       const double last = y.above ? from[y.count * y_.stride] : 0.0;
+      const Column y_below = from_row_before(centre, first);
+      const Column y_above = from_row_after(centre, last, y.count);
       for (int row = 0; row < rows; ++row) {
-        const double y_below = row == 0 ? first : centre[row > 0 ? row - 1 : 0];
-        const double y_above = row + 1 >= y.count ? last : centre[row + 1 < rows ? row + 1 : row];
         // In the order of the host's Stencil.
-        const double sum = Dim == 3
-                               ? ((z_above[row] + x_below[row]) + (y_below + y_above)) + (z_below[row] + x_above[row])
-                               : (y_above + x_below[row]) + (y_below + x_above[row]);
+        const double sum =
+            Dim == 3 ? ((z_above[row] + x_below[row]) + (y_below[row] + y_above[row])) + (z_below[row] + x_above[row])
+                     : (y_above[row] + x_below[row]) + (y_below[row] + x_above[row]);
         if (row < y.count) to[row * y_.stride] = fma(neighbour_weight_, sum, own_weight_ * centre[row]);
       }
       z_below = centre;

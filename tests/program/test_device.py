@@ -67,8 +67,9 @@ class Runs(ProgramTest):
 class Predictions(ProgramTest):
     def test_a_step_is_the_sum_by_hand(self):
         costs = {"launch": 3e-6, "wait": 7e-6, "copy": 1e-12, "to_host": 4e-11, "from_host": 5e-11, "heat": 1e-11}
+        free = {"segments": [{"from_bytes": 0, "beta": 0, "tau": 0}]}
         machine = {"format": "halocline-machine/1", "gpus_per_node": 1,
-                   "links": {name: {"segments": [{"from_bytes": 0, "beta": 0, "tau": 0}]} for name in ["network", "shared"]},
+                   "links": {"network": free, "shared": free},
                    "compute": {f"device/{kind}": seconds for kind, seconds in costs.items()}}
         (self.folder / "m.json").write_text(without_typical(machine))
         line = "predict heat --gpu --size 2000x1000 --steps 10 --depth 1 --machine m.json --layout"

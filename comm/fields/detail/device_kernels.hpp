@@ -49,7 +49,8 @@ struct CopyTable {
     return first;
   }
 
-  HALOCLINE_ON_ANY_DEVICE Index offset(const Copy& copy, const Copy::End& end, const Counters& position) const {
+  [[nodiscard]] HALOCLINE_ON_ANY_DEVICE Index offset(const Copy& copy, const Copy::End& end,
+                                                     const Counters& position) const {
     Index bytes = end.offset;
     for (int loop = 0; loop < max_loops && loop < copy.loops; ++loop) {
       const bool listed = loop == copy.listed && end.list != Copy::no_list;
