@@ -52,7 +52,8 @@ struct CopyTable {
   [[nodiscard]] HALOCLINE_ON_ANY_DEVICE Index offset(const Copy& copy, const Copy::End& end,
                                                      const Counters& position) const {
     Index bytes = end.offset;
-    for (int loop = 0; loop < max_loops && loop < copy.loops; ++loop) {
+    for (int loop = 0; loop < max_loops; ++loop) {
+      if (loop >= copy.loops) continue;
       const bool listed = loop == copy.listed && end.list != Copy::no_list;
       bytes += (listed ? lists[end.list + position[loop]] : position[loop]) * end.strides[loop];
     }
@@ -106,7 +107,8 @@ struct AccumulateKernel {
       const PlacedCopy& other = table.copies[i];
       Counters there{};
       bool inside = true;
-      for (int loop = 0; loop < max_loops && loop < other.copy.loops; ++loop) {
+      for (int loop = 0; loop < max_loops; ++loop) {
+        if (loop >= other.copy.loops) continue;
         there[loop] = first.corner[loop] + position[loop] - other.corner[loop];
         inside = inside && there[loop] >= 0 && there[loop] < other.copy.counts[loop];
       }
