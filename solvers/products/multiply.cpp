@@ -17,7 +17,7 @@ using product::some_of;
 
 class BlasMultiplier final : public Multiplier {
  public:
-  explicit BlasMultiplier(AnySpace space) : space_(std::move(space)) {}
+  explicit BlasMultiplier(const AnySpace& space) : space_(space) {}
 
   void reserve(const Shape& block) override { block_ = block; }
   void warm_up() override {

@@ -3,6 +3,16 @@
 #include <limits>
 
 namespace halocline::detail {
+namespace {
+
+/// Where a message has the copy's runs.
+Copy::End end_to_end(const Copy& copy, Index offset) {
+  Copy::End end{.offset = offset, .strides = {{copy.run_bytes}}};
+  for (int loop = 1; loop < copy.loops; ++loop) end.strides[loop] = end.strides[loop - 1] * copy.counts[loop - 1];
+  return end;
+}
+
+}  // namespace
 
 FieldKind::FieldKind(const Outline& outline, const AgreedField& field)
     : field_(field),
@@ -70,12 +80,8 @@ Move FieldKind::move_of(const CellSet* owned, const CellSet* ghosts, const PerAx
   };
   if (ghosts != nullptr) copy.ghost = in_field(*ghosts);
   if (owned != nullptr) copy.owned = in_field(*owned);  // last, since the corner is this end's
-  if (owned == nullptr || ghosts == nullptr) {
-    Copy::End& message = owned == nullptr ? copy.owned : copy.ghost;
-    message.offset = message_offset;
-    for (int loop = 0; loop < copy.loops; ++loop)
-      message.strides[loop] = loop == 0 ? copy.run_bytes : message.strides[loop - 1] * copy.counts[loop - 1];
-  }
+  if (owned == nullptr) copy.owned = end_to_end(copy, message_offset);
+  if (ghosts == nullptr) copy.ghost = end_to_end(copy, message_offset);
   move.merged = copy.merged();
   move.repeats = owned != nullptr && owned->repeats;
   return move;
