@@ -5,6 +5,7 @@
 
 #include "cli/commands.hpp"
 #include "formats/described_file.hpp"
+#include "launch/process.hpp"
 #include "report/description_text.hpp"
 #include "study/study.hpp"
 
