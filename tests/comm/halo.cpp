@@ -42,7 +42,7 @@ TEST(Halo, LargeFacesArePackedByTheThreads) {
   if (Kokkos::DefaultHostExecutionSpace().concurrency() == 1) GTEST_SKIP() << "one thread";
   EXPECT_THAT(labels, testing::Contains("halocline::halo::unpack"));
   if (world().size() == 1) return;  // whose cells go straight to its own ghosts
-  EXPECT_THAT(labels, testing::Contains("halocline::halo::pack"));
+  EXPECT_THAT(labels, testing::IsSupersetOf({"halocline::halo::first_touch", "halocline::halo::pack"}));
 }
 
 TEST(Halo, AStepAllocatesNothing) {
@@ -54,9 +54,9 @@ TEST(Halo, AStepAllocatesNothing) {
   const long by_a_dispatch = allocations() - at_first;
   const Kokkos::DefaultHostExecutionSpace space;
   for (const Transport transport : {Transport::window, Transport::message}) {
-    for (const Index face : {600, 60'000}) {
+    for (const auto& [face, wraps] : {std::pair{600, true}, {600, false}, {60'000, true}, {60'000, false}}) {
       const Grid<2> grid(world(), {12, face},
-                         {.corners = true, .periodic = {true, false}, .blocks = {world().size(), 1}});
+                         {.corners = true, .periodic = {true, wraps}, .blocks = {world().size(), 1}});
       const auto u = grid.make_field<double>("u");
       const std::vector list{grid.nodes().make_field<float>("v"), grid.faces(1).make_field<float>("w")};
       const auto step = [&](Halo& halo) {

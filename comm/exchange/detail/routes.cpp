@@ -263,10 +263,12 @@ void Routes::open_mailboxes(const std::vector<Peer*>& changed) {
 }
 
 void Routes::open_buffers(Peer& peer) const {
-  // A buffer that only the reverse exchange would use takes no pages until then.
+  // Whether a message is in place can change with each exchange. Only a buffer that neither direction is expected to
+  // use takes no pages.
   const auto allocate = [&](std::size_t bytes, const Peer::Address& in_place) {
     auto buffer = std::make_unique_for_overwrite<std::byte[]>(bytes);  // NOLINT(modernize-avoid-c-arrays)
-    if (!in_place || peer.rank == comm_.rank()) options_.first_touch({buffer.get(), bytes});
+    const bool unused = in_place && peer.in_place_in_reverse && peer.rank != comm_.rank();
+    if (!unused) options_.first_touch({buffer.get(), bytes});
     return buffer;
   };
   const Placement& placement = communicator_.topology().placement;
