@@ -12,7 +12,7 @@ endfunction()
 
 halocline_add_benchmark(kernels 1)
 set_target_properties(bench-kernels PROPERTIES HALOCLINE_LAYER kernels) # so that it sees their details
-halocline_add_benchmark(heat 1 halocline_drivers)
+add_subdirectory(stencils)
 add_executable(bench-clusters clusters.cpp)
 halocline_compile(bench-clusters)
 target_link_libraries(bench-clusters PRIVATE halocline::mpi_models)

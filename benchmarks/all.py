@@ -22,7 +22,8 @@ from jobs import BUILD, launcher, output_of
 from turns import Turn
 
 HERE = Path(__file__).resolve().parent
-OTHERS = ["memory", "growth", "farm", "recording", "describe", "balance", "report"]  # they have no row in the table
+# These have no row in the table:
+OTHERS = ["stencils", "memory", "growth", "farm", "recording", "describe", "balance", "report"]
 
 
 class Row(NamedTuple):
@@ -92,15 +93,6 @@ def halo_rows() -> Iterator[Row]:
                       f"{mean(runs, axes, f'over_{library.lower()}'):.1f}x {library}", "2x", "")
 
 
-def heat_rows(limits: Limits) -> Iterator[Row]:
-    for cores in 1, 2:
-        for name, record in google("heat", f"1x1x{cores}").items():
-            size = name.removeprefix("heat/")
-            flops = (2 * len(size.split("x")) + 1) * record["halocline"]
-            yield Row(f"heat, {size}, {cores} core{'s' * (cores - 1)}", f"{record['halocline'] / 1e9:.1f} G updates/s",
-                      f"{record['gain']:.1f}x the vectorised sweep", "3x", limits.share(flops, cores))
-
-
 def mlfit_rows(limits: Limits, python: str | None, folder: Path) -> Iterator[Row]:
     table = mlfit.write_events(folder)
     turns = mlfit.scaling(folder, table, 7)
@@ -137,15 +129,14 @@ def prediction_rows(folder: Path) -> Iterator[Row]:
 
 
 def main() -> None:
-    names = ["halo", "heat", "mlfit", "rlnc", "matmul", "prediction", *OTHERS]
+    names = ["halo", "mlfit", "rlnc", "matmul", "prediction", *OTHERS]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--peer-python", metavar="COMMAND", help="a Python that has ROOT and scikit-learn")
     parser.add_argument("--only", nargs="+", choices=names, default=names)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory(dir=".") as name, redirect_stdout(sys.stderr):
         folder, limits = Path(name), measure_limits()
-        parts = {"halo": halo_rows(), "heat": heat_rows(limits),
-                 "mlfit": mlfit_rows(limits, options.peer_python, folder),
+        parts = {"halo": halo_rows(), "mlfit": mlfit_rows(limits, options.peer_python, folder),
                  "rlnc": rlnc_rows(limits, options.peer_python, folder), "matmul": matmul_rows(limits),
                  "prediction": prediction_rows(folder)}
         rows = [row for part in options.only for row in parts.get(part, [])]

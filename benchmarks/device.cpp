@@ -5,7 +5,6 @@
 
 #include <mpi.h>
 
-#include <halocline/solvers/heat/costs.hpp>
 #include <halocline/solvers/heat/portable_solver.hpp>
 
 #include "harness.hpp"
@@ -54,10 +53,10 @@ std::function<double()> timed(int times, Work work) {
 template <int Dim>
 void heat_steps(benchmark::State& state) {
   const int steps = smoke() ? 2 : 32;
-  const heat::Problem problem{.extents = std::vector<Index>(Dim, state.range(0)), .steps = steps, .on_device = true};
+  const heat::Problem problem{{.extents = std::vector<Index>(Dim, state.range(0)), .steps = steps, .on_device = true}};
   const Decomposition decomposition = problem.decompose(world().topology().placement);
   heat::PortableSolver<Dim, Space> solver({}, world(), problem, decomposition,
-                                          try_tuning(problem, decomposition, world()));
+                                          try_tuning(problem.job(), decomposition, world()));
   Kokkos::deep_copy(solver.field(), 1.0);
   const Index cells = decomposition.domain().cells();
   const Numbers<> from("halocline::benchmark::from", cells);

@@ -3,9 +3,9 @@
 #include <halocline/comm/grid.hpp>
 #include <halocline/kernels/block.hpp>
 #include <halocline/kernels/diffusion.hpp>
+#include <halocline/kernels/pack.hpp>
 #include <halocline/kernels/scaled_copy.hpp>
 
-#include "common/detail/pack.hpp"
 #include "harness.hpp"
 
 namespace halocline::benchmarks {

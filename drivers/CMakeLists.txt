@@ -31,8 +31,8 @@ halocline_drivers_box(report USES drivers/formats mpi_models/simulator)
 target_include_directories(${box} PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/generated")
 
 include(Workloads)
-halocline_drivers_box(workloads USES drivers/report drivers/launch mpi_models/advice solvers/common HEADERS_OF CLI11::CLI11)
-halocline_add_workloads(heat products mlfit rlnc farm balance pattern app recording)
+halocline_drivers_box(workloads USES drivers/report drivers/launch mpi_models/advice solvers/stencil HEADERS_OF CLI11::CLI11)
+halocline_add_workloads(heat wave products mlfit rlnc farm balance pattern app recording)
 
 halocline_drivers_box(study USES drivers/workloads mpi_models/logs)
 halocline_drivers_box(cli USES drivers/study comm/fields comm/probe kernels/copy HEADERS_OF CLI11::CLI11 WITHOUT main.cpp)

@@ -22,8 +22,8 @@ if(Kokkos_CXX_COMPILER_ID STREQUAL NVIDIA)
 endif()
 
 # A build of Halocline has the solvers whose packages it found.
-set(solvers heat products likelihood ensemble)
-set(users 08_heat 09_product 10_likelihood_fit 11_ensemble)
+set(solvers stencil heat products likelihood ensemble)
+set(users 13_own_stencil 08_heat 09_product 10_likelihood_fit 11_ensemble)
 foreach(solver name IN ZIP_LISTS solvers users)
   if(solver IN_LIST halocline_SOLVERS)
     add_executable(${name} ${name}.cpp)

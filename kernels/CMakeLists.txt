@@ -7,7 +7,10 @@ halocline_layer()
 
 halocline_box(common USES mpi_models/geometry PUBLIC Kokkos::kokkos)
 halocline_box(block USES kernels/common)
-halocline_box(diffusion USES kernels/block)
+halocline_box(stencil PATH halocline/kernels/stencil USES kernels/common)
+# Its boxes are written number by number, and reading them back as vectors stalls the processor.
+target_compile_options(${box} PRIVATE -fno-tree-slp-vectorize)
+halocline_box(diffusion USES kernels/block kernels/stencil)
 
 halocline_box(copy USES kernels/common PRIVATE ${halocline_kokkos_kernels})
 if(KokkosKernels_FOUND)

@@ -98,6 +98,11 @@ halocline_add_test_program(heat
   RANKS 1 2 3 4 5 6 2+2 3+1)
 halocline_count_messages(heat)
 
+halocline_add_test_program(stencil
+  SOURCES solvers/stencil.cpp solvers/stencil_properties.cpp
+  LIBRARIES halocline::solvers halocline_mpi_test_main
+  RANKS 1 2 3 4 6 2+1 2+3)
+
 get_property(workloads TARGET halocline_drivers PROPERTY workloads)
 if(mlfit IN_LIST workloads) # which has the models' reader
   halocline_add_test_program(mlfit
@@ -155,7 +160,7 @@ if(NOT halocline_python)
   message(FATAL_ERROR "The tests need python3 with NumPy; 'ci/setup --tests' installs them.")
 endif()
 list(JOIN halocline_vcluster " " vcluster)
-foreach(name IN ITEMS heat heat_errors heat_cluster topology probe probe_cluster fit fit_reference predict tour setup
+foreach(name IN ITEMS heat heat_errors heat_cluster wave topology probe probe_cluster fit fit_reference predict tour setup
                       failures start package mlfit mlfit_errors mlfit_reference rlnc rlnc_errors
                       rlnc_reference products advise app validate farm analyze record balance scale scale_jobs scale_timings
                       report report_browser faults checkpoints manual users_files outputs layers clusters describe

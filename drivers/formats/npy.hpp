@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <variant>
 #include <vector>
 
 #include <halocline/comm/communicator.hpp>
@@ -56,7 +57,7 @@ std::string format_npy_header(const std::vector<Index>& shape);
 NpyHeader inspect_npy(const std::string& path, NpyTypes types);
 /// The cells of a global array that one rank holds.
 struct ArrayPart {
-  double* data = nullptr;
+  std::variant<double*, float*> data;
   Point strides{0, 0, 0};
   Point origin{0, 0, 0};  ///< The global index of data[0].
   Box box;                ///< In global indices.
@@ -64,9 +65,14 @@ struct ArrayPart {
   /// Calls visit(global index, value) in C order.
   template <class Visit>
   void for_each(Visit visit) const {
+    std::visit([&](auto* first) { for_each_from(first, visit); }, data);
+  }
+
+  template <class Scalar, class Visit>
+  void for_each_from(Scalar* first, Visit& visit) const {
     for (Point at = box.lo; at[0] < box.hi[0]; ++at[0]) {
       for (at[1] = box.lo[1]; at[1] < box.hi[1]; ++at[1]) {
-        double* const row = data + (at[0] - origin[0]) * strides[0] + (at[1] - origin[1]) * strides[1];
+        Scalar* const row = first + (at[0] - origin[0]) * strides[0] + (at[1] - origin[1]) * strides[1];
         for (at[2] = box.lo[2]; at[2] < box.hi[2]; ++at[2]) visit(at, row[(at[2] - origin[2]) * strides[2]]);
       }
     }

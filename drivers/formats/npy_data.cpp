@@ -34,7 +34,7 @@ struct InFileOrder {
   template <class Byte, class Visit>
   void for_each(const Box& piece, std::span<Byte> bytes, Visit visit) const {
     ArrayPart{part.data, part.strides, part.origin, piece}.for_each(
-        [&, next = bytes.data()](const Point&, double& cell) mutable {
+        [&, next = bytes.data()](const Point&, auto& cell) mutable {
           visit(cell, std::exchange(next, next + array.element_bytes));
         });
   }
@@ -71,7 +71,9 @@ double NpyScalar::load(const std::byte* stored) const {
 void read_npy(const Communicator& world, const std::string& path, const NpyHeader& header, const ArrayPart& part) {
   const InFileOrder file(header, part);
   read_array(world, path, file.array, file.part.box, [&](const Box& piece, std::span<const std::byte> bytes) {
-    file.for_each(piece, bytes, [&](double& cell, const std::byte* stored) { cell = header.scalar.load(stored); });
+    file.for_each(piece, bytes, [&]<class Scalar>(Scalar& cell, const std::byte* stored) {
+      cell = static_cast<Scalar>(header.scalar.load(stored));
+    });
   });
 }
 
@@ -84,8 +86,7 @@ void write_doubles(const Communicator& world, const std::string& path, const std
                    const std::vector<Index>& shape, const ArrayPart& part) {
   const InFileOrder file({.shape = shape, .data_offset = std::ssize(header)}, part);
   write_array(world, path, header, file.array, file.part.box, [&](const Box& piece, std::span<std::byte> bytes) {
-    file.for_each(piece, bytes,
-                  [](const double& cell, std::byte* stored) { std::memcpy(stored, &cell, sizeof(double)); });
+    file.for_each(piece, bytes, [](double cell, std::byte* stored) { std::memcpy(stored, &cell, sizeof(double)); });
   });
 }
 

@@ -1,52 +1,14 @@
-#include <string>
-#include <thread>
-
 #include <fmt/format.h>
 
-#include <halocline/base/pages.hpp>
 #include <halocline/kernels/diffusion.hpp>
-#include <halocline/kernels/spaces.hpp>
+#include <halocline/kernels/diffusion_update.hpp>
+#include <halocline/kernels/stencil/host_passes.hpp>
+#include <halocline/kernels/stencil/tiling.hpp>
+#include <halocline/kernels/stencil/vector_kernel.hpp>
 #include <halocline/mpi_models/error.hpp>
-
-#include "detail/sweep.hpp"
-#include "detail/wavefront.hpp"
 
 namespace halocline {
 namespace {
-
-using namespace detail;  // NOLINT(google-build-using-namespace)
-
-/// A poll costs about a microsecond, so this many updates between two make it free.
-constexpr Index updates_between_polls = 1 << 16;
-
-/// Passes a worker's progress on to the caller's `poll`, if the worker is on the caller's thread.
-class Poller {
- public:
-  Poller(const std::function<void()>& poll, std::thread::id caller)
-      : poll_(poll && std::this_thread::get_id() == caller ? &poll : nullptr) {}
-
-  void operator()(Index updates) {
-    if (poll_ == nullptr || (updates_ += updates) < updates_between_polls) return;
-    updates_ = 0;
-    (*poll_)();
-  }
-
- private:
-  const std::function<void()>* poll_;
-  Index updates_ = 0;
-};
-
-/// Calls work(worker, poller) for each worker, each on a thread of its own.
-template <class ExecutionSpace, class Work>
-void dispatch(const std::string& label, const ExecutionSpace& space, int workers, const std::function<void()>& poll,
-              const Work& work) {
-  const auto caller = std::this_thread::get_id();
-  const auto body = [&](int worker) { work(worker, Poller(poll, caller)); };
-  if (workers == 1) return Kokkos::parallel_for(label, Kokkos::RangePolicy<LightestSpace>(0, 1), body);
-  Kokkos::parallel_for(label, Kokkos::RangePolicy<ExecutionSpace>(space, 0, workers), body);
-}
-
-}  // namespace
 
 void check_pass(const DiffusionPass& pass, int most_steps, const Point& from, const Point& to, bool same_field) {
   if (pass.steps < 1 || pass.steps > most_steps)
@@ -63,53 +25,66 @@ void check_pass(const DiffusionPass& pass, int most_steps, const Point& from, co
   }
 }
 
+/// One step for cells at the domain's edge, where the field has no ghosts for a sweep to read.
+template <class Rule>
+void step_at_edge(const Rule& rule, const Box& cells, const Box& domain, const stencil::Operand<double>& field) {
+  for (Index i = 0; i < cells.cells(); ++i) {
+    const Point within = unravel(i, cells.extents());
+    const Point cell{cells.lo[0] + within[0], cells.lo[1] + within[1], cells.lo[2] + within[2]};
+    const auto load = [&](int /*field*/, Index dz, Index dy, Index dx) -> Lanes<double, 1> {
+      const Point at{cell[0] + dz, cell[1] + dy, cell[2] + dx};
+      return intersect({at, {at[0] + 1, at[1] + 1, at[2] + 1}}, domain).empty() ? 0 : *field.cells.at(at);
+    };
+    rule(load, stencil::Cell<1>{})[0].store(field.result.at(cell));
+  }
+}
+
+}  // namespace
+
+stencil::Form diffusion_form(int dimensions) {
+  return {.dimensions = dimensions, .reach = {1, 1, dimensions == 3 ? 1 : 0}, .reads = 2 * dimensions + 1};
+}
+
+double busiest_thread_updates(int dimensions, const DiffusionPass& pass, int threads) {
+  return busiest_updates(diffusion_form(dimensions), pass, stencil::Blocking{}.tile_bytes, threads);
+}
+
 template <class ExecutionSpace, int Dim>
-Diffusion<ExecutionSpace, Dim>::Diffusion(const ExecutionSpace& space, double rate)
-    : rate_(rate),
-      scratch_(Kokkos::view_alloc(Kokkos::WithoutInitializing, "halocline::diffusion::scratch"), space.concurrency(),
-               Wavefront<Dim>::scratch_doubles) {
-  prefer_huge_pages(scratch_.data(), scratch_.span() * sizeof(double));  // each thread first touches what it uses
+struct Diffusion<ExecutionSpace, Dim>::State {
+  using Rule = stencil::Rule<double, Dim, false, DiffusionUpdate<Dim>, false>;
+
+  Rule rule;
+  stencil::VectorKernel<Rule> kernel{rule};
+  stencil::Form form = diffusion_form(Dim);
+  stencil::Walls<double> walls{};
+  stencil::HostPasses<double> passes{};
+};
+
+template <class ExecutionSpace, int Dim>
+Diffusion<ExecutionSpace, Dim>::Diffusion(const ExecutionSpace& /*space*/, double rate)
+    : state_(new State{typename State::Rule(DiffusionUpdate<Dim>(rate))}) {
+  constexpr stencil::WallRule zero{stencil::WallRule::Kind::value, 0};
+  state_->walls.rules.fill({zero, zero});
 }
 
 template <class ExecutionSpace, int Dim>
 void Diffusion<ExecutionSpace, Dim>::advance(const ExecutionSpace& space, const DiffusionPass& pass,
                                              const Field<Dim>& from, const Field<Dim>& to,
                                              const std::function<void()>& poll) const {
-  static const std::string sweep_label = "halocline::diffusion::sweep";
-  static const std::string tiles_label = "halocline::diffusion::tiles";
   if (pass.box.empty()) return;
   check_pass(pass, max_pass_steps(Dim), extents_of(from), extents_of(to), from.data() == to.data());
+  auto& [rule, kernel, form, walls, passes] = *state_;
+  const auto array_of = [&, held = state_->form.to_zyx(Box{.hi = extents_of(from)})](const Field<Dim>& field) {
+    return stencil::Array<double>::packed(field.data(), held);
+  };
+  const stencil::Operand<double> field{array_of(from), array_of(from), array_of(to), &walls};
+  const stencil::Operands<double> operands{.fields = {&field, 1}};
+  const stencil::Pass zyx = form.to_zyx(pass);
+  if (pass.steps > 1) return passes.tiles(space, form, kernel, zyx, operands, stencil::Blocking{}.tile_bytes, poll);
 
-  const DiffusionPass zyx = to_zyx(Dim, pass);
-  const Rows rows{.from = from.data(),
-                  .to = to.data(),
-                  .z_stride = static_cast<Index>(from.stride(0)),
-                  .y_stride = static_cast<Index>(from.stride(1))};
-  const int threads = useful_threads(pass, std::min(space.concurrency(), scratch_.extent_int(0)));
-  if (pass.steps == 1) {
-    const Box& box = zyx.box;
-    const Index row_count = box.extent(z_axis) * box.extent(y_axis);
-    const Stencil<Dim, double> stencil(rate_);
-    dispatch(sweep_label, space, threads, poll, [&](int worker, Poller poller) {
-      const Index first = even_cut(row_count, threads, worker);
-      Index z = box.lo[z_axis] + first / box.extent(y_axis);
-      Index y = box.lo[y_axis] + first % box.extent(y_axis);
-      for (Index left = even_cut(row_count, threads, worker + 1) - first; left > 0; --left) {
-        sweep_row(rows, zyx, stencil, z, y);
-        poller(box.extent(x_axis));
-        if (++y < box.hi[y_axis]) continue;
-        y = box.lo[y_axis];
-        ++z;
-      }
-    });
-    return;
-  }
-  const Tiling tiling(Dim, zyx, threads);
-  dispatch(tiles_label, space, tiling.workers(), poll, [&](int worker, Poller poller) {
-    for (Index tile = tiling.first_tile(worker); tile < tiling.first_tile(worker + 1); ++tile) {
-      Wavefront<Dim>(rows, zyx, tiling.tile(tile), rate_, &scratch_(worker, 0)).run(poller);
-    }
-  });
+  const Box inner = intersect(zyx.box, stencil::widen(zyx.domain, form.to_zyx(form.reach), -1));
+  passes.sweep(space, form, kernel, inner, operands, poll);
+  for_each_outside(zyx.box, inner, [&](const Box& edge) { step_at_edge(state_->rule, edge, zyx.domain, field); });
 }
 
 #define HALOCLINE_INSTANTIATE(Space)  \

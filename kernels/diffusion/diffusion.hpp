@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 
 #include <Kokkos_Core.hpp>
 
@@ -16,7 +17,7 @@ namespace halocline {
 template <class ExecutionSpace, int Dim>
 class Diffusion {
  public:
-  /// Allocates the threads' scratch rows; no pass allocates.
+  /// Copies share the threads' scratch rows. A pass allocates only if its tiles are larger than any before.
   Diffusion(const ExecutionSpace& space, double rate);
 
   /// Sets `pass.box` of `to` to `from` after `pass.steps` steps. The fields have one shape and do not overlap.
@@ -25,8 +26,8 @@ class Diffusion {
                const std::function<void()>& poll = {}) const;
 
  private:
-  double rate_;
-  Field<2> scratch_;  // a row a thread
+  struct State;
+  std::shared_ptr<State> state_;
 };
 
 }  // namespace halocline

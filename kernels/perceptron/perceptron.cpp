@@ -3,11 +3,11 @@
 
 #include <algorithm>
 
+#include <halocline/kernels/pack_square.hpp>
 #include <halocline/kernels/perceptron/perceptron.hpp>
 
 #include "common/detail/in_groups.hpp"
 #include "common/detail/pack_math.hpp"
-#include "common/detail/pack_square.hpp"
 #include "detail/tiles.hpp"
 
 namespace halocline::perceptron {

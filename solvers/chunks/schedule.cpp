@@ -5,7 +5,7 @@
 #include <halocline/mpi_models/balancing_messages.hpp>
 #include <halocline/mpi_models/transport_choice.hpp>
 #include <halocline/solvers/chunks/schedule.hpp>
-#include <halocline/solvers/heat/costs.hpp>
+#include <halocline/solvers/heat/problem.hpp>
 
 namespace halocline::chunks {
 namespace {
@@ -14,7 +14,8 @@ namespace messages = balancing;
 
 std::string compute_kind(const Problem& problem, Index steps) {
   if (!problem.is_heat()) return std::string(copy_kind);
-  return heat::compute_kind(problem.dimensions(), static_cast<int>(std::bit_floor(static_cast<unsigned>(steps))));
+  return heat::Problem{{problem.extents}}.job().compute_kind(
+      static_cast<int>(std::bit_floor(static_cast<unsigned>(steps))));
 }
 
 /// Of a chunk after one exchange, in its kind's units. An average moves as many bytes as two copies.

@@ -1,22 +1,17 @@
 #include <halocline/base/refusal.hpp>
-#include <halocline/kernels/diffusion.hpp>
-#include <halocline/solvers/heat/costs.hpp>
+#include <halocline/solvers/heat/portable_solver.hpp>
 #include <halocline/solvers/heat/solver.hpp>
-
-#include "detail/rounds.hpp"
 
 namespace halocline::heat {
 namespace {
 
-template <int Dim>
-Field<Dim> allocate(const AnySpace& any_space, const Grid<Dim>& grid) {
-  Field<Dim> field;
-  grid.communicator().agree([&] {
-    with_space(any_space,
-               [&](auto space) { field = grid.template make_field<double>("halocline::heat::field", space); });
-  });
-  return field;
-}
+template <int Dim, class Spaces>
+struct SolversFor;
+
+template <int Dim, class... Spaces>
+struct SolversFor<Dim, std::variant<Spaces...>> {
+  using Any = std::variant<PortableSolver<Dim, Spaces>...>;
+};
 
 /// Each field begins at its origin.
 template <class From, class To>
@@ -39,26 +34,42 @@ void copy_cells(const AnySpace& any_space, const Box& cells, const From& from, c
 }  // namespace
 
 template <int Dim>
+struct Solver<Dim>::InAnySpace {
+  typename SolversFor<Dim, AnySpace>::Any solver;
+};
+
+template <int Dim>
 Solver<Dim>::Solver(const AnySpace& space, const Communicator& world, const Problem& problem,
                     const Decomposition& decomposition, const Tuning& tuning)
-    : problem_(problem),
-      depth_(tuning.depth),
-      grid_(world, decomposition, halo_shape(tuning.depth)),
-      now_(allocate(space, grid_)),
-      next_(allocate(space, grid_)),
-      halo_(with_space(space, [&](auto own) { return Halo(own, grid_, now_, halo_options(problem, tuning)); })) {
-  check_rate(problem.rate, Dim);
-  with_space(space, [&]<class Space>(const Space& own) {
-    kernel_ = [own, diffusion = Diffusion<Space, Dim>(own, problem.rate)](const auto&... arguments) {
-      diffusion.advance(own, arguments...);
-    };
-  });
+    : inner_(with_space(space, [&]<class Space>(const Space& own) {
+        return new InAnySpace{PortableSolver<Dim, Space>(own, world, problem, decomposition, tuning)};
+      })) {}
+
+template <int Dim>
+Solver<Dim>::~Solver() = default;
+
+template <int Dim>
+Block<Dim> Solver<Dim>::block() const {
+  const auto block_of = [](const auto& solver) {
+    const Grid<Dim>& grid = solver.grid();
+    return Block<Dim>{solver.field(), grid.padded_block().lo, grid.block(), grid.decomposition().domain().hi};
+  };
+  return std::visit(block_of, inner_->solver);
+}
+
+template <int Dim>
+Traffic Solver<Dim>::traffic() const {
+  return std::visit([](const auto& solver) { return solver.traffic(); }, inner_->solver);
+}
+
+template <int Dim>
+std::vector<Connection> Solver<Dim>::connections() const {
+  return std::visit([](const auto& solver) { return solver.connections(); }, inner_->solver);
 }
 
 template <int Dim>
 void Solver<Dim>::take_steps(Index steps) {
-  take_rounds(problem_, steps, grid_, depth_, halo_, now_, next_,
-              [&](const DiffusionPass& pass, const Poll& poll) { kernel_(pass, now_, next_, poll); });
+  std::visit([=](auto& solver) { solver.take_steps(steps); }, inner_->solver);
 }
 
 template <int Dim>
@@ -74,11 +85,15 @@ void diffuse(const AnySpace& space, const Communicator& world, const Decompositi
     }
   });
   const Point extents = decomposition.domain().hi;
-  const Problem problem{.extents = {extents.begin(), extents.begin() + Dim}, .steps = steps, .rate = rate};
-  Solver<Dim> solver(space, world, problem, decomposition, try_tuning(problem, decomposition, world));
+  const Problem problem{{.extents = {extents.begin(), extents.begin() + Dim}, .steps = steps}, rate};
+  Solver<Dim> solver(space, world, problem, decomposition, try_tuning(problem.job(), decomposition, world));
   copy_cells(space, cells, u, held.lo, solver.block().field, solver.block().origin);
   solver.take_steps(steps);
   copy_cells(space, cells, solver.block().field, solver.block().origin, u, held.lo);
+}
+
+Calibration make_calibration(const AnySpace& space, const std::vector<double>& working_set_bytes) {
+  return with_space(space, [&](const auto& own) { return make_portable_calibration(own, working_set_bytes); });
 }
 
 template class Solver<2>;

@@ -23,7 +23,8 @@ if(NOT halocline_gpu_backend)
 endif()
 
 halocline_add_test_program(device
-  SOURCES ../comm/halo_properties.cpp ../comm/index_map_properties.cpp ../support/allocations.cpp halo.cpp heat.cpp
+  SOURCES ../comm/halo_properties.cpp ../comm/index_map_properties.cpp ../support/allocations.cpp 
+          ../solvers/stencil_properties.cpp halo.cpp heat.cpp
   LIBRARIES halocline::solvers halocline_mpi_test_main halocline_test_device
   RANKS 1 2 3 4 2+1 3+2)
 set_source_files_properties(../support/allocations.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

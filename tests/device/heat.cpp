@@ -1,7 +1,6 @@
-// The portable kernel and solver, against the plain loop and against their twins on the host.
+// heat on a device, against the plain loop and its schedule.
 
-#include <halocline/kernels/diffusion.hpp>
-#include <halocline/solvers/heat/costs.hpp>
+#include <halocline/kernels/field.hpp>
 #include <halocline/solvers/heat/portable_solver.hpp>
 
 #include "support/random_job.hpp"
@@ -14,51 +13,6 @@ template <int Dim>
 Field<Dim> field_of(const Point& extents) {
   if constexpr (Dim == 2) return Field<2>("halocline::test::field", extents[0], extents[1]);
   if constexpr (Dim == 3) return Field<3>("halocline::test::field", extents[0], extents[1], extents[2]);
-}
-
-/// Any box of any domain. What the step may not read is not a number.
-template <int Dim>
-void check_random_box(int seed) {
-  constexpr double rate = 0.49 / Dim;
-  Dice dice(seed);
-  Point extents{1, 1, 1};
-  DiffusionPass pass{.box = {.hi = extents}};
-  for (int axis = 0; axis < Dim; ++axis) {
-    extents[axis] = dice.between(1, axis == seed % Dim ? 80 : 11);
-    pass.box.lo[axis] = dice.coin() ? 0 : dice.between(0, extents[axis] - 1);
-    pass.box.hi[axis] = dice.coin() ? extents[axis] : dice.between(pass.box.lo[axis] + 1, extents[axis]);
-  }
-  pass.domain = {.hi = extents};
-  const Twin from(field_of<Dim>(extents));
-  const Twin to(field_of<Dim>(extents));
-  const Field<Dim> by_twin = field_of<Dim>(extents);
-  const std::span start(from.host().data(), from.host().size());
-  for (double& value : start) value = dice.unit();
-  const std::vector<double> plain = plain_diffusion({start.begin(), start.end()}, extents, Dim, rate, 1, false);
-  for (const Box& unread : subtract(pass.domain, grow(pass.box, 1, pass.domain)))
-    for_each_cell(unread, [&](const Point& cell) { start[ravel(cell, extents)] = NAN; });
-
-  Diffusion<LightestSpace, Dim>({}, rate).advance({}, pass, from.host(), by_twin);
-  from.upload();
-  to.upload();
-  diffuse_once(instance(), pass, rate, from.field(), to.field());
-  instance().fence();
-  to.download();
-  Index wrong = 0;
-  for_each_cell(pass.domain, [&](const Point& cell) {
-    const Index at = ravel(cell, extents);
-    const double value = to.host().data()[at];
-    const double expected = contains(pass.box, cell) ? plain[at] : 0;
-    wrong += std::abs(value - expected) < 1e-15 && std::abs(value - by_twin.data()[at]) < 3e-16 ? 0 : 1;
-  });
-  EXPECT_EQ(wrong, 0) << Dim << "D, seed " << seed;
-}
-
-TEST(DeviceHeat, AStepEqualsThePlainLoopAndTheHostsKernel) {
-  for (int seed = world().rank(); seed < 120; seed += world().size()) {
-    check_random_box<2>(seed);
-    check_random_box<3>(seed);
-  }
 }
 
 /// The whole grid after the problem's steps, with zeros for other ranks' cells.
@@ -81,8 +35,9 @@ std::vector<double> solved(const Communicator& ranks, const heat::Problem& probl
 
   Machine machine{.compute = {{"device", {{.seconds_per_unit = 1e-9}}}}};
   for (const Mechanism mechanism : all_mechanisms) machine.links[mechanism].one_way.segments = {{0, 1e-6, 1e-10}};
-  EXPECT_EQ(ranks.total(solver.halo().traffic()),
-            simulate(make_schedule(problem, solver.grid().decomposition(), tuning, 1), placement, machine).traffic);
+  EXPECT_EQ(
+      ranks.total(solver.traffic()),
+      simulate(make_schedule(problem.job(), solver.grid().decomposition(), tuning, 1), placement, machine).traffic);
   std::vector<double> result(start.size());
   for_each_cell(solver.grid().block(), [&](const Point& cell) { result[ravel(cell, all)] = at(cell); });
   return result;
@@ -92,7 +47,7 @@ template <int Dim>
 void check_random_job(int seed) {
   Dice dice(seed);
   heat::Problem problem{
-      .steps = dice.between(0, 9), .periodic = dice.coin(), .phased = dice.below(3) == 0, .on_device = true};
+      {.steps = dice.between(0, 9), .periodic = dice.coin(), .phased = dice.below(3) == 0, .on_device = true}};
   Point extents{1, 1, 1};
   for (int axis = 0; axis < Dim; ++axis) problem.extents.push_back(extents[axis] = dice.between(1, 60 / Dim));
   std::vector<double> start(Box{.hi = extents}.cells());

@@ -4,6 +4,14 @@
 
 using halocline::Index;
 
+// nvcc has no generic lambdas for a device.
+struct Damped {
+  template <class Field, class Cell>
+  KOKKOS_FUNCTION auto operator()(Field u, Field before, Cell cell) const {
+    return select(cell.index[0] < 2, 0, 2 * u(0, 0, 0) - before(0, 0, 0) + halocline::sqrt(halocline::abs(u(1, 0, 0))));
+  }
+};
+
 int main(int argc, char** argv) {
   const halocline::Runtime runtime(argc, argv);
   const halocline::Communicator& world = runtime.world();
@@ -24,9 +32,12 @@ int main(int argc, char** argv) {
   const auto x = map.make_field<float>("x", space);
   halocline::Halo(map, x).start_accumulate(halocline::Reduction::min, x).finish();
 
-  const halocline::heat::Problem problem{.extents = {8, 8, 8}};
+  const halocline::heat::Problem problem{{.extents = {8, 8, 8}}};
   halocline::heat::PortableSolver<3, Kokkos::DefaultExecutionSpace>(space, world, problem, grid.decomposition(), {})
       .take_steps(1);
+  halocline::wave::make_portable_solver(space, world, {{.extents = {8, 8, 8}}}, grid.decomposition(), {});
+  halocline::Stencil(space, grid, Damped{})
+      .advance(2, halocline::with_previous(with_boundary(u, inflow), grid.make_field<double>("v", space)));
   const auto multiplier = halocline::products::on_device(space);
 
   return reproducible_sum(world, "x", map.owned(space), KOKKOS_LAMBDA(Index i) { return x(i); }) == 0 ? 0 : 1;

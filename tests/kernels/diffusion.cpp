@@ -102,7 +102,7 @@ TEST(Diffusion, PollsOnTheCallingThreadAndLabelsItsKernels) {
       EXPECT_THAT(pollers, testing::ElementsAre(std::this_thread::get_id()));
     }
   });
-  EXPECT_THAT(labels, testing::ElementsAre("halocline::diffusion::sweep", "halocline::diffusion::tiles"));
+  EXPECT_THAT(labels, testing::ElementsAre("halocline::stencil::sweep", "halocline::stencil::tiles"));
 }
 
 TEST(Diffusion, RefusesAPassThatLeavesTheField) {

@@ -47,6 +47,18 @@ class Runs(ProgramTest):
             resumed = self.json(f"{line} --steps 11 --checkpoint {len(shape)}.state", ranks=if_mpi(2), **PRETEND)
             self.assertEqual((resumed["resumed_from"], checksums), (4, {resumed["checksum"]}))
 
+    def test_wave_equals_the_hosts_in_any_layout_and_after_a_checkpoint(self):
+        for job in "--size 40x33 --order 4 --periodic", "--size 14x20x17 --order 8":
+            line = f"run wave {job} --traces t.npy"
+            self.json(f"{line} --steps 50")
+            traces = np.load(self.folder / "t.npy")
+            alone = self.json(f"{line} --steps 50", **PRETEND)
+            np.testing.assert_allclose(np.load(self.folder / "t.npy"), traces, rtol=0, atol=1e-4 * abs(traces).max())
+            (self.folder / "state").unlink(missing_ok=True)
+            self.json(f"{line} --steps 21 --checkpoint state", **PRETEND)
+            resumed = self.json(f"{line} --steps 50 --checkpoint state --depth 2", ranks=if_mpi(3), **PRETEND)
+            self.assertEqual((resumed["backend"], resumed["checksum"]), ("cuda", alone["checksum"]))
+
     def test_products_equal_the_hosts(self):
         if not has_workload("matmul"):
             self.skipTest("needs Kokkos Kernels")

@@ -31,7 +31,7 @@ class Layers(ProgramTest):
                 ("<halocline/comm/halo.hpp>", "solvers/heat", ["comm/exchange", "comm/probe"]),
                 ("<halocline/solvers/heat/solver.hpp>", "drivers/workloads/heat", ["comm/probe", "drivers/cli"]),
                 ('"runtime/detail/mpi.hpp"', "comm/exchange", ["solvers/heat", "drivers/launch"]),
-                ('"common/detail/pack.hpp"', "kernels/diffusion", ["solvers/heat"]),
+                ('"common/detail/share_out.hpp"', "kernels/diffusion", ["solvers/heat"]),
                 ('"workloads/options.hpp"', "drivers/study", ["drivers/formats", "drivers/report", "solvers/heat"])]:
             self.assertTrue(self.compiles(may, header), f"{header} in {may}")
             for box in may_not:

@@ -2,7 +2,6 @@
 // interface sees.
 
 #include <halocline/kernels/spaces.hpp>
-#include <halocline/solvers/heat/costs.hpp>
 #include <halocline/solvers/heat/solver.hpp>
 
 #include "support/helpers.hpp"
@@ -34,7 +33,7 @@ void check(const Communicator& ranks, const Problem& problem, const Tuning& tuni
 
   // The same bits as one rank's single sweeps, and the plain loop's values.
   Solver<Dim> alone(LightestSpace{}, ranks.split(ranks.rank()),
-                    {problem.extents, problem.steps, problem.rate, problem.periodic},
+                    {{problem.extents, problem.steps, problem.periodic}, problem.rate},
                     Decomposition(problem.extents, 1, problem.periodic), {});
   const auto value = [](const Block<Dim>& block, const Point& cell) {
     return block.field.access(cell[0] - block.origin[0], cell[1] - block.origin[1], cell[2] - block.origin[2]);
@@ -54,12 +53,12 @@ void check(const Communicator& ranks, const Problem& problem, const Tuning& tuni
   });
   EXPECT_EQ(wrong, 0);
 
-  const Schedule schedule = make_schedule(problem, decomposition, tuning, 1);
-  EXPECT_EQ(ranks.total(solver.halo().traffic()),
+  const Schedule schedule = make_schedule(problem.job(), decomposition, tuning, 1);
+  EXPECT_EQ(ranks.total(solver.traffic()),
             simulate(schedule, placement, tuning.machine != nullptr ? *tuning.machine : any_machine()).traffic);
   Transfers by_message;
   for (const Mechanism mechanism : {Mechanism::shared, Mechanism::cross_socket, Mechanism::network})
-    by_message += solver.halo().traffic()[mechanism];
+    by_message += solver.traffic()[mechanism];
   EXPECT_EQ(by_message, seen);
 }
 
@@ -72,7 +71,7 @@ Machine slow_window() {
 
 Tuning tune(const Problem& problem, const Machine& machine, const Layout& layout,
             const PredictionOptions& options = {}) {
-  return choose_tuning(problem, problem.decompose(place(layout)), machine, place(layout), options);
+  return choose_tuning(problem.job(), problem.decompose(place(layout)), machine, place(layout), options);
 }
 
 TEST(Heat, AnyProblemAnyWay) {
@@ -81,10 +80,9 @@ TEST(Heat, AnyProblemAnyWay) {
     SCOPED_TRACE(testing::Message() << "seed " << seed);
     Dice dice(seed);
     const int dimensions = 2 + dice.below(2);
-    Problem problem{.steps = dice.between(0, dimensions == 2 ? 90 : 24),
-                    .rate = 0.5 / dimensions * dice.unit(),
-                    .periodic = dice.coin(),
-                    .phased = dice.below(3) == 0};
+    Problem problem{{.steps = dice.between(0, dimensions == 2 ? 90 : 24)}, 0.5 / dimensions * dice.unit()};
+    problem.periodic = dice.coin();
+    problem.phased = dice.below(3) == 0;
     for (int axis = 0; axis < dimensions; ++axis)
       problem.extents.push_back(dice.between(1, dice.below(3) == 0 ? 5 : 300 / (dimensions * dimensions)));
     if (dice.coin()) problem.blocks[dice.below(dimensions)] = world().size();
@@ -142,15 +140,15 @@ TEST(Heat, RefusesAnUnstableRateAndAnotherGridsField) {
 }
 
 TEST(Heat, OneCellBlocks) {
-  check<2>(world(), {.extents = {world().size(), 1}, .steps = 9, .periodic = true}, {.depth = 4});
+  check<2>(world(), {{.extents = {world().size(), 1}, .steps = 9, .periodic = true}}, {.depth = 4});
 }
 
 TEST(Heat, MoreRanksThanRows) {
-  check<2>(world(), {.extents = {2, 40}, .steps = 9, .blocks = {world().size(), 1}}, {.depth = 2});
+  check<2>(world(), {{.extents = {2, 40}, .steps = 9, .blocks = {world().size(), 1}}}, {.depth = 2});
 }
 
 TEST(HeatTuning, HalosDeepenWithLatency) {
-  const Problem problem{.extents = {512, 512}, .steps = 960};
+  const Problem problem{{.extents = {512, 512}, .steps = 960}};
   const auto depth_at = [&](double beta) {
     return tune(problem, any_machine(beta), {4, 1, 1}, {.work_seconds = 0.25}).depth;
   };
@@ -159,7 +157,7 @@ TEST(HeatTuning, HalosDeepenWithLatency) {
 }
 
 TEST(HeatTuning, MemoryLimitsTheDepth) {
-  const Problem problem{.extents = {400, 400, 400}, .steps = 128};
+  const Problem problem{{.extents = {400, 400, 400}, .steps = 128}};
   const int depth = tune(problem, any_machine(10), {8, 1, 1}).depth;
   EXPECT_GT(depth, 1);
   EXPECT_LE(8 * 2 * std::pow(200 + depth, 3), 2.3 * std::pow(400, 3));
@@ -168,9 +166,9 @@ TEST(HeatTuning, MemoryLimitsTheDepth) {
 TEST(HeatTuning, TakesTheCheaperOfTheLinksPresent) {
   Machine machine = any_machine();
   const auto transport = [&] {
-    const Problem problem{.extents = {64, 64}};
+    const Problem problem{{.extents = {64, 64}}};
     const Placement placement = place({1, 2, 1});
-    return predict_transport(problem, problem.decompose(placement), tune(problem, machine, {1, 2, 1}), placement);
+    return predict_transport(problem.job(), problem.decompose(placement), tune(problem, machine, {1, 2, 1}), placement);
   };
   EXPECT_EQ(transport(), Transport::window);
   machine.links[Mechanism::window].one_way.segments[0].beta = 1e-3;
@@ -180,8 +178,8 @@ TEST(HeatTuning, TakesTheCheaperOfTheLinksPresent) {
 }
 
 TEST(HeatTuning, AllRanksDrawTheSameConclusionFromATrial) {
-  const Problem problem{.extents = {300, 300}};
-  const std::int64_t depth = try_tuning(problem, problem.decompose(world().topology().placement), world()).depth;
+  const Problem problem{{.extents = {300, 300}}};
+  const std::int64_t depth = try_tuning(problem.job(), problem.decompose(world().topology().placement), world()).depth;
   EXPECT_EQ(world().all_reduce(depth, Reduction::min), world().all_reduce(depth, Reduction::max));
 }
 

@@ -1,4 +1,3 @@
-#include <halocline/solvers/heat/device_calibration.hpp>
 #include <halocline/solvers/heat/portable_solver.hpp>
 
 #include "stepper.hpp"
@@ -17,30 +16,26 @@ class DeviceStepper final : public Stepper<Dim> {
   }
 
   [[nodiscard]] Block<Dim> block() override {
-    if (std::exchange(stale_, false)) copy(mirror_, solver_.field());
+    if (std::exchange(stale_, false)) backend_.download(mirror_.data(), solver_.field().data(), bytes());
     const Grid<Dim>& grid = solver_.grid();
     return {mirror_, grid.padded_block().lo, grid.block(), grid.decomposition().domain().hi};
   }
 
-  void commit() override { copy(solver_.field(), mirror_); }
+  void commit() override { backend_.upload(solver_.field().data(), mirror_.data(), bytes()); }
 
   void take_steps(Index steps) override {
     solver_.take_steps(steps);
     stale_ = true;
   }
 
-  [[nodiscard]] const Halo& halo() const override { return solver_.halo(); }
+  [[nodiscard]] Traffic traffic() const override { return solver_.traffic(); }
+  [[nodiscard]] std::vector<Connection> connections() const override { return solver_.connections(); }
 
  private:
-  template <class To, class From>
-  void copy(const To& to, const From& from) const {
-    using Kokkos::LayoutRight;
-    Kokkos::deep_copy(space_, Kokkos::View<double*, LayoutRight, typename To::memory_space>(to.data(), to.size()),
-                      Kokkos::View<double*, LayoutRight, typename From::memory_space>(from.data(), from.size()));
-    halocline::detail::fence(space_, "halocline::heat");
-  }
+  [[nodiscard]] std::size_t bytes() const { return mirror_.size() * sizeof(double); }
 
   DeviceSpace space_;
+  stencil::BackendOf<DeviceSpace, double, Dim> backend_{space_, false};
   heat::PortableSolver<Dim, DeviceSpace> solver_;
   Field<Dim> mirror_;
   bool stale_ = false;
@@ -60,7 +55,7 @@ template std::unique_ptr<Stepper<3>> make_device_stepper(const Communicator&, co
                                                          const Decomposition&, const heat::Tuning&);
 
 Calibration calibrate_heat_on_device(const std::vector<double>& working_set_bytes) {
-  return heat::calibrate_device(DeviceSpace(), working_set_bytes);
+  return heat::make_portable_calibration(DeviceSpace(), working_set_bytes);
 }
 
 }  // namespace halocline::drivers

@@ -3,8 +3,6 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <halocline/solvers/heat/costs.hpp>
-
 #include "stepper.hpp"
 #include "workloads/checkpoints.hpp"
 #include "workloads/execution.hpp"
@@ -21,7 +19,8 @@ class HostStepper final : public Stepper<Dim> {
 
   [[nodiscard]] Block<Dim> block() override { return solver_.block(); }
   void take_steps(Index steps) override { solver_.take_steps(steps); }
-  [[nodiscard]] const Halo& halo() const override { return solver_.halo(); }
+  [[nodiscard]] Traffic traffic() const override { return solver_.traffic(); }
+  [[nodiscard]] std::vector<Connection> connections() const override { return solver_.connections(); }
 
  private:
   heat::Solver<Dim> solver_;
@@ -65,27 +64,16 @@ std::string fill(const AnySpace& space, const Communicator& world, const FieldFi
   return "a field of checksum " + format_checksum(summary.checksum);
 }
 
-/// The window if any two ranks use it. Where no ranks of a node are neighbours, an explicit choice stands.
-Transport transport_used(const Communicator& world, const Halo& halo, Transport asked) {
-  const auto anywhere = [&](auto matches) {
-    const bool here = std::ranges::any_of(halo.connections(), matches, &Connection::mechanism);
-    return world.all_reduce(std::int64_t{here ? 1 : 0}, Reduction::max) != 0;
-  };
-  if (anywhere([](Mechanism mechanism) { return mechanism == Mechanism::window; })) return Transport::window;
-  const bool on_node = anywhere([](Mechanism mechanism) { return mechanism != Mechanism::network; });
-  return on_node || asked == Transport::automatic ? Transport::message : asked;
-}
-
 template <int Dim>
-Outcome run_in(const Context& context, const heat::Problem& problem, const FieldFiles& files,
-               const Decomposition& decomposition, const heat::Tuning& tuning, double tuning_seconds) {
+Outcome run_in(const Context& context, const heat::Problem& problem, const FieldFiles& files, const Tuned& tuned) {
+  const auto& [decomposition, tuning, tuning_seconds] = tuned;
   const Communicator& world = *context.world;
   const AnySpace space = space_of(context.backend);
   const auto stepper = problem.on_device
                            ? make_device_stepper<Dim>(world, problem, decomposition, tuning)
                            : std::make_unique<HostStepper<Dim>>(space, world, problem, decomposition, tuning);
   Stepper<Dim>& solver = *stepper;
-  if (context.shows_plans) context.show_plan(solver.halo().describe());
+  if (context.shows_plans) context.show_plan(describe(solver.connections()));
   Json job{{"workload", "heat"}, {"size", problem.extents}, {"rate", problem.rate}, {"periodic", problem.periodic}};
   job["start"] = fill(space, world, files, solver.block());
   Checkpoints checkpoints(context, {job, problem.extents, "step", problem.steps, tuning.depth});
@@ -108,12 +96,12 @@ Outcome run_in(const Context& context, const heat::Problem& problem, const Field
 
   const double updates = static_cast<double>(Box{.hi = solver.block().global_extents}.cells()) *
                          static_cast<double>(problem.steps - checkpoints.resumed_from());
-  Json settings{{"transport", name_of(transport_used(world, solver.halo(), tuning.transport))}};
+  Json settings{{"transport", name_of(transport_used(world, solver.connections(), tuning.transport))}};
   if (!files.output_path.empty()) settings["output"] = files.output_path;
   return {.settings = settings,
           .seconds = seconds,
           .checksum = summary.checksum,
-          .traffic = solver.halo().traffic(),
+          .traffic = solver.traffic(),
           .result = {{"updates_per_second", updates / world.all_reduce(seconds, Reduction::max)},
                      {"min", summary.min},
                      {"max", summary.max}},
@@ -122,13 +110,9 @@ Outcome run_in(const Context& context, const heat::Problem& problem, const Field
 
 }  // namespace
 
-Outcome run_heat(const Context& context, const heat::Problem& problem, const FieldFiles& files,
-                 const Decomposition& decomposition, const heat::Tuning& tuning, double tuning_seconds) {
-  context.check_memory(fmt::format("at depth {}", tuning.depth),
-                       [&](int rank) { return heat::memory_bytes(decomposition, rank, tuning.depth); });
+Outcome run_heat(const Context& context, const heat::Problem& problem, const FieldFiles& files, const Tuned& tuned) {
   context.check_room_for_array(files.output_path, problem.extents);
-  return (problem.dimensions() == 2 ? run_in<2> : run_in<3>)(context, problem, files, decomposition, tuning,
-                                                             tuning_seconds);
+  return (problem.dimensions() == 2 ? run_in<2> : run_in<3>)(context, problem, files, tuned);
 }
 
 }  // namespace halocline::drivers

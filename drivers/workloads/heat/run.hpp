@@ -2,7 +2,7 @@
 
 #include <halocline/solvers/heat/problem.hpp>
 
-#include "workloads/workload.hpp"
+#include "workloads/stencil_workload.hpp"
 
 namespace halocline::drivers {
 
@@ -15,7 +15,6 @@ struct FieldFiles {
 };
 
 /// Collective: reads or generates the field, takes the steps, and writes it. Of the settings, it gives the transport.
-Outcome run_heat(const Context& context, const heat::Problem& problem, const FieldFiles& files,
-                 const Decomposition& decomposition, const heat::Tuning& tuning, double tuning_seconds);
+Outcome run_heat(const Context& context, const heat::Problem& problem, const FieldFiles& files, const Tuned& tuned);
 
 }  // namespace halocline::drivers

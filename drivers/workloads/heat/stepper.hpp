@@ -19,7 +19,8 @@ class Stepper {
   /// After writing to the block.
   virtual void commit() {}
   virtual void take_steps(Index steps) = 0;
-  [[nodiscard]] virtual const Halo& halo() const = 0;
+  [[nodiscard]] virtual Traffic traffic() const = 0;
+  [[nodiscard]] virtual std::vector<Connection> connections() const = 0;
 };
 
 template <int Dim>

@@ -8,7 +8,7 @@
 #include <limits>
 #include <numbers>
 
-#include "pack.hpp"
+#include <halocline/kernels/pack.hpp>
 
 namespace halocline::detail {
 

@@ -1,8 +1,7 @@
 #pragma once
 
+#include <halocline/kernels/pack.hpp>
 #include <halocline/kernels/perceptron/inputs.hpp>
-
-#include "common/detail/pack.hpp"
 
 namespace halocline::perceptron {
 

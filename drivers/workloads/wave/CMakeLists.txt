@@ -1,0 +1,1 @@
+halocline_workload(wave USES solvers/wave)

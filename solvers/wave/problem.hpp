@@ -1,0 +1,33 @@
+#pragma once
+
+#include <halocline/solvers/stencil_problem.hpp>
+
+namespace halocline::wave {
+
+/// The acoustic wave equation, u_tt = speed^2 * (the Laplacian of u), on a grid of 2 or 3 dimensions, in single
+/// precision. It is of the second order in time. Cells beyond an edge are 0.
+struct Problem : stencil::Problem {
+  int order = 8;  ///< Of the differences in space: 2, 4, 6 or 8.
+
+  /// For its schedule, its memory and its tuning.
+  [[nodiscard]] stencil::Job job() const;
+  /// The greatest speed * time step / spacing at which the steps are stable.
+  [[nodiscard]] double stable_courant_number() const;
+};
+
+/// Of the second derivative, from the cell itself outwards, for a spacing of 1. Throws InputError for another order.
+std::vector<double> difference_weights(int order);
+
+/// What goes on in the medium. Lengths and times are in any one pair of units.
+struct Survey {
+  double spacing = 0;
+  double time_step = 0;
+  double frequency = 0;  ///< At the peak of the sources' Ricker wavelet.
+  std::vector<Point> sources;
+  std::vector<Point> receivers;
+
+  /// What a source adds to its cell in the step from `step` * `time_step` on. It peaks, at 1, after 1.2 periods.
+  [[nodiscard]] double wavelet(Index step) const;
+};
+
+}  // namespace halocline::wave
