@@ -18,7 +18,7 @@ constexpr Index updates_between_polls = 1 << 16;
 constexpr Index sweep_cache_bytes = 400'000;
 
 /// A thread's share of the fields comes from memory, if it is larger than this.
-constexpr Index streaming_bytes = 16'000'000;
+constexpr Index streaming_bytes = 12'000'000;
 
 /// Passes a worker's progress on to the caller's `poll`, if the worker is on the caller's thread.
 class Poller {
@@ -93,10 +93,11 @@ void HostPasses<T>::sweep(const AnySpace& space, const Form& form, const HostKer
   const int workers = useful_threads({.box = box}, threads_of(space));
   const Point reach = form.to_zyx(form.reach);
   const Index planes = 2 * reach[z_axis] + 1 + std::ssize(form.fields);
+  const Index bytes = operands.fields[0].cells.held.cells() * Index{sizeof(T)} * (std::ssize(form.fields) + 1);
+  const bool streams = bytes > workers * streaming_bytes;
   dispatch(label, space, workers, poll, [&](int worker, Poller& poller) {
     const Box share = workers == 1 ? box : share_of(box, workers, worker);
     if (share.empty()) return;
-    const bool streams = share.cells() * Index{sizeof(T)} * (std::ssize(form.fields) + 1) > streaming_bytes;
     const Index width = std::min(share.extent(x_axis), updates_between_polls);
     const Index most_rows = std::max(sweep_cache_bytes / (planes * width * Index{sizeof(T)}), 8 * reach[y_axis] + 1);
     const Index height = divide_up(share.extent(y_axis), divide_up(share.extent(y_axis), most_rows));

@@ -117,6 +117,7 @@ class RankProgram {
     if (job_.on_device) return device::append_queued({job_.device_kind(), cells, working_set_bytes_, work}, program);
 
     const double units = busiest_updates(job_.form, pass, job_.blocking.tile_bytes, threads_);
+    const double dispatches = useful_threads(pass, threads_) == threads_ ? 1 : 0;
     const auto after = std::ranges::upper_bound(job_.measured_steps, pass.steps);
     const int fewer = *std::prev(after);
     const int more = after == job_.measured_steps.end() ? fewer : *after;
@@ -124,7 +125,7 @@ class RankProgram {
     for (const auto& [steps, share] : {std::pair(fewer, weight), std::pair(more, 1 - weight)}) {
       if (share > 0)
         program.emplace_back(
-            op::Compute{job_.compute_kind(steps), share * units, working_set_bytes_, share * work, share});
+            op::Compute{job_.compute_kind(steps), share * units, working_set_bytes_, share * work, share * dispatches});
     }
   }
 

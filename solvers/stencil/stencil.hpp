@@ -25,6 +25,20 @@ TimeLevels<Now, Before> with_previous(const Now& now, const Before& before) {
   return {now, before};
 }
 
+/// The conditions are those of the later time level, which alone is read at other cells.
+template <class Now, class Before, class Conditions>
+auto with_boundary(const TimeLevels<Now, Before>& levels, const Conditions& conditions) {
+  return with_previous(with_boundary(levels.now, conditions), levels.before);
+}
+
+/// For a field that a Stencil only reads.
+template <class View, class Conditions>
+  requires Kokkos::is_view<View>::value && std::is_const_v<typename View::value_type>
+auto with_boundary(const View& field, const Conditions& conditions) {
+  return Bounded<View, std::remove_cvref_t<decltype(detail::as_boundary(conditions))>>{field,
+                                                                                       detail::as_boundary(conditions)};
+}
+
 /// Takes the steps of an update that is written for one cell: with vectors, threads, tiles in time, deep halos and
 /// overlap on a host, or on a device. The result has the bits of a plain loop over the same expression.
 ///
@@ -54,7 +68,7 @@ class Stencil {
       : Stencil(Space(), grid, std::move(update), std::move(options)) {}
 
   /// It follows the work that is queued on the space, and waits for the space before it returns. Afterwards the ghosts
-  /// of the updated fields are stale, but for those at a wall without a condition, which no step changes.
+  /// of the updated fields are stale, and those at a wall are as they were given.
   template <class... Fields>
   void advance(Index steps, const Fields&... fields) {
     step_with(steps, [&](auto& engine, const auto& call) { engine.advance(setting_, call); }, fields...);
@@ -77,7 +91,8 @@ class Stencil {
   }
 
   /// After each step, adds amplitude(source, step) to each of the cells, in the field of the update's `result`-th
-  /// value. Every rank names all cells, and calls the function only for those near it. Does not communicate.
+  /// value. Every rank names all cells. Those near a cell call the function, and must get the same from it. Does not
+  /// communicate.
   void add_sources(const Cells& cells, std::function<double(Index source, Index step)> amplitude, int result = 0) {
     const auto shared = std::make_shared<const decltype(amplitude)>(std::move(amplitude));
     Index number = 0;

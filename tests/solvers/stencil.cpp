@@ -1,7 +1,7 @@
 // What stencil_properties.cpp leaves: the maths, a known solution, the refusals, and what a Stencil chooses and
 // reports.
 
-#include <bit>
+#include <atomic>
 #include <numbers>
 
 #include <halocline/solvers/stencil.hpp>
@@ -87,7 +87,7 @@ TEST(Stencil, AStandingWaveSwingsAtItsAnalyticRateWithAllLeftToIt) {
     const auto around = u(-1, 0, 0) + u(1, 0, 0) + u(0, -1, 0) + u(0, 1, 0) + u(0, 0, -1) + u(0, 0, 1);
     return 2 * u(0, 0, 0) - earlier(0, 0, 0) + courant_squared * (around - 6 * u(0, 0, 0));
   });
-  wave.advance(steps, with_previous(with_boundary(now, Condition::mirror(-1)), before));
+  wave.advance(steps, with_boundary(with_previous(now, before), Condition::mirror(-1)));
   const double error =
       reproducible_sum(world(), "halocline::test::error", grid.owned(), [&](Index i, Index j, Index k) {
         return std::abs(now(i, j, k) - std::cos(steps * angle) * mode(i, j, k)) +
@@ -159,6 +159,29 @@ TEST(Stencil, ASumIsExactAndExtremesAreThoseOfAllReduce) {
   EXPECT_FALSE(std::signbit(reduced(Reduction::max, zeros)));
 }
 
+TEST(Stencil, ATermMayTakeOneViewTwiceAndConstViewsWithConditions) {
+  const Grid<2> grid(world(), {30, 20});
+  const auto u = grid.make_field<double>("halocline::test::u");
+  Kokkos::parallel_for("halocline::test::ones", grid.owned(), [=](Index i, Index j) { u(i, j) = 1; });
+  const decltype(u)::const_type fixed = u;
+  Stencil stencil(grid, average);
+  const auto term = [](auto a, auto b) { return a(-1, 0) + 100 * b(-1, 0); };
+  EXPECT_EQ(stencil.reduce(Reduction::sum, term, with_boundary(u, Condition::value(2)), u), 620 + 100 * 580);
+  EXPECT_EQ(stencil.reduce(Reduction::sum, term, fixed, with_boundary(fixed, Condition::mirror(-1))), 580 + 100 * 560);
+}
+
+TEST(Stencil, ATrialTakesOnlyTheStepsThatWereAskedFor) {
+  const Grid<3> grid(world(), {100, 100, 100});
+  std::atomic<Index> least = 5000;
+  Stencil stencil(grid, [&](auto u, auto cell) {
+    if (cell.step < least) least = cell.step;
+    return u(-1, 0, 0) + u(0, 1, 0) + u(0, 0, 1);
+  });
+  stencil.set_step(5000);
+  stencil.prepare(100'000, grid.make_field<double>("halocline::test::u"));
+  EXPECT_EQ(least, 5000);
+}
+
 TEST(Stencil, ItBlocksWhereThatPaysAndSweepsWhereItDoesNot) {
   const Communicator alone = world().split(world().rank());
   const auto pass_steps = [&](Index side, Index steps) {
@@ -170,6 +193,11 @@ TEST(Stencil, ItBlocksWhereThatPaysAndSweepsWhereItDoesNot) {
   EXPECT_GE(pass_steps(1500, 60), 8);
   EXPECT_EQ(pass_steps(1500, 1), 1);
   EXPECT_EQ(pass_steps(16, 60), 1);
+
+  const Grid<2> grid(alone, {1500, 1500});
+  Stencil warmed_up(grid, average, {.depth = 16});
+  warmed_up.advance(1, grid.make_field<double>("halocline::test::u"));
+  EXPECT_GE(warmed_up.plan().pass_steps, 8);
 }
 
 TEST(Stencil, ASlowLinkInTheMachineFileDeepensTheHalo) {

@@ -105,7 +105,7 @@ Trial any_trial(Dice& dice, const Communicator& ranks, const PerAxis<Index>& rea
       {.width = {times * reach[0] + dice.below(4) / 3, times * reach[1], times * reach[2]},
        .past_edges = dice.below(6) != 0},
       {.halo = any_options(dice)}};
-  if (dice.below(5) != 0) trial.options.depth = 1 + dice.below(Dim == 3 ? 4 : 9);
+  if (dice.below(8) != 0) trial.options.depth = 1 + dice.below(dice.coin() ? 3 : Dim == 3 ? 6 : 12);
   if (dice.below(5) != 0) trial.options.pass_steps = dice.below(3) == 0 ? 1 : 2 + dice.below(8);
   if (dice.below(3) != 0) trial.options.tile_bytes = 100 << dice.below(14);
   return trial;
@@ -156,6 +156,7 @@ class Paired {
         given &= beyond || (cell[axis] >= grid.block().lo[axis] && cell[axis] < grid.block().hi[axis]);
       }
       if (given) own(cell) = plain[cell];
+      if (given && !contains(grid.block(), cell)) wall_ghosts_.emplace_back(cell, plain[cell]);
     });
     before_ = storage_;
     twin_.upload();
@@ -163,13 +164,15 @@ class Paired {
 
   [[nodiscard]] auto field() const { return with_boundary(twin_.field(), walls); }
 
-  /// The cells that lack the plain loop's bits; of a constant field, also the ghosts that were written.
+  /// The cells that lack the plain loop's bits, and the ghosts beside them at a wall that have changed; of a constant
+  /// field, any ghosts.
   [[nodiscard]] Index wrong(bool constant) {
     twin_.download();
     Index count = constant && std::memcmp(storage_.data(), before_.data(), storage_.size() * sizeof(T)) != 0 ? 1 : 0;
     for_each_cell(grid_.block(), [&](const Point& cell) {
       count += std::isfinite(plain[cell]) && std::memcmp(&own(cell), &plain[cell], sizeof(T)) == 0 ? 0 : 1;
     });
+    for (const auto& [cell, value] : wall_ghosts_) count += own(cell) == value ? 0 : 1;
     return count;
   }
 
@@ -196,6 +199,7 @@ class Paired {
   Grid<Dim> grid_;
   std::vector<T> storage_;
   std::vector<T> before_;
+  std::vector<std::pair<Point, T>> wall_ghosts_;
   Twin<Host> twin_;
 };
 
@@ -221,6 +225,11 @@ class Case {
   explicit Case(int seed) : dice_(seed) {}
 
   void check() {
+    using testing::PrintToString;
+    const Decomposition& blocks = grid_.decomposition();
+    SCOPED_TRACE(PrintToString(blocks.domain().hi) + " cells in " + PrintToString(blocks.blocks()) + " blocks, periodic " +
+                 PrintToString(std::array{blocks.periodic(0), blocks.periodic(1), blocks.periodic(2)}) + ", reach " +
+                 PrintToString(Point{reach_[0], reach_[1], reach_[2]}));
     stencil_.add_sources(sources_, amplitude, tapped_);
     stencil_.add_receivers(receivers_, tapped_);
     for (int call = 0; call < 2; ++call) {

@@ -2,7 +2,8 @@
 
 #include <string>
 
-#include "copies.hpp"
+#include "rounds.hpp"
+#include "setting.hpp"
 
 namespace halocline::stencil {
 

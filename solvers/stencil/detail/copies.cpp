@@ -9,12 +9,6 @@ Array<T> only(const Array<T>& array, const Box& cells) {
   return {cells.empty() ? array.data : array.at(cells.lo), cells, array.strides};
 }
 
-template <class T>
-bool same(const Array<T>& a, const Array<T>& b) {
-  return a.offset({}) - b.offset({}) ==
-         (reinterpret_cast<std::intptr_t>(b.data) - reinterpret_cast<std::intptr_t>(a.data)) / Index{sizeof(T)};
-}
-
 }  // namespace
 
 template <class T>
@@ -39,17 +33,33 @@ Copies<T>::Copies(Setting& setting, const Backend<T>& backend, const Arrangement
         any_wall(form, setting.decomposition, fields[field].walls, follows))
       followers_.push_back(field);
   }
+  for (std::size_t field = 0; field < fields.size(); ++field) make_room_aside(field);
 }
 
 template <class T>
-Array<T> Copies<T>::take_buffer() {
+Array<T> Copies<T>::take_buffer(const Box& held) {
   if (buffers_taken_ == setting_.buffers.size()) setting_.buffers.emplace_back();
   Buffer& buffer = setting_.buffers[buffers_taken_++];
-  if (const std::size_t bytes = std::max<Index>(held_.cells(), 1) * sizeof(T); buffer.bytes < bytes) {
+  if (const std::size_t bytes = std::max<Index>(held.cells(), 1) * sizeof(T); buffer.bytes < bytes) {
     buffer = {};
     buffer = {backend_.allocate(bytes), bytes};
   }
-  return Array<T>::packed(static_cast<T*>(buffer.memory.get()), held_);
+  return Array<T>::packed(static_cast<T*>(buffer.memory.get()), held);
+}
+
+template <class T>
+bool Copies<T>::same(const Array<T>& a, const Array<T>& b) const {
+  return block_.empty() || a.at(block_.lo) == b.at(block_.lo);
+}
+
+template <class T>
+void Copies<T>::make_room_aside(std::size_t field) {
+  const Role role = form_.fields[field].role;
+  if (arrangement_.storage != Storage::whole || arrangement_.tiled || role == Role::constant || block_.empty()) return;
+  if (role == Role::updated && !any_wall(form_, setting_.decomposition, fields_[field].walls, std::not_fn(is_kept)))
+    return;
+  for_each_outside(intersect(held_, widen(domain_, reach_)), domain_,
+                   [&](const Box& ghosts) { asides_.push_back({field, take_buffer(ghosts)}); });
 }
 
 template <class T>
@@ -59,13 +69,13 @@ void Copies<T>::place_changing(std::size_t field) {
   const Storage storage = arrangement_.storage;
   cells = storage == Storage::whole      ? Array<T>::packed(given.data, held_)
           : storage == Storage::borrowed ? only(given, block_)
-                                         : take_buffer();
+                                         : take_buffer(held_);
   // A sweep needs no second copy of two time levels: the later takes the place of the earlier.
   const bool has_earlier = field + 1 < fields_.size() && form_.fields[field + 1].role == Role::previous;
   if (!arrangement_.tiled && form_.fields[field].role == Role::previous) {
     operands_[field - 1].result = cells;
   } else if (arrangement_.tiled || !has_earlier) {
-    result = take_buffer();
+    result = take_buffer(held_);
   }
   ghosts = storage == Storage::borrowed ? result : cells;
 }
@@ -82,7 +92,7 @@ void Copies<T>::place_constant(std::size_t field) {
   if (arrangement_.storage != Storage::apart && !needs_exchange && !needs_walls) {
     cells = ghosts = Array<T>::packed(given.data, given.held);
   } else {
-    ghosts = take_buffer();
+    ghosts = take_buffer(held_);
     cells = arrangement_.tiled && arrangement_.storage != Storage::apart ? only(given, block_) : ghosts;
   }
 }
@@ -127,6 +137,7 @@ void Copies<T>::copy_kept_ghosts(std::size_t field, const Array<T>& from, const 
 
 template <class T>
 void Copies<T>::open() {
+  for (const auto& [field, ghosts] : asides_) backend_.copy(ghosts.held, fields_[field].array, ghosts);
   for (std::size_t field = 0; field < fields_.size(); ++field) {
     const Array<T>& given = fields_[field].array;
     const auto& [cells, ghosts, result, walls] = operands_[field];
@@ -194,6 +205,7 @@ void Copies<T>::turn() {
 
 template <class T>
 void Copies<T>::close() const {
+  for (const auto& [field, ghosts] : asides_) backend_.copy(ghosts.held, ghosts, fields_[field].array);
   for (std::size_t field = 0; field < fields_.size() && !block_.empty(); ++field) {
     const Array<T>& given = fields_[field].array;
     const Array<T>& cells = operands_[field].cells;

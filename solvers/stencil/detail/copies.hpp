@@ -2,19 +2,10 @@
 
 #include <vector>
 
-#include "engine.hpp"
-#include "rounds.hpp"
+#include "arrangement.hpp"
+#include "backend.hpp"
 
 namespace halocline::stencil {
-
-/// How a job's fields lie in memory. It is the same on every rank.
-struct Arrangement {
-  Storage storage = Storage::whole;
-  bool tiled = false;
-  bool keeps_ghosts = false;  ///< Some wall that the update reads has no condition.
-  int depth = 1;
-  HaloShape shape;  ///< Of the library's arrays, and of the exchanges.
-};
 
 /// The arrays that a call's fields move between, and the ghosts that are set once for all its steps.
 template <class T>
@@ -41,11 +32,19 @@ class Copies {
   void fill_walls(const Box& box) const;
   /// After a stage.
   void turn();
-  /// Gives the caller the results.
+  /// Gives the caller the results, and its own ghosts at the walls.
   void close() const;
 
  private:
-  [[nodiscard]] Array<T> take_buffer();
+  /// Some of the caller's ghosts, while sweeps use their place.
+  struct Aside {
+    std::size_t field;
+    Array<T> ghosts;
+  };
+
+  [[nodiscard]] Array<T> take_buffer(const Box& held);
+  [[nodiscard]] bool same(const Array<T>& a, const Array<T>& b) const;
+  void make_room_aside(std::size_t field);
   void place_changing(std::size_t field);
   void place_constant(std::size_t field);
   void copy_rim(const Point& layers, const Array<T>& from, const Array<T>& to) const;
@@ -68,21 +67,9 @@ class Copies {
   std::size_t buffers_taken_ = 0;
   std::vector<Operand<T>> operands_;
   std::vector<Array<T>> travellers_;
+  std::vector<Aside> asides_;
   std::vector<std::size_t> followers_;  // the fields with walls that a sweep must fill anew
 };
-
-/// Whether the field has a wall, within the update's reach, whose rule is such.
-template <class T, class Predicate>
-bool any_wall(const Form& form, const Decomposition& decomposition, const Walls<T>& walls, const Predicate& such) {
-  for (int axis = 0; axis < form.dimensions; ++axis) {
-    if (decomposition.periodic(axis) || form.reach[axis] == 0) continue;
-    if (std::ranges::any_of(walls.rules[memory_axis(axis, form.dimensions, form.first_axis_fastest)], such))
-      return true;
-  }
-  return false;
-}
-
-inline bool is_kept(const WallRule& rule) { return rule.kind == WallRule::Kind::kept; }
 
 extern template class Copies<float>;
 extern template class Copies<double>;

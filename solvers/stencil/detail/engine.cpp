@@ -1,7 +1,5 @@
 #include "engine.hpp"
 
-#include <climits>
-
 #include <halocline/base/refusal.hpp>
 #include <halocline/base/statistics.hpp>
 
@@ -13,53 +11,6 @@
 
 namespace halocline::stencil {
 namespace {
-
-/// The same blocks, on a grid that has the walls' ghosts as cells of the blocks beside them.
-Decomposition with_wall_ghosts(const Decomposition& decomposition, const Point& reach) {
-  const Box domain = decomposition.domain();
-  std::vector<Box> boxes;
-  for (int rank = 0; rank < decomposition.ranks(); ++rank) {
-    Box& box = boxes.emplace_back(decomposition.block_of(rank));
-    for (int axis = 0; axis < decomposition.dimensions() && !box.empty(); ++axis) {
-      if (decomposition.periodic(axis)) continue;
-      box.hi[axis] += (box.hi[axis] == domain.hi[axis] ? 2 : 1) * reach[axis];
-      box.lo[axis] += box.lo[axis] == 0 ? 0 : reach[axis];
-    }
-  }
-  const PerAxis<bool> periodic{decomposition.periodic(0), decomposition.periodic(1), decomposition.periodic(2)};
-  return Decomposition::from_boxes(decomposition.dimensions(), boxes, periodic);
-}
-
-/// The steps for which the caller's grid has ghosts, on both sides.
-int held_depth(const Setting& setting, const Form& form) {
-  Index depth = INT_MAX;
-  for (int axis = 0; axis < form.dimensions; ++axis) {
-    if (form.reach[axis] == 0) continue;
-    const Index held = std::min(setting.shape.below(axis), setting.shape.above(axis)) / form.reach[axis];
-    if (held == 0 || exchanges_along(setting.decomposition, axis)) depth = std::min(depth, held);
-  }
-  return static_cast<int>(depth);
-}
-
-Arrangement arrange(const Setting& setting, const Job& job, int depth, bool keeps_ghosts) {
-  Arrangement arrangement{storage_for(job, setting.decomposition, depth), uses_tiles(job, depth), keeps_ghosts, depth,
-                          halo_shape(job.form, depth)};
-  HaloShape& shape = arrangement.shape;
-  shape.past_edges = keeps_ghosts || !arrangement.tiled;
-  const auto any_rule = [](const WallRule& /*rule*/) { return true; };
-  if (shape.past_edges && !setting.shape.past_edges &&
-      any_wall(job.form, setting.decomposition, Walls<double>{}, any_rule))
-    arrangement.storage = Storage::apart;
-  for (int axis = 0; axis < job.form.dimensions; ++axis) {
-    if (!exchanges_along(setting.decomposition, axis)) shape.width[axis] = job.form.reach[axis];
-  }
-  if (arrangement.storage == Storage::whole) {
-    const bool corners = shape.corners;
-    shape = setting.shape;
-    shape.corners = corners;
-  }
-  return arrangement;
-}
 
 template <class T>
 class RoundEngine final : public Engine<T> {
@@ -102,6 +53,7 @@ class RoundEngine final : public Engine<T> {
     copies.fill_walls(block);
     sweep(call, block, {copies.operands(), extents(setting), setting.step}, {});
     const double result = backend_->reduce(setting.world, reduction, block, copies.operands()[0].result);
+    copies.close();
     backend_->fence();
     return result;
   }
@@ -159,7 +111,7 @@ class RoundEngine final : public Engine<T> {
 
   void prepare_for(Setting& setting, const Call& call, bool reduces) {
     refuse_if(call.steps < 0, "a stencil cannot take {} steps", call.steps);
-    Key key{call.form, check_fields(setting, call.form, call.fields), {}};
+    Key key{call.form, check_fields(setting, call.form, call.fields, reduces), {}};
     for (const Argument<T>& field : call.fields) {
       key.walls.emplace_back(any_wall(call.form, setting.decomposition, field.walls, is_kept),
                              any_wall(call.form, setting.decomposition, field.walls, std::not_fn(is_kept)));

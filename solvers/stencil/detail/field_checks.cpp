@@ -4,7 +4,7 @@
 
 #include <halocline/base/refusal.hpp>
 
-#include "copies.hpp"
+#include "arrangement.hpp"
 
 namespace halocline::stencil {
 namespace {
@@ -25,7 +25,7 @@ void check_walls(const Setting& setting, const Form& form, std::size_t field, co
 }
 
 template <class T>
-void check_own(const Setting& setting, const Form& form, std::span<const Argument<T>> fields) {
+void check_own(const Setting& setting, const Form& form, std::span<const Argument<T>> fields, bool reduces) {
   const Point wanted = padded_block(setting.decomposition, setting.world.rank(), setting.shape).extents();
   const auto text = [&](const Point& extents) {
     return fmt::to_string(fmt::join(extents.begin(), extents.begin() + form.dimensions, " x "));
@@ -35,7 +35,7 @@ void check_own(const Setting& setting, const Form& form, std::span<const Argumen
       reject("field {} has {} cells, but rank {}'s block of the grid has {} with its ghosts", field,
              text(fields[field].extents), setting.world.rank(), text(wanted));
     }
-    for (std::size_t earlier = 0; earlier < field && !fields[field].array.held.empty(); ++earlier) {
+    for (std::size_t earlier = 0; earlier < field && !reduces && !fields[field].array.held.empty(); ++earlier) {
       refuse_if(form.fields[earlier].role != Role::constant && fields[earlier].array.data == fields[field].array.data,
                 "fields {} and {} are the same View, and the first of them changes", earlier, field);
     }
@@ -55,25 +55,26 @@ bool is_packed(const Array<T>& array) {
 }  // namespace
 
 template <class T>
-bool check_fields(const Setting& setting, const Form& form, std::span<const Argument<T>> fields) {
+bool check_fields(const Setting& setting, const Form& form, std::span<const Argument<T>> fields, bool reduces) {
   // One reduction serves, unless something is wrong.
   enum Finding : std::int64_t { packed, strided, wrong };
   std::int64_t finding = packed;
   for (std::size_t field = 0; field < fields.size(); ++field) {
-    if (!is_packed(fields[field].array) || (form.fields[field].role != Role::constant && !fields[field].writable))
-      finding = strided;
+    // A reduction fills the ghosts of its first field, which must then be no other's.
+    const bool shared = field > 0 && !fields[0].array.held.empty() && fields[field].array.data == fields[0].array.data;
+    if (!is_packed(fields[field].array) || shared || !fields[0].writable) finding = strided;
   }
   try {
-    check_own(setting, form, fields);
+    check_own(setting, form, fields, reduces);
   } catch (const InputError&) {
     finding = wrong;
   }
   finding = setting.world.all_reduce(finding, Reduction::max);
-  if (finding == wrong) setting.world.agree([&] { check_own(setting, form, fields); });
+  if (finding == wrong) setting.world.agree([&] { check_own(setting, form, fields, reduces); });
   return finding == packed;
 }
 
-template bool check_fields(const Setting&, const Form&, std::span<const Argument<float>>);
-template bool check_fields(const Setting&, const Form&, std::span<const Argument<double>>);
+template bool check_fields(const Setting&, const Form&, std::span<const Argument<float>>, bool);
+template bool check_fields(const Setting&, const Form&, std::span<const Argument<double>>, bool);
 
 }  // namespace halocline::stencil

@@ -13,7 +13,9 @@ Setting::Setting(Communicator communicator, Decomposition blocks, const HaloShap
     : world(std::move(communicator)), decomposition(std::move(blocks)), shape(ghosts), options(std::move(chosen)) {
   for (int axis = 0; axis < decomposition.dimensions(); ++axis)
     refuse_if(shape.staggered[axis], "a stencil needs a grid of cells, and this one is staggered along axis {}", axis);
-  refuse_if(options.depth.value_or(1) < 1, "a stencil's depth must be at least 1, not {}", options.depth.value_or(1));
+  constexpr int most_depth = 1024;
+  const int depth = options.depth.value_or(1);
+  refuse_if(depth < 1 || depth > most_depth, "a stencil's depth must be from 1 to {}, not {}", most_depth, depth);
   refuse_if(options.pass_steps.value_or(1) < 1, "a stencil's pass_steps must be at least 1, not {}",
             options.pass_steps.value_or(1));
   refuse_if(!(options.tile_bytes.value_or(1) > 0), "a stencil's tile_bytes must be above 0, not {}",

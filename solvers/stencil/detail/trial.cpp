@@ -7,7 +7,9 @@ namespace halocline::stencil {
 namespace {
 
 /// The rule of thumb is not wrong by more than this, between two candidates.
-constexpr double doubt = 2;
+constexpr double doubt = 1.5;
+/// A trial is short, so a candidate must beat those that the rule prefers by this much.
+constexpr double winning_margin = 1.05;
 /// Of a job's time, a trial may take this share.
 constexpr double affordable_share = 0.04;
 /// For each thread. It is enough to leave a core's own caches.
@@ -33,7 +35,7 @@ std::vector<Candidate> list_candidates(const Setting& setting, const Form& form,
     if (std::ranges::count(candidates, seconds, &Candidate::rough_seconds) == 0)
       candidates.push_back({{pass_steps, bytes}, seconds});
   };
-  const Index most = options.depth ? std::min<Index>(steps, *options.depth) : divide_up(steps, 2);
+  const Index most = options.depth ? *options.depth : divide_up(steps, 2);
   add(1, tile_bytes);
   add(best_tiled_steps(form, block, most, tile_bytes, threads), tile_bytes);
   std::ranges::sort(candidates, {}, &Candidate::rough_seconds);
@@ -71,7 +73,7 @@ Pass trial_pass(const Form& form, const Blocking& blocking, const Box& cells, in
 /// The seconds of one update.
 template <class T>
 double time_pass(const Backend<T>& backend, HostPasses<T>& passes, const typename Engine<T>::Call& call,
-                 const Blocking& blocking, const Pass& pass, int threads) {
+                 const Blocking& blocking, const Pass& pass, Index step, int threads) {
   const Form& form = call.form;
   const AnySpace space = *backend.host();
   Walls<T> walls;
@@ -88,7 +90,7 @@ double time_pass(const Backend<T>& backend, HostPasses<T>& passes, const typenam
     }
     fields.push_back({cells, cells, result, &walls});
   }
-  const Operands<T> operands{.fields = fields, .extents = pass.domain.hi};
+  const Operands<T> operands{.fields = fields, .extents = pass.domain.hi, .first_step = step};
   const auto take = [&](const Pass& part) {
     const Stopwatch watch;
     part.steps == 1 ? passes.sweep(space, form, *call.kernel.on_host, part.box, operands, {})
@@ -142,11 +144,12 @@ TrialResult choose_blocking(const Setting& setting, const Backend<T>& backend, H
     double seconds = 0;
     world.agree([&, &tried = blocking] {  // which also has all ranks strain the caches together
       if (cells.empty()) return;
-      seconds = time_pass(backend, passes, call, tried, trial_pass(form, tried, cells, own_threads), own_threads) *
+      seconds = time_pass(backend, passes, call, tried, trial_pass(form, tried, cells, own_threads), setting.step,
+                          own_threads) *
                 busiest_updates(form, {own, own, tried.steps}, tried.tile_bytes, own_threads) / tried.steps;
     });
     seconds = world.all_reduce(seconds, Reduction::max);
-    if (seconds > 0 && seconds < least) {
+    if (seconds > 0 && winning_margin * seconds < least) {
       least = seconds;
       best = {blocking, seconds / rough};
     }
