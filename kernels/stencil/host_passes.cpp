@@ -18,7 +18,7 @@ constexpr Index updates_between_polls = 1 << 16;
 constexpr Index sweep_cache_bytes = 400'000;
 
 /// A thread's share of the fields comes from memory, if it is larger than this.
-constexpr Index streaming_bytes = 12'000'000;
+constexpr Index streaming_bytes = 24'000'000;
 
 /// Passes a worker's progress on to the caller's `poll`, if the worker is on the caller's thread.
 class Poller {

@@ -42,8 +42,8 @@ class VectorKernel final : public HostKernel<T> {
 
   void sweep(const SweepRows<T>& rows) const override {
     const Index width = rows.box.extent(x_axis);
-    if (width >= lanes && !rows.streams) return sweep_rows<lanes, false>(rows);
-    width >= streaming_lanes ? sweep_rows<streaming_lanes, true>(rows) : sweep_rows<1, false>(rows);
+    if (width >= lanes && !rows.streams) return sweep_rows<lanes>(rows);
+    width >= streaming_lanes ? sweep_rows<streaming_lanes>(rows) : sweep_rows<1>(rows);
   }
 
   void update(const TileRows<T>& rows) const override {
@@ -118,7 +118,7 @@ class VectorKernel final : public HostKernel<T> {
     }
   }
 
-  template <int N, bool Streams>
+  template <int N>
   [[gnu::flatten, gnu::noinline]] void sweep_rows(const SweepRows<T>& rows) const {
     using Values = typename Rule::template Values<N>;
     const Rule rule = rule_;
@@ -163,7 +163,7 @@ class VectorKernel final : public HostKernel<T> {
       const Values tail = has_tail ? compute(last) : Values{};
       for (Index x = first; x <= last; x += N) {
         // Three dimensions have too many short streams for a processor to foresee.
-        if constexpr (Streams && Rule::dimensions == 3) fetch_ahead(x);
+        if constexpr (N > 1 && Rule::dimensions == 3) fetch_ahead(x);
         store(x, compute(x));
       }
       if (first > 0) store(0, head);

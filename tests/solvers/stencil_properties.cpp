@@ -227,7 +227,8 @@ class Case {
   void check() {
     using testing::PrintToString;
     const Decomposition& blocks = grid_.decomposition();
-    SCOPED_TRACE(PrintToString(blocks.domain().hi) + " cells in " + PrintToString(blocks.blocks()) + " blocks, periodic " +
+    SCOPED_TRACE(PrintToString(blocks.domain().hi) + " cells in " + PrintToString(blocks.blocks()) +
+                 " blocks, periodic " +
                  PrintToString(std::array{blocks.periodic(0), blocks.periodic(1), blocks.periodic(2)}) + ", reach " +
                  PrintToString(Point{reach_[0], reach_[1], reach_[2]}));
     stencil_.add_sources(sources_, amplitude, tapped_);
