@@ -68,7 +68,7 @@ def devito(stencil: str, shape: tuple[int, ...], steps: int) -> Callable[[str], 
         before = numpy.array(u.data[1])
         operator.apply(time_m=1, time_M=2, **sizes)
         check(stencil, before, numpy.asarray(u.data[1]), 2)
-        return lambda: float(sum(part.time for part in operator.apply(time_m=1, time_M=steps, **sizes).values())) / steps
+        return lambda: float(sum(s.time for s in operator.apply(time_m=1, time_M=steps, **sizes).values())) / steps
     return prepare
 
 
@@ -94,7 +94,8 @@ def halide(stencil: str, shape: tuple[int, ...], steps: int) -> Callable[[str], 
             last.split(*split)
         last.reorder(*inner, *outer).vectorize(inner[0], 8).fuse(outer[-2], outer[-1], task).parallel(task)
         for stage in earlier:  # overlapped tiles, streamed along the slowest axis through a ring of planes
-            stage.store_at(last, task if len(shape) == 2 else outer[0]).compute_at(last, inner[-1]).vectorize(axes[0], 8)
+            stage.store_at(last, task if len(shape) == 2 else outer[0])
+            stage.compute_at(last, inner[-1]).vectorize(axes[0], 8)
         last.compile_jit(hl.get_host_target().with_feature(hl.TargetFeature.NoAsserts))
         whole = [hl.Buffer(field) for field in fields]
         core = [hl.Buffer(field[(slice(depth, -depth),) * len(shape)]) for field in fields]

@@ -22,7 +22,8 @@ PEER_STEPS = {"devito": 8, "halide": 24}  # their rates do not depend on the ste
 LARGE = [("5-point", 8192, ["devito", "heat"]), ("9-point", 6000, ["rows"]), ("coefficient", 6000, ["rows"]),
          ("7-point", 384, ["devito", "halide"]), ("7-point", 512, ["devito", "halide"]), ("27-point", 384, ["devito"]),
          ("wave", 256, ["devito"]), ("wave", 512, ["devito"])]
-SMALL = ([(stencil, side) for stencil in ("5-point", "9-point", "coefficient") for side in (16, 64, 128, 256, 512, 1024)]
+FLAT = ["5-point", "9-point", "coefficient"]
+SMALL = ([(stencil, side) for stencil in FLAT for side in (16, 64, 128, 256, 512, 1024)]
          + [(stencil, side) for stencil in ("7-point", "27-point", "wave") for side in (8, 16, 32, 64, 100, 128)])
 
 
@@ -77,16 +78,17 @@ def race(program: Path, options: argparse.Namespace, stencil: str, side: int, pe
 def show_small(program: Path, threads: str) -> None:
     gains = {}
     for stencil, side in SMALL:
-        steps = max(20, 2 * (2_000_000 // side ** (2 if stencil in ("5-point", "9-point", "coefficient") else 3)))
+        steps = max(20, 2 * (2_000_000 // side ** (2 if stencil in FLAT else 3)))
         gains[f"{stencil} {side}"] = output_of([program, stencil, str(side), str(steps), "15", "rows"], threads)["gain"]
-    print(f"small grids on {threads} core(s), against the row sweep:",
-          ", ".join(f"{name}: {gain:.2f}" for name, gain in sorted(gains.items(), key=lambda item: item[1])), flush=True)
+    listed = ", ".join(f"{name}: {gain:.2f}" for name, gain in sorted(gains.items(), key=lambda item: item[1]))
+    print(f"small grids on {threads} core(s), against the row sweep: {listed}", flush=True)
 
 
 def show_memory(program: Path, log: Path) -> None:
     for stencil, side, _ in LARGE:
         run = output_of(["time", "-o", log, "-f", "%M", program, stencil, str(side), "48", "0"], "2")
-        print(f"{stencil}, side {side}: a peak of {1024 * int(log.read_text()) / run['field_bytes']:.2f} times the fields")
+        times = 1024 * int(log.read_text()) / run["field_bytes"]
+        print(f"{stencil}, side {side}: a peak of {times:.2f} times the fields")
 
 
 def main() -> None:

@@ -25,6 +25,8 @@ struct Job {
   bool on_device = false;
   /// The steps for which the caller's fields have ghosts; empty if they will be made to suit the depth.
   std::optional<int> held_depth{};
+  /// An automatic depth may take so many times the memory of the fields and their second copies, plus 30 MB.
+  double memory_allowance = 1.075;
 
   /// Names its costs in a machine file: KIND/K is one cell's update in a pass of K steps, and device/KIND on a GPU.
   std::string kind = "stencil";

@@ -20,7 +20,7 @@ std::set<int> candidate_depths(const Job& job, const Decomposition& decompositio
 
   const double least_bytes = 2 * static_cast<double>(job.form.fields.size()) * job.form.scalar_bytes *
                              static_cast<double>(decomposition.domain().cells());
-  const double allowed_bytes = (node_bytes > 3 * least_bytes ? 1.5 : 1.075) * least_bytes + 30e6;
+  const double allowed_bytes = (node_bytes > 3 * least_bytes ? 1.5 : job.memory_allowance) * least_bytes + 30e6;
   std::set<int> depths{1};
   for (const Index most : {2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 128}) {
     if (most > 2 * Index{job.blocking.steps} && !exchanges(job.form, decomposition)) break;

@@ -205,7 +205,9 @@ void Wavefront<T>::load_row(int field, int level, Index z, Index y, const Box& w
     fetch_soon(array, source, vectors_ * registers_.lanes);
   } else {
     const auto gather = [&](const Array<T>& from, const Box& part) {
-      if (!part.empty()) std::copy_n(from.at(part.lo), part.extent(x_axis), spare_row_ + (part.lo[x_axis] - first));
+      if (part.empty()) return;
+      fetch_soon(from, from.at(part.lo), part.extent(x_axis));
+      std::copy_n(from.at(part.lo), part.extent(x_axis), spare_row_ + (part.lo[x_axis] - first));
     };
     gather(cells, own);
     for_each_outside(row, own, [&, &outside = ghosts](const Box& part) { gather(outside, part); });

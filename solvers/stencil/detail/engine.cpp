@@ -139,7 +139,8 @@ class RoundEngine final : public Engine<T> {
             .order = options.halo.order,
             .transport = options.halo.transport,
             .on_device = call.kernel.on_host == nullptr,
-            .held_depth = key.packed ? held_depth(setting, call.form) : 0};
+            .held_depth = key.packed ? held_depth(setting, call.form) : 0,
+            .memory_allowance = 1.1};
     for (int steps = 2; steps < 2 * blocking.steps; steps *= 2)
       job.measured_steps.push_back(std::min(steps, blocking.steps));
     const int depth = job.depth ? *job.depth : choose_depth(setting, job, slowness);

@@ -36,14 +36,14 @@ Round plan_round(const Job& job, const Decomposition& decomposition, int rank, i
 /// Each ghost also passes through a sender's and a receiver's buffer.
 double bytes_for(const Job& job, const Decomposition& decomposition, int depth, const Box& owned, double padded_cells) {
   const Form& form = job.form;
-  const double fields = static_cast<double>(form.fields.size());
   const Storage storage = storage_for(job, decomposition, depth);
-  auto copies = static_cast<double>(array_count(form, uses_tiles(job, depth)));
-  copies += storage == Storage::apart                     ? fields
-            : depth > 1 && exchanges(form, decomposition) ? form.count(Role::constant)
-                                                          : 0;
-  const double ghosts = padded_cells - static_cast<double>(owned.cells());
-  return copies * form.scalar_bytes * padded_cells + 2 * static_cast<double>(travelling_bytes(form, depth)) * ghosts;
+  const Index given = std::ssize(form.fields);
+  Index own = array_count(form, uses_tiles(job, depth)) - (storage == Storage::apart ? 0 : given);
+  if (storage != Storage::apart && depth > 1 && exchanges(form, decomposition)) own += form.count(Role::constant);
+  const auto cells = static_cast<double>(owned.cells());
+  const double scalars = static_cast<double>(own) * padded_cells +
+                         static_cast<double>(given) * (storage == Storage::whole ? padded_cells : cells);
+  return scalars * form.scalar_bytes + 2 * static_cast<double>(travelling_bytes(form, depth)) * (padded_cells - cells);
 }
 
 }  // namespace
