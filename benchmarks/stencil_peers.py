@@ -30,7 +30,7 @@ def weighted_sum(stencil: str, at: Callable[[Offset], Any], number: Callable[[fl
     terms = []
     for distance, weight in enumerate(weights):
         first, *rest = (at(offset) for offset in itertools.product((-1, 0, 1), repeat=dimensions)
-                        if sum(map(abs, offset)) == distance)
+                        if dimensions - offset.count(0) == distance)
         terms.append(number(weight) * sum(rest, first))
     return sum(terms[1:], terms[0])
 

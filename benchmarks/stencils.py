@@ -76,7 +76,7 @@ def race(program: Path, options: argparse.Namespace, stencil: str, side: int, pe
 
 
 def show_small(program: Path, threads: str) -> None:
-    gains = {}
+    gains: dict[str, float] = {}
     for stencil, side in SMALL:
         steps = max(20, 2 * (2_000_000 // side ** (2 if stencil in FLAT else 3)))
         gains[f"{stencil} {side}"] = output_of([program, stencil, str(side), str(steps), "15", "rows"], threads)["gain"]

@@ -1,5 +1,7 @@
 #pragma once
 
+#ifndef __NVCC__  // which fails on vector types
+
 // One vector register of doubles or floats, on any architecture, through the vector extension of GCC and Clang.
 
 #include <cmath>
@@ -90,3 +92,5 @@ inline FloatPack multiply_add(FloatPack a, FloatPack b, FloatPack c) {
 }
 
 }  // namespace halocline::detail
+
+#endif

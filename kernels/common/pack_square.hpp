@@ -1,5 +1,7 @@
 #pragma once
 
+#ifndef __NVCC__  // which fails on vector types
+
 // As many packs as a pack has lanes, seen as a square matrix.
 
 #include <array>
@@ -42,3 +44,5 @@ inline AnyPack sum_each(Square<AnyPack>& square) {
 }
 
 }  // namespace halocline::detail
+
+#endif

@@ -17,24 +17,42 @@ struct Read {
   friend bool operator==(const Read&, const Read&) = default;
 };
 
+/// Stands for a rule's fields, and lists what it asks of them.
+template <class Rule>
+class ReadRecorder {
+ public:
+  /// A Rule may call it only if it could on a device too, though it never does.
+  KOKKOS_INLINE_FUNCTION Lanes<typename Rule::Scalar, 1> operator()([[maybe_unused]] int field,
+                                                                    [[maybe_unused]] Index z, [[maybe_unused]] Index y,
+                                                                    [[maybe_unused]] Index x) const {
+#ifndef __CUDA_ARCH__
+    record(field, {z, y, x});
+#endif
+    return 1;
+  }
+
+  mutable std::vector<Read> reads;
+
+ private:
+  void record(int field, const Point& zyx) const {
+    Read read{field, {}};
+    for (int axis = 0; axis < Rule::dimensions; ++axis)
+      read.offset[axis] = zyx[memory_axis(axis, Rule::dimensions, Rule::first_axis_fastest)];
+    if (next_ >= reads.size() || reads[next_] != read)
+      next_ = std::find(reads.begin(), reads.end(), read) - reads.begin();
+    if (next_++ == reads.size()) reads.push_back(read);
+  }
+
+  mutable std::size_t next_ = 0;  // since most steps read what the one before did, in that order
+};
+
 /// Each different value that the rule reads in any of these steps.
 template <class Rule>
 std::vector<Read> reads_of(const Rule& rule, Index first_step, Index steps) {
-  std::vector<Read> reads;
-  std::size_t expected = 0;  // since most steps read what the one before did, in that order
-  const auto load = [&](int field, Index z, Index y, Index x) {
-    Read read{field, {}};
-    for (int axis = 0; axis < Rule::dimensions; ++axis)
-      read.offset[axis] = Point{z, y, x}[memory_axis(axis, Rule::dimensions, Rule::first_axis_fastest)];
-    if (expected >= reads.size() || reads[expected] != read) expected = std::ranges::find(reads, read) - reads.begin();
-    if (expected++ == reads.size()) reads.push_back(read);
-    return Lanes<typename Rule::Scalar, 1>(1);
-  };
-  for (Index step = first_step; step < first_step + (Rule::takes_cell ? std::max<Index>(steps, 1) : 1); ++step) {
-    expected = 0;
-    rule(load, Cell<1>{{{0, 0, 0}}, step});
-  }
-  return reads;
+  const ReadRecorder<Rule> recorder{};
+  for (Index step = 0; step < (Rule::takes_cell ? std::max<Index>(steps, 1) : 1); ++step)
+    rule(recorder, Cell<1>{{{0, 0, 0}}, first_step + step});
+  return recorder.reads;
 }
 
 /// Of a rule that reads those.

@@ -2,6 +2,7 @@
 
 // What a stencil's update computes with: the values of several cells at once.
 
+#include <algorithm>
 #include <cstdint>
 #include <type_traits>
 
@@ -128,7 +129,7 @@ template <class... X>
 concept WithLanes = (Numeric<X> && ...) && ((Shape<X>::lanes > 0) || ...);
 
 template <class... X>
-inline constexpr int lanes_of = (Shape<X>::lanes | ...);
+inline constexpr int lanes_of = std::max({Shape<X>::lanes...});
 
 /// By C++'s usual arithmetic conversions.
 template <class... X>

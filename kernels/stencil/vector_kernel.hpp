@@ -1,5 +1,7 @@
 #pragma once
 
+#ifndef __NVCC__  // which fails on vector types
+
 #include <algorithm>
 #include <array>
 
@@ -230,3 +232,5 @@ class VectorKernel final : public HostKernel<T> {
 }  // namespace halocline::stencil
 
 #undef HALOCLINE_IN_LINE
+
+#endif

@@ -7,10 +7,10 @@
 
 namespace halocline::wave {
 
-template <class Space, int Dim, int Radius>
+template <class Space, class Step>
 class PortableSolver final : public Solver {
-  template <class Memory>
-  using View = Kokkos::View<typename Grid<Dim>::template DataType<float>, Kokkos::LayoutRight, Memory>;
+  static constexpr int Dim = Step::dimensions;
+  using Data = typename halocline::detail::WithAxes<float, Dim>::Type;
   static constexpr bool on_host = std::is_same_v<typename Space::memory_space, Kokkos::HostSpace>;
 
  public:
@@ -87,18 +87,19 @@ class PortableSolver final : public Solver {
   Space space_;
   stencil::Job job_;
   Grid<Dim> grid_;
-  std::array<View<typename Space::memory_space>, 3> fields_;  // now, before and the medium
-  std::array<View<Kokkos::HostSpace>, 3> mirrors_;
+  std::array<Kokkos::View<Data, Kokkos::LayoutRight, typename Space::memory_space>, 3>
+      fields_;  // now, before and the medium
+  std::array<Kokkos::View<Data, Kokkos::LayoutRight, Kokkos::HostSpace>, 3> mirrors_;
   bool stale_ = false;
-  Stencil<Dim, Update<Dim, Radius>, Space> stencil_;
+  Stencil<Dim, Step, Space> stencil_;
 };
 
 template <class Space>
 std::unique_ptr<Solver> make_portable_solver(const Space& space, const Communicator& world, const Problem& problem,
                                              const Decomposition& decomposition, const stencil::Tuning& tuning) {
   std::unique_ptr<Solver> solver;
-  with_shape(problem, [&]<int Dim, int Radius> {
-    solver = std::make_unique<PortableSolver<Space, Dim, Radius>>(space, world, problem, decomposition, tuning);
+  with_update(problem, [&](auto update) {
+    solver = std::make_unique<PortableSolver<Space, decltype(update)>>(space, world, problem, decomposition, tuning);
   });
   if (!solver) throw InputError("a wave has 2 or 3 dimensions, and an order of 2, 4, 6 or 8");
   return solver;
@@ -110,8 +111,8 @@ Calibration make_portable_calibration(const Space& space, const std::vector<doub
   for (const int dimensions : {2, 3}) {
     for (const int order : {2, 4, 6, 8}) {
       const Problem problem{{.extents = std::vector<Index>(dimensions, 1)}, order};
-      with_shape(problem, [&]<int Dim, int Radius> {
-        calibrator.template add<Dim, false, true, false>(problem.job(), Update<Dim, Radius>());
+      with_update(problem, [&](auto update) {
+        calibrator.template add<decltype(update)::dimensions, false, true, false>(problem.job(), update);
       });
     }
   }

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <utility>
-
 #include <halocline/kernels/stencil/maths.hpp>
 #include <halocline/solvers/wave/problem.hpp>
 
@@ -11,6 +9,7 @@ namespace halocline::wave {
 template <int Dim, int Radius>
 class Update {
  public:
+  static constexpr int dimensions = Dim;
   /// Ahead of a wave the values fall towards the subnormal numbers, on which some processors stall. They become 0 here.
   static constexpr float least = 1e-25F;
 
@@ -51,15 +50,15 @@ class Update {
   PlainArray<float, Radius + 1> weights_{};
 };
 
-/// Calls visit<Dim, Radius>(), for the problem's.
-template <class Visit>
-void with_shape(const Problem& problem, const Visit& visit) {
-  [&]<int... I>(std::integer_sequence<int, I...>) {
-    ((problem.dimensions() == 2 + I / 4 && problem.order == 2 + I % 4 * 2
-          ? visit.template operator()<2 + I / 4, 1 + I % 4>()
-          : void()),
-     ...);
-  }(std::make_integer_sequence<int, 8>{});
+/// Calls visit(update) with the problem's, if it has one.
+template <int Dim = 2, int Radius = 1, class Visit>
+void with_update(const Problem& problem, const Visit& visit) {
+  if (problem.dimensions() == Dim && problem.order == 2 * Radius) return visit(Update<Dim, Radius>());
+  if constexpr (Radius < 4) {
+    with_update<Dim, Radius + 1>(problem, visit);
+  } else if constexpr (Dim < 3) {
+    with_update<Dim + 1, 1>(problem, visit);
+  }
 }
 
 }  // namespace halocline::wave

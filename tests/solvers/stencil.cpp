@@ -209,7 +209,7 @@ TEST(Stencil, ASlowLinkInTheMachineFileDeepensTheHalo) {
     for (const Mechanism mechanism : all_mechanisms) machine.links[mechanism].one_way.segments = {{0, beta, 1e-12}};
     Stencil stencil(grid, average, {.halo = {.machine = machine}, .pass_steps = 1});
     stencil.advance(96, u);
-    std::int64_t messages = 0;
+    std::uint64_t messages = 0;
     for (const Mechanism mechanism : all_mechanisms) messages += world().total(stencil.traffic())[mechanism].messages;
     return messages;
   };

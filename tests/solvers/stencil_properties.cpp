@@ -65,7 +65,7 @@ struct AnyUpdate {
     const auto place = (cell.index[0] + 3 * cell.index[1] + 5 * cell.index[2] + static_cast<int>(cell.step % 7)) % 11;
     const auto first = shapes[0](a) - 0.25F * shapes[1](b) * shapes[2](c) + select(place < 4, 0.125F, -0.0625F);
     if constexpr (Of == Kind::coupled) {
-      return std::pair(first, 0.5F * (shapes[1](b) + shapes[0](a)));
+      return std::make_pair(first, 0.5F * (shapes[1](b) + shapes[0](a)));
     } else {
       return first;
     }
@@ -191,7 +191,7 @@ class Paired {
     return Host(storage_.data(), layout);
   }
 
-  T& own(const Point& cell) const {
+  [[nodiscard]] T& own(const Point& cell) const {
     const Point at = relative_to({.lo = cell}, grid_.padded_block().lo).lo;
     return twin_.host().access(at[0], at[1], at[2]);
   }

@@ -8,12 +8,9 @@
 #include <halocline/comm/halo.hpp>
 #include <halocline/comm/reproducible_sum.hpp>
 #include <halocline/kernels/stencil/portable.hpp>
+#include <halocline/kernels/stencil/vector_kernel.hpp>
 
 #include "backend.hpp"
-
-#ifndef __NVCC__  // which cannot read vector types
-#include <halocline/kernels/stencil/vector_kernel.hpp>
-#endif
 
 namespace halocline::stencil {
 
