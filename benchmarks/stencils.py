@@ -96,10 +96,11 @@ def main() -> None:
     parser.add_argument("--peer-python", metavar="COMMAND", help="a Python that has Devito and Halide")
     parser.add_argument("--heat", metavar="PROGRAM", help="another version's halocline, whose heat to compare with")
     parser.add_argument("--only", nargs="+", choices=["large", "small", "memory"], default=["large", "small", "memory"])
+    parser.add_argument("--cores", nargs="+", default=["1", "2"])
     options = parser.parse_args()
     with tempfile.TemporaryDirectory(dir=".") as name:
         program = build(Path(name).resolve())
-        for threads in "12":
+        for threads in options.cores:
             for case in LARGE if "large" in options.only else []:
                 race(program, options, *case, threads)
             if "small" in options.only:

@@ -54,7 +54,7 @@ struct Diffusion<ExecutionSpace, Dim>::State {
   using Rule = stencil::Rule<double, Dim, false, DiffusionUpdate<Dim>, false>;
 
   Rule rule;
-  stencil::VectorKernel<Rule> kernel{rule};
+  std::unique_ptr<stencil::HostKernel<double>> kernel = std::make_unique<stencil::VectorKernel<Rule>>(rule);
   stencil::Form form = diffusion_form(Dim);
   stencil::Walls<double> walls{};
   stencil::HostPasses<double> passes{};
@@ -80,10 +80,10 @@ void Diffusion<ExecutionSpace, Dim>::advance(const ExecutionSpace& space, const 
   const stencil::Operand<double> field{array_of(from), array_of(from), array_of(to), &walls};
   const stencil::Operands<double> operands{.fields = {&field, 1}};
   const stencil::Pass zyx = form.to_zyx(pass);
-  if (pass.steps > 1) return passes.tiles(space, form, kernel, zyx, operands, stencil::Blocking{}.tile_bytes, poll);
+  if (pass.steps > 1) return passes.tiles(space, form, *kernel, zyx, operands, stencil::Blocking{}.tile_bytes, poll);
 
   const Box inner = intersect(zyx.box, stencil::widen(zyx.domain, form.to_zyx(form.reach), -1));
-  passes.sweep(space, form, kernel, inner, operands, poll);
+  passes.sweep(space, form, *kernel, inner, operands, poll);
   for_each_outside(zyx.box, inner, [&](const Box& edge) { step_at_edge(state_->rule, edge, zyx.domain, field); });
 }
 

@@ -22,8 +22,11 @@ HALOCLINE_IN_LINE inline void unrolled(const Visit& visit) {
 }
 
 /// A Rule in the vectors that this file is compiled for.
+///
+/// Every thread reads it at every row, and a processor then also fetches the cache lines round it. So it is padded, and
+/// belongs on the heap: on a thread's stack it costs two threads a fifth of their speed.
 template <class Rule, class T = typename Rule::Scalar>
-class VectorKernel final : public HostKernel<T> {
+class alignas(2048) VectorKernel final : public HostKernel<T> {
   using Pack = halocline::detail::PackOf<T>;
   static constexpr int lanes = halocline::detail::lanes_in<Pack>;
   using Vector = Lanes<T, lanes>;

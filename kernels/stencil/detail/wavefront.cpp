@@ -42,7 +42,10 @@ void for_each_tap(const std::vector<Tap>& taps, const Rows& rows, const Visit& v
 template <class T>
 void Wavefront<T>::prepare(const Job& job, const Box& tile) {
   const auto& [form, kernel, pass, operands] = job;
-  job_ = &job;
+  form_ = &form;
+  kernel_ = &kernel;
+  pass_ = pass;
+  operands_ = operands;
   tile_ = tile;
   reach_ = form.to_zyx(form.reach);
   light_ = is_light(form);
@@ -69,13 +72,14 @@ void Wavefront<T>::prepare(const Job& job, const Box& tile) {
 
 template <class T>
 void Wavefront<T>::make_rings() {
-  const std::vector<FieldUse>& fields = job_->form.fields;
+  const std::vector<FieldUse>& fields = form_->fields;
   rings_.resize(fields.size());
-  cursors_.resize(fields.size());
-  Index scalars = vectors_ * registers_.lanes;
+  // The cursors are written at every row, so they lie here and not on the heap, beside what other threads read.
+  const Index cursor_scalars = divide_up(std::ssize(fields) * Index{sizeof(RingCursor<T>)}, 64) * 64 / Index{sizeof(T)};
+  Index scalars = cursor_scalars + vectors_ * registers_.lanes;
   for (std::size_t field = 0; field < fields.size(); ++field) {
     rings_[field].shape(
-        {read_.lo, read_.extent(y_axis), vectors_, registers_.lanes, reach_, job_->pass.steps, registers_.planes},
+        {read_.lo, read_.extent(y_axis), vectors_, registers_.lanes, reach_, pass_.steps, registers_.planes},
         fields[field].role);
     scalars += rings_[field].scalars();
   }
@@ -92,7 +96,8 @@ void Wavefront<T>::make_rings() {
     std::memset(memory_.get(), 0, bytes);
     capacity_ = bytes / Index{sizeof(T)};
   }
-  spare_row_ = memory_.get();
+  cursors_ = {new (memory_.get()) RingCursor<T>[fields.size()], fields.size()};
+  spare_row_ = memory_.get() + cursor_scalars;
   for (Ring<T>& ring : rings_) {
     ring.place(spare_row_);
     spare_row_ += ring.scalars();
@@ -101,15 +106,15 @@ void Wavefront<T>::make_rings() {
 
 template <class T>
 void Wavefront<T>::find_walls(int level, const Box& needed) {
-  const Box& domain = job_->pass.domain;
+  const Box& domain = pass_.domain;
   auto& found = levels_[level].walls;
   found.clear();
   for (int field = 0; field < std::ssize(rings_) && needed != levels_[level].computed; ++field) {
-    const auto [role, spread] = job_->form.fields[field];
+    const auto [role, spread] = form_->fields[field];
     if (!spread || (role == Role::constant && level > 0)) continue;
-    const Operand<T>& operand = job_->operands.fields[field];
+    const Operand<T>& operand = operands_.fields[field];
     for (const bool kept : {true, false}) {  // since conditions may read the ghosts that are kept
-      for_each_wall(job_->form, *operand.walls, domain, needed, [&](int axis, Side side, const Box& ghosts) {
+      for_each_wall(*form_, *operand.walls, domain, needed, [&](int axis, Side side, const Box& ghosts) {
         const WallRule& rule = operand.walls->rules[axis][static_cast<int>(side)];
         if ((rule.kind == WallRule::Kind::kept) != kept) return;
         const Index width = RingWall<T>::by_cells(axis, rule) ? 1 : ghosts.extent(x_axis);
@@ -126,13 +131,13 @@ void Wavefront<T>::find_walls(int level, const Box& needed) {
 template <class T>
 void Wavefront<T>::list_indices() {
   for (std::vector<int>& list : indices_) list.clear();
-  if (!job_->kernel.takes_cell()) return;
-  const Point& extents = job_->operands.extents;
+  if (!kernel_->takes_cell()) return;
+  const Point& extents = operands_.extents;
   for (const int axis : {z_axis, y_axis}) {
     for (Index i = read_.lo[axis] - registers_.planes; i < read_.hi[axis] + registers_.planes; ++i)
       indices_[axis].push_back(wrap(i, extents[axis]));
   }
-  for (Index j = 0; j < vectors_ + job_->pass.steps * reach_[x_axis]; ++j) {
+  for (Index j = 0; j < vectors_ + pass_.steps * reach_[x_axis]; ++j) {
     for (Index lane = 0; lane < registers_.lanes; ++lane)
       indices_[x_axis].push_back(wrap(read_.lo[x_axis] + lane * vectors_ + j, extents[x_axis]));
   }
@@ -140,14 +145,14 @@ void Wavefront<T>::list_indices() {
 
 template <class T>
 void Wavefront<T>::run(const std::function<void(Index)>& report) {
-  const Point first = intersect(read_, widen(job_->pass.domain, reach_)).lo;
+  const Point first = intersect(read_, widen(pass_.domain, reach_)).lo;
   for (Index z = first[z_axis]; z < read_.hi[z_axis]; z += registers_.planes) {
     for (Ring<T>& ring : rings_) ring.turn_to(z);
     for (Index y = first[y_axis]; y < read_.hi[y_axis];) {
       const Rows brick = brick_at(z, y);
       y = brick.y_end;
       advance(brick, y < read_.hi[y_axis] ? brick_at(z, y) : brick_at(brick.z_end, first[y_axis]));
-      report(registers_.planes * (y - brick.y) * tile_.extent(x_axis) * job_->pass.steps);
+      report(registers_.planes * (y - brick.y) * tile_.extent(x_axis) * pass_.steps);
     }
   }
 }
@@ -159,7 +164,7 @@ Rows Wavefront<T>::brick_at(Index z, Index y) const {
 
 template <class T>
 void Wavefront<T>::advance(const Rows& brick, const Rows& next) {
-  const int steps = job_->pass.steps;
+  const int steps = pass_.steps;
   const auto at_level = [&](Index level) {
     const Index z_lag = level * reach_[z_axis];
     const Index y_lag = level * reach_[y_axis];
@@ -167,16 +172,16 @@ void Wavefront<T>::advance(const Rows& brick, const Rows& next) {
   };
   const Box& loaded = levels_[0].computed;
   fetcher_.clear();
-  for (const Operand<T>& field : job_->operands.fields) {
+  for (const Operand<T>& field : operands_.fields) {
     if (field.result.data != nullptr) fetcher_.add(field.result, at_level(steps), tile_);
   }
-  for (const Operand<T>& field : job_->operands.fields) fetcher_.add(field.cells, next, loaded);
+  for (const Operand<T>& field : operands_.fields) fetcher_.add(field.cells, next, loaded);
   fetcher_.spread_over(steps * (brick.y_end - brick.y));
 
   for (int field = 0; field < std::ssize(rings_); ++field)
     brick.within(loaded).for_each([&](Index z, Index y) { load_row(field, 0, z, y, loaded); });
-  const bool walled = side_walls_ || at_level(steps).z < job_->pass.domain.lo[z_axis] + reach_[z_axis] ||
-                      brick.z_end > job_->pass.domain.hi[z_axis];
+  const bool walled = side_walls_ || at_level(steps).z < pass_.domain.lo[z_axis] + reach_[z_axis] ||
+                      brick.z_end > pass_.domain.hi[z_axis];
   if (walled) fill_walls(0, brick);
   for (int level = 1; level <= steps; ++level) {
     const Rows rows = at_level(level);
@@ -190,7 +195,7 @@ void Wavefront<T>::advance(const Rows& brick, const Rows& next) {
 template <class T>
 void Wavefront<T>::load_row(int field, int level, Index z, Index y, const Box& wanted) {
   const Ring<T>& ring = rings_[field];
-  const auto& [cells, ghosts, result, walls] = job_->operands.fields[field];
+  const auto& [cells, ghosts, result, walls] = operands_.fields[field];
   const Index first = ring.first_x(level);
   const Box row{{z, y, wanted.lo[x_axis]}, {z + 1, y + 1, wanted.hi[x_axis]}};
   const Box own = intersect(row, cells.held);
@@ -212,7 +217,7 @@ void Wavefront<T>::load_row(int field, int level, Index z, Index y, const Box& w
     gather(cells, own);
     for_each_outside(row, own, [&, &outside = ghosts](const Box& part) { gather(outside, part); });
   }
-  job_->kernel.interleave(source, vectors_, ring.more(), ring.row(level, z, y));
+  kernel_->interleave(source, vectors_, ring.more(), ring.row(level, z, y));
 }
 
 template <class T>
@@ -224,7 +229,7 @@ void Wavefront<T>::update(int level, const Rows& rows) {
                    .vectors = vectors_,
                    .reach = reach_,
                    .light = light_,
-                   .step = job_->operands.first_step + level - 1};
+                   .step = operands_.first_step + level - 1};
   for (std::size_t field = 0; field < rings_.size(); ++field)
     cursors_[field] = rings_[field].cursor(level - 1, rows.z, wanted.y, x);
   for (Index y = wanted.y; y < wanted.y_end; ++y) {
@@ -234,7 +239,7 @@ void Wavefront<T>::update(int level, const Rows& rows) {
       tile.x_indices = &indices_[x_axis][(x - read_.lo[x_axis]) * registers_.lanes];
     }
     tile.ahead = fetcher_.take_turn(vectors_ * registers_.lanes, *cursors_[0].planes + cursors_[0].offset);
-    job_->kernel.update(tile);
+    kernel_->update(tile);
     for (RingCursor<T>& cursor : cursors_) cursor.offset += Ring<T>::pitch;
   }
 }
@@ -248,11 +253,11 @@ void Wavefront<T>::apply_taps(int level, const Rows& rows) {
     if (!holds(levels_[level].computed, tap)) return;
     T* const row = rings_[tap.field].row(level, tap.z, tap.y);
     const auto place = rings_[tap.field].place_of(level, tap.x);
-    place.set(row, row[place.first] + entry(job_->operands.sources, tap));
+    place.set(row, row[place.first] + entry(operands_.sources, tap));
   });
   for_each_tap(receivers_, rows, [&](const Tap& tap) {
     const Ring<T>& ring = rings_[tap.field];
-    entry(job_->operands.receivers, tap) = ring.row(level, tap.z, tap.y)[ring.place_of(level, tap.x).first];
+    entry(operands_.receivers, tap) = ring.row(level, tap.z, tap.y)[ring.place_of(level, tap.x).first];
   });
 }
 
@@ -261,7 +266,7 @@ void Wavefront<T>::fill_walls(int level, Rows rows) {
   // The ghosts at a lower wall come before the cells that they mirror, so they wait for the brick with the last of
   // those.
   const auto wait = [&](int axis, Index& first, Index end) {
-    const Box& domain = job_->pass.domain;
+    const Box& domain = pass_.domain;
     const Index last_image = std::min(domain.lo[axis] + reach_[axis], domain.hi[axis]) - 1;
     if (first <= last_image) first = end > last_image ? read_.lo[axis] : end;
   };
@@ -281,13 +286,12 @@ void Wavefront<T>::fill_walls(int level, Rows rows) {
 template <class T>
 void Wavefront<T>::store(const Rows& rows) {
   for (int field = 0; field < std::ssize(rings_); ++field) {
-    const Array<T>& result = job_->operands.fields[field].result;
+    const Array<T>& result = operands_.fields[field].result;
     if (result.data == nullptr) continue;
     rows.for_each([&](Index z, Index y) {
       T* const cells = result.at({z, y, tile_.lo[x_axis]});
       fetch_soon(result, cells, tile_.extent(x_axis));
-      job_->kernel.deinterleave(rings_[field].row(job_->pass.steps, z, y), vectors_, tile_.extent(x_axis), cells,
-                                spare_row_);
+      kernel_->deinterleave(rings_[field].row(pass_.steps, z, y), vectors_, tile_.extent(x_axis), cells, spare_row_);
     });
   }
 }

@@ -18,7 +18,7 @@ namespace halocline::stencil {
 /// and stored. Each step trails the one before it by the reach, along z and y, so it needs only what this brick and the
 /// earlier ones have left in the rings.
 template <class T>
-class Wavefront {
+class alignas(128) Wavefront {  // since each thread writes to its own at every row
  public:
   struct Job {
     const Form& form;
@@ -51,7 +51,12 @@ class Wavefront {
   void fill_walls(int level, Rows rows);
   void store(const Rows& rows);
 
-  const Job* job_ = nullptr;
+  // The job's, which lie on the caller's stack, too near to what that thread writes.
+  const Form* form_ = nullptr;
+  const HostKernel<T>* kernel_ = nullptr;
+  Pass pass_;
+  Operands<T> operands_;
+
   Box tile_;
   Box read_;  // with its whole margin, also beyond a wall
   Point reach_{};
@@ -61,7 +66,7 @@ class Wavefront {
   typename HostKernel<T>::Registers registers_{};
   std::vector<Level> levels_;
   std::vector<Ring<T>> rings_;
-  std::vector<RingCursor<T>> cursors_;
+  std::span<RingCursor<T>> cursors_;
   std::array<std::vector<int>, max_dimensions> indices_;
   std::vector<Tap> sources_;
   std::vector<Tap> receivers_;

@@ -19,8 +19,7 @@ template <class Space, class Rule, class Use>
 void with_kernel([[maybe_unused]] const Space& space, const Rule& rule, const Use& use) {
 #ifndef __NVCC__
   if constexpr (std::is_constructible_v<AnySpace, Space>) {
-    const VectorKernel<Rule> kernel(rule);
-    use({.on_host = &kernel});
+    use({.on_host = std::make_unique<const VectorKernel<Rule>>(rule).get()});
   } else
 #endif
   {
