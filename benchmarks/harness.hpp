@@ -34,8 +34,9 @@ class Gains {
   [[nodiscard]] std::string str() const {
     double log_sum = 0;
     for (const double gain : gains_) log_sum += std::log(gain);
-    return fmt::format("geometric mean {:.2f}, least {:.2f}", std::exp(log_sum / static_cast<double>(gains_.size())),
-                       std::ranges::min(gains_));
+    return fmt::format("geometric mean {:.2f}, least {:.2f}, most {:.2f}",
+                       std::exp(log_sum / static_cast<double>(gains_.size())), std::ranges::min(gains_),
+                       std::ranges::max(gains_));
   }
 
  private:

@@ -49,6 +49,8 @@ def sources_of(build: Path) -> list[Source]:
     sources: dict[Path, Source] = {}
     for entry in json.loads((build / "compile_commands.json").read_text()):
         file = Path(entry["file"])
+        if file.suffix.lower() == ".f90":
+            continue
         names = re.findall(r'#include "(.*)"', file.read_text()) if file.parent.name == "Unity" else [file]
         for path in (Path(name).resolve() for name in names):
             sources[path] = Source(path, entry["directory"], shlex.split(re.sub(r" -o .*", "", entry["command"])))
@@ -71,7 +73,7 @@ def batches_of(sources: list[Source]) -> list[list[Source]]:
 
 
 def failures_in(batch: list[Source]) -> list[Path]:
-    with tempfile.NamedTemporaryFile("w", suffix=".cpp") as whole:
+    with tempfile.NamedTemporaryFile("w", suffix=batch[0].path.suffix) as whole:
         whole.writelines(f'#include "{source.path}"\n' for source in batch)
         whole.flush()
         done = subprocess.run([*TIDY, whole.name if len(batch) > 1 else batch[0].path, "--", *batch[0].flags[1:]],

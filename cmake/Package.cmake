@@ -3,12 +3,15 @@ include(CMakePackageConfigHelpers)
 
 set(config_folder "${CMAKE_INSTALL_LIBDIR}/cmake/halocline")
 install(EXPORT halocline NAMESPACE halocline:: FILE haloclineTargets.cmake DESTINATION "${config_folder}")
+if(halocline_HAS_C)
+  install(EXPORT halocline_c NAMESPACE halocline:: FILE haloclineCTargets.cmake DESTINATION "${config_folder}")
+endif()
 configure_package_config_file(cmake/haloclineConfig.cmake.in haloclineConfig.cmake
   INSTALL_DESTINATION "${config_folder}" NO_SET_AND_CHECK_MACRO)
 # Every release keeps the interface of those before it.
 write_basic_package_version_file(haloclineConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES "${PROJECT_BINARY_DIR}/haloclineConfig.cmake" "${PROJECT_BINARY_DIR}/haloclineConfigVersion.cmake"
-              cmake/Findhwloc.cmake cmake/Findlibcsv.cmake
+              cmake/Findhwloc.cmake cmake/Findlibcsv.cmake cmake/FindParallelHDF5.cmake
         DESTINATION "${config_folder}")
 
 if(NOT PROJECT_IS_TOP_LEVEL)

@@ -32,6 +32,12 @@ if(PROJECT_IS_TOP_LEVEL AND NOT DEFINED CMAKE_INSTALL_RPATH_USE_LINK_PATH)
   set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON) # and its dependencies, without their modules
 endif()
 
+# A wheel has the program, and what that looks for beside itself, but not the libraries.
+if(SKBUILD)
+  set(halocline_beside_program "${SKBUILD_DATA_DIR}/")
+  set(halocline_with_program COMPONENT wheel)
+endif()
+
 # halocline_compile(TARGET [PORTABLE]): every target of the project is compiled alike, but a portable one for any
 # processor. Nothing of this reaches a user's own targets.
 function(halocline_compile target)
@@ -40,6 +46,14 @@ function(halocline_compile target)
     target_compile_options(${target} PRIVATE ${halocline_processor_flag})
   endif()
   target_compile_definitions(${target} PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
+endfunction()
+
+# halocline_compile_other(TARGET): the same for C and Fortran.
+function(halocline_compile_other target)
+  set(flags -Wall -Wextra -ffp-contract=off $<$<BOOL:${HALOCLINE_WERROR}>:-Werror>)
+  target_compile_options(${target} PRIVATE
+    "$<$<COMPILE_LANG_AND_ID:C,GNU,Clang>:${flags};-std=c99;-pedantic>"
+    "$<$<COMPILE_LANG_AND_ID:Fortran,GNU>:${flags};-std=f2018;-Wno-compare-reals>")
 endfunction()
 
 # halocline_unite(TARGET): compiles its sources as one, since most of the time goes on the libraries' headers. So no two of

@@ -18,6 +18,13 @@ elseif(HALOCLINE_MPI)
   list(APPEND halocline_test_environment UCX_NET_DEVICES=lo HYDRA_IFACE=lo LD_PRELOAD=${PROJECT_BINARY_DIR}/libexec/halocline/nap.so)
 endif()
 
+if(halocline_HAS_PYTHON)
+  set(halocline_run_python env "PYTHONPATH=${PROJECT_BINARY_DIR}/python:${PROJECT_SOURCE_DIR}/tests/program" "${halocline_interpreter}" -B)
+endif()
+if(halocline_HAS_FORTRAN)
+  find_package(MPI REQUIRED COMPONENTS Fortran)
+endif()
+
 # halocline_add_test(NAME COMMAND ... [ENVIRONMENT ...] [TIMEOUT SECONDS]); exit status 77 means skipped.
 function(halocline_add_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" TIMEOUT "COMMAND;ENVIRONMENT")

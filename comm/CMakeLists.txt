@@ -16,15 +16,20 @@ halocline_box(runtime USES comm/backend comm/event_log TEMPLATES plain.hpp SOURC
 file(CONFIGURE OUTPUT generated/launcher_path.hpp CONTENT [[inline constexpr auto launcher_path = "@MPIEXEC_EXECUTABLE@";]] @ONLY)
 target_include_directories(${box} PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/generated")
 
-halocline_box(files USES comm/runtime)
+if(ParallelHDF5_FOUND)
+  halocline_box(files USES comm/runtime WITHOUT detail/no_hdf5.cpp PRIVATE ParallelHDF5::ParallelHDF5)
+else()
+  halocline_box(files USES comm/runtime WITHOUT detail/hdf5.cpp)
+endif()
 halocline_box(farm USES comm/runtime mpi_models/policies)
 halocline_box(exchange USES comm/runtime)
 halocline_box(streams USES comm/exchange)
 halocline_box(balancer USES comm/exchange mpi_models/policies)
 halocline_box(fields USES comm/exchange INTERFACE Kokkos::kokkos
   TEMPLATES copy.hpp device_kernels.hpp device_sum.hpp executor.hpp executor_of.hpp field_layout.hpp fill_walls.hpp
-            grid_geometry.hpp halo_arguments.hpp halo_plan.hpp halo_step.hpp index_tables.hpp kokkos_versions.hpp
+            grid_geometry.hpp halo_arguments.hpp halo_plan.hpp halo_step.hpp kokkos_versions.hpp
             make_field.hpp reductions.hpp runs.hpp)
+halocline_box(arrays USES comm/fields comm/files)
 halocline_box(probe USES comm/exchange)
 
 if(HALOCLINE_MPI)

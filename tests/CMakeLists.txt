@@ -1,6 +1,7 @@
 add_library(halocline_test_support INTERFACE)
 target_include_directories(halocline_test_support INTERFACE .)
 target_link_libraries(halocline_test_support INTERFACE GTest::gmock GTest::gtest fmt::fmt)
+set(has_hdf5 HALOCLINE_HAS_HDF5=$<BOOL:${halocline_HAS_HDF5}>)
 target_compile_definitions(halocline_test_support INTERFACE HALOCLINE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
 add_library(halocline_mpi_test_main OBJECT support/mpi_main.cpp)
@@ -51,12 +52,13 @@ if(Random123_FOUND)
 endif()
 
 halocline_add_test_program(comm
-  SOURCES comm/array_file.cpp comm/balancer.cpp comm/codec.cpp comm/exchange.cpp comm/halo.cpp
+  SOURCES comm/array_file.cpp comm/balancer.cpp comm/codec.cpp comm/exchange.cpp comm/field_file.cpp comm/halo.cpp
           comm/halo_overlap.cpp comm/halo_properties.cpp comm/index_map.cpp comm/index_map_properties.cpp
           comm/patterns.cpp comm/services.cpp comm/task_farm.cpp comm/topology.cpp support/allocations.cpp
   LIBRARIES halocline_mpi_test_main
   RANKS 1 2 3 4 6 1+1 2+2 3+1 1+2+3)
 set_target_properties(test-comm PROPERTIES HALOCLINE_LAYER comm)
+target_compile_definitions(test-comm PRIVATE ${has_hdf5})
 halocline_count_messages(comm)
 set_source_files_properties(support/allocations.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
@@ -160,17 +162,19 @@ if(NOT halocline_python)
   message(FATAL_ERROR "The tests need python3 with NumPy; 'ci/setup --tests' installs them.")
 endif()
 list(JOIN halocline_vcluster " " vcluster)
+set(program_environment "HALOCLINE_BIN=${PROJECT_BINARY_DIR}/bin" "HALOCLINE_MPIEXEC=${MPIEXEC_EXECUTABLE}"
+                        "HALOCLINE_VCLUSTER=${vcluster}" "HALOCLINE_MPI=$<BOOL:${HALOCLINE_MPI}>")
 foreach(name IN ITEMS heat heat_errors heat_cluster wave topology probe probe_cluster fit fit_reference predict tour setup
                       failures start package mlfit mlfit_errors mlfit_reference rlnc rlnc_errors
                       rlnc_reference products advise app validate farm analyze record balance scale scale_jobs scale_timings
                       report report_browser faults checkpoints manual users_files outputs layers clusters describe
-                      device)
+                      device hdf5 languages)
   halocline_add_test(program/${name}
     COMMAND ${halocline_python} -B "${CMAKE_CURRENT_SOURCE_DIR}/program/test_${name}.py"
-    ENVIRONMENT "HALOCLINE_BIN=${PROJECT_BINARY_DIR}/bin" "HALOCLINE_MPIEXEC=${MPIEXEC_EXECUTABLE}"
-                "HALOCLINE_VCLUSTER=${vcluster}" "HALOCLINE_MPI=$<BOOL:${HALOCLINE_MPI}>"
+    ENVIRONMENT ${program_environment}
     TIMEOUT 400)
 endforeach()
+add_subdirectory(bindings)
 
 # The others run side by side. These need free cores: they judge where work goes, measure, or yield a million times.
 get_property(alone DIRECTORY PROPERTY TESTS)

@@ -4,7 +4,7 @@
 as_root() { if ((EUID == 0)); then "$@"; else sudo "$@"; fi; }
 
 can_install() {
-    [[ -z ${HALOCLINE_NO_APT-} ]] && have apt-get || return
+    [[ -z ${HALOCLINE_NO_APT-}${keep_system-} ]] && have apt-get || return
     ((EUID == 0)) && return
     have sudo || return
     sudo -n true 2>/dev/null || { [[ -t 0 ]] && sudo -v; }

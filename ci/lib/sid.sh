@@ -3,7 +3,7 @@
 
 sid_packages=(g++ cmake make ninja-build ccache pkg-config python3-numpy iproute2 mount libopenmpi-dev openmpi-bin
     libhwloc-dev libcli11-dev libfmt-dev nlohmann-json3-dev libgtest-dev libgmock-dev libbenchmark-dev
-    libtomlplusplus-dev librandom123-dev libicu-dev libcsv-dev)
+    libtomlplusplus-dev librandom123-dev libicu-dev libcsv-dev gfortran libhdf5-openmpi-dev python3-h5py)
 
 # make_sid FOLDER PACKAGE...: with this machine's mirror and proxies. Remove the folder to get today's sid.
 make_sid() {

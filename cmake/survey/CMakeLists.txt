@@ -15,6 +15,12 @@ macro(survey package)
 endmacro()
 
 survey(MPI 3 COMPONENTS C)
+if(MPI_FOUND)
+  include(MpiKind)
+endif()
+if(halocline_open_mpi OR NOT MPI_FOUND) # the distribution's package is for no other
+  survey(ParallelHDF5)
+endif()
 survey(hwloc)
 survey(CLI11 2)
 survey(ICU COMPONENTS uc i18n)

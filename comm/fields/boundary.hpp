@@ -2,7 +2,6 @@
 
 // Boundary conditions: what an exchange puts into the ghosts beyond an edge that does not wrap.
 
-#include <array>
 #include <string>
 #include <type_traits>
 #include <utility>
@@ -29,10 +28,6 @@ struct Ghost {
   Scalar mirrored;  ///< At its mirror image, or at the farthest point of a grid that is too thin to have that.
 };
 
-namespace detail {
-struct NoFunctor {};
-}  // namespace detail
-
 /// A field's condition at each wall. Sides that wrap round have no wall.
 template <class Functor = detail::NoFunctor>
 class Boundary {
@@ -58,12 +53,13 @@ class Boundary {
   }
 
   [[nodiscard]] const Condition& at(int axis, Side side) const { return conditions_[axis][static_cast<int>(side)]; }
+  [[nodiscard]] const Conditions& conditions() const { return conditions_; }
   [[nodiscard]] const Functor& functor() const { return functor_; }
 
  private:
   void fill(const Condition& condition) { conditions_.fill({condition, condition}); }
 
-  std::array<std::array<Condition, 2>, max_dimensions> conditions_;
+  Conditions conditions_;
   Functor functor_;
 };
 
@@ -85,9 +81,9 @@ auto as_boundary(const Everywhere& everywhere) {
 
 /// To give to a step of a Halo, in place of a field or a list. `conditions` are a Boundary, or what makes one.
 /// It refers to a list that is not a temporary.
-template <class Fields, class Conditions>
+template <class Fields, class Given>
   requires HaloFields<std::remove_cvref_t<Fields>>
-auto with_boundary(Fields&& fields, const Conditions& conditions) {
+auto with_boundary(Fields&& fields, const Given& conditions) {
   static_assert(!detail::ArgumentTraits<std::remove_cvref_t<Fields>>::bounded, "these fields have a boundary already");
   using Walls = std::remove_cvref_t<decltype(detail::as_boundary(conditions))>;
   using Kept = detail::Kept<Fields>;

@@ -6,7 +6,7 @@
 
 namespace halocline {
 
-Condition Condition::with(Kind kind, std::initializer_list<double> numbers) {
+Condition Condition::with(Kind kind, std::span<const double> numbers) {
   Condition condition{kind, static_cast<int>(numbers.size())};
   refuse_if(condition.count < 1 || condition.count > max_numbers,
             "a boundary condition takes 1 to {} numbers, not {}; for more components use a functor", max_numbers,
@@ -40,6 +40,13 @@ WallReads reads_of(const Condition& condition, const WallAbilities& abilities) {
       break;
   }
   return WallReads::inside;
+}
+
+WallNeeds needs_of(const Conditions& conditions, int dimensions, const WallAbilities& abilities) {
+  WallNeeds needs{};
+  for (int axis = 0; axis < dimensions; ++axis)
+    needs[axis] = {reads_of(conditions[axis][0], abilities), reads_of(conditions[axis][1], abilities)};
+  return needs;
 }
 
 }  // namespace detail

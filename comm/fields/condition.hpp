@@ -1,7 +1,9 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <initializer_list>
+#include <span>
 
 #include <halocline/mpi_models/any_device.hpp>
 #include <halocline/mpi_models/walls.hpp>
@@ -14,9 +16,9 @@ struct Condition {
   static constexpr int max_numbers = 9;
 
   /// Every ghost has this value.
-  static Condition value(double value) { return with(Kind::value, {value}); }
+  static Condition value(double value) { return with(Kind::value, {&value, 1}); }
   /// Each ghost is its mirror image in the wall, times `sign`.
-  static Condition mirror(double sign = 1) { return with(Kind::mirror, {sign}); }
+  static Condition mirror(double sign = 1) { return with(Kind::mirror, {&sign, 1}); }
   /// Each ghost is the outermost point in its line.
   static Condition zero_gradient() { return {Kind::zero_gradient}; }
   /// Each ghost is what the Boundary's functor gives.
@@ -25,16 +27,19 @@ struct Condition {
   // With a number for each component:
   static Condition value(std::initializer_list<double> values) { return with(Kind::value, values); }
   static Condition mirror(std::initializer_list<double> signs) { return with(Kind::mirror, signs); }
+  static Condition with(Kind kind, std::span<const double> numbers);
 
   Kind kind = Kind::none;
   int count = 0;
   PlainArray<double, max_numbers> numbers{};
-
- private:
-  static Condition with(Kind kind, std::initializer_list<double> numbers);
 };
 
+/// By axis and Side.
+using Conditions = std::array<std::array<Condition, 2>, max_dimensions>;
+
 namespace detail {
+
+struct NoFunctor {};
 
 /// What a field and its Boundary can do.
 struct WallAbilities {
@@ -45,6 +50,7 @@ struct WallAbilities {
 
 /// Throws InputError if it cannot be applied.
 WallReads reads_of(const Condition& condition, const WallAbilities& abilities);
+WallNeeds needs_of(const Conditions& conditions, int dimensions, const WallAbilities& abilities);
 
 }  // namespace detail
 }  // namespace halocline

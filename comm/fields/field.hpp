@@ -21,18 +21,18 @@ ComponentsFirst<View> components_first(const View& view) {
 }
 
 /// A field with the conditions at its walls, as `with_boundary` makes it.
-template <class Field, class Conditions>
+template <class Field, class Walls>
 struct Bounded {
   Field field;
-  Conditions boundary;
+  Walls boundary;
 };
 
 /// The same for each of a list.
-template <class List, class Conditions>
+template <class List, class Walls>
 struct BoundedList {
-  using value_type = Bounded<typename List::value_type, Conditions>;
+  using value_type = Bounded<typename List::value_type, Walls>;
   List fields;
-  Conditions boundary;
+  Walls boundary;
 };
 
 namespace detail {
@@ -60,10 +60,10 @@ struct Unwrap<ComponentsFirst<View>> : Unwrap<View> {
   static const View& view(const ComponentsFirst<View>& field) { return field.view; }
 };
 
-template <class Field, class Conditions>
-struct Unwrap<Bounded<Field, Conditions>> : Unwrap<Field> {
+template <class Field, class Walls>
+struct Unwrap<Bounded<Field, Walls>> : Unwrap<Field> {
   static constexpr bool bounded = true;
-  static const auto& view(const Bounded<Field, Conditions>& field) { return Unwrap<Field>::view(field.field); }
+  static const auto& view(const Bounded<Field, Walls>& field) { return Unwrap<Field>::view(field.field); }
 };
 
 template <class Field>

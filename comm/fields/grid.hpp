@@ -9,8 +9,7 @@
 
 #include <Kokkos_Core.hpp>
 
-#include <halocline/comm/communicator.hpp>
-#include <halocline/comm/grid_options.hpp>
+#include <halocline/comm/any_grid.hpp>
 
 #include "detail/grid_geometry.hpp"
 #include "detail/make_field.hpp"
@@ -23,53 +22,35 @@ namespace halocline {
 /// layout. Only `from_own_block` communicates.
 template <int Dim, class Layout = Kokkos::LayoutRight>
   requires(Dim >= 1 && Dim <= max_dimensions)
-class Grid {
+class Grid : public AnyGrid {
  public:
   template <class Cell>
   using DataType = typename detail::WithAxes<Cell, Dim>::Type;
 
   Grid(const Communicator& communicator, const std::array<Index, Dim>& extents, const GridOptions& options = {})
-      : Grid(communicator, detail::decompose(communicator, extents, options), detail::shape_of(options)) {}
+      : AnyGrid(communicator, std::span<const Index>(extents), options) {}
 
   Grid(Communicator communicator, Decomposition decomposition, const HaloShape& shape)
-      : communicator_(std::move(communicator)), decomposition_(std::move(decomposition)), shape_(shape) {
-    detail::check_grid(communicator_, decomposition_, shape_, Dim);
-  }
+      : Grid(AnyGrid(std::move(communicator), std::move(decomposition), shape)) {}
 
-  /// For a program that has cut its grid already: this rank has the cells from `lo` up to, but not including, `hi`.
-  /// Ranks may lie in any order, and some may have no cells. Collective.
+  explicit Grid(AnyGrid grid) : AnyGrid(std::move(grid)) { detail::check_dimensions(dimensions(), Dim); }
+
+  // As an AnyGrid's:
   [[nodiscard]] static Grid from_own_block(const Communicator& communicator, const std::array<Index, Dim>& lo,
                                            const std::array<Index, Dim>& hi, const GridOptions& options = {}) {
-    return {communicator, detail::gather_blocks(communicator, lo, hi, options), detail::shape_of(options)};
+    return Grid(AnyGrid::from_own_block(communicator, lo, hi, options));
   }
+  [[nodiscard]] Grid staggered(const PerAxis<bool>& axes) const { return Grid(AnyGrid::staggered(axes)); }
 
-  [[nodiscard]] const Communicator& communicator() const { return communicator_; }
-  [[nodiscard]] const Decomposition& decomposition() const { return decomposition_; }
-  [[nodiscard]] const HaloShape& halo_shape() const { return shape_; }
-
-  /// The same blocks, for points that lie between the cells along these axes. Its fields have one more index along
-  /// each: that of a point which this rank shares with the next. The next owns it, and here it is a ghost.
-  [[nodiscard]] Grid staggered(const PerAxis<bool>& axes) const {
-    Grid grid = *this;
-    grid.shape_.staggered = axes;
-    return grid;
-  }
   /// For the faces that are crossed along `axis`. Those of faces are edges.
   [[nodiscard]] Grid faces(int axis) const {
     if (axis < 0 || axis >= Dim) throw InputError("the grid has no axis " + std::to_string(axis));
-    PerAxis<bool> axes = shape_.staggered;
+    PerAxis<bool> axes = halo_shape().staggered;
     axes[axis] = true;
     return staggered(axes);
   }
   /// For the cells' corners.
   [[nodiscard]] Grid nodes() const { return staggered(true); }
-
-  /// This rank's cells or points, in global indices.
-  [[nodiscard]] Box block() const { return owned_points(decomposition_, communicator_.rank(), shape_); }
-  /// The cells that a field holds, in global indices. Its `lo` is the global index of local index 0.
-  [[nodiscard]] Box padded_block() const {
-    return halocline::padded_block(decomposition_, communicator_.rank(), shape_);
-  }
 
   /// A View of zeros for the block and its ghosts, in the memory of `space`: an execution space instance, whose threads
   /// first touch it, or a memory space. `Cell` is a scalar, or an array of them such as double[3].
@@ -95,20 +76,18 @@ class Grid {
   /// update while it is in flight.
   template <class ExecutionSpace = Kokkos::DefaultHostExecutionSpace>
   [[nodiscard]] auto interior(const ExecutionSpace& space = {}) const {
-    return policy(space, interior_box());
+    return policy(space, interior_block());
   }
 
   /// Policies over the other own cells, each cell once.
   template <class ExecutionSpace = Kokkos::DefaultHostExecutionSpace>
   [[nodiscard]] auto boundary(const ExecutionSpace& space = {}) const {
     std::vector<decltype(owned(space))> policies;
-    for (const Box& box : subtract(block(), interior_box())) policies.push_back(policy(space, box));
+    for (const Box& box : subtract(block(), interior_block())) policies.push_back(policy(space, box));
     return policies;
   }
 
  private:
-  [[nodiscard]] Box interior_box() const { return interior_of(decomposition_, communicator_.rank(), shape_); }
-
   template <class... More>
   [[nodiscard]] auto field_extents(More... more) const {
     std::array<Index, Dim + sizeof...(More)> extents{};
@@ -139,10 +118,6 @@ class Grid {
       return Policy(space, lo, hi, tile);
     }
   }
-
-  Communicator communicator_;
-  Decomposition decomposition_;
-  HaloShape shape_;
 };
 
 }  // namespace halocline

@@ -17,6 +17,8 @@ struct GridOptions {
   /// Deal the blocks so that the least crosses the network; if false, to the ranks in C order. Who has which cells then
   /// also depends on the nodes, the widths and `periodic`; two grids that must match should share one decomposition.
   bool node_aware = true;
+  /// Of cuts with the same surface, take the one that suits arrays in Fortran's order.
+  bool cut_last_axis_first = false;
 };
 
 }  // namespace halocline

@@ -21,4 +21,4 @@ if(halocline_has_static_cxx)
 endif()
 set_target_properties(halocline_recorder PROPERTIES
   PREFIX "" OUTPUT_NAME recorder LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/libexec/halocline")
-install(TARGETS halocline_recorder DESTINATION libexec/halocline)
+install(TARGETS halocline_recorder DESTINATION ${halocline_beside_program}libexec/halocline ${halocline_with_program})

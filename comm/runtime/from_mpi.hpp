@@ -13,4 +13,11 @@ namespace halocline {
 /// It needs no Runtime, but MPI and Kokkos must have started. Destroy what you make from it before MPI_Finalize.
 Communicator from_mpi(MPI_Comm comm);
 
+namespace guest {
+/// As `of_fortran` in guest.hpp.
+Communicator of_mpi(MPI_Comm comm);
+/// As MPI_Comm_f2c, but it throws unless MPI is running.
+MPI_Comm from_fortran(int handle);
+}  // namespace guest
+
 }  // namespace halocline

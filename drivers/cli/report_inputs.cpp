@@ -7,10 +7,11 @@
 #include <fmt/ranges.h>
 
 #include <halocline/base/files.hpp>
+#include <halocline/base/npy.hpp>
 #include <halocline/base/tables/text_file.hpp>
+#include <halocline/comm/stored_arrays.hpp>
 #include <halocline/mpi_models/machine_file.hpp>
 
-#include "formats/npy.hpp"
 #include "report/sections.hpp"
 #include "study/summary.hpp"
 #include "workloads/workload.hpp"
@@ -41,7 +42,7 @@ class Collector {
     if (!problem && !seen_.insert(canonical).second) return;
     if (fs::is_directory(path)) return add_folder(path);
     if (path.extension() == ".trace") return add(folder_of(path));
-    if (is_npy(path)) return sections_.push_back(field_section(path));
+    if (is_npy(path) || is_hdf5(path)) return sections_.push_back(field_section(path));
     const std::string text = read_text(path);
     refuse_if(path.extension() == ".csv", path.string() + ": a table of timings goes to 'halocline scale --timings'");
     const JsonFile file(text, path.string());

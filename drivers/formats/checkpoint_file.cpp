@@ -88,7 +88,7 @@ void write_checkpoint(const Communicator& world, const std::string& path, const 
                               {"big_endian", std::endian::native == std::endian::big},
                               {"checksum", checksum_of(world, checkpoint, part)}});
   head.append(63 - head.size() % 64, ' ').push_back('\n');  // the numbers start on 64 bytes
-  write_doubles(world, path, head + bytes_of(std::span(checkpoint.history)), checkpoint.shape, part);
+  write_flat(world, path, head + bytes_of(std::span(checkpoint.history)), share_of(part, checkpoint.shape));
 }
 
 }  // namespace halocline::drivers

@@ -7,7 +7,7 @@
 
 #include <halocline/base/json_output.hpp>
 
-#include "formats/npy.hpp"
+#include "formats/array_part.hpp"
 
 namespace halocline::drivers {
 

@@ -7,10 +7,9 @@
 #include <fmt/ranges.h>
 
 #include <halocline/base/files.hpp>
+#include <halocline/base/npy.hpp>
 #include <halocline/base/refusal.hpp>
 #include <halocline/base/tables/table_stream.hpp>
-
-#include "formats/npy.hpp"
 
 namespace halocline::drivers {
 namespace {

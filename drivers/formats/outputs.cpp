@@ -6,13 +6,12 @@
 
 #include <halocline/base/bytes.hpp>
 #include <halocline/base/files.hpp>
+#include <halocline/base/npy.hpp>
 #include <halocline/base/refusal.hpp>
 #include <halocline/base/tables/text_file.hpp>
 #include <halocline/kernels/checksum.hpp>
 #include <halocline/mpi_models/box.hpp>
 #include <halocline/mpi_models/trace/format.hpp>
-
-#include "formats/npy.hpp"
 
 namespace halocline::drivers {
 namespace {

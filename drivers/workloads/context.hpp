@@ -11,7 +11,7 @@
 #include <halocline/comm/communicator.hpp>
 #include <halocline/mpi_models/machine.hpp>
 
-#include "formats/npy.hpp"
+#include "formats/array_part.hpp"
 
 namespace halocline::drivers {
 

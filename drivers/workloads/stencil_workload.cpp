@@ -22,15 +22,21 @@ void StencilWorkload::add_stencil_options(Options& options, stencil::Problem& pr
   add_gpu_option(options);
 }
 
-void StencilWorkload::load_stencil(const Context& context, stencil::Problem& problem, const std::string& path,
+void StencilWorkload::add_array_option(Options& options, const std::string& name, const std::string& help,
+                                       ArrayPlace& variable, const std::string& usual_name) {
+  options.value({name, "FILE.npy|FILE.h5[:NAME]", help},
+                [&variable, usual_name](const std::string& given) { variable = ArrayPlace(given, usual_name); });
+}
+
+void StencilWorkload::load_stencil(const Context& context, stencil::Problem& problem, const ArrayPlace& array,
                                    const std::vector<Index>& otherwise) {
-  array_path_ = path;
-  if (!path.empty()) {
-    header_ = context.read_npy_header(path);
-    if (!problem.extents.empty() && problem.extents != header_.shape)
-      reject("{}: its shape is {}, but --size says {}", path, fmt::join(header_.shape, "x"),
-             fmt::join(problem.extents, "x"));
-    problem.extents = header_.shape;
+  const std::string& path = array_path_ = array.path();
+  if (array) {
+    const std::vector<Index> shape = context.from_root([&] { return array.stored_shape(); });
+    if (!problem.extents.empty() && problem.extents != shape)
+      reject("{}: its shape is {}, but --size says {}", path, fmt::join(shape, "x"), fmt::join(problem.extents, "x"));
+    refuse_if(std::ranges::count(shape, 0) > 0, path + ": its array is empty");
+    problem.extents = shape;
   } else if (problem.extents.empty()) {
     problem.extents = otherwise;
   }

@@ -3,6 +3,7 @@
 #include <halocline/comm/exchange.hpp>
 #include <halocline/solvers/stencil_problem.hpp>
 
+#include "formats/field_files.hpp"
 #include "workloads/workload.hpp"
 
 namespace halocline::drivers {
@@ -28,10 +29,11 @@ class StencilWorkload : public Workload, public Resumable, public Calibrated, pu
  protected:
   /// Adds --steps and the options that say how to take them.
   void add_stencil_options(Options& options, stencil::Problem& problem);
-  /// Checks those. The extents are those of the array in `path` if that names one, else as given, else `otherwise`.
-  void load_stencil(const Context& context, stencil::Problem& problem, const std::string& path,
+  static void add_array_option(Options& options, const std::string& name, const std::string& help, ArrayPlace& variable,
+                               const std::string& usual_name = "u");
+  /// Checks those. The extents are those of `array` if that names one, else as given, else `otherwise`.
+  void load_stencil(const Context& context, stencil::Problem& problem, const ArrayPlace& array,
                     const std::vector<Index>& otherwise);
-  [[nodiscard]] const NpyHeader& array_header() const { return header_; }
 
  private:
   [[nodiscard]] virtual const stencil::Problem& problem() const = 0;
@@ -44,7 +46,6 @@ class StencilWorkload : public Workload, public Resumable, public Calibrated, pu
   [[nodiscard]] Json settings(const Decomposition& decomposition, const stencil::Tuning& tuning) const;
 
   std::string array_path_;
-  NpyHeader header_;
   // As given, until they have been checked:
   std::vector<Index> blocks_;
   std::optional<Index> depth_;

@@ -42,6 +42,23 @@ double Problem::stable_courant_number() const {
   return 2 / std::sqrt(dimensions() * sum);
 }
 
+Survey plan_survey(const Problem& problem, const SurveyRequest& request, double slowest, double fastest,
+                   std::string_view step_name) {
+  constexpr double default_step_share = 0.8;
+  for (const double number : {request.spacing, request.time_step.value_or(1), request.frequency.value_or(1)})
+    refuse_if(!std::isfinite(number) || number <= 0, "a spacing, time step or frequency must be above 0, not {}",
+              number);
+  const double longest_step = problem.stable_courant_number() * request.spacing / fastest;
+  const double time_step = request.time_step.value_or(default_step_share * longest_step);
+  refuse_if(time_step > longest_step,
+            "{} {} is unstable: with speeds up to {:g} and a spacing of {:g}, it must be at most {:.4g} at order {}",
+            step_name, time_step, fastest, request.spacing, longest_step * (1 - 5e-4), problem.order);
+  // At the peak frequency, where the medium is slowest. Lower orders need more cells for the same error in speed.
+  const double wavelength = 10 * request.spacing * (problem.order == 2 ? 3 : problem.order == 4 ? 1.5 : 1);
+  return {request.spacing, time_step, request.frequency.value_or(slowest / wavelength), request.sources,
+          request.receivers};
+}
+
 double Survey::wavelet(Index step) const {
   const double phase = std::numbers::pi * (frequency * time_step * static_cast<double>(step) - 1.2);
   const double value = (1 - 2 * phase * phase) * std::exp(-phase * phase);

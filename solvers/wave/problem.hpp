@@ -30,4 +30,17 @@ struct Survey {
   [[nodiscard]] double wavelet(Index step) const;
 };
 
+/// A Survey, but for what follows from the medium.
+struct SurveyRequest {
+  double spacing = 10;
+  std::optional<double> time_step{};  ///< By default 0.8 of the longest stable one.
+  std::optional<double> frequency{};  ///< By default one that the grid resolves.
+  std::vector<Point> sources{};
+  std::vector<Point> receivers{};
+};
+
+/// For speeds from `slowest` to `fastest`. Throws InputError for a step that is unstable, which it calls `step_name`.
+Survey plan_survey(const Problem& problem, const SurveyRequest& request, double slowest, double fastest,
+                   std::string_view step_name = "a time step of");
+
 }  // namespace halocline::wave

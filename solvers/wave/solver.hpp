@@ -41,4 +41,19 @@ std::unique_ptr<Solver> make_solver(const AnySpace& space, const Communicator& w
                                     const Decomposition& decomposition, const stencil::Tuning& tuning);
 Calibration make_calibration(const AnySpace& space, const std::vector<double>& working_set_bytes);
 
+/// A rank's own cells, without ghosts. In two dimensions the last extent is 1.
+template <class Scalar>
+using AnyBlock = Kokkos::View<Scalar***, Kokkos::LayoutStride, Kokkos::HostSpace>;
+
+struct Record {
+  Survey survey;
+  std::vector<double> traces;  ///< The receivers' values, step after step.
+};
+
+/// Collective. Takes a medium at rest through the steps in a Solver, and leaves the final field in `u`. Every rank gets
+/// the record.
+Record propagate(const AnySpace& space, const Communicator& world, const Decomposition& decomposition,
+                 const AnyBlock<const float>& speeds, const AnyBlock<float>& u, Index steps, int order,
+                 const SurveyRequest& request);
+
 }  // namespace halocline::wave

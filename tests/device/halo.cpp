@@ -1,5 +1,6 @@
 // What only a device's halo has: its queue, its kernels, and its ways to MPI.
 
+#include <halocline/comm/field_file.hpp>
 #include <halocline/comm/reproducible_sum.hpp>
 
 #include "support/allocations.hpp"
@@ -35,6 +36,19 @@ TEST(DeviceHalo, FieldsAreMadeAsZerosInAnyMemory) {
   static_assert(std::is_same_v<decltype(by_instance)::memory_space, TestedMemory>);
   instance().fence();
   EXPECT_THAT(on_host(by_instance), testing::ElementsAre(0));
+}
+
+TEST(DeviceHalo, FieldsGoToFilesAndComeBack) {
+  const Grid<1> grid(world(), {40});
+  const auto u = grid.make_field<double>("u", instance());
+  const auto v = grid.make_field<double>("v", instance());
+  Kokkos::parallel_for("set", grid.owned(instance()), SetTo<double>{u, 0.5 + world().rank()});
+  const std::string path = world().broadcast("device-" + std::to_string(std::random_device()()) + ".npy");
+  write_fields(grid, path, {u});
+  read_fields(grid, path, {v});
+  EXPECT_EQ(on_host(v), on_host(u));
+  EXPECT_EQ(on_host(v)[1], 0.5 + world().rank());
+  if (world().rank() == 0) std::filesystem::remove(path);
 }
 
 TEST(DeviceHalo, OneKernelPacksAndOneUnpacksWhateverTheFieldsAndNeighbours) {

@@ -28,6 +28,8 @@ int main(int argc, char** argv) {
   halocline::Halo(grid, on_host).exchange(with_boundary(on_host, halocline::Condition::zero_gradient()));
   halocline::Halo(grid, on_host).accumulate(halocline::Reduction::max, on_host);
 
+  write_fields(grid, "u.h5", {u, {"w", on_host}}, read_fields(grid, "v.h5", {waves[0]}));
+
   const halocline::IndexMap map(world, std::vector{world.rank()}, std::vector{0});
   const auto x = map.make_field<float>("x", space);
   halocline::Halo(map, x).start_accumulate(halocline::Reduction::min, x).finish();

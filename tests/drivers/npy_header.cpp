@@ -1,4 +1,5 @@
-#include "formats/npy.hpp"
+#include <halocline/base/npy.hpp>
+
 #include "support/helpers.hpp"
 
 namespace halocline::test {
@@ -7,13 +8,13 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-drivers::NpyHeader parse(const std::string& dictionary) {
-  return drivers::parse_npy_header(
-      "\x93NUMPY" + std::string{1, 0, static_cast<char>(dictionary.size()), 0} + dictionary, "u.npy");
+NpyHeader parse(const std::string& dictionary) {
+  return parse_npy_header("\x93NUMPY" + std::string{1, 0, static_cast<char>(dictionary.size()), 0} + dictionary,
+                          "u.npy");
 }
 
 TEST(NpyHeader, ReadsOtherWritersSpellings) {
-  const drivers::NpyHeader header = parse(R"({"shape":(3L,4L,), "fortran_order" : True, "descr": ">f4"})");
+  const NpyHeader header = parse(R"({"shape":(3L,4L,), "fortran_order" : True, "descr": ">f4"})");
   EXPECT_THAT(header.shape, ElementsAre(3, 4));
   EXPECT_TRUE(header.fortran_order && header.scalar.big_endian && header.element_bytes == 4);
 }
@@ -28,10 +29,10 @@ TEST(NpyHeader, NamesWhatIsWrong) {
 }
 
 TEST(NpyHeader, EveryTruncationIsRefused) {
-  const std::string whole = drivers::format_npy_header({480, 7});
-  EXPECT_EQ(drivers::parse_npy_header(whole, "u.npy").data_offset, 128);
+  const std::string whole = format_npy_header({480, 7});
+  EXPECT_EQ(parse_npy_header(whole, "u.npy").data_offset, 128);
   for (std::size_t length = 0; length < whole.size(); ++length) {
-    EXPECT_THAT(message_of([&] { drivers::parse_npy_header(whole.substr(0, length), "u.npy"); }), HasSubstr("u.npy: "));
+    EXPECT_THAT(message_of([&] { parse_npy_header(whole.substr(0, length), "u.npy"); }), HasSubstr("u.npy: "));
   }
 }
 

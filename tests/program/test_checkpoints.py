@@ -7,7 +7,8 @@ import unittest
 
 import numpy as np
 
-from program import ROOT, has_workload, if_mpi, plain_heat
+from program import ROOT, has_workload, if_mpi
+from references import plain_heat
 from running import RunningTest
 
 FIXTURES = ROOT / "tests/fixtures"

@@ -6,8 +6,9 @@ import unittest
 
 import numpy as np
 
-from program import BIN, HAS_MPI, MODERN_MACHINE, ProgramTest, has_workload, if_mpi, plain_heat, skip_all
+from program import BIN, HAS_MPI, MODERN_MACHINE, ProgramTest, has_workload, if_mpi, skip_all
 from program import without_typical
+from references import plain_heat
 
 PRETEND = {"program": "test-pretend"}
 

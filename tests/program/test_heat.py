@@ -3,7 +3,8 @@ import unittest
 
 import numpy as np
 
-from program import BIN, ProgramTest, if_mpi, plain_heat
+from program import BIN, ProgramTest, if_mpi
+from references import plain_heat
 
 SQUARE = "run heat --size 131x77 --steps 45"
 

@@ -2,7 +2,8 @@ import unittest
 
 import numpy as np
 
-from program import PAPER_MACHINE, VCLUSTER, ProgramTest, need_virtual_cluster, plain_heat
+from program import PAPER_MACHINE, VCLUSTER, ProgramTest, need_virtual_cluster
+from references import plain_heat
 
 
 class HeatOnVirtualNodes(ProgramTest):

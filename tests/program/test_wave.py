@@ -2,7 +2,8 @@ import unittest
 
 import numpy as np
 
-from program import BIN, MODERN_MACHINE, ProgramTest, if_mpi, plain_wave, ricker
+from program import BIN, MODERN_MACHINE, ProgramTest, if_mpi
+from references import plain_wave, ricker
 
 
 def cells(option, listed):

@@ -38,8 +38,16 @@ void finish() { Kokkos::finalize(); }
 
 int threads() { return Kokkos::DefaultHostExecutionSpace().concurrency(); }
 
+void on_each_thread(const std::string& label, void (*work)(const void* context, int thread), const void* context) {
+  const Kokkos::DefaultHostExecutionSpace space;
+  Kokkos::parallel_for(label, Kokkos::RangePolicy<Kokkos::DefaultHostExecutionSpace>(space, 0, threads()),
+                       [=](int thread) { work(context, thread); });
+  space.fence();
+}
+
 #ifdef KOKKOS_ENABLE_OPENMP
 int default_threads() { return omp_get_max_threads(); }
+void set_default_threads(int count) { omp_set_num_threads(count); }
 
 std::vector<int> pinned_processors() {
   std::vector<int> processors;
@@ -52,6 +60,7 @@ std::vector<int> pinned_processors() {
 }
 #else
 int default_threads() { return 1; }
+void set_default_threads(int /*count*/) {}
 std::vector<int> pinned_processors() { return {}; }
 #endif
 

@@ -16,8 +16,12 @@ void finish();
 
 /// Of the default space on the host.
 int threads();
+/// Calls work(context, thread) on each of those, and waits for them.
+void on_each_thread(const std::string& label, void (*work)(const void* context, int thread), const void* context);
 /// What OpenMP would take by itself; 1 without it.
 int default_threads();
+/// Starting Kokkos changes that for the whole program, but Kokkos does not depend on it.
+void set_default_threads(int count);
 /// Those of all OpenMP's places; none unless it pins threads.
 std::vector<int> pinned_processors();
 

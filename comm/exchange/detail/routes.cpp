@@ -72,11 +72,18 @@ Routes::Routes(const Communicator& communicator, std::vector<Channel> channels, 
     options_.first_touch(heap_->own_segment());  // or the next window would count on its room
   communicator.agree([&] { connect(std::move(wanted)); });
   living_routes().insert(this);
+  // A garbage collector may have destroyed a plan on some ranks only, and those wait for the others' farewells.
+  mpi::before_finish([] {
+    for (const Routes* routes : living_routes()) routes->say_farewell();
+  });
 }
 
 Routes::~Routes() {
   living_routes().erase(this);
-  if (!mpi::running()) return;
+  if (mpi::running()) say_farewell();
+}
+
+void Routes::say_farewell() const {
   // Every farewell is received, even if late: MPI would otherwise complain at its end.
   const auto counts = std::make_shared<std::vector<std::uint64_t>>(2 * peers_.size());
   mpi::Requests requests;

@@ -19,7 +19,6 @@ class Routes {
   Routes(const Communicator& communicator, std::vector<Channel> channels, ExchangeOptions options);
   Routes(const Routes&) = delete;
   Routes& operator=(const Routes&) = delete;
-  /// Tells each peer, without waiting, how many exchanges there have been.
   ~Routes();
 
   /// Talks only to the peers whose bytes have changed.
@@ -36,6 +35,8 @@ class Routes {
   [[nodiscard]] const Peers& peers() const { return peers_; }
 
  private:
+  /// At the end. Tells each peer, without waiting, how many exchanges there have been.
+  void say_farewell() const;
   [[nodiscard]] Peers group(std::vector<Channel> channels) const;
   [[nodiscard]] int node_rank(int rank) const { return communicator_.state().node_ranks[rank]; }
   [[nodiscard]] bool can_share_with(int rank) const;

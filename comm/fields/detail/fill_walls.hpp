@@ -2,9 +2,17 @@
 
 // Applies a boundary condition, wherever the field lies.
 
-#include <halocline/comm/boundary.hpp>
+#include <string>
+#include <type_traits>
 
-#include "executor_of.hpp"
+#include <halocline/comm/condition.hpp>
+
+#include "executor.hpp"
+
+namespace halocline {
+template <class Scalar>
+struct Ghost;
+}
 
 namespace halocline::detail {
 
@@ -21,9 +29,10 @@ inline Index components_in(const FieldLayout& layout, int dimensions) {
 template <class Scalar, class Functor>
 class FillWall {
  public:
-  using Indices = Kokkos::Array<Index, max_dimensions>;
+  using Indices = PlainArray<Index, max_dimensions>;
 
-  FillWall(const FieldRef& field, const FieldPlace& place, const Wall& wall, const Boundary<Functor>& boundary)
+  FillWall(const FieldRef& field, const FieldPlace& place, const Wall& wall, const Conditions& conditions,
+           const Functor& functor)
       : data_(field.data),
         axis_(wall.axis),
         side_(wall.side),
@@ -33,8 +42,8 @@ class FillWall {
         components_(components_in(field.layout, place.dimensions)),
         component_axes_(field.layout.rank - place.dimensions),
         first_axis_fastest_(field.layout.first_axis_fastest),
-        condition_(boundary.at(wall.axis, wall.side)),
-        functor_(boundary.functor()) {
+        condition_(conditions[wall.axis][static_cast<int>(wall.side)]),
+        functor_(functor) {
     const FieldLayout& layout = field.layout;
     for (int axis = 0; axis < max_dimensions; ++axis) {
       lo_[axis] = wall.ghosts.lo[axis];
@@ -55,7 +64,7 @@ class FillWall {
   [[nodiscard]] Index cells() const { return extents_[0] * extents_[1] * extents_[2]; }
 
   /// For the n-th cell in the order of memory.
-  KOKKOS_INLINE_FUNCTION void operator()(Index n) const { fill(cell(n)); }
+  HALOCLINE_ON_ANY_DEVICE void operator()(Index n) const { fill(cell(n)); }
 
   /// For those from `first` up to `last`.
   void fill_cells(Index first, Index last) const {
@@ -74,7 +83,7 @@ class FillWall {
   }
 
  private:
-  KOKKOS_INLINE_FUNCTION Indices cell(Index n) const {
+  [[nodiscard]] HALOCLINE_ON_ANY_DEVICE Indices cell(Index n) const {
     const Index row = extents_[first_axis_fastest_ ? 0 : 2];
     const Index fast = n % row;
     const Index slow = n / row / extents_[1];
@@ -82,7 +91,7 @@ class FillWall {
              lo_[2] + (first_axis_fastest_ ? slow : fast)}};
   }
 
-  KOKKOS_INLINE_FUNCTION void fill(const Indices& at) const {
+  HALOCLINE_ON_ANY_DEVICE void fill(const Indices& at) const {
     const Index along = axis_ == 0 ? at[0] : axis_ == 1 ? at[1] : at[2];
     const Index image = mirror_ - along < 0 ? 0 : mirror_ - along < points_ ? mirror_ - along : points_ - 1;
     std::byte* const first = data_ + (offset_ + at[0] * strides_[0] + at[1] * strides_[1] + at[2] * strides_[2]);
@@ -95,7 +104,7 @@ class FillWall {
     }
   }
 
-  KOKKOS_INLINE_FUNCTION Index offset_of(Index component) const {
+  [[nodiscard]] HALOCLINE_ON_ANY_DEVICE Index offset_of(Index component) const {
     if (component_axes_ <= 1) return component * component_strides_[0];
     Index offset = 0;
     for (int i = 0; i < component_axes_; component /= component_extents_[i++])
@@ -104,8 +113,8 @@ class FillWall {
   }
 
   /// The rank need not hold what the condition does not read.
-  KOKKOS_INLINE_FUNCTION void set(Scalar& ghost, const Scalar* edge, const Scalar* image, [[maybe_unused]] Indices at,
-                                  int component, [[maybe_unused]] Index along) const {
+  HALOCLINE_ON_ANY_DEVICE void set(Scalar& ghost, const Scalar* edge, const Scalar* image, [[maybe_unused]] Indices at,
+                                   int component, [[maybe_unused]] Index along) const {
     const double number = condition_.numbers[condition_.count > 1 ? component : 0];
     if (condition_.kind == Condition::Kind::zero_gradient) {
       ghost = *edge;
@@ -117,7 +126,8 @@ class FillWall {
           if (periods_[axis] > 0) at[axis] = (at[axis] % periods_[axis] + periods_[axis]) % periods_[axis];
         }
         const Index layer = side_ == Side::lower ? edge_ - along : along - edge_;
-        ghost = static_cast<Scalar>(functor_(Ghost<Scalar>{axis_, side_, at, component, layer, *edge, *image}));
+        ghost = static_cast<Scalar>(
+            functor_(Ghost<Scalar>{axis_, side_, {{at[0], at[1], at[2]}}, component, layer, *edge, *image}));
       }
     } else if constexpr (Number<Scalar>) {
       ghost = condition_.kind == Condition::Kind::value ? from(number) : static_cast<Scalar>(from(number) * *image);
@@ -125,7 +135,7 @@ class FillWall {
   }
 
   /// A negative number wraps round in an unsigned type.
-  KOKKOS_INLINE_FUNCTION static Scalar from(double number) {
+  HALOCLINE_ON_ANY_DEVICE static Scalar from(double number) {
     if constexpr (std::is_unsigned_v<Scalar>) {
       if (number < 0) return static_cast<Scalar>(static_cast<Index>(number));
     }
@@ -153,19 +163,19 @@ class FillWall {
   Functor functor_;
 };
 
-template <class Space, class Fill>
-void fill_wall(const Executor& executor, const Fill& fill) {
+inline const std::string& wall_label() {
   static const std::string label = "halocline::halo::boundary";
+  return label;
+}
+
+template <class Fill>
+void fill_wall_on_host(const Executor& executor, const Fill& fill) {
   const Index cells = fill.cells();
-  if constexpr (HostExecution<Space>) {
-    const auto& workers = static_cast<const Workers&>(executor);
-    if (cells < Workers::min_threaded_lines || workers.count() == 1) return fill.fill_cells(0, cells);
-    workers.run(label, [&](int worker) {
-      fill.fill_cells(even_cut(cells, workers.count(), worker), even_cut(cells, workers.count(), worker + 1));
-    });
-  } else {
-    static_cast<const DeviceOf<Space>&>(executor).launch(label, cells, fill);
-  }
+  const auto& workers = static_cast<const Workers&>(executor);
+  if (cells < Workers::min_threaded_lines || workers.count() == 1) return fill.fill_cells(0, cells);
+  workers.run(wall_label(), [&](int worker) {
+    fill.fill_cells(even_cut(cells, workers.count(), worker), even_cut(cells, workers.count(), worker + 1));
+  });
 }
 
 }  // namespace halocline::detail

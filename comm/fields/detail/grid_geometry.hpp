@@ -1,24 +1,13 @@
 #pragma once
 
-#include <span>
+#include <cstddef>
 
-#include <halocline/comm/communicator.hpp>
-#include <halocline/comm/grid_options.hpp>
+#include <halocline/mpi_models/box.hpp>
 
 namespace halocline::detail {
 
-HaloShape shape_of(const GridOptions& options);
-
-/// Does not communicate.
-Decomposition decompose(const Communicator& communicator, std::span<const Index> extents, const GridOptions& options);
-
-/// Collective. This rank has the cells from `lo` up to `hi`.
-Decomposition gather_blocks(const Communicator& communicator, std::span<const Index> lo, std::span<const Index> hi,
-                            const GridOptions& options);
-
-/// Throws InputError unless the three suit each other and a grid of `dimensions`.
-void check_grid(const Communicator& communicator, const Decomposition& decomposition, const HaloShape& shape,
-                int dimensions);
+/// Throws InputError unless they are equal.
+void check_dimensions(int of_decomposition, int of_grid);
 
 // For a policy over `box`, whose first axis is the fastest if `left`.
 Point host_tile(const Box& box, int dimensions, bool left);

@@ -184,6 +184,8 @@ void HaloPlan::check(const WallNeeds& needs) const {
   check_walls(state.outline.blocks()->decomposition, state.shape_of(state.step.fields[state.chosen - 1]), needs);
 }
 
+void HaloPlan::move(std::size_t number, std::byte* data) { state_->step.fields[number].data = data; }
+
 void HaloPlan::begin(const Executor* executor, Accumulate accumulate) {
   State& state = *state_;
   Step& step = state.step;

@@ -29,6 +29,8 @@ class HaloPlan {
   void choose(const FieldRef& field);
   /// Throws unless the conditions suit the field that was chosen last.
   void check(const WallNeeds& needs) const;
+  /// In place of `open` and `choose`, for a step like the last: only says where the field of this number now is.
+  void move(std::size_t number, std::byte* data);
   void begin(const Executor* executor, Accumulate accumulate);
   void advance();
   /// Runs the phases that are left.

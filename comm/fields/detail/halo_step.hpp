@@ -5,6 +5,8 @@
 #include <optional>
 #include <type_traits>
 
+#include <halocline/comm/boundary.hpp>
+
 #include "fill_walls.hpp"
 #include "halo_arguments.hpp"
 #include "halo_plan.hpp"
@@ -37,12 +39,16 @@ template <class Field, class Functor>
 WallNeeds needs_of(const Bounded<Field, Boundary<Functor>>& field, int dimensions) {
   const WallAbilities abilities{components_in(refer_to(field).layout, dimensions),
                                 Number<typename ViewOf<Field>::value_type>, !std::is_same_v<Functor, NoFunctor>};
-  WallNeeds needs{};
-  for (int axis = 0; axis < dimensions; ++axis) {
-    needs[axis] = {reads_of(field.boundary.at(axis, Side::lower), abilities),
-                   reads_of(field.boundary.at(axis, Side::upper), abilities)};
+  return needs_of(field.boundary.conditions(), dimensions, abilities);
+}
+
+template <class Space, class Fill>
+void fill_wall(const Executor& executor, const Fill& fill) {
+  if constexpr (HostExecution<Space>) {
+    fill_wall_on_host(executor, fill);
+  } else {
+    static_cast<const DeviceOf<Space>&>(executor).launch(wall_label(), fill.cells(), fill);
   }
-  return needs;
 }
 
 template <class... Arguments>
@@ -54,8 +60,9 @@ void fill_walls(HaloPlan& plan, WallStage stage, const Arguments&... arguments) 
           FillWall<typename ViewOf<Field>::value_type, std::remove_cvref_t<decltype(field.boundary.functor())>>;
       const HaloPlan::Walls found = plan.walls(index, needs_of(field, plan.dimensions()), stage);
       for (const Wall& wall : found.walls) {
-        fill_wall<typename ViewOf<Field>::execution_space>(found.executor,
-                                                           Fill(refer_to(field), found.place, wall, field.boundary));
+        fill_wall<typename ViewOf<Field>::execution_space>(
+            found.executor,
+            Fill(refer_to(field), found.place, wall, field.boundary.conditions(), field.boundary.functor()));
       }
     }
     ++index;

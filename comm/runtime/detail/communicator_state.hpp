@@ -2,6 +2,7 @@
 
 #include <map>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include <halocline/comm/communicator.hpp>
@@ -37,6 +38,7 @@ struct CommunicatorState {
   /// tell the peers of its other plans. So windows rest here until the next is made or the communicator goes.
   mutable RetiredWindows retired_windows;
   mutable int windows_made = 0;
+  mutable std::optional<Communicator> with_kokkos{};  ///< For guest::with_kokkos.
 };
 
 /// Whether threads of this node take turns on a core.

@@ -69,6 +69,12 @@ void end_job_if_broken() {
   if (!why_broken.empty()) end_job(why_broken, 1);
 }
 
+void end_job_for_exception(int rank, int ranks) {
+  own_rank = rank;
+  all_ranks = ranks;
+  on_terminate();
+}
+
 void end_job_on_uncaught_exceptions(int rank, int ranks) {
   own_rank = rank;
   all_ranks = ranks;

@@ -15,6 +15,9 @@ void end_job_if_broken();
 /// Makes std::terminate call `end_job`, unless the program has a handler of its own.
 void end_job_on_uncaught_exceptions(int rank, int ranks);
 
+/// Ends it for the exception that is being handled, as that handler would.
+[[noreturn]] void end_job_for_exception(int rank, int ranks);
+
 /// What a rank that has failed in `Communicator::agree` does until the others arrive. The exchange engine sets it.
 inline void (*answer_waiting_peers)() = nullptr;
 

@@ -5,10 +5,12 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <halocline/comm/communicator.hpp>
@@ -32,6 +34,12 @@ ThreadSupport thread_support();
 /// Whether MPI has started and not yet ended.
 bool running();
 void finish();
+/// Has MPI_Finalize call `action`, whoever calls that, while messages can still be sent. There is one such action.
+void before_finish(void (*action)());
+/// This process's rank, and the job's size; 0 and 1 unless MPI is running.
+std::pair<int, int> place_in_world();
+/// As Comm::fortran_handle, of MPI's own communicator of all ranks.
+int world_handle();
 [[noreturn]] void abort_job(int status);
 std::string library_name();
 /// Whether MPI says that its buffers may be in the memory of the execution space that Kokkos calls so.
@@ -58,6 +66,8 @@ class Comm {
   [[nodiscard]] int size() const { return size_; }
   /// A number on which its ranks agree, and which tells it from their other communicators.
   [[nodiscard]] std::uint64_t instance() const;
+  /// As MPI_Comm_c2f gives it, for a library that takes an MPI_Comm.
+  [[nodiscard]] int fortran_handle() const;
   /// Where its ranks are in `job`; negative for those outside it. Not collective.
   [[nodiscard]] std::vector<std::int32_t> ranks_in(const Comm& job) const;
 
@@ -139,13 +149,28 @@ class Window {
   std::unique_ptr<Handle> handle_;
 };
 
-/// Part of an array, in C order, that is stored from `offset` on in a file.
+/// Part of an array, in C order, that is stored from `offset` on in a file. The spans have a number for each axis.
 struct FileRegion {
   std::int64_t offset = 0;
   int element_bytes = 1;
-  Point extents{};
-  Box box;
+  std::span<const Index> extents;
+  std::span<const Index> start;
+  std::span<const Index> counts;
+
+  /// The place in the file of the region's `element`-th, in C order.
+  [[nodiscard]] std::int64_t offset_of(Index element) const {
+    Index place = 0;
+    for (Index axis = std::ssize(extents) - 1, stride = element_bytes; axis >= 0; stride *= extents[axis--]) {
+      place += (start[axis] + element % counts[axis]) * stride;
+      element /= counts[axis];
+    }
+    return offset + place;
+  }
 };
+
+/// Calls open(name) with the path and, if that returns false, perhaps with another name for the same file. Keep the
+/// result while the file is open.
+std::shared_ptr<void> open_by_any_name(const std::string& path, const std::function<bool(const std::string&)>& open);
 
 /// An open file. Every call is collective, though a failure may show on some ranks only.
 class File {

@@ -95,6 +95,16 @@ void finish() {
   if (running()) MPI_Finalize();
 }
 
+std::pair<int, int> place_in_world() {
+  std::pair place(0, 1);
+  if (!running()) return place;
+  check(MPI_Comm_rank(MPI_COMM_WORLD, &place.first), "MPI_Comm_rank");
+  check(MPI_Comm_size(MPI_COMM_WORLD, &place.second), "MPI_Comm_size");
+  return place;
+}
+
+int world_handle() { return MPI_Comm_c2f(MPI_COMM_WORLD); }
+
 void abort_job(int status) {
   if (running()) MPI_Abort(MPI_COMM_WORLD, status);
   std::_Exit(status);
@@ -114,6 +124,8 @@ Comm::Comm(std::shared_ptr<const Handle> handle) : handle_(std::move(handle)) {
 }
 
 std::uint64_t Comm::instance() const { return handle_->instance; }
+
+int Comm::fortran_handle() const { return MPI_Comm_c2f(handle_->comm); }
 
 std::vector<std::int32_t> Comm::ranks_in(const Comm& job) const {
   return mpi::ranks_in(job.handle_->comm, handle_->comm);

@@ -23,20 +23,19 @@ class Datatype {
 };
 
 /// Shows this rank only its region. Strides in bytes, unlike MPI's subarrays, serve extents past 2^31.
-void set_view(MPI_File file, const FileRegion& region) {
-  const Point counts = region.box.empty() ? Point{1, 1, 1} : region.box.extents();
-  const Index row_bytes = region.extents[2] * region.element_bytes;
-  Datatype plane;
-  Datatype box;
-  check(MPI_Type_create_hvector(static_cast<int>(counts[1]), static_cast<int>(counts[2] * region.element_bytes),
-                                row_bytes, MPI_BYTE, &plane.type),
-        "MPI_Type_create_hvector");
-  check(MPI_Type_create_hvector(static_cast<int>(counts[0]), 1, region.extents[1] * row_bytes, plane.type, &box.type),
-        "MPI_Type_create_hvector");
-  check(MPI_Type_commit(&box.type), "MPI_Type_commit");
-  const Index first = region.box.empty() ? 0 : ravel(region.box.lo, region.extents);
-  check(MPI_File_set_view(file, region.offset + first * region.element_bytes, MPI_BYTE, box.type, "native",
-                          MPI_INFO_NULL),
+void set_view(MPI_File file, const FileRegion& region, bool empty) {
+  std::vector<Datatype> nested(region.extents.size());
+  MPI_Datatype inner = MPI_BYTE;
+  for (Index axis = std::ssize(nested) - 1, stride = region.element_bytes; axis >= 0 && !empty;
+       stride *= region.extents[axis--]) {
+    const auto count = static_cast<int>(region.counts[axis]);
+    check(inner == MPI_BYTE ? MPI_Type_contiguous(count * region.element_bytes, inner, &nested[axis].type)
+                            : MPI_Type_create_hvector(count, 1, stride, inner, &nested[axis].type),
+          "MPI_Type_create_hvector");
+    check(MPI_Type_commit(&nested[axis].type), "MPI_Type_commit");
+    inner = nested[axis].type;
+  }
+  check(MPI_File_set_view(file, empty ? region.offset : region.offset_of(0), MPI_BYTE, inner, "native", MPI_INFO_NULL),
         "MPI_File_set_view");
 }
 
@@ -54,24 +53,28 @@ void check_count(const MPI_Status& status, ConstBytes data, std::string_view ver
 
 }  // namespace
 
+// ROMIO takes all before a colon for the name of a file system, and fails on every rank. A prefix such as "ufs:" would
+// switch off its locks on NFS and its striping on Lustre, so the file gets another name.
+std::shared_ptr<void> open_by_any_name(const std::string& path, const std::function<bool(const std::string&)>& open) {
+  if (open(path) || path.find(':') == std::string::npos) return nullptr;
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> alias(std::fopen(path.c_str(), "re"), std::fclose);
+  open(alias ? fmt::format("/proc/self/fd/{}", fileno(alias.get())) : path);
+  return alias;
+}
+
 struct File::Handle {
   MPI_File file = MPI_FILE_NULL;
-  std::unique_ptr<std::FILE, int (*)(std::FILE*)> alias{nullptr, std::fclose};
+  std::shared_ptr<void> alias;
   Release release;
 };
 
 File::File(const Comm& comm, const std::string& path, Access access) : handle_(std::make_unique<Handle>()) {
   const int mode = access == Access::read ? MPI_MODE_RDONLY : MPI_MODE_RDWR;
-  const auto open_as = [&](const std::string& name) {
-    return MPI_File_open(comm.handle().comm, name.c_str(), mode, MPI_INFO_NULL, &handle_->file);
-  };
-  int code = open_as(path);
-  // ROMIO takes all before a colon for the name of a file system, and fails on every rank. A prefix such as "ufs:"
-  // would switch off its locks on NFS and its striping on Lustre, so the file gets another name.
-  if (code != MPI_SUCCESS && path.find(':') != std::string::npos) {
-    handle_->alias.reset(std::fopen(path.c_str(), "re"));
-    code = open_as(handle_->alias ? fmt::format("/proc/self/fd/{}", fileno(handle_->alias.get())) : path);
-  }
+  int code = MPI_SUCCESS;
+  handle_->alias = open_by_any_name(path, [&](const std::string& name) {
+    code = MPI_File_open(comm.handle().comm, name.c_str(), mode, MPI_INFO_NULL, &handle_->file);
+    return code == MPI_SUCCESS;
+  });
   check(code, "MPI_File_open");
 }
 
@@ -80,14 +83,14 @@ File::~File() {
 }
 
 void File::read(const FileRegion& region, Bytes data) {
-  set_view(handle_->file, region);
+  set_view(handle_->file, region, data.empty());
   MPI_Status status;
   check(MPI_File_read_all(handle_->file, data.data(), count_of(data), MPI_BYTE, &status), "MPI_File_read_all");
   check_count(status, data, "read");
 }
 
 void File::write(const FileRegion& region, ConstBytes data) {
-  set_view(handle_->file, region);
+  set_view(handle_->file, region, data.empty());
   MPI_Status status;
   check(MPI_File_write_all(handle_->file, data.data(), count_of(data), MPI_BYTE, &status), "MPI_File_write_all");
   check_count(status, data, "written");

@@ -12,10 +12,13 @@ struct Detached {
   std::shared_ptr<void> buffers;
 };
 
+void (*last_action)() = nullptr;
+
 /// MPI_Finalize first deletes the attributes of MPI_COMM_SELF, whoever calls it, and so waits for all on this list.
 std::vector<Detached>& detached() {
   static std::vector<Detached>* const list = [] {
     const auto at_end = [](MPI_Comm, int, void* attribute, void*) -> int {
+      if (last_action != nullptr) last_action();
       for (Detached& one : std::exchange(*static_cast<std::vector<Detached>*>(attribute), {})) {
         MPI_Waitall(static_cast<int>(one.requests.size()), one.requests.data(), MPI_STATUSES_IGNORE);
       }
@@ -41,6 +44,11 @@ bool test_all(std::vector<MPI_Request>& requests) {
 }
 
 }  // namespace
+
+void before_finish(void (*action)()) {
+  last_action = action;
+  detached();
+}
 
 struct Requests::Handle {
   std::vector<MPI_Request> requests;

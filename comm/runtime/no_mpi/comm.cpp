@@ -42,6 +42,9 @@ ThreadSupport thread_support() { return {}; }
 bool takes_memory_of(const std::string& /*space_name*/) { return false; }
 bool running() { return true; }
 void finish() {}
+void before_finish(void (* /*action*/)()) {}
+std::pair<int, int> place_in_world() { return {0, 1}; }
+int world_handle() { return 0; }
 
 void abort_job(int status) {
   std::fflush(nullptr);
@@ -52,6 +55,7 @@ std::string library_name() { return "no MPI"; }
 
 Comm::Comm(std::shared_ptr<const Handle> handle) : handle_(std::move(handle)), size_(1) {}
 std::uint64_t Comm::instance() const { return 0; }
+int Comm::fortran_handle() const { return world_handle(); }
 std::vector<std::int32_t> Comm::ranks_in(const Comm& /*job*/) const { return {0}; }
 Comm Comm::duplicate_world() { return Comm(std::make_shared<const Handle>()); }
 Comm Comm::duplicate() const { return duplicate_world(); }

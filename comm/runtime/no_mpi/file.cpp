@@ -16,14 +16,11 @@ namespace {
 /// Moves the region's bytes with `transfer`, which is pread or pwrite, as many rows at a time as lie end to end.
 template <class Span, class Transfer>
 void transfer_rows(int descriptor, const FileRegion& region, Span data, std::string_view call, Transfer transfer) {
-  if (region.box.empty()) return;
-  const Point counts = region.box.extents();
-  Index run = counts[2];
-  for (int axis = 2; axis > 0 && counts[axis] == region.extents[axis]; --axis) run *= counts[axis - 1];
-  for (Index cell = 0; cell < region.box.cells(); cell += run) {
-    Point position = unravel(cell, counts);
-    for (int axis = 0; axis < max_dimensions; ++axis) position[axis] += region.box.lo[axis];
-    Index offset = region.offset + ravel(position, region.extents) * region.element_bytes;
+  Index run = region.counts.back();
+  for (Index axis = std::ssize(region.counts) - 1; axis > 0 && region.counts[axis] == region.extents[axis]; --axis)
+    run *= region.counts[axis - 1];
+  for (Index cell = 0; cell * region.element_bytes < std::ssize(data); cell += run) {
+    Index offset = region.offset_of(cell);
     for (Span left = data.subspan(cell * region.element_bytes, run * region.element_bytes); !left.empty();) {
       const ssize_t done = transfer(descriptor, left.data(), left.size(), offset);
       if (done < 0 && errno == EINTR) continue;

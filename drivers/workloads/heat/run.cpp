@@ -50,18 +50,23 @@ ArrayPart part_of(const Block<Dim>& block) {
   return part;
 }
 
-/// With the starting field. Returns what tells that from any other.
+struct Start {
+  std::string identity;  ///< What tells this field from any other.
+  Stamp stamp{};
+};
+
 template <int Dim>
-std::string fill(const AnySpace& space, const Communicator& world, const FieldFiles& files, const Block<Dim>& block) {
-  if (files.input_path.empty()) {
+Start fill(const AnySpace& space, const Communicator& world, const FieldFiles& files, const Block<Dim>& block) {
+  if (!files.input) {
     with_space(space, [&](auto own_space) { fill_with_noise(own_space, files.seed, block); });
-    return fmt::format("noise of seed {}", files.seed);
+    return {fmt::format("noise of seed {}", files.seed)};
   }
-  read_npy(world, files.input_path, files.input, part_of(block));
+  const Stamp stamp =
+      files.input.read(world, {block.global_extents.begin(), block.global_extents.begin() + Dim}, part_of(block));
   const BlockSummary summary = summarize_all(space, world, block);
   if (const std::string cell = first_bad_cell(summary, block); !cell.empty())
-    reject("{}: the value at {} is infinite or not a number", files.input_path, cell);
-  return "a field of checksum " + format_checksum(summary.checksum);
+    reject("{}: the value at {} is infinite or not a number", files.input.path(), cell);
+  return {"a field of checksum " + format_checksum(summary.checksum), stamp};
 }
 
 template <int Dim>
@@ -75,7 +80,8 @@ Outcome run_in(const Context& context, const heat::Problem& problem, const Field
   Stepper<Dim>& solver = *stepper;
   if (context.shows_plans) context.show_plan(describe(solver.connections()));
   Json job{{"workload", "heat"}, {"size", problem.extents}, {"rate", problem.rate}, {"periodic", problem.periodic}};
-  job["start"] = fill(space, world, files, solver.block());
+  auto [start, stamp] = fill(space, world, files, solver.block());
+  job["start"] = start;
   Checkpoints checkpoints(context, {job, problem.extents, "step", problem.steps, tuning.depth});
   checkpoints.restore(part_of(solver.block()));
   solver.commit();
@@ -92,12 +98,14 @@ Outcome run_in(const Context& context, const heat::Problem& problem, const Field
   const BlockSummary summary = summarize_all(space, world, solver.block());
   if (const std::string cell = first_bad_cell(summary, solver.block()); !cell.empty())
     throw AgreedError(fmt::format("the field overflowed at {}; scale the input down", cell));
-  if (!files.output_path.empty()) write_npy(world, files.output_path, problem.extents, part_of(solver.block()));
+  stamp.step += problem.steps;
+  stamp.time += static_cast<double>(problem.steps);
+  if (files.output) files.output.write_field(world, decomposition, part_of(solver.block()), stamp);
 
   const double updates = static_cast<double>(Box{.hi = solver.block().global_extents}.cells()) *
                          static_cast<double>(problem.steps - checkpoints.resumed_from());
   Json settings{{"transport", name_of(transport_used(world, solver.connections(), tuning.transport))}};
-  if (!files.output_path.empty()) settings["output"] = files.output_path;
+  if (files.output) settings["output"] = files.output.path();
   return {.settings = settings,
           .seconds = seconds,
           .checksum = summary.checksum,
@@ -111,7 +119,7 @@ Outcome run_in(const Context& context, const heat::Problem& problem, const Field
 }  // namespace
 
 Outcome run_heat(const Context& context, const heat::Problem& problem, const FieldFiles& files, const Tuned& tuned) {
-  context.check_room_for_array(files.output_path, problem.extents);
+  context.check_room_for_array(files.output.path(), problem.extents);
   return (problem.dimensions() == 2 ? run_in<2> : run_in<3>)(context, problem, files, tuned);
 }
 

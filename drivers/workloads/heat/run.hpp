@@ -8,10 +8,9 @@ namespace halocline::drivers {
 
 /// Where a field comes from, and where it goes.
 struct FieldFiles {
-  std::string input_path;  ///< Empty for a generated field.
-  NpyHeader input;
+  ArrayPlace input;  ///< None for a generated field.
   Index seed = 0;
-  std::string output_path;
+  ArrayPlace output;
 };
 
 /// Collective: reads or generates the field, takes the steps, and writes it. Of the settings, it gives the transport.

@@ -15,22 +15,21 @@ class Heat final : public StencilWorkload, public Showcase {
   void add_options(Options& options) override {
     options.extents({"--size", "NxN[xN]", "Generate a field of this shape (default 2048x2048)"}, problem_.extents);
     options.seed("For the generated field", files_.seed);
-    options.text({"--input", "FILE.npy", "Start from this array of float32 or float64"}, files_.input_path);
-    options.text({"--output", "FILE.npy", "Write the final field"}, files_.output_path);
+    add_array_option(options, "--input", "Start from this array", files_.input);
+    add_array_option(options, "--output", "Write the final field", files_.output);
     options.non_negative({"--rate", "R", "u += R * (sum of the 2d neighbours - 2d u); at most 1 / (2d) (default 0.1)"},
                          rate_);
     add_stencil_options(options, problem_);
   }
 
   [[nodiscard]] Files files() const override {
-    Output field = npy_output(files_.output_path);
-    field.in_place = true;
-    return {{files_.input_path}, {field}};
+    Files files{{files_.input.path()}, files_.output.field_outputs()};
+    files.outputs[0].in_place = true;
+    return files;
   }
 
   void load(const Context& context) override {
-    load_stencil(context, problem_, files_.input_path, {2048, 2048});
-    files_.input = array_header();
+    load_stencil(context, problem_, files_.input, {2048, 2048});
     const int dimensions = problem_.dimensions();
     problem_.rate = rate_.value_or(problem_.rate);
     if (problem_.rate > 0.5 / dimensions) {

@@ -5,13 +5,13 @@
 
 #include <halocline/base/bytes.hpp>
 #include <halocline/base/files.hpp>
+#include <halocline/base/npy.hpp>
 #include <halocline/base/refusal.hpp>
 #include <halocline/base/text.hpp>
 
 #include "files.hpp"
 #include "formats/columns.hpp"
 #include "formats/csv.hpp"
-#include "formats/npy.hpp"
 #include "workloads/execution.hpp"
 
 namespace halocline::drivers::mlfit {

@@ -2,11 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <halocline/base/npy.hpp>
 #include <halocline/base/statistics.hpp>
 #include <halocline/base/tables/text_file.hpp>
 #include <halocline/solvers/likelihood/schedule.hpp>
 
-#include "formats/npy.hpp"
 #include "workloads/execution.hpp"
 #include "workloads/job_clock.hpp"
 

@@ -6,7 +6,7 @@
 #include <halocline/solvers/products/multiply.hpp>
 #include <halocline/solvers/products/shape.hpp>
 
-#include "formats/npy.hpp"
+#include "formats/array_part.hpp"
 #include "formats/outputs.hpp"
 #include "report/text.hpp"
 #include "workloads/growth.hpp"

@@ -18,10 +18,6 @@ namespace {
 /// The generated medium's speed rises along the first axis, as it does with depth in rock.
 constexpr double top_speed = 1500;
 constexpr double bottom_speed = 3000;
-/// Of the longest step that is stable.
-constexpr double default_step_share = 0.8;
-/// In a wavelength at the peak frequency, where the medium is slowest, at the eighth order.
-constexpr double default_wavelength_cells = 10;
 
 ArrayPart part_of(const wave::Solver::Fields& fields, float* data) {
   const Box& held = fields.held;
@@ -50,38 +46,22 @@ Summary summarize_part(const Communicator& world, const ArrayPart& part, const P
 
 Summary fill_medium(const Communicator& world, const wave::Problem& problem, const WaveInputs& inputs,
                     const ArrayPart& medium, const Point& extents) {
-  if (inputs.speeds_path.empty()) {
+  if (!inputs.speeds) {
     const double rise = (bottom_speed - top_speed) / static_cast<double>(std::max<Index>(extents[0] - 1, 1));
     medium.for_each([&](const Point& cell, auto& speed) {
       speed = static_cast<float>(inputs.speed.value_or(top_speed + rise * static_cast<double>(cell[0])));
     });
   } else {
-    read_npy(world, inputs.speeds_path, inputs.speeds, medium);
+    inputs.speeds.read(world, problem.extents, medium);
   }
   const Summary summary = summarize_part(world, medium, extents, 0);
   if (summary.first_odd != Summary{}.first_odd) {
     const Point cell = unravel(summary.first_odd, extents);
     reject("{}: the speed at [{}] is not a number above 0 that single precision can hold",
-           inputs.speeds_path.empty() ? "--speed" : inputs.speeds_path,
+           inputs.speeds ? inputs.speeds.path() : "--speed",
            fmt::join(cell.begin(), cell.begin() + problem.dimensions(), ", "));
   }
   return summary;
-}
-
-wave::Survey plan_survey(const wave::Problem& problem, const WaveInputs& inputs, const Summary& speeds) {
-  const double longest_step = problem.stable_courant_number() * inputs.spacing / speeds.max;
-  const double time_step = inputs.time_step.value_or(default_step_share * longest_step);
-  refuse_if(
-      time_step > longest_step,
-      "--time-step {} is unstable: with speeds up to {:g} and a spacing of {:g}, it must be at most {:.4g} at order {}",
-      time_step, speeds.max, inputs.spacing, longest_step * (1 - 5e-4), problem.order);
-  // Lower orders need more cells for the same error in a wave's speed.
-  const double wavelength = default_wavelength_cells * inputs.spacing *
-                            (problem.order == 2   ? 3
-                             : problem.order == 4 ? 1.5
-                                                  : 1);
-  return {inputs.spacing, time_step, inputs.frequency.value_or(speeds.min / wavelength), inputs.sources,
-          inputs.receivers};
 }
 
 /// Both time levels as one array, whose last axis is twice as long.
@@ -123,10 +103,10 @@ Json list_cells(const std::vector<Point>& cells, int dimensions) {
   return list;
 }
 
-void write_traces(const Communicator& world, const std::string& path, Index steps, Index receivers,
+void write_traces(const Communicator& world, const ArrayPlace& place, Index steps, Index receivers,
                   std::vector<double>& samples) {
   const Box all{.hi = {world.rank() == 0 ? steps : 0, receivers, 1}};
-  write_npy(world, path, {steps, receivers}, {samples.data(), {receivers, 1, 0}, {}, all});
+  place.write(world, {steps, receivers}, {samples.data(), {receivers, 1, 0}, {}, all});
 }
 
 }  // namespace
@@ -135,15 +115,15 @@ Outcome run_wave(const Context& context, const wave::Problem& problem, const Wav
   const Communicator& world = *context.world;
   const Point extents = tuned.decomposition.domain().hi;
   const Index receivers = std::ssize(inputs.receivers);
-  context.check_room_for_array(inputs.output_path, problem.extents);
-  context.check_room_for_array(inputs.traces_path, {problem.steps, receivers});
+  context.check_room_for_array(inputs.output.path(), problem.extents);
+  context.check_room_for_array(inputs.traces.path(), {problem.steps, receivers});
   const auto solver = problem.on_device ? make_wave_on_device(world, problem, tuned)
                                         : wave::make_solver(space_of(context.backend), world, problem,
                                                             tuned.decomposition, tuned.tuning);
   if (context.shows_plans) context.show_plan(describe(solver->connections()));
   const wave::Solver::Fields fields = solver->fields();
   const Summary speeds = fill_medium(world, problem, inputs, part_of(fields, fields.medium), extents);
-  const wave::Survey survey = plan_survey(problem, inputs, speeds);
+  const wave::Survey survey = plan_survey(problem, inputs, speeds.min, speeds.max, "--time-step");
 
   Json settings{{"spacing", survey.spacing},
                 {"time_step", survey.time_step},
@@ -180,16 +160,19 @@ Outcome run_wave(const Context& context, const wave::Problem& problem, const Wav
   const ArrayPart field = part_of(fields, solver->fields().now);
   const Summary summary = summarize_part(world, field, extents, -HUGE_VAL);
   if (summary.first_odd != Summary{}.first_odd) throw AgreedError("the field overflowed; take a shorter --time-step");
-  if (!inputs.output_path.empty()) write_npy(world, inputs.output_path, problem.extents, field);
-  if (!inputs.traces_path.empty()) write_traces(world, inputs.traces_path, problem.steps, receivers, samples);
+  const Stamp stamp{.step = problem.steps,
+                    .time = static_cast<double>(problem.steps) * survey.time_step,
+                    .spacing = {survey.spacing, survey.spacing, survey.spacing}};
+  if (inputs.output) inputs.output.write_field(world, tuned.decomposition, field, stamp);
+  if (inputs.traces) write_traces(world, inputs.traces, problem.steps, receivers, samples);
 
   Checksum checksum{summary.checksum};
   checksum.add(samples);
   settings["sources"] = survey.sources.size();
   settings["receivers"] = receivers;
   settings["transport"] = name_of(transport_used(world, solver->connections(), tuned.tuning.transport));
-  if (!inputs.output_path.empty()) settings["output"] = inputs.output_path;
-  if (!inputs.traces_path.empty()) settings["traces"] = inputs.traces_path;
+  if (inputs.output) settings["output"] = inputs.output.path();
+  if (inputs.traces) settings["traces"] = inputs.traces.path();
   const double updates =
       static_cast<double>(Box{.hi = extents}.cells()) * static_cast<double>(problem.steps - checkpoints.resumed_from());
   return {.settings = settings,

@@ -7,17 +7,11 @@
 namespace halocline::drivers {
 
 /// What the user has said of the medium and the survey. The rest follows from the speeds.
-struct WaveInputs {
-  std::string speeds_path;  ///< Empty for a generated medium.
-  NpyHeader speeds;
+struct WaveInputs : wave::SurveyRequest {
+  ArrayPlace speeds;            ///< None for a generated medium.
   std::optional<double> speed;  ///< The same everywhere.
-  double spacing = 10;
-  std::optional<double> time_step;
-  std::optional<double> frequency;
-  std::vector<Point> sources;
-  std::vector<Point> receivers;
-  std::string traces_path;
-  std::string output_path;
+  ArrayPlace traces;
+  ArrayPlace output;
 };
 
 /// Collective: reads or generates the medium, takes the steps, and writes the results.

@@ -22,7 +22,7 @@ class Wave final : public StencilWorkload {
   void add_options(Options& options) override {
     options.extents({"--size", "NxN[xN]", "Generate a medium of this shape (default 128x128x128)"}, problem_.extents);
     options.choice({"--order", "2|4|6|8", "Of the differences in space (default 8)"}, order_);
-    options.text({"--speeds", "FILE.npy", "The speed of sound in each cell"}, inputs_.speeds_path);
+    add_array_option(options, "--speeds", "The speed of sound in each cell", inputs_.speeds);
     add_positive(options, {"--speed", "V", "The same in every cell (default: from 1500 to 3000 along the first axis)"},
                  inputs_.speed);
     add_positive(options, {"--spacing", "H", "From one cell to the next (default 10)"}, spacing_);
@@ -34,20 +34,19 @@ class Wave final : public StencilWorkload {
     add_cells(options, "--source", "A source's cell; may be repeated (default: the middle)", sources_);
     add_cells(options, "--receiver", "A receiver's cell; may be repeated (default: a line through the middle)",
               receivers_);
-    options.text({"--traces", "FILE.npy", "Write the receivers' values, a row a step"}, inputs_.traces_path);
-    options.text({"--output", "FILE.npy", "Write the final field"}, inputs_.output_path);
+    add_array_option(options, "--traces", "Write the receivers' values, a row a step", inputs_.traces, "traces");
+    add_array_option(options, "--output", "Write the final field", inputs_.output);
     add_stencil_options(options, problem_);
   }
 
   [[nodiscard]] Files files() const override {
-    return {{inputs_.speeds_path}, {npy_output(inputs_.output_path), npy_output(inputs_.traces_path)}};
+    return Files{{inputs_.speeds.path()}, inputs_.output.field_outputs()}.with({.outputs = {inputs_.traces.output()}});
   }
 
   void load(const Context& context) override {
-    refuse_if(inputs_.speed && !inputs_.speeds_path.empty(), "give --speed or --speeds, not both");
-    load_stencil(context, problem_, inputs_.speeds_path, {128, 128, 128});
+    refuse_if(inputs_.speed && inputs_.speeds, "give --speed or --speeds, not both");
+    load_stencil(context, problem_, inputs_.speeds, {128, 128, 128});
     problem_.order = std::stoi(order_);
-    inputs_.speeds = array_header();
     inputs_.spacing = spacing_.value_or(inputs_.spacing);
     inputs_.sources = check_cells("--source", sources_);
     inputs_.receivers = check_cells("--receiver", receivers_);

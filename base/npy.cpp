@@ -1,5 +1,8 @@
+#include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
+#include <cstring>
 #include <filesystem>
 #include <functional>
 #include <optional>
@@ -10,12 +13,11 @@
 
 #include <halocline/base/files.hpp>
 #include <halocline/base/json_output.hpp>
+#include <halocline/base/npy.hpp>
 #include <halocline/base/refusal.hpp>
 #include <halocline/base/text.hpp>
 
-#include "formats/npy.hpp"
-
-namespace halocline::drivers {
+namespace halocline {
 namespace {
 
 constexpr std::string_view magic = "\x93NUMPY";
@@ -42,7 +44,7 @@ Json parse_literal(std::string_view text) {
 /// From a name such as <f8. Types that are not numbers are known only by their size.
 std::optional<NpyScalar> parse_scalar(std::string_view name) {
   if (name.size() < 3 || std::string_view("<>=|").find(name[0]) == std::string_view::npos) return std::nullopt;
-  const Index size = parse_integer(name.substr(2, name.find('[') - 2)).value_or(0);
+  const std::int64_t size = parse_integer(name.substr(2, name.find('[') - 2)).value_or(0);
   if (size < 1 || size > 1 << 16) return std::nullopt;
   return NpyScalar{.kind = name[1],
                    .bytes = static_cast<int>(name[1] == 'U' ? 4 * size : size),
@@ -51,7 +53,7 @@ std::optional<NpyScalar> parse_scalar(std::string_view name) {
 
 bool is_shape(const Json& shape) {
   return shape.is_array() && std::ranges::all_of(shape, [](const Json& extent) {
-           return extent.is_number_unsigned() && extent < Index{1} << 62;
+           return extent.is_number_unsigned() && extent < std::int64_t{1} << 62;
          });
 }
 
@@ -85,7 +87,9 @@ void read_type(const Json& type, const std::string& file_name, NpyTypes types, N
   }
   const std::string name = type.is_string() ? type : "records";
   const auto scalar = parse_scalar(name);
-  if (!scalar || !scalar->is_number() || (types == NpyTypes::floats && scalar->kind != 'f')) {
+  const bool complex = types == NpyTypes::numbers_or_complex && scalar && scalar->kind == 'c' &&
+                       NpyScalar{'f', scalar->bytes / 2}.is_number();
+  if (!scalar || !(scalar->is_number() || complex) || (types == NpyTypes::floats && scalar->kind != 'f')) {
     reject("{}: it holds '{:.20}', not {}float32 or float64; save it with astype('float64')", file_name, name,
            types == NpyTypes::floats ? "" : "integers, ");
   }
@@ -93,11 +97,37 @@ void read_type(const Json& type, const std::string& file_name, NpyTypes types, N
   header.element_bytes = scalar->bytes;
 }
 
+template <class T>
+double load_as(const std::byte* bytes, bool big_endian) {
+  std::array<std::byte, sizeof(T)> copy{};
+  std::memcpy(copy.data(), bytes, sizeof(T));
+  if (big_endian != native_big_endian) std::ranges::reverse(copy);
+  return static_cast<double>(std::bit_cast<T>(copy));
+}
+
+template <class Signed>
+double load_integer(const NpyScalar& scalar, const std::byte* stored) {
+  return scalar.kind == 'i' ? load_as<Signed>(stored, scalar.big_endian)
+                            : load_as<std::make_unsigned_t<Signed>>(stored, scalar.big_endian);
+}
+
 }  // namespace
+
+bool NpyScalar::is_number() const {
+  const bool wide = bytes == 4 || bytes == 8;
+  return kind == 'f' ? wide : (kind == 'i' || kind == 'u' || kind == 'b') && (wide || bytes <= 2);
+}
+
+double NpyScalar::load(const std::byte* stored) const {
+  if (kind == 'f') return bytes == 4 ? load_as<float>(stored, big_endian) : load_as<double>(stored, big_endian);
+  if (bytes <= 2)
+    return bytes == 1 ? load_integer<std::int8_t>(*this, stored) : load_integer<std::int16_t>(*this, stored);
+  return bytes == 4 ? load_integer<std::int32_t>(*this, stored) : load_integer<std::int64_t>(*this, stored);
+}
 
 double NpyHeader::data_bytes() const {
   double bytes = element_bytes;
-  for (const Index extent : shape) bytes *= static_cast<double>(extent);
+  for (const std::int64_t extent : shape) bytes *= static_cast<double>(extent);
   return bytes;
 }
 
@@ -120,18 +150,18 @@ NpyHeader parse_npy_header(std::string_view start, const std::string& file_name,
               file_name, key);
     return dictionary[key];
   };
-  NpyHeader header{.data_offset = static_cast<Index>(preamble + length)};
+  NpyHeader header{.data_offset = static_cast<std::int64_t>(preamble + length)};
   read_type(member("descr", std::not_fn(&Json::is_null)), file_name, types, header);
-  header.shape = member("shape", is_shape).get<std::vector<Index>>();
+  header.shape = member("shape", is_shape).get<std::vector<std::int64_t>>();
   refuse_if(std::ranges::count(header.shape, 0) > 0, file_name + ": its array is empty");
   header.fortran_order = member("fortran_order", std::mem_fn(&Json::is_boolean));
   return header;
 }
 
-std::string format_npy_header(const std::vector<Index>& shape) {
-  std::string dictionary =
-      fmt::format("{{'descr': '{}f8', 'fortran_order': False, 'shape': ({}{}), }}", native_big_endian ? '>' : '<',
-                  fmt::join(shape, ", "), shape.size() == 1 ? "," : "");
+std::string format_npy_header(const std::vector<std::int64_t>& shape, const NpyScalar& scalar, bool fortran_order) {
+  std::string dictionary = fmt::format(
+      "{{'descr': '{}{}{}', 'fortran_order': {}, 'shape': ({}{}), }}", native_big_endian ? '>' : '<', scalar.kind,
+      scalar.bytes, fortran_order ? "True" : "False", fmt::join(shape, ", "), shape.size() == 1 ? "," : "");
   constexpr std::size_t preamble = 10;
   dictionary.append(63 - (preamble + dictionary.size()) % 64, ' ').push_back('\n');  // the data starts on 64 bytes
   return std::string(magic) +
@@ -164,4 +194,4 @@ bool is_npy(const std::string& path) {
   return name.ends_with(".npy") || name.ends_with(".npz") || read_bytes(path, magic.size()) == magic;
 }
 
-}  // namespace halocline::drivers
+}  // namespace halocline

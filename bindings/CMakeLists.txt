@@ -1,0 +1,27 @@
+# The libraries for other languages. Each says why it is off.
+
+# halocline_check_shareable(TARGET...) sets `why_not` if a shared library cannot hold one of these dependencies.
+function(halocline_check_shareable)
+  include(CheckLinkerFlag)
+  set(CMAKE_REQUIRED_QUIET ON)
+  foreach(library IN LISTS ARGN)
+    if(NOT TARGET ${library})
+      continue()
+    endif()
+    get_target_property(type ${library} TYPE)
+    get_target_property(imported ${library} IMPORTED)
+    if(NOT imported OR NOT type STREQUAL STATIC_LIBRARY)
+      continue()
+    endif()
+    get_target_property(archive ${library} LOCATION)
+    string(MAKE_C_IDENTIFIER "halocline_can_share_${archive}" can_share)
+    check_linker_flag(CXX "-shared;LINKER:--whole-archive,${archive},--no-whole-archive" ${can_share})
+    if(NOT ${can_share})
+      set(why_not "${archive} was built without CMAKE_POSITION_INDEPENDENT_CODE" PARENT_SCOPE)
+    endif()
+  endforeach()
+endfunction()
+
+add_subdirectory(c)
+add_subdirectory(fortran)
+add_subdirectory(python)

@@ -1,0 +1,12 @@
+# Sets halocline_open_mpi, and the same as FindParallelHDF5 asks for it.
+include(CheckSymbolExists)
+include(CMakePushCheckState)
+cmake_push_check_state(RESET)
+set(CMAKE_REQUIRED_LIBRARIES MPI::MPI_C)
+check_symbol_exists(OPEN_MPI mpi.h halocline_open_mpi)
+cmake_pop_check_state()
+if(halocline_open_mpi)
+  set(ParallelHDF5_MPI openmpi)
+else()
+  set(ParallelHDF5_MPI mpich)
+endif()
