@@ -9,6 +9,7 @@ namespace halocline::c {
 namespace {
 
 GridOptions options_from(const halocline_grid_options& options, int dimensions) {
+  refuse_if(!options.from_defaults, "a grid's options must begin as halocline_grid_defaults(), not as zeros");
   GridOptions result{.corners = options.corners,
                      .ghosts_past_edges = options.ghosts_past_edges,
                      .node_aware = options.node_aware,
@@ -56,7 +57,8 @@ halocline_grid_options halocline_grid_defaults() {
           .lower_width = {same, same, same},
           .upper_width = {same, same, same},
           .ghosts_past_edges = true,
-          .node_aware = true};
+          .node_aware = true,
+          .from_defaults = true};
 }
 
 int halocline_grid_create(MPI_Comm comm, int dimensions, const int64_t* extents, const halocline_grid_options* options,
@@ -78,13 +80,14 @@ int halocline_grid_from_own_block(MPI_Comm comm, int dimensions, const int64_t* 
   return create(grid, [&] {
     const halocline_grid_options chosen = options != nullptr ? *options : halocline_grid_defaults();
     const Communicator communicator = guest::of_mpi(comm);
+    GridOptions wanted;
     communicator.agree([&] {
       check_axes(dimensions, lo, "lo");
       check_axes(dimensions, hi, "hi");
+      wanted = options_from(chosen, dimensions);
     });
-    return checked_grid(AnyGrid::from_own_block(communicator, std::span(lo, dimensions), std::span(hi, dimensions),
-                                                options_from(chosen, dimensions)),
-                        chosen);
+    return checked_grid(
+        AnyGrid::from_own_block(communicator, std::span(lo, dimensions), std::span(hi, dimensions), wanted), chosen);
   });
 }
 

@@ -70,7 +70,7 @@ typedef struct halocline_grid halocline_grid;
 
 enum { HALOCLINE_SAME_WIDTH = -1 };
 
-/// The same on every rank. Null stands for the defaults.
+/// The same on every rank. Null stands for the defaults. Begin with `halocline_grid_defaults()`, since not all are 0.
 typedef struct halocline_grid_options {
   int64_t halo_width[HALOCLINE_MAX_DIMENSIONS];   ///< 1 by default.
   int64_t lower_width[HALOCLINE_MAX_DIMENSIONS];  ///< In place of that on one side, unless HALOCLINE_SAME_WIDTH.
@@ -81,6 +81,7 @@ typedef struct halocline_grid_options {
   bool ghosts_past_edges;  ///< Fields have ghosts also where no cell lies beyond; true by default.
   bool node_aware;         ///< Deal the blocks so that the least crosses the network; true by default.
   bool fortran_order;      ///< The first index runs fastest: in `halocline_grid_field`, and in files.
+  bool from_defaults;      ///< Options without it are refused.
 } halocline_grid_options;
 
 halocline_grid_options halocline_grid_defaults(void);

@@ -37,8 +37,8 @@ inline char kind_of(CFI_type_t type) {
 /// gfortran 12 to 16 give the wrong address for some parts of derived types, such as p(1:n)%x of a pointer or an
 /// allocatable. Those cannot be told from other arrays that have gaps along their first index, so all are refused.
 inline void check_no_gaps(Descriptor array, const char* name) {
-  if (array->rank > 0 && static_cast<std::size_t>(std::abs(array->dim[0].sm)) != array->elem_len &&
-      array->dim[0].extent > 0)
+  if (array->base_addr != nullptr && array->rank > 0 &&
+      static_cast<std::size_t>(std::abs(array->dim[0].sm)) != array->elem_len && array->dim[0].extent > 0)
     refuse_gaps(name);
 }
 

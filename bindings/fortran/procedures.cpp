@@ -3,6 +3,8 @@
 #include <array>
 #include <cmath>
 
+#include <halocline/comm/from_mpi.hpp>
+
 #include "arguments.hpp"
 
 namespace halocline::fortran {
@@ -18,10 +20,17 @@ halocline_array array_in(Descriptor from) {
   return array;
 }
 
-std::vector<halocline_array> arrays_in(const ArrayArguments& arguments, bool components_first) {
+// Collective calls read their arguments under `agree`, so that all ranks refuse what one has got wrong.
+
+Communicator ranks_of(Descriptor comm) { return guest::of_mpi(communicator_in(comm)); }
+
+std::vector<halocline_array> arrays_in(const Communicator& ranks, const ArrayArguments& arguments,
+                                       bool components_first) {
   std::vector<halocline_array> all;
-  arguments.for_each([&](Descriptor bare) { all.emplace_back(array_in(bare)).components_first = components_first; },
-                     [&](const halocline_array& listed) { all.push_back(listed); });
+  ranks.agree([&] {
+    arguments.for_each([&](Descriptor bare) { all.emplace_back(array_in(bare)).components_first = components_first; },
+                       [&](const halocline_array& listed) { all.push_back(listed); });
+  });
   return all;
 }
 
@@ -41,6 +50,17 @@ halocline_grid_options grid_options(std::size_t dimensions, Descriptor halo_widt
   return options;
 }
 
+/// C would give these numbers as counted from 0.
+void check_counted_from_one(const Communicator& ranks, const std::vector<Index>& first,
+                            const std::vector<Index>& last) {
+  const bool has_cells = std::ranges::equal(first, last, std::less_equal{});
+  for (std::size_t axis = 0; axis < max_dimensions; ++axis) {
+    const Index least = ranks.all_reduce(has_cells && axis < first.size() ? first[axis] : INT64_MAX, Reduction::min);
+    refuse_if(least != 1 && least != INT64_MAX, "along axis {} the blocks begin at {}; they must begin at 1", axis + 1,
+              least);
+  }
+}
+
 void store_bounds(halocline_box box, int dimensions, Descriptor lo, Descriptor hi) {
   for (Index& first : box.lo) ++first;
   store(std::span(box.lo).first(dimensions), lo, "a lower bound");
@@ -48,10 +68,10 @@ void store_bounds(halocline_box box, int dimensions, Descriptor lo, Descriptor h
 }
 
 template <class Cells, class Create>
-int plan(FortranHalo& halo, const Cells* cells, const Create& create, const ArrayArguments& arguments,
+int plan(FortranHalo& halo, const Cells* cells, const char* name, const Create& create, const ArrayArguments& arguments,
          Descriptor components_first, Descriptor transport, Descriptor machine, Descriptor threads, Descriptor shifts) {
   halo = {nullptr, logical_or(false, components_first, "components_first")};
-  const auto like = arrays_in(arguments, halo.components_first);
+  const auto like = arrays_in(c::given(cells, name).cells.communicator(), arguments, halo.components_first);
   const std::string path = machine == nullptr ? "" : text_in(machine);
   const halocline_halo_options options{integer_or(HALOCLINE_AUTOMATIC, transport, "transport"),
                                        machine == nullptr ? nullptr : path.c_str(), integer_or(1, threads, "threads"),
@@ -81,11 +101,14 @@ void halocline_f_grid_create(halocline_grid** grid, Descriptor comm, Descriptor 
                              Descriptor errmsg) {
   with_stat(stat, errmsg, [&] {
     *grid = nullptr;
-    const std::vector<Index> cells = integers_in(extents, "extents");
-    halocline_grid_options options =
-        grid_options(cells.size(), halo_width, periodic, corners, lower_width, upper_width, ghosts_past_edges);
-    spread(integers_in(blocks, "blocks"), cells.size(), options.blocks, "blocks");
-    options.node_aware = logical_or(true, node_aware, "node_aware");
+    std::vector<Index> cells;
+    halocline_grid_options options;
+    ranks_of(comm).agree([&] {
+      cells = integers_in(extents, "extents");
+      options = grid_options(cells.size(), halo_width, periodic, corners, lower_width, upper_width, ghosts_past_edges);
+      spread(integers_in(blocks, "blocks"), cells.size(), options.blocks, "blocks");
+      options.node_aware = logical_or(true, node_aware, "node_aware");
+    });
     return halocline_grid_create(communicator_in(comm), static_cast<int>(cells.size()), cells.data(), &options, grid);
   });
 }
@@ -96,12 +119,18 @@ void halocline_f_grid_from_own_block(halocline_grid** grid, Descriptor comm, Des
                                      int* stat, Descriptor errmsg) {
   with_stat(stat, errmsg, [&] {
     *grid = nullptr;
-    std::vector<Index> first = integers_in(lo, "lo");
-    const std::vector<Index> last = integers_in(hi, "hi");
-    refuse_if(first.size() != last.size(), "'lo' has {} element(s), but 'hi' has {}", first.size(), last.size());
+    const Communicator ranks = ranks_of(comm);
+    std::vector<Index> first;
+    std::vector<Index> last;
+    halocline_grid_options options;
+    ranks.agree([&] {
+      first = integers_in(lo, "lo");
+      last = integers_in(hi, "hi");
+      refuse_if(first.size() != last.size(), "'lo' has {} element(s), but 'hi' has {}", first.size(), last.size());
+      options = grid_options(first.size(), halo_width, periodic, corners, lower_width, upper_width, ghosts_past_edges);
+    });
+    check_counted_from_one(ranks, first, last);
     for (Index& index : first) --index;
-    const halocline_grid_options options =
-        grid_options(first.size(), halo_width, periodic, corners, lower_width, upper_width, ghosts_past_edges);
     return halocline_grid_from_own_block(communicator_in(comm), static_cast<int>(first.size()), first.data(),
                                          last.data(), &options, grid);
   });
@@ -128,8 +157,12 @@ void halocline_f_index_map_create(halocline_index_map** map, Descriptor comm, De
                                   Descriptor needed_ids, int* stat, Descriptor errmsg) {
   with_stat(stat, errmsg, [&] {
     *map = nullptr;
-    const std::vector<Index> owned = integers_in(owned_ids, "owned_ids");
-    const std::vector<Index> needed = integers_in(needed_ids, "needed_ids");
+    std::vector<Index> owned;
+    std::vector<Index> needed;
+    ranks_of(comm).agree([&] {
+      owned = integers_in(owned_ids, "owned_ids");
+      needed = integers_in(needed_ids, "needed_ids");
+    });
     return halocline_index_map_create(communicator_in(comm), std::ssize(owned), owned.data(), std::ssize(needed),
                                       needed.data(), map);
   });
@@ -173,8 +206,8 @@ void halocline_f_plan_grid(FortranHalo* halo, halocline_grid* const* grid, HALOC
                            Descriptor components_first, Descriptor transport, Descriptor machine, Descriptor threads,
                            Descriptor shifts, int* stat, Descriptor errmsg) {
   with_stat(stat, errmsg, [&] {
-    return plan(*halo, *grid, halocline_halo_create, HALOCLINE_ARRAY_ARGUMENTS, components_first, transport, machine,
-                threads, shifts);
+    return plan(*halo, *grid, "grid", halocline_halo_create, HALOCLINE_ARRAY_ARGUMENTS, components_first, transport,
+                machine, threads, shifts);
   });
 }
 
@@ -182,8 +215,8 @@ void halocline_f_plan_map(FortranHalo* halo, halocline_index_map* const* map, HA
                           Descriptor components_first, Descriptor transport, Descriptor machine, Descriptor threads,
                           Descriptor shifts, int* stat, Descriptor errmsg) {
   with_stat(stat, errmsg, [&] {
-    return plan(*halo, *map, halocline_halo_create_indexed, HALOCLINE_ARRAY_ARGUMENTS, components_first, transport,
-                machine, threads, shifts);
+    return plan(*halo, *map, "map", halocline_halo_create_indexed, HALOCLINE_ARRAY_ARGUMENTS, components_first,
+                transport, machine, threads, shifts);
   });
 }
 
@@ -194,7 +227,7 @@ void halocline_f_describe(const FortranHalo* halo, Descriptor text) {
 double halocline_f_sum(Descriptor comm, Descriptor terms, int* stat, Descriptor errmsg) {
   double total = NAN;
   with_stat(stat, errmsg, [&] {
-    check_no_gaps(terms, "terms");
+    ranks_of(comm).agree([&] { check_no_gaps(terms, "terms"); });
     halocline_array array = array_in(terms);
     if (array.rank == 0) array.extents[array.rank++] = 1;
     return halocline_sum(communicator_in(comm), &array, &total);
@@ -212,7 +245,8 @@ void halocline_f_write_fields(halocline_grid* const* grid, Descriptor path, Desc
     spread(reals_in(time, "time"), 1, &stamp.time, "time");
     spread(reals_in(origin, "origin"), dimensions, stamp.origin, "origin");
     spread(reals_in(spacing, "spacing"), dimensions, stamp.spacing, "spacing");
-    const auto arrays = arrays_in(HALOCLINE_ARRAY_ARGUMENTS, logical_or(false, components_first, "components_first"));
+    const auto arrays = arrays_in((*grid)->cells.communicator(), HALOCLINE_ARRAY_ARGUMENTS,
+                                  logical_or(false, components_first, "components_first"));
     return with_names(path, names, arrays,
                       [&](auto... rest) { return halocline_write_fields(*grid, rest..., &stamp); });
   });
@@ -224,7 +258,8 @@ void halocline_f_read_fields(halocline_grid* const* grid, Descriptor path, Descr
   with_stat(stat, errmsg, [&] {
     const int dimensions = c::given(*grid, "grid").cells.dimensions();
     halocline_stamp stamp{};
-    const auto arrays = arrays_in(HALOCLINE_ARRAY_ARGUMENTS, logical_or(false, components_first, "components_first"));
+    const auto arrays = arrays_in((*grid)->cells.communicator(), HALOCLINE_ARRAY_ARGUMENTS,
+                                  logical_or(false, components_first, "components_first"));
     const int status =
         with_names(path, names, arrays, [&](auto... rest) { return halocline_read_fields(*grid, rest..., &stamp); });
     if (status != HALOCLINE_OK) return status;

@@ -1,3 +1,6 @@
+#include <cmath>
+#include <limits>
+
 #include <halocline/base/refusal.hpp>
 #include <halocline/comm/array_halo.hpp>
 #include <halocline/comm/guest.hpp>
@@ -76,6 +79,22 @@ detail::MoveRuns combiner_for(const StepArray& array, Reduction reduction) {
   return detail::with_number(array.type, [=]<class T>(T) { return detail::combiner<T>(reduction); });
 }
 
+/// Throws unless integers of this type hold each boundary value.
+template <class T>
+void check_values(const Conditions& conditions, ScalarType type) {
+  if constexpr (std::is_integral_v<T>) {
+    for (int wall = 0; wall < 2 * max_dimensions; ++wall) {
+      const Condition& condition = conditions[wall / 2][wall % 2];
+      for (int i = 0; i < condition.count && condition.kind == Condition::Kind::value; ++i) {
+        const double value = condition.numbers[i];
+        if (value != std::floor(value) || value < static_cast<double>(std::numeric_limits<T>::min()) ||
+            value >= static_cast<double>(std::numeric_limits<T>::max()) + 1)
+          reject("a field of {} cannot hold the boundary value {}", type.name(), value);
+      }
+    }
+  }
+}
+
 using FillArrayWall = void (*)(const detail::FieldRef&, const detail::HaloPlan::Walls&, const Wall&, const Conditions&);
 
 template <class T>
@@ -125,8 +144,10 @@ void ArrayHalo::choose(std::span<const StepArray> arrays, std::optional<Reductio
         detail::needs_of(*array.walls, dimensions, {detail::components_in(field.layout, dimensions), true});
     plan_->check(needs);
     walled_.push_back(
-        {number, field, array.walls, needs,
-         detail::with_number(array.type, []<class T>(T) -> FillArrayWall { return fill_array_wall<T>; })});
+        {number, field, array.walls, needs, detail::with_number(array.type, [&]<class T>(T) -> FillArrayWall {
+           check_values<T>(*array.walls, array.type);
+           return fill_array_wall<T>;
+         })});
   }
   if (!reduction && depth == nullptr && walled_.empty()) last_.assign(arrays.begin(), arrays.end());
 }

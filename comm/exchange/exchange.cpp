@@ -64,6 +64,7 @@ class Exchange::Engine {
   }
 
   void start(Direction direction) {
+    if (detail::Routes::mpi_has_ended) throw Error("an exchange cannot start after MPI_Finalize");
     if (abandoned_) throw Error("an exchange was abandoned, so its plan cannot start again");
     if (in_flight_) throw Error("an exchange was started twice without a finish");
     if (direction == Direction::reverse && !reversible_)

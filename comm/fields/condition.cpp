@@ -9,8 +9,8 @@ namespace halocline {
 Condition Condition::with(Kind kind, std::span<const double> numbers) {
   Condition condition{kind, static_cast<int>(numbers.size())};
   refuse_if(condition.count < 1 || condition.count > max_numbers,
-            "a boundary condition takes 1 to {} numbers, not {}; for more components use a functor", max_numbers,
-            condition.count);
+            "a boundary condition takes 1 to {} numbers, not {}{}", max_numbers, condition.count,
+            numbers.empty() ? "" : "; for more components, C++ has functors");
   std::ranges::copy(numbers, condition.numbers.data());
   return condition;
 }

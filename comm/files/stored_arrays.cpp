@@ -32,8 +32,9 @@ ArrayEntry choose_array(const FileContents& contents, const fs::path& path, std:
   constexpr std::size_t most_listed = 12;
   name.erase(0, name.find_first_not_of('/'));
   const std::vector<ArrayEntry>& arrays = contents.arrays;
-  if (arrays.size() == 1 && (name.empty() || arrays[0].name.empty())) return arrays[0];
-  if (const auto found = std::ranges::find(arrays, name, &ArrayEntry::name); found != arrays.end()) return *found;
+  if (arrays.size() == 1 && arrays[0].name.empty()) return arrays[0];
+  if (arrays.size() == 1 && name.empty()) name = arrays[0].name;
+  if (const auto found = detail::hdf5::find(path, name)) return *found;
   refuse_if(arrays.empty(), "{}: it has no dataset", path.string());
   std::vector<std::string> names;
   for (const ArrayEntry& array : std::span(arrays).first(std::min(arrays.size(), most_listed)))
@@ -86,6 +87,9 @@ ScalarType stored_type(const ArrayShare& array) {
 
 void write_npy(const Communicator& communicator, const fs::path& path, std::span<const ArrayShare> arrays,
                const Stamp& stamp, AxisOrder order) {
+  const std::string name = path.filename();
+  refuse_if(has_hdf5_name(name.substr(0, name.find(':'))), "{}: give a dataset's name with its field, not in the path",
+            path.string());
   refuse_if(arrays.size() != 1, "{}: a .npy file holds one array, not {}; name a .h5 file", path.string(),
             arrays.size());
   refuse_if(stamp != Stamp{}, "{}: a .npy file holds no step, time, origin or spacing; name a .h5 file", path.string());
@@ -128,7 +132,13 @@ void write_arrays(const Communicator& communicator, const fs::path& path, std::s
   std::set<std::string> names;
   for (const ArrayShare& array : arrays) {
     refuse_if(array.name.empty(), "{}: each dataset needs a name", path.string());
-    refuse_if(!names.insert(array.name).second, "{}: two datasets are named '{}'", path.string(), array.name);
+    for (const std::string& other : names) {
+      refuse_if(other == array.name, "{}: two datasets are named '{}'", path.string(), other);
+      refuse_if(other.starts_with(array.name + '/') || array.name.starts_with(other + '/'),
+                "{}: '{}' and '{}' cannot both be datasets, since one is the other's group", path.string(), other,
+                array.name);
+    }
+    names.insert(array.name);
     shares.emplace_back(detail::in_file_order(array, order)).stored_as = stored_type(array);
   }
   detail::hdf5::write(communicator, path, shares, roots);

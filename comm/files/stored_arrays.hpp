@@ -81,7 +81,7 @@ struct ArrayEntry {
 struct FileContents {
   std::vector<ArrayEntry> arrays;
   Stamp stamp{};
-  bool is_ours = false;  ///< It is an HDF5 file that `write_arrays` wrote.
+  bool is_as_written = false;  ///< It is an HDF5 file of `write_arrays`, to which no attribute or group has been added.
 };
 
 FileContents inspect_arrays(const std::filesystem::path& path);

@@ -25,12 +25,14 @@ Output ArrayPlace::output() const {
   const auto holds_no_more = [name = written_name_](const std::filesystem::path& file) {
     try {
       const FileContents contents = inspect_arrays(file);
-      return contents.is_ours && contents.arrays.size() == 1 && contents.arrays[0].name == name;
+      return contents.is_as_written && contents.arrays.size() == 1 && contents.arrays[0].name == name;
     } catch (const InputError&) {
       return false;
     }
   };
-  return {path_, {fmt::format("Halocline's HDF5 file of only the dataset '{}'", written_name_), holds_no_more}};
+  return {path_,
+          {fmt::format("Halocline's HDF5 file of only the dataset '{}', with nothing added", written_name_),
+           holds_no_more}};
 }
 
 std::vector<Output> ArrayPlace::field_outputs() const {

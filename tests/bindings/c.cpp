@@ -220,7 +220,7 @@ TEST(C, WhatOneRankGetsWrongIsACodeOnAll) {
   EXPECT_THAT(refusal(halocline_finish(halo), HALOCLINE_FAILED), HasSubstr("without a start"));
   EXPECT_THAT(refusal(halocline_accumulate(halo, 3, 1, &field)), HasSubstr("3 is not a reduction"));
   field.type = HALOCLINE_FLOAT;
-  EXPECT_THAT(refusal(halocline_exchange(halo, 1, &field), HALOCLINE_FAILED), HasSubstr("was planned for"));
+  EXPECT_THAT(refusal(halocline_exchange(halo, 1, &field)), HasSubstr("was planned for"));
   field.type = HALOCLINE_DOUBLE;
   ASSERT_OK(halocline_start(halo, 1, &field));
   EXPECT_THAT(refusal(halocline_start(halo, 1, &field), HALOCLINE_FAILED), HasSubstr("twice"));

@@ -215,6 +215,11 @@ contains
     call check(index(message, 'MPI_COMM_NULL') > 0, 'no communicator')
     call halocline_grid_create(other, MPI_COMM_WORLD, [4, 4], halo_width=[1, 1, 1], stat=ierr, errmsg=message)
     call check(index(message, "'halo_width' has 3") > 0, 'too many widths')
+    call halocline_grid_create(other, MPI_COMM_WORLD, [4, 4], halo_width=spread(1, 1, merge(3, 2, rank == 0)), &
+                               stat=ierr, errmsg=message)
+    call check(index(message, "'halo_width' has 3") > 0, 'too many widths on one rank')
+    call halocline_grid_from_own_block(other, MPI_COMM_WORLD, 4*rank, 4*rank + 3, stat=ierr, errmsg=message)
+    call check(index(message, 'must begin at 1') > 0, 'blocks that count from 0')
     call halocline_halo_create(halo, other, u, stat=ierr, errmsg=message)
     call check(index(message, "'grid' is null") > 0, 'a grid that was not made')
     call halocline_halo_create(halo, grid, small, stat=ierr, errmsg=message)

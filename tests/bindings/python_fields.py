@@ -98,6 +98,23 @@ assert len(fields) == 13 and all((u[grid.owned] == wholes[name][grid.block]).all
             self.assertEqual(seen["float64 bounds"].tolist(), [3, 4.5, 2, 3.25, 1, 2.75])
             self.assertEqual(seen["nodes bounds"][:2].tolist(), [2.875, 4.625])
 
+    def test_links_virtual_datasets_and_other_programs_attributes(self):
+        grid, path = hc.Grid((3, 4), halo_width=0), self.folder / "f.h5"
+        whole, u = np.arange(12.).reshape(3, 4), grid.zeros()
+        with h5py.File(path, "w") as file:
+            layout = h5py.VirtualLayout(whole.shape, float)
+            layout[:] = h5py.VirtualSource(file.create_dataset("step10/u", data=whole))
+            file.create_virtual_dataset("virtual", layout)
+            file.create_dataset("packed", data=whole, compression="lzf")
+            file["latest"] = h5py.SoftLink("/step10")
+            file.attrs.update(step=2.7, spacing=0.5)
+        with self.assertRaisesRegex(hc.InputError, "lzf"):
+            hc.read_fields(grid, path, {"step10/u": u, "packed": grid.zeros()})
+        self.assertFalse(u.any())
+        for name in "latest/u", "virtual":
+            self.assertEqual(hc.read_fields(grid, path, {name: (u := grid.zeros())}), (0, 0, (0, 0), (0.5, 0.5)))
+            np.testing.assert_array_equal(u, whole)
+
     def test_the_stored_format(self):
         grid = hc.Grid((3, 4), halo_width=0)
         u, v = grid.zeros(), grid.zeros("c8", 2)
@@ -107,7 +124,7 @@ assert len(fields) == 13 and all((u[grid.owned] == wholes[name][grid.block]).all
 
     def test_what_would_lose_something_is_refused(self):
         grid, path = hc.Grid(4, halo_width=0), self.folder / "f.h5"
-        hc.write_fields(grid, path, {"x": np.full(4, 0.5), "n": np.full(4, 300)})
+        hc.write_fields(grid, path, {"x": np.full(4, 0.5), "n": np.full(4, 300), "big": np.full(4, 1e300)})
         before, x = path.read_bytes(), grid.zeros()
         for cause, call in {"cannot be read as int64": lambda: hc.read_fields(grid, path, {"x": grid.zeros(int)}),
                             "300 cannot be converted to int8": lambda: hc.read_fields(grid, path,
@@ -115,7 +132,9 @@ assert len(fields) == 13 and all((u[grid.owned] == wholes[name][grid.block]).all
                             "no dataset 'y'": lambda: hc.read_fields(grid, path, {"x": x, "y": grid.zeros()}),
                             "holds no step": lambda: hc.write_fields(grid, self.folder / "x.npy", x, time=1),
                             "holds one array": lambda: hc.write_fields(grid, self.folder / "x.npy", {"a": x, "b": x}),
-                            "cannot write": lambda: hc.write_fields(grid, path, {"a": x, "a/b": x})}.items():
+                            "not in the path": lambda: hc.write_fields(grid, self.folder / "g.h5:x", x),
+                            "beyond single": lambda: hc.read_fields(grid, path, {"big": grid.zeros("f4")}),
+                            "the other's group": lambda: hc.write_fields(grid, path, {"a": x, "a/b": x})}.items():
             with self.assertRaisesRegex(hc.Error, cause):
                 call()
         self.assertEqual((path.read_bytes(), x.any()), (before, False))

@@ -127,6 +127,7 @@ class Halos(unittest.TestCase):
     def test_sums_are_those_of_fsum(self):
         terms = np.random.default_rng(1).normal(size=(24, 50)) * 10. ** np.arange(-25, 25)
         self.assertEqual(hc.exact_sum(terms[WORLD.rank::WORLD.size, ::-1].T, COMM), math.fsum(terms.flat))
+        self.assertEqual(hc.exact_sum(np.ma.array([1, 1e20], mask=[0, 1]), COMM), WORLD.size)
 
     def test_bad_input_is_an_exception_on_every_rank(self):
         grid, last = hc.Grid((9, 8), COMM), WORLD.rank == WORLD.size - 1
@@ -144,12 +145,13 @@ class Halos(unittest.TestCase):
                             "not a reduction": lambda: halo.accumulate("mean", u),
                             "items of 8 bytes": lambda: halo.accumulate("sum", u.view("M8[s]")),
                             "complex128": lambda: hc.exact_sum([1j if last else 1.]),
+                            "must have 2 indices": lambda: hc.train(np.ones(3), np.ones(3)),
+                            "was planned for": lambda: halo.exchange(grid.zeros("f4")),
+                            "cannot hold": lambda: halo.exchange(hc.with_boundary(u.view("i8"), hc.value(0.5))),
                             "unstable": lambda: hc.diffuse(grid, u, 1, rate=0.3),
                             "float64": lambda: hc.diffuse(grid, grid.zeros("f4"), 1)}.items():
             with self.assertRaisesRegex(hc.InputError, cause):
                 call()
-        with self.assertRaisesRegex(hc.Error, "was planned for"):
-            halo.exchange(grid.zeros("f4"))
         halo.exchange(u)
 
     def test_a_npy_file_is_numpys(self):

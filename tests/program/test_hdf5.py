@@ -67,6 +67,9 @@ class Hdf5(ProgramTest):
         np.testing.assert_array_equal(field, np.load(self.folder / "u.npy"))
         np.testing.assert_array_equal(self.load("t.h5", "traces")[0], np.load(self.folder / "t.npy"))
         self.assertEqual((attributes["time"], attributes["spacing"][0]), (40 * run["time_step"], 10))
+        with h5py.File(self.folder / "v.h5", "a") as file:
+            file.attrs["spacing"] = 2.5
+        self.assertEqual(self.json("run wave --speeds v.h5 --steps 1")["spacing"], 2.5)
 
     def test_the_stored_format(self):
         shutil.copy(ROOT / "tests/fixtures/fields-1.h5", self.folder)
@@ -101,6 +104,13 @@ class Hdf5(ProgramTest):
         self.refuses("run heat --input data.h5:u --output data.h5", "overwrite")
         self.refuses("run heat --size 9x9 --output data.h5", "overwrite")
         self.refuses("run heat --size 9x9 --output ours.h5:second", "overwrite")
+        for annotate in (lambda file: file.attrs.create("note", 1), lambda file: file["u"].attrs.create("unit", 1),
+                         lambda file: file.create_group("notes")):
+            self.text("run heat --size 9x9 --output noted.h5")
+            with h5py.File(self.folder / "noted.h5", "a") as file:
+                annotate(file)
+            self.refuses("run heat --input noted.h5 --output noted.h5", "overwrite")
+            (self.folder / "noted.h5").unlink()
         self.refuses("run heat --size 9x9 --output mine.h5", "mine.xmf", "overwrite")
         self.refuses("run wave --size 9x9 --output w.h5:u --traces w.h5:t", "each other")
 

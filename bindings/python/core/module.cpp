@@ -5,6 +5,7 @@
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 
+#include <halocline/base/refusal.hpp>
 #include <halocline/comm/guest.hpp>
 #include <halocline/comm/runtime.hpp>
 
@@ -49,6 +50,12 @@ void bind_ranks(nb::module_& module) {
       .def("__repr__", [](const Communicator& self) {
         return nb::str("<halocline.Communicator: rank {} of {}>").format(self.rank(), self.size());
       });
+  module.def(
+      "agree",
+      [](const Communicator& ranks, const std::string& complaint) {
+        ranks.agree([&] { refuse_if(!complaint.empty(), complaint); });
+      },
+      Unlocked());
   module.def("world", guest::world, Unlocked());
   module.def("of_fortran", guest::of_fortran, Unlocked());
   module.def("mpi_library_name", mpi_library_name);

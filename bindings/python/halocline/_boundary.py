@@ -54,6 +54,8 @@ def _marked(field: AnyField) -> Field:
 
 def with_boundary(field: AnyField, boundary: Boundary | Condition) -> Field:
     """To give to a step of a Halo, which then also fills the ghosts beyond walls."""
+    if not isinstance(boundary, Boundary | Condition):
+        raise InputError(f"a boundary is a Boundary, or a condition such as value(0), not {boundary!r}")
     walls = (boundary if isinstance(boundary, Boundary) else Boundary(boundary))._walls
     return _marked(field).with_walls([(axis, SIDES.index(side), kind, list(map(float, numbers)))
                                       for (axis, side), (kind, numbers) in walls.items()])

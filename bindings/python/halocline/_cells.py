@@ -187,4 +187,5 @@ class IndexMap:
 
 def exact_sum(terms: ArrayLike, comm: Comm = None) -> float:
     """The sum of all ranks' terms, exact until one final rounding, and so the same in any layout. Collective."""
-    return _core.exact_sum(communicator(comm), np.atleast_1d(terms))
+    given = terms.compressed() if isinstance(terms, np.ma.MaskedArray) else np.atleast_1d(terms)
+    return _core.exact_sum(communicator(comm), given)

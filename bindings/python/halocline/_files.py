@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from . import _core
 from ._boundary import AnyField
-from ._cells import Grid, PerAxis, per_axis
+from ._cells import Grid, PerAxis, integers, per_axis
 from ._program import AnyPath
 
 
@@ -26,7 +26,7 @@ def write_fields(grid: Grid, path: AnyPath, fields: Mapping[str, AnyField] | Any
     """
     named = fields if isinstance(fields, Mapping) else {"u": fields}
     _core.write_fields(grid._native, path, list(named), tuple(named.values()),
-                       (step, time, per_axis(origin, grid.ndim, "origin", 0),
+                       (integers(step, "step")[0], time, per_axis(origin, grid.ndim, "origin", 0),
                         per_axis(spacing, grid.ndim, "spacing", 1)))
 
 

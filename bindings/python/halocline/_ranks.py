@@ -2,6 +2,8 @@
 
 import atexit
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Protocol, TypeAlias
 
 from . import _core
@@ -33,6 +35,17 @@ def communicator(comm: Comm = None) -> _core.Communicator:
             raise _core.InputError(f"mpi4py uses {theirs[:40]}, but Halocline was built with {ours}; build both with "
                                    "one MPI, as by 'pip install --force-reinstall --no-binary mpi4py mpi4py'")
     return _core.of_fortran(comm.py2f())
+
+
+@contextmanager
+def agreed(ranks: _core.Communicator) -> Iterator[None]:
+    """If the block refuses its input on one rank, all raise that error. Collective."""
+    complaint = ""
+    try:
+        yield
+    except _core.InputError as error:
+        complaint = str(error)
+    _core.agree(ranks, complaint)
 
 
 @atexit.register

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 from . import _core
 from ._cells import Grid, integers, per_axis
 from ._core import InputError
-from ._ranks import Comm, communicator
+from ._ranks import Comm, agreed, communicator
 
 
 def need(solver: str, package: str) -> None:
@@ -18,8 +18,10 @@ def need(solver: str, package: str) -> None:
 
 
 def readable(values: ArrayLike, name: str, indices: Sequence[int], dtype: DTypeLike = np.float64) -> NDArray[Any]:
-    """As a solver takes its input. It is copied only if its type is another, or it is reversed."""
+    """As a solver takes its input. It is copied only if its type is another, or it is reversed. Masked is NaN."""
     try:
+        if np.ma.is_masked(values):
+            values = np.ma.filled(np.ma.asarray(values, dtype), np.nan)
         array: NDArray[Any] = np.require(np.asarray(values).astype(dtype, casting="same_kind", copy=False), None, "A")
     except (TypeError, ValueError) as error:
         raise InputError(f"{name} must be real numbers: {error}") from None
@@ -30,8 +32,9 @@ def readable(values: ArrayLike, name: str, indices: Sequence[int], dtype: DTypeL
 
 def diffuse(grid: Grid, u: NDArray[np.float64], steps: int, rate: float = 0.1) -> None:
     """Takes the own cells of `u` through the steps of docs/heat.md, in place."""
-    if not isinstance(u, np.ndarray) or u.dtype != np.float64 or not u.flags.writeable:
-        raise InputError("u must be an array of float64 that can be written")
+    with agreed(grid.comm):
+        if not isinstance(u, np.ndarray) or u.dtype != np.float64 or not u.flags.writeable:
+            raise InputError("u must be an array of float64 that can be written")
     _core.diffuse(grid._native, u, steps, rate)
 
 
@@ -52,9 +55,10 @@ def propagate(grid: Grid, speeds: ArrayLike, steps: int, *, sources: Sequence[Se
     def cells(points: Sequence[Sequence[int]], name: str) -> list[list[int]]:
         return [per_axis(integers(point, name), grid.ndim, name, 0) for point in points]
 
-    medium, field = readable(speeds, "speeds", [grid.ndim], np.float32), grid.zeros(np.float32)
-    if medium.shape != field.shape:
-        raise InputError(f"the speeds have the shape {medium.shape}, but a field of this grid has {field.shape}")
+    with agreed(grid.comm):
+        medium, field = readable(speeds, "speeds", [grid.ndim], np.float32), grid.zeros(np.float32)
+        if medium.shape != field.shape:
+            raise InputError(f"the speeds have the shape {medium.shape}, but a field of this grid has {field.shape}")
     traces, step, peak = _core.propagate(grid._native, medium[grid.owned], field[grid.owned], steps, order, spacing,
                                          time_step, frequency, cells(sources, "a source"),
                                          cells(receivers, "a receiver"))
@@ -64,14 +68,14 @@ def propagate(grid: Grid, speeds: ArrayLike, steps: int, *, sources: Sequence[Se
 def multiply(a: ArrayLike | None, b: ArrayLike | None, comm: Comm = None) -> NDArray[np.float64] | None:
     """a @ b, with the work shared by all ranks. Only rank 0 gives the operands, and gets the product."""
     need("multiply", "Kokkos Kernels")
-    ranks, nothing = communicator(comm), np.empty((0, 0))
-    if ranks.rank != 0:
-        _core.multiply(ranks, nothing, nothing, nothing)
-        return None
-    left, right = readable(np.asarray(a), "a", [2]), readable(np.asarray(b), "b", [1, 2])
+    ranks = communicator(comm)
+    left = right = np.empty((0, 0))
+    with agreed(ranks):
+        if ranks.rank == 0:
+            left, right = readable(np.asanyarray(a), "a", [2]), readable(np.asanyarray(b), "b", [1, 2])
     product = np.empty((len(left), *right.shape[1:]))
     _core.multiply(ranks, left, right, product)
-    return product
+    return product if ranks.rank == 0 else None
 
 
 class Ensemble:
@@ -96,8 +100,9 @@ def train(x: ArrayLike | None, y: ArrayLike | None, comm: Comm = None, *, learne
     if precision not in ("single", "double"):
         raise InputError(f"precision is 'single' or 'double', not {precision!r}")
     ranks = communicator(comm)
-    rows = readable(np.asarray(x), "x", [2]) if ranks.rank == 0 else np.empty((0, 0))
-    targets = readable(np.asarray(y), "y", [1]) if ranks.rank == 0 else np.empty(0)
+    with agreed(ranks):
+        rows = readable(np.asanyarray(x), "x", [2]) if ranks.rank == 0 else np.empty((0, 0))
+        targets = readable(np.asanyarray(y), "y", [1]) if ranks.rank == 0 else np.empty(0)
     settings = _core.Training(learners, hidden, order, eta, epochs, batch, learning_rate, decay, precision == "double",
                               seed)
     return Ensemble(_core.train(ranks, rows, targets, settings), ranks)

@@ -75,6 +75,7 @@ Routes::Routes(const Communicator& communicator, std::vector<Channel> channels, 
   // A garbage collector may have destroyed a plan on some ranks only, and those wait for the others' farewells.
   mpi::before_finish([] {
     for (const Routes* routes : living_routes()) routes->say_farewell();
+    mpi_has_ended = true;
   });
 }
 

@@ -15,6 +15,8 @@ enum Tag : int { set_up_tag = 1, payload_tag, farewell_tag };
 /// An exchange's peers, and the set-up that gives each a route.
 class Routes {
  public:
+  static inline bool mpi_has_ended = false;
+
   /// Collective.
   Routes(const Communicator& communicator, std::vector<Channel> channels, ExchangeOptions options);
   Routes(const Routes&) = delete;

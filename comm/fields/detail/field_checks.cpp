@@ -121,12 +121,12 @@ std::vector<AgreedField> agree_on_fields(const Communicator& communicator, std::
 void refuse_layout(std::span<const FieldLayout> planned, const FieldLayout& given, std::size_t number) {
   std::vector<std::string> kinds;
   for (const FieldLayout& layout : planned) kinds.push_back(describe(layout));
-  throw Error(fmt::format("field {} has {}; the halo was planned for {}", number + 1, describe(given),
-                          kinds.empty() ? "no fields" : joined(kinds, "; and for ")));
+  throw InputError(fmt::format("field {} has {}; the halo was planned for {}", number + 1, describe(given),
+                               kinds.empty() ? "no fields" : joined(kinds, "; and for ")));
 }
 
 void refuse_count(const FieldLayout& given, int planned, std::size_t number) {
-  throw Error(
+  throw InputError(
       fmt::format("field {} is one too many: the halo was planned for {} field(s) of {}; name each field of the "
                   "largest step when you make it",
                   number + 1, planned, describe(given)));

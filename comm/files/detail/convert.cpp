@@ -59,15 +59,21 @@ class Conversion {
 
  private:
   void store(double value, std::byte* to) const {
-    if (to_.kind == ScalarKind::real) return to_.bytes == 4 ? put(static_cast<float>(value), to) : put(value, to);
+    if (to_.kind == ScalarKind::real && to_.bytes == sizeof(double)) return put(value, to);
+    if (to_.kind == ScalarKind::real) {
+      const auto narrow = static_cast<float>(value);
+      refuse_if(std::isinf(narrow) && !std::isinf(value), "{}: its value {} is beyond single precision", source_,
+                value);
+      return put(narrow, to);
+    }
     constexpr int exact_bits = 53;
+    refuse_if(std::abs(value) >= 0x1p53,
+              "{}: its value {:.0f} cannot be converted; from 2^53 on, read it in its own type", source_, value);
     const bool is_signed = to_.kind == ScalarKind::integer;
     const int bits = to_.kind == ScalarKind::logical ? 1 : std::min(8 * to_.bytes - (is_signed ? 1 : 0), exact_bits);
     const auto limit = static_cast<double>(Index{1} << bits);
-    refuse_if(value >= limit || value < (!is_signed           ? 0
-                                         : bits == exact_bits ? 1 - limit
-                                                              : -limit),
-              "{}: its value {:.0f} cannot be converted to {}", source_, value, to_.name());
+    refuse_if(value >= limit || value < (is_signed ? -limit : 0), "{}: its value {:.0f} cannot be converted to {}",
+              source_, value, to_.name());
     const auto whole = std::bit_cast<std::array<std::byte, sizeof(Index)>>(static_cast<Index>(value));
     std::memcpy(to, host_is_big_endian ? whole.data() + whole.size() - to_.bytes : whole.data(), to_.bytes);
   }

@@ -37,11 +37,34 @@ void write_attribute(hid_t file, const char* name, hid_t type, const void* value
   checked(H5Awrite(*Handle(H5Acreate2(file, name, type, *space, H5P_DEFAULT, H5P_DEFAULT)), type, values));
 }
 
-/// Leaves the values as they are if it is absent, or if another program means something else by the name.
-void read_attribute(hid_t file, const char* name, hid_t type, void* values, Index most) {
-  if (checked(H5Aexists(file, name)) == 0) return;
+/// Leaves the values as they are if it is absent, or if another program means something else by the name. Returns how
+/// many it has read.
+Index read_attribute(hid_t file, const char* name, hid_t type, void* values, Index most) {
+  if (checked(H5Aexists(file, name)) == 0) return 0;
   const Handle attribute(H5Aopen(file, name, H5P_DEFAULT));
-  if (H5Sget_simple_extent_npoints(*Handle(H5Aget_space(*attribute))) <= most) H5Aread(*attribute, type, values);
+  const Index count = H5Sget_simple_extent_npoints(*Handle(H5Aget_space(*attribute)));
+  const bool cut = H5Tget_class(type) == H5T_INTEGER && H5Tget_class(*Handle(H5Aget_type(*attribute))) != H5T_INTEGER;
+  return count <= most && !cut && H5Aread(*attribute, type, values) >= 0 ? count : 0;
+}
+
+Stamp stamp_in(hid_t file) {
+  Stamp stamp;
+  for_each_attribute(stamp, [&](const char* name, hid_t type, auto* values, Index most) {
+    if (read_attribute(file, name, type, values, most) == 1) std::fill_n(values + 1, most - 1, values[0]);
+  });
+  return stamp;
+}
+
+/// Of the object at a link; -1 if that leads nowhere.
+int count_attributes(hid_t file, const std::string& name) {
+  int count = 0;
+  const auto note = [](hid_t /*object*/, const char* /*name*/, const H5A_info_t* /*info*/, void* total) {
+    ++*static_cast<int*>(total);
+    return 0;
+  };
+  return H5Aiterate_by_name(file, name.c_str(), H5_INDEX_NAME, H5_ITER_NATIVE, nullptr, note, &count, H5P_DEFAULT) < 0
+             ? -1
+             : count;
 }
 
 std::vector<Index> extents_of(hid_t dataset) {
@@ -80,6 +103,25 @@ Handle selection(hid_t dataset, const Slab& slab, std::span<const Index> steps =
   return space;
 }
 
+/// Nothing, if it is a group or a link that leads nowhere.
+std::optional<ArrayEntry> entry_of(hid_t file, const std::string& name) {
+  const hid_t opened = H5Dopen2(file, name.c_str(), H5P_DEFAULT);
+  if (opened < 0) return std::nullopt;
+  const Handle dataset(opened);
+  return ArrayEntry{name, extents_of(*dataset), type_in(*dataset)};
+}
+
+/// Whether the file has more than `write` gives it: other attributes, or links that lead to none of its datasets.
+bool is_annotated(hid_t file, const std::vector<std::string>& links, const std::vector<ArrayEntry>& arrays) {
+  int own_attributes = 1;
+  const Stamp stamp;
+  for_each_attribute(stamp, [&](auto...) { ++own_attributes; });
+  return count_attributes(file, "/") > own_attributes || std::ranges::any_of(links, [&](const std::string& link) {
+           const auto is_within = [&](const ArrayEntry& array) { return (array.name + '/').starts_with(link + '/'); };
+           return count_attributes(file, link) != 0 || std::ranges::none_of(arrays, is_within);
+         });
+}
+
 /// Calls work(file) in this process alone.
 template <class Work>
 auto with_file(const fs::path& path, const Work& work) {
@@ -93,16 +135,15 @@ auto with_file(const fs::path& path, const Work& work) {
   }
 }
 
-/// Open on all ranks, through MPI-IO. Failures are agreed, so all ranks also unwind through it together.
+/// Made on all ranks, through MPI-IO. Failures are agreed, so all ranks also unwind through it together.
 class SharedFile {
  public:
-  SharedFile(const Communicator& communicator, const std::string& path, bool creates) {
+  SharedFile(const Communicator& communicator, const std::string& path) {
     communicator.agree([&] {
       const Handle access(H5Pcreate(H5P_FILE_ACCESS));
       checked(H5Pset_fapl_mpio(*access, MPI_Comm_f2c(communicator.state().all.fortran_handle()), MPI_INFO_NULL));
       alias_ = mpi::open_by_any_name(path, [&](const std::string& name) {
-        const hid_t made = creates ? H5Fcreate(name.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, *access)
-                                   : H5Fopen(name.c_str(), H5F_ACC_RDONLY, *access);
+        const hid_t made = H5Fcreate(name.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, *access);
         if (made >= 0) file_ = Handle(made);
         return made >= 0;
       });
@@ -173,21 +214,25 @@ FileContents inspect(const fs::path& path) {
       return 0;
     };
     checked(H5Lvisit(file, H5_INDEX_NAME, H5_ITER_INC, note, &names));
-    FileContents contents;
+    FileContents contents{.stamp = stamp_in(file)};
     for (const std::string& name : names) {
-      const hid_t opened = H5Dopen2(file, name.c_str(), H5P_DEFAULT);  // it may be a group, or a link to nothing
-      if (opened < 0) continue;
-      const Handle dataset(opened);
-      contents.arrays.push_back({name, extents_of(*dataset), type_in(*dataset)});
+      if (const auto entry = entry_of(file, name)) contents.arrays.push_back(*entry);
     }
-    for_each_attribute(contents.stamp, [&](auto... attribute) { read_attribute(file, attribute...); });
     std::array<char, 64> text{};
     read_attribute(file, "format", *text_type(text.size()), text.data(), 1);
     const std::string_view format = text.data();
-    contents.is_ours = format.starts_with(format_family);
-    refuse_if(contents.is_ours && format != format_name,
+    contents.is_as_written = format == format_name && !is_annotated(file, names, contents.arrays);
+    refuse_if(format.starts_with(format_family) && format != format_name,
               "{}: its format is {}, and this Halocline reads {}; upgrade it", path.string(), format, format_name);
     return contents;
+  });
+}
+
+std::optional<ArrayEntry> find(const fs::path& path, const std::string& name) {
+  return with_file(path, [&](hid_t file) {
+    auto entry = entry_of(file, name);
+    if (entry) chunk_of(*Handle(H5Dopen2(file, name.c_str(), H5P_DEFAULT)), fmt::format("{}:{}", path.string(), name));
+    return entry;
   });
 }
 
@@ -195,7 +240,6 @@ std::vector<double> sample(const fs::path& path, const std::string& name, std::s
                            std::span<const Index> counts, std::span<const Index> steps) {
   return with_file(path, [&](hid_t file) {
     const Handle dataset(H5Dopen2(file, name.c_str(), H5P_DEFAULT));
-    chunk_of(*dataset, path.string());
     const Slab slab{{start.begin(), start.end()}, {counts.begin(), counts.end()}};
     std::vector<double> values(slab.elements());
     checked(H5Dread(*dataset, H5T_NATIVE_DOUBLE, *space_of(counts), *selection(*dataset, slab, steps), H5P_DEFAULT,
@@ -215,7 +259,7 @@ void write(const Communicator& communicator, const fs::path& path, std::span<con
   }
   const SharedPendingFile pending(communicator, path, "", bytes);
   pending.fill([&] {
-    SharedFile file(communicator, pending.temporary(), true);
+    SharedFile file(communicator, pending.temporary());
     pending.reserve(bytes);  // creating has emptied it
     communicator.agree([&] {
       write_attribute(*file, "format", *text_type(format_name.size() + 1), format_name.data(), 1);
@@ -230,7 +274,9 @@ void write(const Communicator& communicator, const fs::path& path, std::span<con
 void read(const Communicator& communicator, const fs::path& path, std::span<const ArrayShare> arrays) {
   check_visible(communicator, path, path);
   try {
-    const SharedFile file(communicator, fs::absolute(path), false);
+    const Silence silence;
+    Handle file;  // without MPI-IO, which cannot read virtual datasets
+    communicator.agree([&] { file = Handle(H5Fopen(path.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT)); });
     for (const ArrayShare& array : arrays)
       read_dataset(communicator, *file, array, fmt::format("{}:{}", path.string(), array.name));
   } catch (const AgreedError& error) {

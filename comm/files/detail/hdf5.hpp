@@ -11,6 +11,8 @@ void check_available(const std::filesystem::path& path);
 
 // By one process.
 FileContents inspect(const std::filesystem::path& path);
+/// Through any links. Throws InputError if its values cannot be decoded.
+std::optional<ArrayEntry> find(const std::filesystem::path& path, const std::string& name);
 std::vector<double> sample(const std::filesystem::path& path, const std::string& name, std::span<const Index> start,
                            std::span<const Index> counts, std::span<const Index> steps);
 

@@ -17,6 +17,8 @@ void check_available(const std::filesystem::path& path) { refuse(path); }
 
 FileContents inspect(const std::filesystem::path& path) { refuse(path); }
 
+std::optional<ArrayEntry> find(const std::filesystem::path& path, const std::string& /*name*/) { refuse(path); }
+
 std::vector<double> sample(const std::filesystem::path& path, const std::string& /*name*/,
                            std::span<const Index> /*start*/, std::span<const Index> /*counts*/,
                            std::span<const Index> /*steps*/) {

@@ -25,7 +25,8 @@ class Wave final : public StencilWorkload {
     add_array_option(options, "--speeds", "The speed of sound in each cell", inputs_.speeds);
     add_positive(options, {"--speed", "V", "The same in every cell (default: from 1500 to 3000 along the first axis)"},
                  inputs_.speed);
-    add_positive(options, {"--spacing", "H", "From one cell to the next (default 10)"}, spacing_);
+    add_positive(options, {"--spacing", "H", "From one cell to the next (default: that of the speeds' file, or 10)"},
+                 spacing_);
     add_positive(options, {"--time-step", "DT", "In the speeds' unit of time (default: 0.8 of the longest stable one)"},
                  inputs_.time_step);
     add_positive(options,
@@ -47,7 +48,7 @@ class Wave final : public StencilWorkload {
     refuse_if(inputs_.speed && inputs_.speeds, "give --speed or --speeds, not both");
     load_stencil(context, problem_, inputs_.speeds, {128, 128, 128});
     problem_.order = std::stoi(order_);
-    inputs_.spacing = spacing_.value_or(inputs_.spacing);
+    inputs_.spacing = spacing_ ? *spacing_ : stored_spacing(context).value_or(inputs_.spacing);
     inputs_.sources = check_cells("--source", sources_);
     inputs_.receivers = check_cells("--receiver", receivers_);
 
@@ -77,6 +78,18 @@ class Wave final : public StencilWorkload {
   }
 
  private:
+  /// A file that was written without one has 1.
+  [[nodiscard]] std::optional<double> stored_spacing(const Context& context) const {
+    if (!inputs_.speeds) return std::nullopt;
+    const std::string& path = inputs_.speeds.path();
+    const auto all = context.from_root([&] { return inspect_arrays(path).stamp; }).spacing;
+    const std::span spacing = std::span(all).first(problem_.dimensions());
+    refuse_if(!(spacing[0] > 0) || std::ranges::count(spacing, spacing[0]) != std::ssize(spacing),
+              "{}: its spacing is {}, but wave needs one above 0 for all axes; give --spacing", path,
+              fmt::join(spacing, " x "));
+    return spacing[0] == 1 ? std::nullopt : std::optional(spacing[0]);
+  }
+
   using Cells = std::vector<std::vector<Index>>;
 
   static void add_positive(Options& options, const Options::Spec& spec, std::optional<double>& variable) {
