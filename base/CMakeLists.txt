@@ -11,3 +11,8 @@ target_link_options(halocline_base INTERFACE LINKER:--undefined=halocline_check_
 # An outside program that reads no tables need not have their libraries.
 halocline_box(tables INTERNAL PATH halocline/base/tables USES base NEEDS ICU libcsv
   PRIVATE $<TARGET_NAME_IF_EXISTS:ICU::i18n> $<TARGET_NAME_IF_EXISTS:ICU::uc> $<TARGET_NAME_IF_EXISTS:libcsv::libcsv>)
+
+halocline_box(toml INTERNAL USES base NEEDS tomlplusplus PRIVATE $<TARGET_NAME_IF_EXISTS:tomlplusplus::tomlplusplus>)
+if(box)
+  target_link_libraries(${box} INTERFACE tomlplusplus::tomlplusplus)
+endif()

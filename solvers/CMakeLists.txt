@@ -7,8 +7,10 @@ halocline_box(heat PATH halocline/solvers/heat USES solvers/stencil kernels/diff
 halocline_box(wave PATH halocline/solvers/wave USES solvers/stencil)
 halocline_box(products PATH halocline/solvers/products USES solvers/common kernels/product comm/fields comm/streams comm/probe
   NEEDS KokkosKernels)
-halocline_box(likelihood PATH halocline/solvers/likelihood USES solvers/common kernels/likelihood kernels/block comm/runtime
+halocline_box(likelihood PATH halocline/solvers/likelihood USES solvers/common kernels/likelihood kernels/block comm/farm
   NEEDS Random123 Minuit2 PRIVATE Kokkos::kokkos $<TARGET_NAME_IF_EXISTS:Minuit2::Minuit2>) # whose prefix may have another
+halocline_box(model_text INTERNAL PATH halocline/solvers/likelihood USES solvers/likelihood base/toml
+  NEEDS Random123 Minuit2 tomlplusplus)
 halocline_box(ensemble PATH halocline/solvers/ensemble USES solvers/common kernels/perceptron comm/fields
   NEEDS Random123)
 halocline_box(drift PATH halocline/solvers/drift USES solvers/common kernels/perceptron comm/farm NEEDS Random123)

@@ -1,22 +1,17 @@
 #include <halocline/base/pages.hpp>
 #include <halocline/kernels/likelihood/events.hpp>
-#include <halocline/kernels/spaces.hpp>
 
 #include "detail/blocks.hpp"
 
 namespace halocline::likelihood {
 
-Tiles allocate_tiles(const std::string& label, Index events, int columns) {
-  const Tiles tiles(Kokkos::view_alloc(Kokkos::WithoutInitializing, label), divide_up(events, tile_events), columns);
-  prefer_huge_pages(tiles.data(), tiles.span() * sizeof(Row));
-  return tiles;
+Tiles::Tiles(Index events, int columns)
+    : count_(divide_up(events, tile_events)), columns_(columns), rows_(new Row[count_ * columns]) {
+  prefer_huge_pages(rows_.get(), count_ * columns * sizeof(Row));
 }
 
 Events::Events(Index events, int observable_count, bool with_weights)
-    : count(events),
-      observables(observable_count),
-      weighted(with_weights),
-      tiles(allocate_tiles("halocline::likelihood::events", count, columns())) {}
+    : count(events), observables(observable_count), weighted(with_weights), tiles(count, columns()) {}
 
 template <class Space>
 void copy_events(const Space& space, std::span<const double> table, int stride, const Events& events) {
@@ -31,7 +26,7 @@ void copy_events(const Space& space, std::span<const double> table, int stride, 
 
 #define HALOCLINE_INSTANTIATE(Space) \
   template void copy_events(const Space&, std::span<const double>, int, const Events&);
-HALOCLINE_FOR_EACH_SPACE(HALOCLINE_INSTANTIATE)
+HALOCLINE_FOR_EACH_SPACE_AND_THREAD(HALOCLINE_INSTANTIATE)
 #undef HALOCLINE_INSTANTIATE
 
 }  // namespace halocline::likelihood

@@ -1,8 +1,8 @@
 #pragma once
 
+#include <algorithm>
+#include <memory>
 #include <span>
-
-#include <Kokkos_Core.hpp>
 
 #include <halocline/kernels/likelihood/shape.hpp>
 #include <halocline/mpi_models/box.hpp>
@@ -29,11 +29,26 @@ struct Deal {
   }
 };
 
-/// Rows by tile and column.
-using Tiles = Kokkos::View<Row**, Kokkos::LayoutRight, Kokkos::HostSpace>;
+/// In place of an execution space: the caller's own thread, which may be inside a dispatch.
+struct ThisThread {
+  [[nodiscard]] static int concurrency() { return 1; }
+};
 
-/// Untouched, so that each page lies near the thread that first writes it.
-Tiles allocate_tiles(const std::string& label, Index events, int columns);
+/// Rows by tile and column; copies share them. It is no View, since a thread inside a dispatch could not make one.
+class Tiles {
+ public:
+  Tiles() = default;
+  /// Untouched, so that each page lies near the thread that first writes it.
+  Tiles(Index events, int columns);
+
+  [[nodiscard]] Index count() const { return count_; }
+  Row& operator()(Index tile, int column) const { return rows_[tile * columns_ + column]; }
+
+ private:
+  Index count_ = 0;
+  int columns_ = 0;
+  std::shared_ptr<Row[]> rows_;  // NOLINT(modernize-avoid-c-arrays)
+};
 
 /// One rank's events. The last tile is filled up with copies of the last event.
 struct Events {

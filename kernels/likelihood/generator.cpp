@@ -1,8 +1,8 @@
 #include <cmath>
+#include <numbers>
 #include <random>
 
 #include <halocline/kernels/likelihood/sampling.hpp>
-#include <halocline/kernels/spaces.hpp>
 
 #include "common/detail/random_stream.hpp"
 #include "detail/blocks.hpp"
@@ -85,38 +85,63 @@ class Sampler {
 
 }  // namespace
 
-template <class Space>
-void generate(const Space& space, const Model& model, const Values& values, std::uint64_t seed, const Deal& deal,
-              const Events& events) {
+struct Generator::Tables {
+  Chooser chooser;
+  std::vector<std::vector<Sampler>> samplers;  // by species and observable
+};
+
+Generator::Generator(const Model& model, const Values& values) {
   std::vector<double> yields;
   std::vector<std::vector<Sampler>> samplers;
   for (const Species& species : model.species) {
     yields.push_back(species.yield.at(values));
     samplers.emplace_back();
-    for (int column = 0; column < events.observables; ++column) {
-      const Range range = model.ranges[column];
-      samplers.back().emplace_back(Curve(species.densities[column], range, values), range);
+    for (auto range = model.ranges.begin(); const Density& density : species.densities) {
+      samplers.back().emplace_back(Curve(density, *range, values), *range);
+      ++range;
     }
   }
-  const Chooser chooser(yields);
+  tables_ = std::make_shared<Tables>(Tables{Chooser(yields), std::move(samplers)});
+}
+
+template <class Space>
+void Generator::draw(const Space& space, Seed seed, const Deal& deal, const Events& events) const {
+  constexpr int event_bits = 48;
+  const Tables& tables = *tables_;
   for_each_tile("halocline::likelihood::generate", space, events.count, [&](int, Index tile) {
     for (int i = 0; i < tile_events; ++i) {
-      RandomStream stream(seed, RandomStream::event, deal.global(std::min(tile * tile_events + i, events.count - 1)));
-      const std::vector<Sampler>& species = samplers[chooser.choose(stream.uniform()).first];
+      const Index event = deal.global(std::min(tile * tile_events + i, events.count - 1));
+      RandomStream stream(seed.seed, RandomStream::event, (seed.sample << event_bits) + event);
+      const std::vector<Sampler>& species = tables.samplers[tables.chooser.choose(stream.uniform()).first];
       for (int column = 0; column < events.observables; ++column)
         events.tiles(tile, column)[i] = species[column].draw(stream.uniform());
     }
   });
 }
 
-Index draw_count(double mean, std::uint64_t seed) {
-  std::mt19937_64 engine(RandomStream(seed, RandomStream::event_count, 0).bits());
-  return std::poisson_distribution<Index>(mean)(engine);
+Values draw_counts(const Values& means, Seed seed) {
+  std::mt19937_64 engine(RandomStream(seed.seed, RandomStream::event_count, seed.sample).bits());
+  Values counts;
+  for (const double mean : means)
+    counts.push_back(mean > 0 ? static_cast<double>(std::poisson_distribution<Index>(mean)(engine)) : 0);
+  return counts;
 }
 
+Values draw_normals(std::size_t count, std::uint64_t seed) {
+  RandomStream stream(seed, RandomStream::constraint, 0);
+  Values normals(count);
+  for (double& normal : normals) {  // by Box and Muller
+    const double radius = std::sqrt(-2 * std::log(stream.uniform()));
+    normal = radius * std::cos(2 * std::numbers::pi * stream.uniform());
+  }
+  return normals;
+}
+
+std::uint64_t draw_seed(std::uint64_t seed, Index toy) { return RandomStream(seed, RandomStream::toy, toy).bits(); }
+
 #define HALOCLINE_INSTANTIATE(Space) \
-  template void generate(const Space&, const Model&, const Values&, std::uint64_t, const Deal&, const Events&);
-HALOCLINE_FOR_EACH_SPACE(HALOCLINE_INSTANTIATE)
+  template void Generator::draw(const Space&, Seed, const Deal&, const Events&) const;
+HALOCLINE_FOR_EACH_SPACE_AND_THREAD(HALOCLINE_INSTANTIATE)
 #undef HALOCLINE_INSTANTIATE
 
 }  // namespace halocline::likelihood

@@ -1,5 +1,4 @@
 #include <halocline/kernels/likelihood/sampling.hpp>
-#include <halocline/kernels/spaces.hpp>
 
 #include "detail/blocks.hpp"
 
@@ -37,7 +36,7 @@ std::vector<ExactSum> histogram(const Space& space, const Events& events, int ob
 
 #define HALOCLINE_INSTANTIATE(Space) \
   template std::vector<ExactSum> histogram(const Space&, const Events&, int, Range, int);
-HALOCLINE_FOR_EACH_SPACE(HALOCLINE_INSTANTIATE)
+HALOCLINE_FOR_EACH_SPACE_AND_THREAD(HALOCLINE_INSTANTIATE)
 #undef HALOCLINE_INSTANTIATE
 
 }  // namespace halocline::likelihood

@@ -1,5 +1,4 @@
 #include <halocline/kernels/likelihood/likelihood.hpp>
-#include <halocline/kernels/spaces.hpp>
 
 #include "detail/blocks.hpp"
 #include "detail/sweep.hpp"
@@ -37,7 +36,7 @@ struct Likelihood::State {
   Model model;
   Events events;
   Plan plan{model};
-  Tiles cached = allocate_tiles("halocline::likelihood::constants", events.count, plan.cached_columns);
+  Tiles cached{events.count, plan.cached_columns};
   bool has_constants = false;
   std::vector<Sweep> sweeps;
 };
@@ -81,7 +80,7 @@ std::optional<Index> Likelihood::first_bad_event() const {
 #define HALOCLINE_INSTANTIATE(Space)                                          \
   template Likelihood::Likelihood(const Space&, const Model&, const Events&); \
   template Evaluation Likelihood::evaluate(const Space&, const Values&, const Request&, const AddUp&);
-HALOCLINE_FOR_EACH_SPACE(HALOCLINE_INSTANTIATE)
+HALOCLINE_FOR_EACH_SPACE_AND_THREAD(HALOCLINE_INSTANTIATE)
 #undef HALOCLINE_INSTANTIATE
 
 }  // namespace halocline::likelihood

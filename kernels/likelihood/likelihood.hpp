@@ -25,6 +25,11 @@ struct Evaluation {
   Index events = 0;
   /// Those whose F is not a positive, finite, normal number. If there are any, the rest means nothing.
   Index bad_events = 0;
+
+  void set_nll(ExactSum total) {
+    nll.value = total.value();
+    nll_remainder = (total += -nll.value).value();
+  }
 };
 
 /// About how many arithmetic operations a pass takes for each event.
@@ -36,12 +41,12 @@ int pass_sums(const Model& model, const Request& request);
 /// How many doubles a Likelihood keeps for each event, besides the event itself.
 int cached_columns(const Model& model);
 
+/// Replaces each of this rank's sums by the total over all ranks.
+using AddUp = std::function<void(std::span<ExactSum>)>;
+
 /// The likelihood of a rank's events. Its bits do not depend on how blocks are dealt to ranks and threads.
 class Likelihood {
  public:
-  /// Replaces each of this rank's sums by the total over all ranks.
-  using AddUp = std::function<void(std::span<ExactSum>)>;
-
   /// Only allocates. The first evaluation computes the densities that have no parameter, once and for all.
   template <class Space>
   Likelihood(const Space& space, const Model& model, const Events& events);

@@ -55,6 +55,12 @@ std::string why_undefined(const Term& term, Range range, const Values& values) {
 
 }  // namespace
 
+Taylor Operand::at(const Values& values, int order) const {
+  Taylor taylor(at(values), static_cast<int>(values.size()), order);
+  if (order > 0 && varies()) taylor.gradient[parameter] = 1;
+  return taylor;
+}
+
 Values Term::arguments_at(const Values& values) const {
   Values numbers;
   for (const Operand& argument : arguments) numbers.push_back(argument.at(values));
@@ -78,14 +84,16 @@ Taylor Term::lift(std::span<const double> outputs, int parameters, int order) co
   return lifted;
 }
 
+Taylor Term::integral(Range range, Range part, const Values& values, int order) const {
+  return lift(integrate(*shape, arguments_at(values), range, part), static_cast<int>(values.size()), order);
+}
+
 Taylor Term::coefficient(Range range, const Values& values, int order) const {
-  const auto parameters = static_cast<int>(values.size());
-  Taylor product = shape == nullptr
-                       ? Taylor(1, parameters, order)
-                       : reciprocal(lift(integrate(*shape, arguments_at(values), range, range), parameters, order));
+  Taylor product =
+      shape == nullptr ? Operand{.constant = 1}.at(values, order) : reciprocal(integral(range, range, values, order));
   for (const auto& [f, complement] : shares) {
-    Taylor share(complement ? 1 - f.at(values) : f.at(values), parameters, order);
-    if (order > 0 && f.varies()) share.gradient[f.parameter] = complement ? -1 : 1;
+    Taylor share = (complement ? -1 : 1) * f.at(values, order);
+    if (complement) share.value += 1;
     product = product * share;
   }
   return product;

@@ -22,6 +22,9 @@ struct Operand {
 
   [[nodiscard]] bool varies() const { return parameter >= 0; }
   [[nodiscard]] double at(const Values& values) const { return varies() ? values[parameter] : constant; }
+  [[nodiscard]] Taylor at(const Values& values, int order) const;
+
+  friend bool operator==(const Operand&, const Operand&) = default;
 };
 
 /// f, or 1 - f.
@@ -39,6 +42,8 @@ struct Term {
   [[nodiscard]] Values arguments_at(const Values& values) const;
   /// Lifts numbers in the order of the shape's outputs to derivatives by the parameters.
   [[nodiscard]] Taylor lift(std::span<const double> outputs, int parameters, int order) const;
+  /// Of the bare shape, over a part of the range.
+  [[nodiscard]] Taylor integral(Range range, Range part, const Values& values, int order) const;
   /// What multiplies the bare shape.
   [[nodiscard]] Taylor coefficient(Range range, const Values& values, int order) const;
 };

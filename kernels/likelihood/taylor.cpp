@@ -5,13 +5,6 @@
 namespace halocline::likelihood {
 namespace {
 
-Taylor scaled(double scale, Taylor a) {
-  a.value *= scale;
-  for (double& derivative : a.gradient) derivative *= scale;
-  for (double& derivative : a.hessian) derivative *= scale;
-  return a;
-}
-
 /// Adds `scale` times the symmetrised outer product of the gradients to the Hessian of `sum`, if it has one.
 void add_outer(double scale, const Taylor& a, const Taylor& b, Taylor& sum) {
   if (sum.hessian.empty()) return;
@@ -37,19 +30,33 @@ Taylor& Taylor::operator+=(const Taylor& other) {
   return *this;
 }
 
+Taylor operator*(double scale, Taylor a) {
+  a.value *= scale;
+  for (double& derivative : a.gradient) derivative *= scale;
+  for (double& derivative : a.hessian) derivative *= scale;
+  return a;
+}
+
 Taylor operator*(const Taylor& a, const Taylor& b) {
-  Taylor product = scaled(b.value, a);
-  product += scaled(a.value, b);
+  Taylor product = b.value * a;
+  product += a.value * b;
   product.value = a.value * b.value;
   add_outer(1, a, b, product);
   return product;
 }
 
 Taylor reciprocal(const Taylor& a) {
-  Taylor ratio = scaled(-1 / a.value, a);  // relative to the value, so that no power of it overflows
+  Taylor ratio = -1 / a.value * a;  // relative to the value, so that no power of it overflows
   add_outer(1, ratio, ratio, ratio);
   ratio.value = 1;
-  return scaled(1 / a.value, ratio);
+  return 1 / a.value * std::move(ratio);
+}
+
+Taylor compose(const Taylor& a, double f, double slope, double bend) {
+  Taylor result = slope * a;
+  result.value = f;
+  add_outer(bend / 2, a, a, result);
+  return result;
 }
 
 }  // namespace halocline::likelihood

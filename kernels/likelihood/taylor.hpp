@@ -22,6 +22,9 @@ struct Taylor {
 };
 
 Taylor operator*(const Taylor& a, const Taylor& b);
+Taylor operator*(double scale, Taylor a);
 Taylor reciprocal(const Taylor& a);
+/// f(a), from f and its first two derivatives at the value of a.
+Taylor compose(const Taylor& a, double f, double slope, double bend);
 
 }  // namespace halocline::likelihood

@@ -10,6 +10,7 @@
 #include <halocline/solvers/likelihood/fit.hpp>
 
 #include "detail/minuit.hpp"
+#include "detail/start.hpp"
 #include "detail/weights.hpp"
 
 namespace halocline::likelihood {
@@ -18,50 +19,13 @@ namespace {
 constexpr double max_edm = 1e-4;
 constexpr int max_rounds = 12;
 
-/// A yield of 0 leaves its species' shape free to go anywhere, so it begins at the sample's statistical error.
-Values lifted_start(Objective& objective) {
-  const Values start = objective.start();
-  Values lifted = start;
-  for (const Species& species : objective.model().species) {
-    if (const int i = species.yield.parameter; species.yield.varies() && start[i] == 0)
-      lifted[i] =
-          std::min(std::sqrt(objective.sample().census.squared_weights), objective.parameters()[i].limits.high / 2);
-  }
-  return lifted == start || objective.evaluate(lifted, {}).bad_events > 0 ? start : lifted;
-}
-
-/// At the minimum the yields add up to the events. Where they start far from that, the shapes would bend to make up
-/// for it, so they are first scaled together.
-Values balanced_start(Objective& objective) {
-  const Values start = lifted_start(objective);
-  double free = 0;
-  double wanted = objective.sample().census.weights;
-  for (const Species& species : objective.model().species)
-    species.yield.varies() ? free += species.yield.at(start) : wanted -= species.yield.constant;
-  if (!(free > 0 && wanted > 0) || (free > wanted / 1.5 && free < wanted * 1.5)) return start;
-
-  Values scaled = start;
-  for (const Species& species : objective.model().species) {
-    if (const int i = species.yield.parameter; species.yield.varies()) {
-      const Range limits = objective.parameters()[i].limits;
-      scaled[i] = std::clamp(start[i] * (wanted / free), limits.low, limits.high);
-    }
-  }
-  const Evaluation there = objective.evaluate(scaled, {});
-  return there.bad_events == 0 && there.nll.value < objective.evaluate(start, {}).nll.value ? scaled : start;
-}
-
 /// MIGRAD and HESSE in turns, until the true Hessian confirms the minimum. Early turns are short, because a fresh
 /// Hessian costs less than the many steps in which MIGRAD would learn it.
-void minimise(Minuit& minuit, bool numeric, Timers& timers) {
+void minimise(Minuit& minuit, bool numeric, const Team& team) {
   double last_nll = HUGE_VAL;
   for (int round = 0; round < max_rounds; ++round) {
-    {
-      const auto scope = timers.time("migrad");
-      minuit.migrad(numeric ? 0 : std::max(3, 1 << round));
-    }
-    const auto scope = timers.time("hesse");
-    minuit.hesse();
+    team.timed("migrad", [&] { minuit.migrad(numeric ? 0 : std::max(3, 1 << round)); });
+    team.timed("hesse", [&] { minuit.hesse(); });
     if (minuit.has_covariance() && minuit.edm() < max_edm) return;
     if (std::exchange(last_nll, minuit.nll()) == minuit.nll()) return;
   }
@@ -92,7 +56,7 @@ Symmetric weighted_covariance(Objective& objective, const Values& values, const 
     if (const auto& constraint = objective.parameters()[i].constraint)
       variance[pair_index(i, i)] += 1 / (constraint->sigma * constraint->sigma);
   }
-  for (double& element : variance) element /= std::pow(objective.sample().census.typical_weight(), 2);
+  for (double& element : variance) element /= std::pow(objective.data().census().typical_weight(), 2);
   return sandwich(plain, variance, size);
 }
 
@@ -154,19 +118,21 @@ std::string judge(const Minuit& minuit, const std::vector<Parameter>& parameters
   return fmt::format("MIGRAD did not converge: the minimum is an estimated {:.2g} lower", minuit.edm());
 }
 
-void add_errors(Minuit& minuit, Objective& objective, const FitOptions& options, const std::vector<int>& loose,
-                Timers& timers, Fit& fit) {
+/// Equal weights only scale NLL, which Minuit has undone, unless something else stands beside them.
+bool weights_matter(const Objective& objective) {
+  const std::vector<Sample>& samples = objective.data().samples;
+  const auto constrained = [](const Parameter& parameter) { return parameter.constraint.has_value(); };
+  return objective.data().weighted() && (samples.size() > 1 || !samples[0].census.equal_weights ||
+                                         std::ranges::any_of(objective.parameters(), constrained));
+}
+
+void add_errors(Minuit& minuit, Objective& objective, const FitOptions& options, const std::vector<int>& loose, Fit& fit) {
+  const Team& team = objective.team();
   const Symmetric plain = minuit.covariance();
   const Values errors = minuit.errors();
   fit.covariance = plain;
-  // Equal weights only scale NLL, which Minuit has undone, unless a constraint stands beside them.
-  const auto constrained = [](const Parameter& parameter) { return parameter.constraint.has_value(); };
-  const Sample& sample = objective.sample();
-  if (sample.own.weighted &&
-      (!sample.census.equal_weights || std::ranges::any_of(objective.parameters(), constrained))) {
-    const auto scope = timers.time("hesse");
-    fit.covariance = weighted_covariance(objective, minuit.values(), plain);
-  }
+  if (weights_matter(objective))
+    team.timed("hesse", [&] { fit.covariance = weighted_covariance(objective, minuit.values(), plain); });
   for (int i = 0; i < std::ssize(errors); ++i) {
     const std::string& name = objective.parameters()[i].name;
     const double widening = fit.covariance[pair_index(i, i)] / plain[pair_index(i, i)];
@@ -175,8 +141,8 @@ void add_errors(Minuit& minuit, Objective& objective, const FitOptions& options,
     if (!std::isfinite(*fit.estimates[i].error)) fit.failure = fmt::format("the error of '{}' is not a number", name);
     if (!fit.failure.empty() || std::ranges::count(options.minos, name) == 0) continue;
 
-    const auto scope = timers.time("minos");
-    const Interval& interval = fit.estimates[i].minos.emplace(minuit.minos(i, widening / 2));
+    const Interval& interval =
+        fit.estimates[i].minos.emplace(team.timed("minos", [&] { return minuit.minos(i, widening / 2); }));
     if (interval.found_lower_minimum) {
       fit.failure = fmt::format("MINOS found a lower minimum along '{}'; start elsewhere", name);
     } else if (!interval.down || !interval.up) {
@@ -202,10 +168,13 @@ void flag_limits(const std::vector<Parameter>& parameters, const std::vector<int
 
 void flag_edges(const Objective& objective, Fit& fit) {
   std::set<int> edges;
-  for (const Species& species : objective.model().species) {
-    for (const Term& term : species.densities | std::views::join) {
-      for (std::size_t i = 0; i < term.shape->arguments.size(); ++i) {
-        if (term.shape->arguments[i].edge && term.arguments[i].varies()) edges.insert(term.arguments[i].parameter);
+  for (const SampleModel& model : objective.models()) {
+    for (const Species& species : model.indexed.species) {
+      for (const Term& term : species.densities | std::views::join) {
+        for (std::size_t i = 0; i < term.shape->arguments.size(); ++i) {
+          if (term.shape->arguments[i].edge)
+            std::ranges::copy(model.expression(term.arguments[i]).parameters(), std::inserter(edges, edges.end()));
+        }
       }
     }
   }
@@ -216,6 +185,44 @@ void flag_edges(const Objective& objective, Fit& fit) {
   }
 }
 
+void flag_negative_densities(const Objective& objective, Fit& fit) {
+  for (const SampleModel& model : objective.models()) {
+    for (const Flaw& flaw : find_negative(model.indexed, values_of(model.quantities, fit.values()))) {
+      const std::string remark = model.describe(flaw, "at the fitted values");
+      if (fit.failure.empty()) {
+        fit.warnings.push_back(remark);
+      } else {
+        fit.failure += "; " + remark;
+      }
+    }
+  }
+}
+
+Fit find_minimum(Objective& objective, const FitOptions& options) {
+  if (objective.parameters().empty()) return {.nll = objective.evaluate({}, {}).nll.value};
+  Minuit minuit(objective, balanced_start(objective), options.numeric_gradient);
+  minimise(minuit, options.numeric_gradient, objective.team());
+
+  const std::vector<int> loose = loose_parameters(minuit, objective.parameters());
+  Fit fit{.failure = judge(minuit, objective.parameters(), loose), .nll = minuit.nll()};
+  for (const Sample& sample : objective.data().samples) {
+    if (std::string uneven = judge_weights(sample.census, objective.parameters().size()); !uneven.empty())
+      fit.failure = std::move(uneven);  // the likely cause of any other failure
+  }
+  if (minuit.has_covariance()) fit.edm = minuit.edm();
+  for (std::size_t i = 0; const double value : minuit.values())
+    fit.estimates.push_back({objective.parameters()[i++].name, value});
+  flag_negative_densities(objective, fit);
+  if (fit.failure.empty()) add_errors(minuit, objective, options, loose, fit);
+  if (!fit.failure.empty()) {
+    fit.covariance.clear();
+    for (Estimate& estimate : fit.estimates) estimate = {estimate.name, estimate.value};
+  }
+  flag_limits(objective.parameters(), loose, fit);
+  flag_edges(objective, fit);
+  return fit;
+}
+
 }  // namespace
 
 Values Fit::values() const {
@@ -224,33 +231,12 @@ Values Fit::values() const {
   return all;
 }
 
-Fit fit_model(Objective& objective, const FitOptions& options, Timers& timers) {
-  if (objective.parameters().empty()) return {.nll = objective.evaluate({}, {}).nll.value};
-  Minuit minuit(objective, balanced_start(objective), options.numeric_gradient);
-  minimise(minuit, options.numeric_gradient, timers);
-
-  const std::vector<int> loose = loose_parameters(minuit, objective.parameters());
-  Fit fit{.failure = judge(minuit, objective.parameters(), loose), .nll = minuit.nll()};
-  if (std::string uneven = judge_weights(objective.sample().census, objective.parameters().size()); !uneven.empty())
-    fit.failure = std::move(uneven);  // the likely cause of any other failure
-  if (minuit.has_covariance()) fit.edm = minuit.edm();
-  for (std::size_t i = 0; const double value : minuit.values())
-    fit.estimates.push_back({objective.parameters()[i++].name, value});
-  for (const Flaw& flaw : find_negative(objective.model(), minuit.values())) {
-    const std::string remark = objective.sample().model.describe(flaw, "at the fitted values");
-    if (fit.failure.empty()) {
-      fit.warnings.push_back(remark);
-    } else {
-      fit.failure += "; " + remark;
-    }
+Fit fit_model(Objective& objective, const FitOptions& options) {
+  Fit fit = find_minimum(objective, options);
+  if (options.bins > 0) {
+    fit.projections = objective.team().timed(
+        "project", [&] { return project(objective, fit.values(), static_cast<int>(options.bins)); });
   }
-  if (fit.failure.empty()) add_errors(minuit, objective, options, loose, timers, fit);
-  if (!fit.failure.empty()) {
-    fit.covariance.clear();
-    for (Estimate& estimate : fit.estimates) estimate = {estimate.name, estimate.value};
-  }
-  flag_limits(objective.parameters(), loose, fit);
-  flag_edges(objective, fit);
   return fit;
 }
 
@@ -261,16 +247,16 @@ const Estimate& Fit::operator[](std::string_view name) const {
 }
 
 Fit fit(const AnySpace& space, const Communicator& world, const NamedModel& model,
-        const AnyMatrix<const double>& events, const FitOptions& options) {
+        const std::vector<Observed>& samples, const FitOptions& options) {
   for (const std::string& name : options.minos)
     refuse_if(std::ranges::count(model.free_parameters(), name, &Parameter::name) == 0,
               "MINOS takes free parameters, and '{}' is none", name);
-  const Sample sample = collect(space, world, model, events);
-  Timers timers(world);
-  Objective objective(space, world, sample, timers);
+  const Dataset data = collect(space, world, model, samples);
+  Objective objective({space, world}, data);
   objective.check_start();
-  Fit result = fit_model(objective, options, timers);
-  result.warnings.insert(result.warnings.begin(), sample.warnings.begin(), sample.warnings.end());
+  Fit result = fit_model(objective, options);
+  for (const Sample& sample : data.samples | std::views::reverse)
+    result.warnings.insert(result.warnings.begin(), sample.warnings.begin(), sample.warnings.end());
   return result;
 }
 

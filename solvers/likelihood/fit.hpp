@@ -11,6 +11,7 @@ namespace halocline::likelihood {
 struct FitOptions {
   bool numeric_gradient = false;     ///< Minuit2's differences, in place of our derivatives.
   std::vector<std::string> minos{};  ///< The free parameters that get MINOS errors.
+  Index bins = 50;                   ///< Of each projection; with 0 there are none.
 };
 
 /// A symmetric matrix, by pair_index.
@@ -38,6 +39,7 @@ struct Fit {
   std::vector<Estimate> estimates;  ///< Of the free parameters.
   Symmetric covariance;             ///< Only in a valid fit.
   std::vector<std::string> warnings;
+  std::vector<Projection> projections{};
 
   [[nodiscard]] Values values() const;
   /// Throws InputError unless it is a free parameter.
@@ -45,11 +47,17 @@ struct Fit {
 };
 
 /// MIGRAD, HESSE, and MINOS where asked for. No event may be bad at the start values. Collective.
-Fit fit_model(Objective& objective, const FitOptions& options, Timers& timers);
+Fit fit_model(Objective& objective, const FitOptions& options);
 
-/// Collective. The same for the ranks' own events, as `collect` takes them. Every rank gets the same bits, in any
-/// layout. Throws InputError if the model cannot describe the events at its start values.
-Fit fit(const AnySpace& space, const Communicator& world, const NamedModel& model,
-        const AnyMatrix<const double>& events, const FitOptions& options = {});
+/// Collective. The same for the ranks' own parts of each sample. Every rank gets the same bits, in any layout. Throws
+/// InputError if the model cannot describe them at its start values.
+Fit fit(const AnySpace& space, const Communicator& world, const NamedModel& model, const std::vector<Observed>& samples,
+        const FitOptions& options = {});
+
+/// For one sample of events.
+inline Fit fit(const AnySpace& space, const Communicator& world, const NamedModel& model,
+               const AnyMatrix<const double>& events, const FitOptions& options = {}) {
+  return fit(space, world, model, std::vector<Observed>{events}, options);
+}
 
 }  // namespace halocline::likelihood

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include <fmt/format.h>
@@ -12,11 +13,12 @@ namespace halocline::likelihood {
 
 void NamedModel::add_observable(const std::string& name, Range range, std::size_t line) {
   const Place place{path, line};
-  if (!species.empty()) place.fail("'{}' comes after a species, which has no density for it", name);
+  SampleModel& sample = samples.back();
+  if (!sample.species.empty()) place.fail("'{}' comes after a species, which has no density for it", name);
   if (!(range.low < range.high) || !std::isfinite(range.high - range.low))
     place.fail("'{}' must be a finite range, not [{}, {}]", name, range.low, range.high);
-  observables.push_back(name);
-  indexed.ranges.push_back(range);
+  sample.observables.push_back(name);
+  sample.indexed.ranges.push_back(range);
 }
 
 void NamedModel::add_parameter(const Parameter& parameter) {
@@ -30,34 +32,56 @@ void NamedModel::add_parameter(const Parameter& parameter) {
   if (parameter.constraint && !(parameter.constraint->sigma > 0))
     place.fail("the constraint of '{}' must have a sigma above 0", name);
   parameters.push_back(parameter);
-  ++indexed.parameters;
+}
+
+void NamedModel::add_sample(const std::string& name, std::size_t line) {
+  const Place place{path, line};
+  if (name.empty() || name.find('=') != std::string::npos) place.fail("'{}' cannot name a sample", name);
+  if (std::ranges::count(samples, name, &SampleModel::name) > 0) place.fail("sample '{}' is given twice", name);
+  if (samples.back().name.empty()) {
+    if (!samples.back().species.empty()) place.fail("in a model with samples, each species belongs to one of them");
+    shared = samples.back();
+    samples.clear();
+  }
+  samples.push_back({.name = name});
 }
 
 void NamedModel::add_species(const std::string& name, const Formula& yield, const std::vector<Formula>& densities,
                              std::size_t line) {
-  if (densities.size() != observables.size()) {
-    Place{path, line}.fail("species '{}' has {} densities, for {} observable(s)", name, densities.size(),
-                           observables.size());
+  SampleModel sample = samples.back();  // which stays as it is if this fails
+  if (sample.observables.empty()) {
+    sample.observables = shared.observables;
+    sample.indexed.ranges = shared.indexed.ranges;
   }
+  if (densities.size() != sample.observables.size() || densities.empty()) {
+    Place{path, line}.fail("species '{}' has {} densities, for {} observable(s)", name, densities.size(),
+                           sample.observables.size());
+  }
+  if (std::ranges::count(sample.species, name) > 0) Place{path, line}.fail("species '{}' is given twice", name);
   std::vector<std::string> names;
   for (const Parameter& parameter : parameters) names.push_back(parameter.name);
-  const std::optional<double> constant = parse_finite(yield.text);
-  Species added{constant ? Operand{.constant = *constant}
-                         : Operand{.parameter = Place{path, yield.line}.look_up(yield.text, "a parameter", names)}};
-  std::vector<std::size_t> own_lines;
+  const FormulaReader reader{names, sample.quantities};
+  Species& added = sample.indexed.species.emplace_back(Species{reader.number(yield.text, {path, yield.line})});
+  std::vector<std::string>& places = sample.places.emplace_back();
   for (const Formula& density : densities) {
-    added.densities.push_back(parse_density(density.text, names, {path, density.line}));
-    own_lines.push_back(density.line);
+    added.densities.push_back(reader.density(density.text, {path, density.line}));
+    places.push_back(Place{path, density.line}.str());
   }
-  own_lines.push_back(yield.line);
+  places.push_back(Place{path, yield.line}.str());
+  sample.species.push_back(name);
+  sample.indexed.parameters = static_cast<int>(sample.quantities.size());
 
-  if (added.yield.varies()) parameters[added.yield.parameter].used = true;
-  for (const Density& density : added.densities) {
-    for (const int index : parameters_of(density)) parameters[index].used = true;
+  for (const Expression& quantity : sample.quantities) {
+    for (const int index : quantity.parameters()) parameters[index].used = true;
   }
-  species.push_back(name);
-  indexed.species.push_back(std::move(added));
-  lines.push_back(std::move(own_lines));
+  samples.back() = std::move(sample);
+}
+
+void NamedModel::check_complete() const {
+  for (const SampleModel& sample : samples) {
+    refuse_if(sample.species.empty(), "{}: {} needs an observable and a species", path,
+              sample.name.empty() ? "it" : fmt::format("sample '{}'", sample.name));
+  }
 }
 
 NamedModel NamedModel::scaled_to(double events) const {
@@ -78,22 +102,50 @@ std::vector<Parameter> NamedModel::free_parameters() const {
   return free;
 }
 
-Model NamedModel::free_model() const {
+std::vector<SampleModel> NamedModel::free_samples() const {
   std::vector<Operand> operands;
   int next = 0;
-  for (const Parameter& parameter : parameters) operands.push_back({parameter.free() ? next++ : -1, parameter.start});
-  return indexed.substituted(operands);
+  for (const Parameter& parameter : parameters)
+    operands.push_back(parameter.free() ? Operand{.parameter = next++} : Operand{.constant = parameter.start});
+  std::vector<SampleModel> free;
+  for (const SampleModel& sample : samples) free.push_back(sample.substituted(operands));
+  return free;
 }
 
-std::string NamedModel::describe(const Flaw& flaw, std::string_view when) const {
-  return fmt::format("{}: {}, the density of '{}' in species '{}' {}",
-                     Place{path, lines[flaw.species][flaw.observable]}.str(), when, observables[flaw.observable],
-                     species[flaw.species], flaw.cause);
+Expression SampleModel::expression(const Operand& operand) const {
+  return operand.varies() ? quantities[operand.parameter] : Expression{.leaf = operand};
 }
 
-std::string NamedModel::describe_yield(std::size_t index, std::string_view what, std::string_view when) const {
-  return fmt::format("{}: {}{}species '{}' {}", Place{path, lines[index].back()}.str(), when, when.empty() ? "" : ", ",
-                     species[index], what);
+SampleModel SampleModel::substituted(const std::vector<Operand>& operands) const {
+  SampleModel result = *this;
+  result.quantities.clear();
+  std::vector<Operand> by_quantity;
+  for (const Expression& quantity : quantities) {
+    Expression replaced = quantity.substituted(operands);
+    by_quantity.push_back(replaced.varies() ? Operand{static_cast<int>(result.quantities.size())} : replaced.leaf);
+    if (replaced.varies()) result.quantities.push_back(std::move(replaced));
+  }
+  result.indexed = indexed.substituted(by_quantity);
+  return result;
+}
+
+std::string SampleModel::describe(const Flaw& flaw, std::string_view when) const {
+  return fmt::format("{}: {}, the density of '{}' in species '{}' {}", places[flaw.species][flaw.observable], when,
+                     observables[flaw.observable], qualified(species[flaw.species]), flaw.cause);
+}
+
+std::string SampleModel::describe_yield(std::size_t index, std::string_view what, std::string_view when) const {
+  return fmt::format("{}: {}{}species '{}' {}", places[index].back(), when, when.empty() ? "" : ", ",
+                     qualified(species[index]), what);
+}
+
+std::vector<int> scaling_parameters(const std::vector<SampleModel>& samples, const Values& values) {
+  std::set<int> all;
+  for (const SampleModel& sample : samples) {
+    for (const Species& species : sample.indexed.species)
+      std::ranges::copy(sample.expression(species.yield).scaling_parameters(values), std::inserter(all, all.end()));
+  }
+  return {all.begin(), all.end()};
 }
 
 }  // namespace halocline::likelihood

@@ -1,31 +1,30 @@
 #pragma once
 
 #include <array>
+#include <memory>
 #include <string>
 #include <vector>
 
-#include <halocline/comm/timers.hpp>
 #include <halocline/kernels/checksum.hpp>
-#include <halocline/kernels/likelihood/likelihood.hpp>
 #include <halocline/solvers/likelihood/sample.hpp>
 
 namespace halocline::likelihood {
 
-/// The name under which the time in each evaluation's reduction is kept. It includes waiting for the slowest rank.
-inline constexpr std::string_view mpi_timer = "mpi";
+class SampleTerm;
 
-/// The whole sample's NLL with its constraints, by the free parameters. Every rank makes the same calls, and gets the
+/// The NLL of all samples with the constraints, by the free parameters. Every rank makes the same calls, and gets the
 /// same bits.
 class Objective {
  public:
-  /// The sample and the timers must outlive it.
-  Objective(const AnySpace& space, Communicator world, const Sample& sample, Timers& timers);
+  /// The data must outlive it.
+  Objective(Team team, const Dataset& data);
+  ~Objective();
 
-  [[nodiscard]] const AnySpace& space() const { return space_; }
-  [[nodiscard]] const Communicator& world() const { return world_; }
+  [[nodiscard]] const Team& team() const { return team_; }
+  [[nodiscard]] const Dataset& data() const { return data_; }
   [[nodiscard]] const std::vector<Parameter>& parameters() const { return parameters_; }
-  [[nodiscard]] const Model& model() const { return model_; }
-  [[nodiscard]] const Sample& sample() const { return sample_; }
+  /// By sample, of those parameters.
+  [[nodiscard]] const std::vector<SampleModel>& models() const { return models_; }
 
   [[nodiscard]] Values start() const;
 
@@ -41,34 +40,29 @@ class Objective {
 
  private:
   [[nodiscard]] bool allowed(const Values& values) const;
-  void add_constraints(const Values& values, Evaluation& evaluation) const;
-  [[nodiscard]] Values first_bad_event() const;
-  std::string explain(const Values& values, std::string_view when);
 
-  AnySpace space_;
-  Communicator world_;
-  const Sample& sample_;
-  Timers& timers_;
+  Team team_;
+  const Dataset& data_;
   std::vector<Parameter> parameters_;
-  Model model_;
-  std::vector<bool> start_signs_ = integral_signs(model_, start());
-  Likelihood likelihood_;
+  std::vector<SampleModel> models_;
+  std::vector<std::unique_ptr<SampleTerm>> terms_;
   std::array<Index, 3> passes_{};
   Checksum path_;
 };
 
 /// An observable's histogram, beside the model's integral over each bin.
 struct Projection {
+  std::string name;  ///< SAMPLE.OBSERVABLE, in a simultaneous fit.
   Values edges{};
   Values data{};
   Values data_errors{};
   Values model{};
-  std::vector<Values> species{};  ///< Their parts of `model`.
+  std::vector<std::pair<std::string, Values>> species{};  ///< Their parts of `model`.
   Values pulls{};
   double chi2 = 0;
 };
 
-/// Collective.
-Projection project(const Objective& objective, const Values& values, int observable, int bins);
+/// For each observable of each sample. A histogram keeps its own bins. Collective.
+std::vector<Projection> project(const Objective& objective, const Values& values, int bins);
 
 }  // namespace halocline::likelihood

@@ -1,28 +1,30 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <halocline/base/bytes.hpp>
 #include <halocline/base/refusal.hpp>
 #include <halocline/solvers/likelihood/sample.hpp>
 
+#include "detail/bins.hpp"
 #include "detail/weights.hpp"
 
 namespace halocline::likelihood {
 
 struct Collector::State {
-  NamedModel model;
+  SampleModel model;
   Deal deal;
   std::string source;
-  std::string weight_name;
+  LastColumn last;
   std::size_t observables = model.observables.size();
-  std::size_t stride = observables + (weight_name.empty() ? 0 : 1);
+  std::size_t stride = observables + (last.kind == LastColumn::Kind::none ? 0 : 1);
 
   std::vector<double> own{};
+  std::vector<double> bins{};  // all rows, as long as they may be a histogram
   std::vector<Index> outside = std::vector<Index>(observables);
   Index events = 0;
   Index dropped = 0;
   double least_weight = HUGE_VAL;
   double most_weight = -HUGE_VAL;
+  ExactSum dropped_weights{};
   ExactSum weights{};
   ExactSum squared_weights{};
   ExactSum negative_weights{};
@@ -36,10 +38,12 @@ struct Collector::State {
       inside = false;
     }
     dropped += inside ? 0 : 1;
+    if (!inside && stride > observables) dropped_weights += row.back();
     if (!inside) return;
     if (deal.owner(events++) == deal.rank) own.insert(own.end(), row.begin(), row.end());
-    if (weight_name.empty()) return;
+    if (last.kind == LastColumn::Kind::none) return;
 
+    if (may_be_bins()) bins.insert(bins.end(), row.begin(), row.end());
     const double weight = row.back();
     least_weight = std::min(least_weight, weight);
     most_weight = std::max(most_weight, weight);
@@ -47,6 +51,40 @@ struct Collector::State {
     squared_weights += weight * weight;
     if (weight < 0) negative_weights += weight;
     tail.add(weight);
+  }
+
+  [[nodiscard]] bool may_be_bins() const {
+    constexpr Index most_rows_searched = 1 << 18;
+    return last.kind == LastColumn::Kind::counts || (stride > observables && events <= most_rows_searched);
+  }
+
+  [[nodiscard]] Census census() const {
+    if (stride == observables) return {events, dropped, static_cast<double>(events), static_cast<double>(events)};
+    const Census census{events,
+                        dropped,
+                        weights.value(),
+                        squared_weights.value(),
+                        least_weight == most_weight,
+                        negative_weights.value(),
+                        tail.index()};
+    refuse_if(!(census.weights > 0) || !std::isnormal(census.typical_weight()),
+              "{}: the weights in '{}' add up to {} and their squares to {}; both must be above 0", source, last.name,
+              census.weights, census.squared_weights);
+    return census;
+  }
+
+  [[nodiscard]] Sample binned_sample() const {
+    const bool unasked = last.kind == LastColumn::Kind::weights;
+    refuse_if(unasked && !has_whole_counts(bins, stride),
+              "{}: its rows are the bins of a histogram, but '{}' has numbers that are not counts, and their errors "
+              "are not known; fit the weighted events themselves",
+              source, last.name);
+    Sample sample = sample_of(histogram_of_rows(model, bins, source), dropped_weights.value(), source);
+    if (unasked) {
+      sample.warnings.push_back(
+          fmt::format("{}: its rows are the bins of a histogram, so '{}' is taken as counts", source, last.name));
+    }
+    return sample;
   }
 
   [[nodiscard]] std::string describe_dropped() const {
@@ -60,10 +98,8 @@ struct Collector::State {
   }
 };
 
-Collector::Collector(const NamedModel& model, Deal deal, std::string source, std::string weight_name)
-    : state_(new State{model, deal, std::move(source), std::move(weight_name)}) {
-  refuse_if(model.observables.empty() || model.species.empty(), model.path + ": it needs an observable and a species");
-}
+Collector::Collector(const SampleModel& model, Deal deal, std::string source, LastColumn last)
+    : state_(new State{model, deal, std::move(source), std::move(last)}) {}
 
 Collector::~Collector() = default;
 
@@ -71,63 +107,41 @@ void Collector::add(std::span<const double> rows) {
   for (; rows.size() >= state_->stride; rows = rows.subspan(state_->stride)) state_->add(rows.first(state_->stride));
 }
 
-Census Collector::census() const {
+Sample Collector::sample(const Team& team) const {
   const State& all = *state_;
   refuse_if(all.events + all.dropped == 0, all.source + ": there are no rows");
   refuse_if(all.events == 0, "{}: no event is left to fit: {}", all.source, all.describe_dropped());
-  const auto count = static_cast<double>(all.events);
-  if (all.weight_name.empty()) return {all.events, all.dropped, count, count};
+  const bool weighted = all.stride > all.observables && (all.least_weight != 1 || all.most_weight != 1);
+  if (all.last.kind == LastColumn::Kind::counts || (weighted && all.may_be_bins() && are_bins(all.model, all.bins)))
+    return all.binned_sample();
 
-  const Census census{all.events,
-                      all.dropped,
-                      all.weights.value(),
-                      all.squared_weights.value(),
-                      all.least_weight == all.most_weight,
-                      all.negative_weights.value(),
-                      all.tail.index()};
-  refuse_if(!(census.weights > 0) || !std::isnormal(census.typical_weight()),
-            "{}: the weights in '{}' add up to {} and their squares to {}; both must be above 0", all.source,
-            all.weight_name, census.weights, census.squared_weights);
-  return census;
-}
-
-Sample Collector::sample(const AnySpace& any_space) const {
-  const State& all = *state_;
-  const Census counted = census();
-  const bool weighted = !counted.equal_weights || counted.weights != static_cast<double>(counted.events);
-  Sample sample{Events(all.deal.share(all.events), static_cast<int>(all.observables), weighted), counted,
-                all.model.scaled_to(counted.weights)};
-  with_space(any_space, [&](auto space) { copy_events(space, all.own, static_cast<int>(all.stride), sample.own); });
-  for (Parameter& parameter : sample.model.parameters) parameter.truth.reset();
+  Sample sample{.own = Events(static_cast<Index>(all.own.size() / all.stride), static_cast<int>(all.observables), weighted),
+                .census = all.census()};
+  team.on_threads([&](auto space) { copy_events(space, all.own, static_cast<int>(all.stride), sample.own); });
   if (all.dropped > 0) sample.warnings.push_back(fmt::format("{}: {}", all.source, all.describe_dropped()));
   return sample;
 }
 
-Sample collect(const AnySpace& space, const Communicator& world, const NamedModel& model,
-               const AnyMatrix<const double>& rows) {
-  constexpr Index batch = 64 * block_events;
-  const auto count = static_cast<Index>(rows.extent(0));
-  const Index columns = world.all_reduce(Index{count > 0 ? rows.extent_int(1) : 0}, Reduction::max);
-  const bool weighted = columns > std::ssize(model.observables);
-  world.agree([&] {
-    refuse_if(count > 0 && rows.extent(1) != model.observables.size() + (weighted ? 1 : 0),
-              "rank {}'s events have {} column(s); every rank's need the {} observable(s), and may have a weight",
-              world.rank(), rows.extent(1), model.observables.size());
-  });
+Dataset Dataset::observed(const NamedModel& model, std::vector<Sample> samples) {
+  Dataset data{.samples = std::move(samples)};
+  data.model = model.scaled_to(data.census().weights);
+  for (Parameter& parameter : data.model.parameters) parameter.truth.reset();
+  return data;
+}
 
-  Collector collector(model, deal_of(world), "the events", weighted ? "the last column" : "");
-  for (int rank = 0; rank < world.size(); ++rank) {
-    for (Index first = 0;; first += batch) {
-      std::vector<double> some;
-      for (Index row = first; rank == world.rank() && row < std::min(first + batch, count); ++row) {
-        for (Index column = 0; column < columns; ++column) some.push_back(rows(row, column));
-      }
-      some = from_bytes<double>(world.broadcast(bytes_of<double>(some), rank));
-      if (some.empty()) break;
-      collector.add(some);
-    }
+Census Dataset::census() const {
+  Census total;
+  for (const Sample& sample : samples) {
+    total.events += sample.census.events;
+    total.dropped += sample.census.dropped;
+    total.weights += sample.census.weights;
+    total.squared_weights += sample.census.squared_weights;
   }
-  return collector.sample(space);
+  return total;
+}
+
+bool Dataset::weighted() const {
+  return std::ranges::any_of(samples, [](const Sample& sample) { return sample.own.weighted; });
 }
 
 }  // namespace halocline::likelihood

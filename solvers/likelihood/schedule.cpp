@@ -29,6 +29,69 @@ constexpr const char* normalising_kind = "mlfit/normalise";
 
 double densities_of(const Model& model) { return static_cast<double>(model.species.size() * model.ranges.size()); }
 
+/// Passes of one kind over one sample.
+struct Step {
+  const char* kind;
+  double cost;
+  Index count;
+  Index sums;
+  Index events;
+  double bytes;  // an event
+  double densities;
+};
+
+std::vector<Step> steps_of(const Job& job, const std::vector<SampleSize>& sizes, bool projects) {
+  const Passes passes = expected_passes(job);
+  std::vector<Step> steps;
+  for (auto size = sizes.begin(); const SampleModel& sample : job.model.free_samples()) {
+    const Model& model = sample.indexed;
+    // Normalising takes three integrals a density, and a histogram one more for each bin along its observable.
+    const double axis_bins = std::pow(static_cast<double>(size->bins), 1 / static_cast<double>(model.ranges.size()));
+    const auto add = [&](const char* kind, double cost, Index count, Index sums) {
+      if (count > 0 && cost > 0)
+        steps.push_back({kind, cost, count, sums, size->events, event_bytes(model), densities_of(model) * (1 + axis_bins / 3)});
+    };
+    add(pass_kinds[0].name, setup_cost(model), 1, 0);
+    for (const auto& [name, request, count] : pass_kinds)
+      add(name, pass_cost(model, request), passes.*count, pass_sums(model, request));
+    if (projects) add(pass_kinds[0].name, binning_cost, std::ssize(model.ranges), 2 * job.options.bins);
+    ++size;
+  }
+  return steps;
+}
+
+/// All ranks and threads share each pass.
+void append_fit(const std::vector<Step>& steps, const Deal& deal, int threads, Program& program) {
+  for (const Step& step : steps) {
+    const Index own = deal.share(step.events);
+    const auto all = static_cast<double>(own);
+    const auto busiest = static_cast<double>(std::min(own, divide_up(divide_up(own, block_events), threads) * block_events));
+    Program pass;
+    pass.emplace_back(op::Compute{.kind = normalising_kind, .units = step.densities, .dispatches = 0});
+    if (own > 0)
+      pass.emplace_back(op::Compute{step.kind, step.cost * busiest, step.bytes * all, step.cost * all, 1, busiest * threads / all});
+    if (deal.ranks > 1 && step.sums > 0)
+      pass.emplace_back(op::Collective{op::Collective::Kind::all_reduce, {.count = deal.ranks}, step.sums * Index{sizeof(ExactSum)}});
+    program.emplace_back(op::Repeat{step.count, std::move(pass)});
+  }
+}
+
+/// Each thread has whole toys.
+void append_toys(const std::vector<Step>& steps, Index own_toys, int threads, Program& program) {
+  if (own_toys == 0) return;
+  const auto own = static_cast<double>(own_toys);
+  const auto busiest = static_cast<double>(divide_up(own_toys, threads));
+  for (const Step& step : steps) {
+    const auto passes = static_cast<double>(step.count);
+    const double units = step.cost * static_cast<double>(step.events) * passes;
+    program.emplace_back(op::Compute{.kind = normalising_kind, .units = step.densities * passes * busiest, .dispatches = 0});
+    if (step.events > 0) {
+      program.emplace_back(op::Compute{step.kind, units * busiest, step.bytes * static_cast<double>(step.events * threads),
+                                       units * own, 0, busiest * threads / own});
+    }
+  }
+}
+
 }  // namespace
 
 /// Counted in fits of the benchmark model (16 free parameters) to 20,000 to 600,000 events, with three seeds. Newton's
@@ -44,53 +107,35 @@ Passes expected_passes(const Job& job) {
   return passes;
 }
 
-Schedule make_schedule(const Job& job, Index events, const Placement& placement) {
-  struct Step {
-    const char* kind;
-    double cost;
-    Index count;
-    Index sums;
-  };
-  const Model model = job.model.free_model();
-  const Passes passes = expected_passes(job);
-  std::vector<Step> steps{{pass_kinds[0].name, setup_cost(model), 1, 0}};
-  for (const auto& [name, request, count] : pass_kinds)
-    steps.push_back({name, pass_cost(model, request), passes.*count, pass_sums(model, request)});
-  if (job.evaluations == 0) steps.push_back({pass_kinds[0].name, binning_cost, std::ssize(model.ranges), 2 * job.bins});
-  std::erase_if(steps, [](const Step& step) { return step.count == 0 || step.cost == 0; });
-
-  Schedule schedule{.ranks = static_cast<int>(placement.size()), .uniform = true};
+Schedule make_schedule(const Job& job, const std::vector<SampleSize>& sizes, const Placement& placement) {
+  const auto ranks = static_cast<int>(placement.size());
+  const auto fit = job.toys == 0 || job.toys_follow_fit ? steps_of(job, sizes, job.evaluations == 0) : std::vector<Step>{};
+  const std::vector<Step> toy = steps_of(job, sizes, false);
+  Schedule schedule{.ranks = ranks, .uniform = true};
   if (job.evaluations == 0) {  // from a poor start, a fit takes up to three or four times as many
     schedule.doubts = {{"the fit starts near its minimum, and takes the usual number of passes", 0.2, 0.9}};
   }
-  for (const Step& step : steps) schedule.total_work += step.cost * static_cast<double>(step.count * events);
-  schedule.program_of = [steps, events, placement, bytes = event_bytes(model),
-                         densities = densities_of(model)](int rank) {
-    const auto ranks = static_cast<int>(placement.size());
-    const Index own = Deal{rank, ranks}.share(events);
-    const auto busiest = static_cast<double>(
-        std::min(own, divide_up(divide_up(own, block_events), placement[rank].threads) * block_events));
+  for (const auto& [steps, times] : {std::pair(&fit, Index{1}), {&toy, job.toys}}) {
+    for (const Step& step : *steps)
+      schedule.total_work += step.cost * static_cast<double>(step.count * step.events) * static_cast<double>(times);
+  }
+  schedule.program_of = [fit, toy, toys = job.toys, placement, ranks](int rank) {
     Program program;
-    for (const auto& [kind, cost, count, sums] : steps) {
-      Program pass;
-      pass.emplace_back(op::Compute{.kind = normalising_kind, .units = densities, .dispatches = 0});
-      const auto all = static_cast<double>(own);
-      if (own > 0)
-        pass.emplace_back(
-            op::Compute{kind, cost * busiest, bytes * all, cost * all, 1, busiest * placement[rank].threads / all});
-      if (ranks > 1 && sums > 0)
-        pass.emplace_back(
-            op::Collective{op::Collective::Kind::all_reduce, {.count = ranks}, sums * Index{sizeof(ExactSum)}});
-      program.emplace_back(op::Repeat{count, std::move(pass)});
-    }
+    append_fit(fit, {rank, ranks}, placement[rank].threads, program);
+    append_toys(toy, even_cut(toys, ranks, rank + 1) - even_cut(toys, ranks, rank), placement[rank].threads, program);
     return program;
   };
   return schedule;
 }
 
-std::function<double(int rank)> memory_of_ranks(const Job& job, Index events, int ranks) {
-  return [=, bytes = event_bytes(job.model.free_model())](int rank) {
-    return bytes * static_cast<double>(Deal{rank, ranks}.share(events));
+std::function<double(int rank)> memory_of_ranks(const Job& job, const std::vector<SampleSize>& sizes, int ranks, int threads) {
+  return [=, samples = job.model.free_samples(), toys = std::min<Index>(job.toys, threads)](int rank) {
+    double bytes = 0;
+    for (std::size_t i = 0; i < sizes.size(); ++i) {
+      const Index events = std::max(Deal{rank, ranks}.share(sizes[i].events), toys * sizes[i].events);
+      bytes += event_bytes(samples[i].indexed) * static_cast<double>(events);
+    }
+    return bytes;
   };
 }
 
@@ -100,13 +145,15 @@ Calibration make_calibration(const AnySpace& any_space, const NamedModel& typica
     // Arithmetic hides the memory's speed, so one size beyond a core's own caches serves for all.
     const double bytes = working_set_bytes[working_set_bytes.size() / 2];
     const NamedModel named = typical.scaled_to(1);
-    const Model model = named.free_model();
-    Values truth;
-    for (const Parameter& parameter : named.free_parameters()) truth.push_back(*parameter.truth);
+    const SampleModel sample = named.free_samples()[0];
+    const Model model = sample.indexed;
+    Values parameters;
+    for (const Parameter& parameter : named.free_parameters()) parameters.push_back(*parameter.truth);
+    const Values truth = values_of(sample.quantities, parameters);
 
     const Index each = divide_up(static_cast<Index>(bytes / event_bytes(model)) + 1, block_events) * block_events;
     const Events events(each * space.concurrency(), static_cast<int>(model.ranges.size()), false);
-    generate(space, model, truth, 0, {}, events);
+    Generator(model, truth).draw(space, {}, {}, events);
     const auto idle =
         std::make_shared<Likelihood>(space, model, Events(0, static_cast<int>(model.ranges.size()), false));
     return [=, kernel = std::make_shared<Likelihood>(space, model, events)](const CostTimer& time) {

@@ -2,7 +2,6 @@
 
 #include <halocline/base/tables/text_file.hpp>
 
-#include "formats/toml_entry.hpp"
 #include "support/helpers.hpp"
 #include "workloads/mlfit/files.hpp"
 
@@ -20,22 +19,48 @@ NamedModel changed(const std::string& from = "", const std::string& to = "") {
 
 TEST(ModelFile, Version1OpensWhole) {
   const NamedModel file = changed().scaled_to(1000);
-  EXPECT_THAT(file.observables, testing::ElementsAre("mass", "angle"));
-  EXPECT_THAT(file.species, testing::ElementsAre("signal", "background", "leak"));
+  EXPECT_THAT(file.samples[0].observables, testing::ElementsAre("mass", "angle"));
+  EXPECT_THAT(file.samples[0].species, testing::ElementsAre("signal", "background", "leak"));
   const std::vector<Parameter> free = file.free_parameters();
   ASSERT_EQ(free.size(), 7U);
   EXPECT_EQ(std::tuple(free[0].name, free[0].start, free[0].truth, free[0].limits.high),
             std::tuple("n_sig", 250, 300, HUGE_VAL));
   EXPECT_EQ(free[3].constraint.value_or(Constraint{}).sigma, 0.002);
 
-  const likelihood::Model model = file.free_model();
+  const SampleModel sample = file.free_samples()[0];
+  const likelihood::Model& model = sample.indexed;
   EXPECT_EQ(model.parameters, 7);
   EXPECT_EQ(model.species[2].yield.constant, 20);
   const likelihood::Density& mass = model.species[0].densities[0];
   ASSERT_EQ(mass.size(), 3U);
-  EXPECT_EQ(mass[0].arguments_at({0, 0, 5.25, 0.5}), (Values{5.25, 0.5, 1.5, 4}));
+  EXPECT_EQ(mass[0].arguments_at(values_of(sample.quantities, {0, 0, 5.25, 0.5, 0, 0, 0})), (Values{5.25, 0.5, 1.5, 4}));
   EXPECT_EQ(mass[2].shares.size(), 2U);
-  EXPECT_THAT(parameters_of(mass), testing::ElementsAre(2, 3, 4));
+  std::vector<int> used;
+  for (const int quantity : parameters_of(mass)) used.push_back(sample.quantities[quantity].leaf.parameter);
+  EXPECT_THAT(used, testing::UnorderedElementsAre(2, 3, 4));
+}
+
+TEST(ModelFile, ArithmeticHasItsUsualOrderAndNamesMayHoldOperators) {
+  const Values values{2, 3, 100, 7, 11};
+  for (const auto& [text, expected] : std::vector<std::pair<std::string, double>>{{"a+b*2", 8},
+                                                                                  {"(a + b) / 2 - 1 - 1", 0.5},
+                                                                                  {"-a^2", -4},
+                                                                                  {"a**b**a", 512},
+                                                                                  {"a^-1", 0.5},
+                                                                                  {"12/a/b", 2},
+                                                                                  {"sqrt(a*a + 5) * exp(log(b))", 9},
+                                                                                  {"1e-1*a", 0.2},
+                                                                                  {"a-b", 100},
+                                                                                  {"a - b", -1},
+                                                                                  {"2*a-b+2s", 207},
+                                                                                  {"exp * exp(0)", 11}}) {
+    NamedModel model;
+    model.add_observable("x", {0, 1});
+    for (const char* name : {"a", "b", "a-b", "2s", "exp"}) model.add_parameter({.name = name});
+    model.add_species("all", text, {"polynomial()"});
+    const SampleModel& sample = model.samples[0];
+    EXPECT_DOUBLE_EQ(sample.expression(sample.indexed.species[0].yield).at(values), expected) << text;
+  }
 }
 
 TEST(ModelFile, NoKeyIsDeepEnoughToOverflowTheStack) {
@@ -67,6 +92,13 @@ TEST(ModelFile, AMistakeGetsItsLineAndTheNearestWord) {
       {"exponential(slope)", "exponential(slope) + gauss(0, 1)", "28", "mix(f, a, b)"},
       {"exponential(slope)", "slope", "28", "expected a shape"},
       {"exponential(slope)", "mix(gauss(0, 1), polynomial())", "28", "mix takes a fraction"},
+      {"exponential(slope)", "exponential(slope *)", "28", "expected a number or a parameter"},
+      {"exponential(slope)", "exponential(2 slope)", "28", "expected ',' or ')'"},
+      {"exponential(slope)", "exponential(1 + slop)", "28", "did you mean 'slope'"},
+      {"exponential(slope)", "exponential(sin(slope))", "28", "sqrt, exp or log"},
+      {"exponential(slope)", "exponential(1 / 0)", "28", "not a finite number"},
+      {"exponential(slope)", "exponential(" + std::string(100'000, '('), "28", "more than 200 terms"},
+      {"[species.leak]", "[samples.a.species.leak]", "31", "each species belongs to one"},
       {"mix(0.7", "mix(7", "23", "from 0 to 1"},
       {"[5.0, 5.6]", "[5.6, 5.0]", "4", "low below high"},
       {"[5.0, 5.6]", "[5.0, inf]", "4", "finite"},

@@ -158,7 +158,7 @@ bool stored_states(std::string_view bytes) {
 }
 
 bool models(std::string_view bytes) {
-  return any_takes([&] { return mlfit::parse_model(bytes, "input").scaled_to(100).free_model(); });
+  return any_takes([&] { return likelihood::parse_model(bytes, "input").scaled_to(100).free_samples(); });
 }
 
 bool descriptions(std::string_view bytes) {

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <halocline/kernels/likelihood/sampling.hpp>
+#include <halocline/kernels/spaces.hpp>
 
 #include "support/plain_shapes.hpp"
 
@@ -51,7 +52,8 @@ TEST(Shapes, StayNormalisedAtTheirAwkwardValues) {
                                                                        {"argus", {2, -3}, {-1, 3}},
                                                                        {"crystal_ball", {2, 0.1, 1, 1}, {1, 3}},
                                                                        {"crystal_ball", {2, 0.1, -1, 500}, {1, 3}},
-                                                                       {"polynomial", {}, {1, 3}},
+                                                                       {"voigtian", {2, 1e-9, 0.1}, {1, 3}}, {"voigtian", {2, 0.1, 1e-9}, {1, 3}}, {"voigtian", {91, 2.5, 1}, {500, 900}},
+{"double_crystal_ball", {2, 0.1, 0.2, 1, 5, 300}, {1, 3}},{"polynomial", {}, {1, 3}},
                                                                        {"chebyshev", {}, {-7, 3}}};
   for (const auto& [shape, arguments, range] : cases) {
     const Curve curve(constant_density(shape, arguments), range, {});
@@ -85,7 +87,7 @@ TEST(Generator, EventsFollowTheModel) {
   for (int trial = 0; trial < 6; ++trial) {
     const RandomModel random(dice);
     const Events events(count, static_cast<int>(random.model.ranges.size()), false);
-    generate(Threads{}, random.model, random.values, trial, {}, events);
+    Generator(random.model, random.values).draw(Threads{}, {static_cast<std::uint64_t>(trial)}, {}, events);
     for (int observable = 0; observable < events.observables; ++observable) {
       Values expected(bins);
       double total = 0;
@@ -110,7 +112,7 @@ TEST(Generator, EventsFollowTheModel) {
 TEST(Generator, FindsANarrowPeak) {
   const Model model{.ranges = {{0, 1000}}, .species = {{{.constant = 1}, {constant_density("gauss", {123.4, 1e-5})}}}};
   const Events events(100'000, 1, false);
-  generate(Threads{}, model, {}, 0, {}, events);
+  Generator(model, {}).draw(Threads{}, {}, {}, events);
   double variance = 0;
   for (Index event = 0; event < events.count; ++event) variance += std::pow((events(event, 0) - 123.4) / 1e-5, 2) / 1e5;
   EXPECT_NEAR(variance, 1, 4 * std::sqrt(2 / 1e5));
@@ -121,7 +123,7 @@ TEST(Generator, AnEventDependsOnItsIndexAndTheSeedAlone) {
   const RandomModel random(dice, *shape_named("argus"));
   const auto drawn = [&](std::uint64_t seed, const Deal& deal) {
     const Events events(deal.share(5000), 1, false);
-    generate(Threads{}, random.model, random.values, seed, deal, events);
+    Generator(random.model, random.values).draw(Threads{}, {seed}, deal, events);
     return events;
   };
   const Events all = drawn(7, {});

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <halocline/solvers/likelihood/fit.hpp>
+#include <halocline/solvers/likelihood/toys.hpp>
 
 #include "support/helpers.hpp"
 #include "support/world.hpp"
@@ -22,14 +22,12 @@ constexpr int samples = 200;
 /// Among dozens of such checks, chance alone gives three standard errors.
 template <class MakeSample>
 void expect_unit_pulls(const MakeSample& make_sample) {
-  const Communicator alone = world().split(world().rank());
   std::vector<Parameter> parameters;
   std::vector<ExactSum> sums;
   for (int seed = world().rank(); seed < samples; seed += world().size()) {
-    const auto sample = make_sample(alone, seed);
-    Timers timers(alone);
-    Objective objective(LightestSpace{}, alone, sample, timers);
-    const Fit fit = fit_model(objective, {}, timers);
+    const Dataset data = make_sample(seed);
+    Objective objective({}, data);
+    const Fit fit = fit_model(objective, {});
     EXPECT_EQ(fit.failure, "") << "seed " << seed;
     parameters = objective.parameters();
     sums.resize(2 * parameters.size());
@@ -50,9 +48,7 @@ void expect_unit_pulls(const MakeSample& make_sample) {
 }
 
 TEST(Pulls, OfTheBenchmarkModel) {
-  expect_unit_pulls([file = benchmark_model()](const Communicator& alone, int seed) {
-    return generate_sample(LightestSpace{}, alone, file, 20'000, seed, true);
-  });
+  expect_unit_pulls([truth = Truth(benchmark_model(), 20'000)](int seed) { return truth.draw({}, seed, true); });
 }
 
 TEST(Pulls, OfEventsWeightedForAnEfficiency) {
@@ -67,8 +63,9 @@ TEST(Pulls, OfEventsWeightedForAnEfficiency) {
     sigma = { start = 1, truth = 0.8 }
     c = { start = 0, truth = -0.2 })toml",
                                       "model");
-  expect_unit_pulls([&](const Communicator& alone, int seed) {
-    auto sample = generate_sample(LightestSpace{}, alone, file, 20'000, seed, true);
+  expect_unit_pulls([truth = Truth(file, 20'000)](int seed) {
+    Dataset data = truth.draw({}, seed, true);
+    likelihood::Sample& sample = data.samples[0];
     Dice dice(seed);
     Values seen;
     sample.census = {.equal_weights = false};
@@ -83,7 +80,7 @@ TEST(Pulls, OfEventsWeightedForAnEfficiency) {
     }
     sample.own = likelihood::Events(sample.census.events, 1, true);
     copy_events(LightestSpace{}, seen, 2, sample.own);
-    return sample;
+    return data;
   });
 }
 
@@ -138,11 +135,106 @@ TEST(Fit, OfTheCallersOwnEventsIsAnalyticHoweverTheyAreSplit) {
             "the model: 'gaus' is not a shape; did you mean 'gauss'?");
 }
 
+/// Two samples, of which the second has two observables, with arithmetic of every kind and a constraint.
+NamedModel joint_model() {
+  return parse_model(R"toml(
+    observables = { x = [0, 10] }
+    [parameters]
+    n = { start = 3000 }
+    f = { start = 0.4, limits = [0, 1] }
+    rest = { start = 2000 }
+    mu = { start = 4 }
+    shift = { start = 1, constraint = [1, 0.02] }
+    s = { start = 0.6 }
+    c = { start = 1.5 }
+    [samples.a.species]
+    peak = { yield = "f * n", x = "voigtian(mu, 0.3, s)" }
+    slope = { yield = "rest", x = "exponential(-log(c) / 2)" }
+    [samples.b]
+    observables = { x = [0, 10], y = [-1, 1] }
+    species.peak = { yield = "(1 - f) * n", x = "gauss(mu + shift, sqrt(s^2 + 0.1))", y = "exponential(c^shift)" }
+    species.flat = { yield = "rest / exp(f)", x = "polynomial()", y = "polynomial(1 / c)" })toml",
+                     "model");
+}
+
+/// With the second sample in more bins than a block has.
+Dataset half_binned(const Team& team) {
+  const Truth truth(joint_model(), 0);
+  Dataset data = truth.draw({}, 1, true);
+  Histogram bins{{{}, {}}, Values(std::size_t{50} * 30)};
+  for (int edge = 0; edge <= 50; ++edge) bins.edges[0].push_back(edge / 5.0);
+  for (int edge = 0; edge <= 30; ++edge) bins.edges[1].push_back(edge / 15.0 - 1);
+  const Events events = std::exchange(data.samples[1].own, {});
+  for (Index i = 0; i < events.count; ++i)
+    ++bins.counts[30 * static_cast<std::size_t>(5 * events(i, 0)) + static_cast<std::size_t>(15 * (events(i, 1) + 1))];
+  data.samples[1].histogram = bins;
+  data.samples[0] = truth.draw(team, 1, true).samples[0];
+  return data;
+}
+
+TEST(Objective, DerivativesThroughArithmeticSamplesAndBinsEqualDifferences) {
+  const Team team(Kokkos::DefaultHostExecutionSpace{}, world());
+  for (const Dataset& data : {Truth(joint_model(), 0).draw(team, 1, true), half_binned(team)}) {
+    Objective objective(team, data);
+    const Values start = objective.start();
+    const Taylor exact = objective.evaluate(start, {2}).nll;
+    for (int i = 0; i < std::ssize(start); ++i) {
+      const double step = 1e-5 * start[i];
+      const auto moved = [&](double by) {
+        Values values = start;
+        values[i] += by;
+        return objective.evaluate(values, {1}).nll;
+      };
+      const Taylor above = moved(step);
+      const Taylor below = moved(-step);
+      const auto scale = [&](int k) { return std::sqrt(exact.hessian[pair_index(k, k)]); };
+      EXPECT_NEAR(exact.gradient[i], (above.value - below.value) / (2 * step), 1e-6 * scale(i)) << i;
+      for (int j = 0; j <= i; ++j) {
+        EXPECT_NEAR(exact.hessian[pair_index(i, j)], (above.gradient[j] - below.gradient[j]) / (2 * step),
+                    1e-6 * scale(i) * scale(j))
+            << i << ", " << j;
+      }
+    }
+  }
+}
+
+TEST(Layouts, SamplesAndBinsGiveTheBitsOfOneThread) {
+  const auto fit_by = [](const Team& team) {
+    const Dataset data = half_binned(team);
+    Objective objective(team, data);
+    return fit_json(data.model, fit_model(objective, {.minos = {"f"}}));
+  };
+  const Json ours = fit_by({Kokkos::DefaultHostExecutionSpace{}, world()});
+  EXPECT_FALSE(ours.contains("failure"));
+  EXPECT_EQ(ours.dump(), fit_by({}).dump());
+}
+
+TEST(Layouts, ToysGiveTheBitsOfOneThread) {
+  const Truth truth(joint_model(), 0);
+  const auto ours = fit_toys(Kokkos::DefaultHostExecutionSpace{}, world(), truth, 23, 5);
+  const auto theirs = fit_toys(LightestSpace{}, world().split(world().rank()), truth, 23, 5);
+  EXPECT_EQ(toys_json(truth, ours)["valid"], 23);
+  EXPECT_EQ(toys_json(truth, ours).dump(), toys_json(truth, theirs).dump());
+}
+
+TEST(Pulls, OfToysOfSamplesBinsAndAConstraint) {
+  constexpr int count = 400;
+  const Dataset like = half_binned({});
+  const Values values = Objective({}, like).start();
+  const std::vector<Toy> toys = fit_toys(LightestSpace{}, world(), Truth(like, values), count, 0);
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const ToySummary summary = summarise(toys, i, values[i]);
+    EXPECT_NEAR(summary.pull_mean.value, 0, 3.5 / std::sqrt(count)) << i;
+    EXPECT_NEAR(summary.pull_width.value, 1, 3.5 / std::sqrt(2 * count)) << i;
+    EXPECT_NEAR(summary.coverage.value, 0.683, 3.5 * std::sqrt(0.683 * 0.317 / count)) << i;
+  }
+}
+
 TEST(Layouts, AnEvaluationThatMissesEventsFails) {
-  auto sample = generate_sample(LightestSpace{}, world(), benchmark_model(), 5000);
-  if (world().rank() == 0) --sample.own.count;
-  Timers timers(world());
-  Objective objective(LightestSpace{}, world(), sample, timers);
+  const Team team(LightestSpace{}, world());
+  Dataset data = Truth(benchmark_model(), 5000).draw(team, 0, false);
+  if (world().rank() == 0) --data.samples[0].own.count;
+  Objective objective(team, data);
   EXPECT_EQ(message_of<AgreedError>([&] { objective.evaluate(objective.start(), {}); }),
             "an evaluation covered 4999 events of 5000");
 }

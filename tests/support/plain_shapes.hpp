@@ -39,6 +39,17 @@ inline double plain_argus(double x, const Values& a) {
   return u > 0 ? x * std::sqrt(u) * std::exp(a[1] * u) : 0;
 }
 
+/// The convolution itself, by the trapezoid rule, which for so smooth an integrand has all digits.
+inline double plain_voigtian(double x, const Values& a) {
+  double sum = 0;
+  for (int k = -150; k <= 150; ++k) {
+    const double z = k / 20.0;
+    const double offset = x - a[0] - z * a[2];
+    sum += plain_gauss(z) / (offset * offset + a[1] * a[1] / 4);
+  }
+  return sum;
+}
+
 inline const PlainShape& plain_shape(std::string_view name) {
   using A = const Values&;
   static const std::map<std::string_view, PlainShape> all{
@@ -51,6 +62,12 @@ inline const PlainShape& plain_shape(std::string_view name) {
        {[](double x, A a) { return 1 / ((x - a[0]) * (x - a[0]) + a[1] * a[1] / 4); }, {{0, 4}, {0.2, 1}}}},
       {"argus", {plain_argus, {{3.1, 4}, {-6, 4}}}},
       {"crystal_ball", {plain_crystal_ball, {{0, 4}, {0.3, 1}, {-2, 2}, {0.5, 6}}}},
+      {"double_crystal_ball",
+       {[](double x, A a) {
+          return plain_crystal_ball(x, x < a[0] ? Values{a[0], a[1], a[2], a[3]} : Values{a[0], a[1], -a[4], a[5]});
+        },
+        {{0, 4}, {0.3, 1}, {0.3, 2}, {0.5, 6}, {0.3, 2}, {0.5, 6}}}},
+      {"voigtian", {plain_voigtian, {{0, 4}, {0.4, 1}, {0.05, 0.8}}}},
       {"polynomial",
        {[](double x, A a) { return 1 + a[0] * x + a[1] * x * x + a[2] * x * x * x; }, {{-0.1, 1}, {-0.05, 1}, {0, 1}}}},
       {"chebyshev",

@@ -1,9 +1,14 @@
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
+#include <nanobind/stl/variant.h>
 #include <nanobind/stl/vector.h>
 
 #include <halocline/solvers/likelihood/fit.hpp>
+
+#ifdef HALOCLINE_HAS_MODEL_TEXT
+#include <halocline/solvers/likelihood/model_text.hpp>
+#endif
 
 #include "views.hpp"
 
@@ -21,11 +26,35 @@ void add_parameter(NamedModel& model, const std::string& name, double start, con
   model.add_parameter(parameter);
 }
 
-nb::dict fit_events(const Communicator& communicator, const NamedModel& model, const Strided<const double>& events,
-                    const std::vector<std::string>& minos) {
+/// Rows; or edges and counts.
+using GivenSample = std::variant<Strided<const double>, std::pair<std::vector<likelihood::Values>, likelihood::Values>>;
+
+nb::dict projection_dict(likelihood::Projection one) {
+  nb::dict species;
+  for (auto& [name, part] : one.species) species[name.c_str()] = to_numpy(std::move(part));
+  nb::dict all;
+  for (const auto& [name, values] : {std::pair("edges", &one.edges), {"data", &one.data}, {"data_errors", &one.data_errors}, {"model", &one.model}, {"pulls", &one.pulls}})
+    all[name] = to_numpy(std::move(*values));
+  all["species"] = species;
+  all["chi2"] = one.chi2;
+  return all;
+}
+
+nb::dict fit_samples(const Communicator& communicator, const NamedModel& model, const std::vector<GivenSample>& given,
+                     const std::vector<std::string>& minos, Index bins) {
   const likelihood::Fit fit = on_threads(communicator, [&](const AnySpace& space, const Communicator& ranks) {
-    return likelihood::fit(space, ranks, model, view_of<AnyMatrix<const double>>(events), {.minos = minos});
+    std::vector<likelihood::Observed> samples;
+    for (const GivenSample& sample : given) {
+      if (const auto* const binned = std::get_if<1>(&sample)) {
+        samples.emplace_back(likelihood::Histogram{binned->first, binned->second});
+      } else {
+        samples.emplace_back(view_of<AnyMatrix<const double>>(std::get<0>(sample)));
+      }
+    }
+    return likelihood::fit(space, ranks, model, samples, {.minos = minos, .bins = bins});
   });
+  nb::dict projections;
+  for (const likelihood::Projection& one : fit.projections) projections[one.name.c_str()] = projection_dict(one);
   nb::dict values;
   nb::dict errors;
   nb::dict intervals;
@@ -47,6 +76,7 @@ nb::dict fit_events(const Communicator& communicator, const NamedModel& model, c
   all["minos"] = intervals;
   all["covariance"] = to_numpy(std::move(covariance));
   all["warnings"] = fit.warnings;
+  all["projections"] = projections;
   return all;
 }
 
@@ -55,7 +85,14 @@ nb::dict fit_events(const Communicator& communicator, const NamedModel& model, c
 void bind_likelihood(nb::module_& module) {
   nb::class_<NamedModel>(module, "Model")
       .def(nb::init<>())
-      .def_ro("observables", &NamedModel::observables)
+      .def_prop_ro("observables",
+                   [](const NamedModel& self) {
+                     self.check_complete();
+                     nb::dict by_sample;
+                     for (const auto& sample : self.samples) by_sample[sample.name.c_str()] = sample.observables;
+                     return by_sample;
+                   })
+      .def("add_sample", [](NamedModel& self, const std::string& name) { self.add_sample(name); })
       .def("add_observable", [](NamedModel& self, const std::string& name,
                                 const Pair& range) { self.add_observable(name, {range.first, range.second}); })
       .def("add_parameter", add_parameter, "name"_a, "start"_a, "limits"_a, "constraint"_a.none(), "per_event"_a,
@@ -64,7 +101,10 @@ void bind_likelihood(nb::module_& module) {
                              const std::vector<std::string>& densities) {
         self.add_species(name, yield, {densities.begin(), densities.end()});
       });
-  module.def("fit", fit_events);
+  module.def("fit", fit_samples);
+#ifdef HALOCLINE_HAS_MODEL_TEXT
+  module.def("parse_model", [](const std::string& text, const std::string& path) { return likelihood::parse_model(text, path); });
+#endif
 }
 
 }  // namespace halocline::python

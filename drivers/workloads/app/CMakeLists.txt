@@ -1,1 +1,1 @@
-halocline_workload(app NEEDS tomlplusplus)
+halocline_workload(app NEEDS tomlplusplus USES base/toml)

@@ -3,13 +3,11 @@
 #include <filesystem>
 
 #include "formats/app_keys.hpp"
-#include "formats/toml_entry.hpp"
+#include <halocline/base/toml_entry.hpp>
 
 namespace halocline::app {
 namespace {
 
-using drivers::parse_toml;
-using drivers::TomlEntry;
 
 constexpr Index max_extent = 1'000'000'000'000;
 constexpr Index max_halo_width = 1024;

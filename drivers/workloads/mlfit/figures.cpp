@@ -34,10 +34,7 @@ report::Figure projection_figure(const std::string& observable, const JsonValue&
 
 std::string digits(double value, int count) { return std::isnan(value) ? "" : fmt::format("{:.{}g}", value, count); }
 
-}  // namespace
-
-void draw_figures(const JsonValue& result, report::Section& section) {
-  if (!result.find("projections")) return;
+void draw_fit(const JsonValue& result, report::Section& section) {
   const JsonValue projections = result.at("projections");
   double chi2 = 0;
   std::size_t bins = 0;
@@ -53,12 +50,24 @@ void draw_figures(const JsonValue& result, report::Section& section) {
     table.rows.push_back({name, digits(one.number_or_nan("value"), 6), digits(one.number_or_nan("error"), 3),
                           digits(one.number_or_nan("truth"), 6), digits(one.number_or_nan("pull"), 2)});
   }
-  section.title = "Likelihood fit";
   section.findings.push_back(
       fmt::format("The fit of {} to {:.0f} events is {}; its projections have a chi-square of {:.0f} for {} bins.",
                   counted(table.rows.size(), "parameter"), result.at("events").number(),
                   result.at("valid").flag() ? "valid" : "not valid", chi2, bins));
   section.figures.push_back({"Free parameters", "", table});
+}
+
+}  // namespace
+
+void draw_figures(const JsonValue& result, report::Section& section) {
+  if (result.find("projections")) {
+    section.title = "Likelihood fit";
+    draw_fit(result, section);
+  }
+  if (result.find("toys")) {
+    section.title = result.find("projections") ? "Likelihood fit and toy study" : "Toy study";
+    draw_toys(result.at("toys"), section);
+  }
 }
 
 }  // namespace halocline::drivers::mlfit

@@ -34,16 +34,6 @@ Json correlation_json(const std::vector<std::string>& names, const likelihood::S
   return {{"parameters", names}, {"matrix", matrix}};
 }
 
-/// To the digit at which `error` has its third.
-std::string to_error(const Json& value, const Json& error, bool sign = false) {
-  if (!value.is_number()) return "?";
-  const auto number = value.get<double>();
-  const double size = error.is_number() ? error.get<double>() : 0;
-  if (!(size > 1e-9 && size < 1e12)) return fmt::format(fmt::runtime(sign ? "{:+.6g}" : "{:.6g}"), number);
-  const int digits = std::max(2 - static_cast<int>(std::floor(std::log10(size))), 0);
-  return fmt::format(fmt::runtime(sign ? "{:+.{}f}" : "{:.{}f}"), number, digits);
-}
-
 std::string parameters_text(const Json& parameters) {
   const auto any = [&](const char* key) {
     return std::any_of(parameters.begin(), parameters.end(), [&](const Json& one) { return one.contains(key); });
@@ -112,17 +102,47 @@ std::string timing_text(const Json& timing) {
     table.add(row);
   };
   for (const auto& phase : timing["phases"].items()) add(phase.key(), phase.value());
-  add(fmt::format("of it in MPI ({:.1f} %)", 100 * timing["mpi_share"].get<double>()), timing["mpi_seconds"]);
+  if (timing["mpi_share"] > 0)
+    add(fmt::format("of it in MPI ({:.1f} %)", 100 * timing["mpi_share"].get<double>()), timing["mpi_seconds"]);
   return '\n' + table.str();
+}
+
+Json totals_json(const likelihood::Census& census, bool weighted) {
+  Json json{{"events", census.events}, {"dropped", census.dropped}};
+  if (weighted)
+    json.update({{"sum_of_weights", census.weights}, {"effective_events", census.weights / census.typical_weight()}});
+  return json;
+}
+
+Json sample_json(const likelihood::Sample& sample) {
+  Json json = totals_json(sample.census, sample.own.weighted);
+  if (sample.histogram) json["bins"] = sample.histogram->size();
+  return json;
+}
+
+Json projection_json(const likelihood::Projection& one) {
+  Json species;
+  for (const auto& [name, part] : one.species) species[name] = part;
+  return {{"edges", one.edges}, {"data", one.data},   {"data_errors", one.data_errors},
+          {"model", one.model}, {"species", species}, {"pulls", one.pulls},
+          {"chi2", one.chi2}};
 }
 
 }  // namespace
 
-Json sample_json(const Sample& sample) {
-  const likelihood::Census& census = sample.census;
-  Json json{{"events", census.events}, {"dropped", census.dropped}};
-  if (sample.own.weighted)
-    json.update({{"sum_of_weights", census.weights}, {"effective_events", census.weights / census.typical_weight()}});
+std::string to_error(const Json& value, const Json& error, bool sign) {
+  if (!value.is_number()) return "?";
+  const auto number = value.get<double>();
+  const double size = error.is_number() ? error.get<double>() : 0;
+  if (!(size > 1e-9 && size < 1e12)) return fmt::format(fmt::runtime(sign ? "{:+.6g}" : "{:.6g}"), number);
+  const int digits = std::max(2 - static_cast<int>(std::floor(std::log10(size))), 0);
+  return fmt::format(fmt::runtime(sign ? "{:+.{}f}" : "{:.{}f}"), number, digits);
+}
+
+Json census_json(const Dataset& data) {
+  if (data.model.samples[0].name.empty()) return sample_json(data.samples[0]);
+  Json json = totals_json(data.census(), data.weighted());
+  for (std::size_t i = 0; i < data.samples.size(); ++i) json["samples"][data.model.samples[i].name] = sample_json(data.samples[i]);
   return json;
 }
 
@@ -144,25 +164,12 @@ Json fit_json(const NamedModel& model, const likelihood::Fit& fit) {
     json["failure"] = fit.failure;
   }
   json["warnings"] = fit.warnings;
-  return json;
-}
-
-Json projections_json(const likelihood::Objective& objective, const likelihood::Values& values, int bins) {
-  const NamedModel& model = objective.sample().model;
-  Json json;
-  for (int observable = 0; const std::string& name : model.observables) {
-    const likelihood::Projection one = project(objective, values, observable++, bins);
-    Json species;
-    for (std::size_t i = 0; i < model.species.size(); ++i) species[model.species[i]] = one.species[i];
-    json[name] = {{"edges", one.edges}, {"data", one.data},   {"data_errors", one.data_errors},
-                  {"model", one.model}, {"species", species}, {"pulls", one.pulls},
-                  {"chi2", one.chi2}};
-  }
+  for (const likelihood::Projection& one : fit.projections) json["projections"][one.name] = projection_json(one);
   return json;
 }
 
 Json timing_json(const std::vector<TimerSummary>& timers, double job_seconds) {
-  Json timing{{"phases", Json::object()}};
+  Json timing{{"phases", Json::object()}, {"mpi_seconds", std::vector(timers[0].seconds_by_rank.size(), 0.0)}, {"mpi_share", 0.0}};
   for (const TimerSummary& timer : timers) {
     if (timer.name == likelihood::mpi_timer) {
       timing.update({{"mpi_seconds", timer.seconds_by_rank}, {"mpi_share", timer.mean_seconds / job_seconds}});
@@ -183,6 +190,8 @@ std::string result_text(const Json& result, const Json& timing) {
       scalars[item.key()] = value;
     }
   }
+  const Json samples = result.value("samples", Json::object());
+  for (const auto& item : samples.items()) scalars["events of " + item.key()] = item.value()["events"];
   const Json projections = result.value("projections", Json::object());
   for (const auto& item : projections.items()) {
     scalars["chi2 of " + item.key()] =
@@ -192,7 +201,7 @@ std::string result_text(const Json& result, const Json& timing) {
   add_members(scalars, table);
   return '\n' + table.str() + (result.contains("parameters") ? parameters_text(result["parameters"]) : "") +
          (result.contains("correlation") ? correlation_text(result["correlation"]["matrix"]) : "") +
-         timing_text(timing);
+         (result.contains("toys") ? toys_text(result["toys"]) : "") + timing_text(timing);
 }
 
 }  // namespace halocline::drivers::mlfit

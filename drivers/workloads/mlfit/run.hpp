@@ -4,7 +4,7 @@
 #include <vector>
 
 #include <halocline/comm/timers.hpp>
-#include <halocline/solvers/likelihood/fit.hpp>
+#include <halocline/solvers/likelihood/toys.hpp>
 
 #include "files.hpp"
 #include "report/text.hpp"
@@ -24,18 +24,23 @@ struct StoredFit {
 };
 StoredFit read_stored_fit(const std::filesystem::path& path);
 
-Json sample_json(const Sample& sample);
-/// The parameters, their correlations and the warnings.
+/// The file, or each sample's by its name.
+Json data_json(const Problem& problem);
+Json census_json(const Dataset& data);
+/// The parameters, their correlations, the warnings and the projections.
 Json fit_json(const NamedModel& model, const likelihood::Fit& fit);
-/// For each observable. Collective.
-Json projections_json(const likelihood::Objective& objective, const likelihood::Values& values, int bins);
+Json toys_json(const likelihood::Truth& truth, const std::vector<likelihood::Toy>& toys);
 /// Each phase's seconds on each rank, and MPI's share of `job_seconds`, the mean over ranks.
 Json timing_json(const std::vector<TimerSummary>& timers, double job_seconds);
 
 /// The same for people.
 std::string result_text(const Json& result, const Json& timing);
+std::string toys_text(const Json& toys);
+/// To the digit at which `error` has its third.
+std::string to_error(const Json& value, const Json& error, bool sign = false);
 
 /// A result's part of a report's page.
 void draw_figures(const JsonValue& result, report::Section& section);
+void draw_toys(const JsonValue& toys, report::Section& section);
 
 }  // namespace halocline::drivers::mlfit

@@ -22,18 +22,24 @@ class MLfit final : public Workload, public Runnable, public Calibrated, public 
  public:
   MLfit()
       : Workload(
-            {"mlfit", "An extended unbinned maximum-likelihood fit", "mlfit --events 100000", {"events", "data"}}) {}
+            {"mlfit", "An extended maximum-likelihood fit, or a study of toys", "mlfit --events 100000", {"events", "data"}}) {}
 
   void add_options(Options& options) override {
     Source& source = problem_.source;
     options.text({"--model", "FILE.toml", "Observables, parameters and species (default: the benchmark model)"},
                  model_path_);
-    options.text({"--data", "FILE", "Fit the events of this table or .npy file"}, source.path);
-    options.text({"--weight", "COLUMN", "Weigh the events by this column"}, source.weight_column);
+    options.value({.names = "--data",
+                   .placeholder = "[SAMPLE=]FILE",
+                   .help = "Fit the events of this table or .npy file; one for each sample of the model",
+                   .repeatable = true},
+                  [this](const std::string& given) { data_.push_back(given); });
+    options.text({"--weight", "COLUMN", "Weigh the events by this column"}, weight_);
+    options.text({"--counts", "COLUMN", "The rows are a histogram's bins, with these counts"}, counts_);
     options.decimal_mark(source.decimal_mark);
     options.integer({"--events", "N", "Generate events from the truth values (benchmark model: 1000000)"},
                     source.events, 1, max_events);
     options.flag("--poisson", source.poisson, "Draw the number of generated events, with mean N");
+    options.integer({"--toys", "K", "Generate and fit K samples; with --data, at its fitted values"}, problem_.toys, 2, 1'000'000);
     options.seed("For generated events", source.seed);
     options.text({"--save-events", "FILE.csv|npy", "Write the generated events"}, problem_.events_path);
     options.value({.names = "--minos",
@@ -47,7 +53,7 @@ class MLfit final : public Workload, public Runnable, public Calibrated, public 
                    gradient_);
     options.integer({"--evaluations", "K", "Time K evaluations of the likelihood, and do not fit"},
                     problem_.evaluations, 1, 1'000'000'000);
-    options.integer({"--bins", "N", "Of each projection (default 50)"}, problem_.bins, 1, 10'000);
+    options.integer({"--bins", "N", "Of each projection (default 50)"}, problem_.options.bins, 1, 10'000);
     options.text({"-o,--output", "FILE.json", "Write the result, with projections and pulls"}, problem_.output_path);
   }
 
@@ -56,7 +62,12 @@ class MLfit final : public Workload, public Runnable, public Calibrated, public 
     const auto is_timing = [fit](const auto& path) {
       return fit.includes(path) && !read_stored_fit(path).has_estimates;
     };
-    return {{model_path_, problem_.source.path},
+    std::vector<std::string> inputs{model_path_};
+    for (const std::string& given : data_) {  // the model, which says whether it has a sample's name, is not read yet
+      std::error_code ignored;
+      inputs.push_back(std::filesystem::exists(given, ignored) ? given : given.substr(given.find('=') + 1));
+    }
+    return {inputs,
             {{problem_.output_path, problem_.evaluations > 0 ? FileKind{"a timing of evaluations", is_timing} : fit},
              {problem_.events_path, {"a sample of generated events", holds_generated_events}}}};
   }
@@ -64,12 +75,17 @@ class MLfit final : public Workload, public Runnable, public Calibrated, public 
   void load(const Context& context) override {
     check_options();
     problem_.options.numeric_gradient = gradient_ == "numeric";
-    problem_.weighted = !problem_.source.weight_column.empty();
-    if (problem_.source.path.empty() && problem_.source.events == 0) problem_.source.events = default_events;
+    problem_.weighted = !weight_.empty();
+    problem_.toys_follow_fit = !data_.empty();
+    using Kind = likelihood::LastColumn::Kind;
+    problem_.source.last_column = {problem_.weighted ? Kind::weights : counts_.empty() ? Kind::none : Kind::counts, weight_ + counts_};
+    if (model_path_.empty() && data_.empty() && problem_.source.events == 0) problem_.source.events = default_events;
     problem_.model = model_path_.empty()
                          ? benchmark_model()
-                         : parse_model(context.from_root([&] { return read_text(model_path_); }), model_path_);
+                         : likelihood::parse_model(context.from_root([&] { return read_text(model_path_); }), model_path_);
+    choose_files();
     choose_minos();
+    refuse_if(problem_.model.samples.size() > 1 && !problem_.events_path.empty(), "--save-events takes a model of one sample");
     for (const Parameter& parameter : problem_.model.parameters) {
       if (!parameter.used && !parameter.fixed)
         context.warn("{}:{}: no species uses '{}', so it is not fitted", model_path_, parameter.line, parameter.name);
@@ -77,20 +93,21 @@ class MLfit final : public Workload, public Runnable, public Calibrated, public 
   }
 
   [[nodiscard]] Plan plan(const Machine&, const Placement& placement, const PredictionOptions&) const override {
-    const Source& source = problem_.source;
-    if (const std::scoped_lock lock(counting_); !events_)
-      events_ = source.path.empty() ? source.events : count_events(problem_.model, source);
+    if (const std::scoped_lock lock(counting_); sizes_.empty()) sizes_ = measure_samples(problem_.model, problem_.source);
     const likelihood::Passes passes = expected_passes(problem_);
     Plan plan{.settings = settings(),
-              .schedule = make_schedule(problem_, *events_, placement),
-              .memory_bytes = memory_of_ranks(problem_, *events_, static_cast<int>(placement.size()))};
+              .schedule = make_schedule(problem_, sizes_, placement),
+              .memory_bytes = memory_of_ranks(problem_, sizes_, static_cast<int>(placement.size()), placement[0].threads)};
+    Index events = 0;
+    for (const likelihood::SampleSize& size : sizes_) events += size.events;
     plan.settings.update(
-        {{"events", *events_}, {"assumed_passes", passes.values + passes.scores + passes.gradients + passes.hessians}});
+        {{"events", events}, {"assumed_passes", passes.values + passes.scores + passes.gradients + passes.hessians}});
     return plan;
   }
 
   [[nodiscard]] Growth grown(double factor) const override {
-    refuse_if(!problem_.source.path.empty(), "--data has one size; a weak study needs --events");
+    if (problem_.toys > 0) return grow_first("--toys", {problem_.toys}, factor, "the toys grow in proportion to the cores");
+    refuse_if(!data_.empty(), "--data has one size; a weak study needs --events");
     return grow_first(
         "--events", {problem_.source.events}, factor,
         fmt::format("the events grow in proportion to the cores{}",
@@ -121,15 +138,40 @@ class MLfit final : public Workload, public Runnable, public Calibrated, public 
  private:
   void check_options() const {
     const Source& source = problem_.source;
-    const bool from_file = !source.path.empty();
+    const bool from_file = !data_.empty();
     refuse_if(from_file && source.events > 0, "give --data or --events, not both");
-    refuse_if(!from_file && source.events == 0 && !model_path_.empty(),
+    refuse_if(!from_file && source.events == 0 && problem_.toys == 0 && !model_path_.empty(),
               "give the events to fit with --data FILE, or generate some with --events N");
     refuse_if(from_file && (source.poisson || !problem_.events_path.empty()),
               "--poisson and --save-events are for generated events, not for --data");
-    refuse_if(!from_file && (!source.weight_column.empty() || source.decimal_mark),
-              "--weight and --decimal need --data");
+    refuse_if(!from_file && (!weight_.empty() || !counts_.empty() || source.decimal_mark),
+              "--weight, --counts and --decimal need --data");
+    refuse_if(!weight_.empty() && !counts_.empty(), "give --weight or --counts, not both");
+    refuse_if(problem_.toys > 0 && (problem_.evaluations > 0 || !problem_.events_path.empty()),
+              "--toys goes with neither --evaluations nor --save-events");
     refuse_if(problem_.evaluations > 0 && !minos_.empty(), "--evaluations does not fit, so it cannot give --minos");
+  }
+
+  void choose_files() {
+    const NamedModel& model = problem_.model;
+    std::vector<std::string>& paths = problem_.source.paths;
+    paths = data_;
+    if (data_.empty() || model.samples[0].name.empty()) {
+      refuse_if(data_.size() > 1, "--data is given {} times, but {} has no [samples]", data_.size(), model.path);
+      return;
+    }
+    std::vector<std::string> names;
+    for (const likelihood::SampleModel& sample : model.samples) names.push_back(sample.name);
+    paths.assign(names.size(), "");
+    for (const std::string& given : data_) {
+      const std::size_t sign = given.find('=');
+      refuse_if(sign == std::string::npos, "{} has samples, so write --data {}={}", model.path, names[0], given);
+      const int index = Place{"--data", 0}.look_up(given.substr(0, sign), "a sample of " + model.path, names);
+      refuse_if(!paths[index].empty(), "--data is given twice for '{}'", names[index]);
+      paths[index] = given.substr(sign + 1);
+    }
+    if (const auto absent = std::ranges::find(paths, ""); absent != paths.end())
+      reject("the sample '{0}' of {1} needs --data {0}=FILE", names[absent - paths.begin()], model.path);
   }
 
   void choose_minos() {
@@ -148,19 +190,25 @@ class MLfit final : public Workload, public Runnable, public Calibrated, public 
   [[nodiscard]] Json settings() const {
     const Source& source = problem_.source;
     Json json{{"model", problem_.model.path}};
-    json.update(source.path.empty() ? Json{{"events", source.events}, {"seed", source.seed}}
-                                    : Json{{"data", source.path}});
+    if (!data_.empty()) json["data"] = data_json(problem_);
+    if (source.events > 0) json["events"] = source.events;
+    if (problem_.toys > 0) json["toys"] = problem_.toys;
+    if (data_.empty() || problem_.toys > 0) json["seed"] = source.seed;
     if (source.poisson) json["poisson"] = true;
-    if (!source.weight_column.empty()) json["weight"] = source.weight_column;
+    if (!weight_.empty()) json["weight"] = weight_;
+    if (!counts_.empty()) json["counts"] = counts_;
     json.update(problem_.evaluations > 0 ? Json{{"evaluations", problem_.evaluations}} : Json{{"gradient", gradient_}});
     return json;
   }
 
   Problem problem_;
-  mutable std::optional<Index> events_;  // counting those of a file takes a pass over it, which only a plan needs
+  mutable std::vector<likelihood::SampleSize> sizes_;  // that of a file takes a pass over it, which only a plan needs
   mutable std::mutex counting_;
   // As given, until `load` has checked them:
   std::string model_path_;
+  std::vector<std::string> data_;
+  std::string weight_;
+  std::string counts_;
   std::string gradient_ = "analytic";
   std::vector<std::string> minos_;
 };

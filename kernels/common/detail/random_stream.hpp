@@ -17,7 +17,7 @@ namespace halocline::detail {
 /// The random numbers of one item, such as an event or a learner. They depend on nothing but these arguments.
 class RandomStream {
  public:
-  enum Purpose : std::uint8_t { event, event_count, weights, bootstrap, table_row };
+  enum Purpose : std::uint8_t { event, event_count, weights, bootstrap, table_row, constraint, toy };
 
   RandomStream(std::uint64_t seed, Purpose purpose, Index item)
       : key_{{seed, purpose}}, counter_{{static_cast<std::uint64_t>(item), 0, 0, 0}} {}

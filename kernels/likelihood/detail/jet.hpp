@@ -34,6 +34,8 @@ struct Slope {
 /// A double or a pack, with its derivatives up to `Order` by `Count` arguments.
 template <class Real, int Count, int Order>
 struct Jet {
+  static constexpr int order = Order;
+
   Real value{};
   std::array<Slope<Real>, (Order > 0 ? Count : 0)> first{};
   std::array<Slope<Real>, (Order > 1 ? pair_count(Count) : 0)> second{};

@@ -105,8 +105,7 @@ Evaluation Plan::conclude(const Request& request, std::span<const ExactSum> sums
     for (const int output : piece.moments(request.order)) outputs[output] = -(next++)->value();
     nll += piece.coefficient * piece.term.lift(outputs, parameters, request.order);
   });
-  nll.value = total.value();
-  result.nll_remainder = (total += -nll.value).value();
+  result.set_nll(total);
 
   for (int pair = 0; pair < pair_count(parameters) && request.scores; ++pair)
     result.scores.push_back((next++)->value());

@@ -111,4 +111,24 @@ T exp_integral(const T& c, const T& from, const T& to) {
   return exp(c * from) * (to - from) * sum;
 }
 
+/// exp(-z^2 / 2), which from z = `joint` on turns smoothly into a power law of exponent -n.
+template <class T>
+struct TailedGauss {
+  T joint;
+  T n;
+
+  [[nodiscard]] T at(const T& z) const {
+    return exp(select(z < joint, -0.5 * square(z), -0.5 * square(joint) - n * log_of_base(z)));
+  }
+
+  [[nodiscard]] T integral(const T& from, const T& to) const {
+    if (to < joint) return gauss_integral(from, to);
+    const T core = from < joint ? gauss_integral(from, joint) : T(0);
+    const T tail = exp_integral(1 - n, log_of_base(from < joint ? joint : from), log_of_base(to));
+    return core + exp(-0.5 * square(joint)) * n / joint * tail;
+  }
+
+  [[nodiscard]] T log_of_base(const T& z) const { return log(1 + (z - joint) * (joint / n)); }
+};
+
 }  // namespace halocline::likelihood

@@ -11,7 +11,7 @@ namespace {
 
 /// A row is read in one burst, which leaves the hardware no time to fetch ahead by itself.
 void prefetch_next(const Tiles& tiles, Index tile, int column) {
-  if (column < 0 || tile + 1 == static_cast<Index>(tiles.extent(0))) return;
+  if (column < 0 || tile + 1 == tiles.count()) return;
   for (int i = 0; i < tile_events; i += 64 / sizeof(double)) __builtin_prefetch(&tiles(tile + 1, column)[i]);
 }
 

@@ -5,11 +5,20 @@
 #include <vector>
 
 #include <halocline/base/refusal.hpp>
-#include <halocline/kernels/likelihood/model.hpp>
+#include <halocline/solvers/likelihood/expression.hpp>
 
 namespace halocline::likelihood {
 
-/// Reads a formula such as mix(f, gauss(mu, 0.1), polynomial()), which begins at `place`.
-Density parse_density(std::string_view text, const std::vector<std::string>& parameters, const Place& place);
+/// Reads formulas, each of which begins at its `place`. The operands that it gives stand for `quantities`, to which it
+/// adds any that are new.
+struct FormulaReader {
+  const std::vector<std::string>& parameters;
+  std::vector<Expression>& quantities;
+
+  /// Such as mix(f, gauss(mu, 2 * sigma), polynomial()).
+  [[nodiscard]] Density density(std::string_view text, const Place& place) const;
+  /// Such as (1 - f) * n.
+  [[nodiscard]] Operand number(std::string_view text, const Place& place) const;
+};
 
 }  // namespace halocline::likelihood

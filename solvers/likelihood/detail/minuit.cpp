@@ -33,7 +33,7 @@ bool all_finite(const std::vector<double>& values) {
 class Function {
  public:
   explicit Function(Objective& objective)
-      : objective_(objective), scale_(1 / objective.sample().census.typical_weight()) {}
+      : objective_(objective), scale_(1 / objective.data().census().typical_weight()) {}
 
   [[nodiscard]] double scale() const { return scale_; }
   double up = 0.5;

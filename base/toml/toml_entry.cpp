@@ -1,8 +1,8 @@
-#include "formats/toml_entry.hpp"
+#include <halocline/base/toml_entry.hpp>
 
 #include <cmath>
 
-namespace halocline::drivers {
+namespace halocline {
 
 toml::table parse_toml(std::string_view text, const std::string& path) {
   // toml++ limits the depth of brackets, but a.b.c nests as deep as it is long, which would overflow the stack.
@@ -69,4 +69,4 @@ std::string TomlEntry::text() const {
   return node->value_or("");
 }
 
-}  // namespace halocline::drivers
+}  // namespace halocline

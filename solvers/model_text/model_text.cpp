@@ -2,14 +2,11 @@
 
 #include <fmt/format.h>
 
-#include "files.hpp"
-#include "formats/toml_entry.hpp"
+#include <halocline/base/toml_entry.hpp>
+#include <halocline/solvers/likelihood/model_text.hpp>
 
-namespace halocline::drivers::mlfit {
+namespace halocline::likelihood {
 namespace {
-
-using likelihood::NamedModel;
-using likelihood::Parameter;
 
 constexpr std::string_view format_name = "halocline-model/1";
 constexpr std::size_t max_parameters = 500;
@@ -21,13 +18,13 @@ std::array<double, 2> two_numbers(const TomlEntry& entry, std::string_view wante
   return {array->front().value_or(std::nan("")), array->back().value_or(std::nan(""))};
 }
 
-likelihood::Range read_range(const TomlEntry& entry) {
+Range read_range(const TomlEntry& entry) {
   const auto [low, high] = two_numbers(entry, "two numbers, [low, high]");
   if (!(low < high)) entry.refuse(fmt::format("[low, high] with low below high, not [{}, {}]", low, high));
   return {low, high};
 }
 
-likelihood::Constraint read_constraint(const TomlEntry& entry) {
+Constraint read_constraint(const TomlEntry& entry) {
   const auto [mean, sigma] = two_numbers(entry, "two numbers, [mean, sigma]");
   if (!std::isfinite(mean) || !std::isnormal(sigma) || sigma < 0)
     entry.refuse("[mean, sigma], finite, with sigma above 0");
@@ -58,9 +55,11 @@ Parameter read_parameter(const TomlEntry& entry) {
 }
 
 void read_species(const TomlEntry& entry, NamedModel& model) {
-  std::vector<std::string> keys = model.observables;
+  std::vector<std::string> keys = model.samples.back().observables;
+  if (keys.empty()) keys = model.shared.observables;
+  if (keys.empty()) Place{model.path}.fail("the model has no [observables], with lines such as x = [0, 1]");
   keys.emplace_back("yield");
-  std::vector<likelihood::Formula> formulas(keys.size(), "");
+  std::vector<Formula> formulas(keys.size(), "");
   for (const TomlEntry& member :
        entry.members("a table, [species.NAME], with a yield and a shape for each observable")) {
     const int index = member.place.look_up(member.key, "'yield' or an observable", keys);
@@ -71,9 +70,30 @@ void read_species(const TomlEntry& entry, NamedModel& model) {
     const std::size_t last = member.node->source().end.line;
     formulas[index] = {*text, last - std::min<std::size_t>(std::ranges::count(*text, '\n'), last - member.place.line)};
   }
-  if (const auto absent = std::ranges::find(formulas, 0, &likelihood::Formula::line); absent != formulas.end())
+  if (const auto absent = std::ranges::find(formulas, 0, &Formula::line); absent != formulas.end())
     entry.place.fail("species '{}' has no line for '{}'", entry.key, keys[absent - formulas.begin()]);
   model.add_species(entry.key, formulas.back(), {formulas.begin(), formulas.end() - 1}, entry.place.line);
+}
+
+std::vector<TomlEntry> entries_of(const std::vector<TomlEntry>& sections, std::string_view name) {
+  const auto found = std::ranges::find(sections, name, &TomlEntry::key);
+  return found == sections.end() ? std::vector<TomlEntry>{} : found->members(fmt::format("a table, [{}]", name));
+}
+
+void read_observables(const std::vector<TomlEntry>& sections, NamedModel& model) {
+  for (const TomlEntry& entry : entries_of(sections, "observables")) {
+    if (entry.key == "yield") entry.place.fail("an observable cannot be named 'yield'");
+    model.add_observable(entry.key, read_range(entry), entry.place.line);
+  }
+}
+
+void read_sample(const TomlEntry& entry, NamedModel& model) {
+  const std::vector<TomlEntry> sections = entry.members("a table, with [samples.NAME.species.NAME]");
+  for (const TomlEntry& section : sections) section.among("a part of a sample", {"observables", "species"});
+  model.add_sample(entry.key, entry.place.line);
+  read_observables(sections, model);
+  for (const TomlEntry& species : entries_of(sections, "species")) read_species(species, model);
+  if (model.samples.back().species.empty()) entry.place.fail("sample '{0}' has no [samples.{0}.species.NAME]", entry.key);
 }
 
 }  // namespace
@@ -82,28 +102,22 @@ NamedModel parse_model(std::string_view text, const std::string& path) {
   const toml::table document = parse_toml(text, path);
   const std::vector<TomlEntry> sections = TomlEntry{"", &document, {path}}.members("");
   for (const TomlEntry& section : sections) {
-    section.among("a part of a model", {"format", "observables", "parameters", "species"});
+    section.among("a part of a model", {"format", "observables", "parameters", "species", "samples"});
     section.check_format(format_name);
   }
-  const auto entries_of = [&](std::string_view name) {
-    const auto found = std::ranges::find(sections, name, &TomlEntry::key);
-    return found == sections.end() ? std::vector<TomlEntry>{} : found->members(fmt::format("a table, [{}]", name));
-  };
 
   NamedModel model{.path = path};
-  for (const TomlEntry& entry : entries_of("observables")) {
-    if (entry.key == "yield") entry.place.fail("an observable cannot be named 'yield'");
-    model.add_observable(entry.key, read_range(entry), entry.place.line);
-  }
-  if (model.observables.empty()) Place{path}.fail("the model has no [observables], with lines such as x = [0, 1]");
-  for (const TomlEntry& entry : entries_of("parameters")) {
+  read_observables(sections, model);
+  for (const TomlEntry& entry : entries_of(sections, "parameters")) {
     if (model.parameters.size() == max_parameters)
       entry.place.fail("a model may have at most {} parameters", max_parameters);
     model.add_parameter(read_parameter(entry));
   }
-  for (const TomlEntry& entry : entries_of("species")) read_species(entry, model);
-  if (model.species.empty()) Place{path}.fail("the model has no [species.NAME]");
+  for (const TomlEntry& entry : entries_of(sections, "species")) read_species(entry, model);
+  for (const TomlEntry& entry : entries_of(sections, "samples")) read_sample(entry, model);
+  if (model.samples[0].observables.empty()) Place{path}.fail("the model has no [observables], with lines such as x = [0, 1]");
+  if (model.samples[0].species.empty()) Place{path}.fail("the model has no [species.NAME]");
   return model;
 }
 
-}  // namespace halocline::drivers::mlfit
+}  // namespace halocline::likelihood

@@ -11,7 +11,7 @@
 
 #include <halocline/base/refusal.hpp>
 
-namespace halocline::drivers {
+namespace halocline {
 
 /// Throws InputError, with the line.
 toml::table parse_toml(std::string_view text, const std::string& path);
@@ -39,4 +39,4 @@ struct TomlEntry {
   [[nodiscard]] std::string text() const;
 };
 
-}  // namespace halocline::drivers
+}  // namespace halocline
