@@ -1,4 +1,4 @@
-"""Starts the release build in the layouts that the benchmark scripts use, with Open MPI."""
+"""Starts the release build, or the one named in HALOCLINE_BUILD, in the layouts that the benchmark scripts use, with Open MPI."""
 
 import json
 import os
@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-BUILD = Path(__file__).resolve().parents[1] / "build/release"
+BUILD = Path(__file__).resolve().parents[1] / "build" / os.environ.get("HALOCLINE_BUILD", "release")
 
 
 def launcher(layout: str, rate: str = "1gbit") -> list[str]:

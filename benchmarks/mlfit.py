@@ -1,6 +1,6 @@
 #!/usr/bin/env python3
 """Times `run mlfit` on the benchmark model: beside RooFit, on two cores, without MPI, at ten times the events, and
-against its prediction. Needs GNU time."""
+against its prediction; and a study of toys. Needs GNU time."""
 
 import argparse
 import json
@@ -14,14 +14,16 @@ from turns import Turn, show, show_prediction, show_ratio
 
 HERE = Path(__file__).resolve().parent
 MODEL = HERE.parent / "examples/mlfit/benchmark.toml"
+TOY_MODEL = MODEL.with_name("psi2s.toml")
+TOYS = 1000
 NO_MPI = BUILD.with_name("no-mpi")
 EVENTS = 1_000_000
 
 
-def write_events(folder: Path) -> Path:
+def write_events(folder: Path, events: int = EVENTS) -> Path:
     """With seven digits, as data usually has."""
     exact, table = folder / "exact.csv", folder / "events.csv"
-    run("1x1x1", f"run mlfit --events {EVENTS} --evaluations 1 --save-events {exact}")
+    run("1x1x1", f"run mlfit --events {events} --evaluations 1 --save-events {exact}")
     header, *rows = exact.read_text().splitlines()
     rounded = (",".join(f"{float(cell):.7g}" for cell in row.split(",")) for row in rows)
     table.write_text("\n".join([header, *rounded, ""]))
@@ -47,6 +49,19 @@ def beside_roofit(python: str, table: Path, repeats: int) -> list[Turn]:
           f"Values differ by up to {max(abs(a['value'] - b['value']) / b['error'] for a, b in pairs):.2g} errors, "
           f"errors by up to {max(abs(a['error'] / b['error'] - 1) for a, b in pairs):.2%}; "
           f"RooFit's NLL is {theirs['nll'] - ours['nll']:+.2g} from ours.")
+    return turns
+
+
+def toys(python: str, repeats: int) -> list[Turn]:
+    turns = [{"RooFit": output_of(["taskset", "-c", "0", *shlex.split(python), HERE / "roofit.py", TOY_MODEL,
+                                   str(TOYS)]),
+              **{layout: run(layout, f"run mlfit --model {TOY_MODEL} --toys {TOYS}")
+                 for layout in ("1x1x1", "1x2x1", "1x1x2")}} for _ in range(repeats)]
+    show(turns, f"{TOYS} toys on one core, s", lambda turn: turn["1x1x1"]["seconds"])
+    for top, bottom in ("RooFit", "1x1x1"), ("1x1x1", "1x2x1"), ("1x1x1", "1x1x2"):
+        show_ratio(turns, top, bottom)
+    for name, one in turns[0]["1x1x1"]["result"]["toys"]["parameters"].items():
+        print(f"pulls of {name}: mean {one['pull_mean']:+.3f}, width {one['pull_width']:.3f}")
     return turns
 
 
@@ -84,12 +99,17 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--root-python", metavar="COMMAND", help="a Python that has ROOT and NumPy")
     parser.add_argument("--repeats", type=int, default=15, help="RooFit gets a fifth as many")
+    parser.add_argument("--events", type=int, default=EVENTS, help="of the file that both fit")
+    parser.add_argument("--only", choices=["scaling", "roofit", "toys"])
     options = parser.parse_args()
     with tempfile.TemporaryDirectory(dir=".") as folder:
-        table = write_events(Path(folder))
-        scaling(Path(folder), table, options.repeats)
-        if options.root_python:
-            beside_roofit(options.root_python, table, max(options.repeats // 5, 1))
+        table, peer_repeats = write_events(Path(folder), options.events), max(options.repeats // 5, 1)
+        if options.only in (None, "scaling"):
+            scaling(Path(folder), table, options.repeats)
+        if options.root_python and options.only in (None, "roofit"):
+            beside_roofit(options.root_python, table, peer_repeats)
+        if options.root_python and options.only in (None, "toys"):
+            toys(options.root_python, peer_repeats)
 
 
 if __name__ == "__main__":

@@ -33,7 +33,7 @@ def beside_bagging(python: str, folder: Path, repeats: int) -> list[Turn]:
     turns = []
     for seed in range(repeats):
         dice = random.Random(seed)
-        train, test = write_friedman(folder / "a.csv", ROWS, dice), write_friedman(folder / "b.csv", ROWS // 2, dice)
+        train, test = write_friedman(folder / "a.csv", ROWS, dice), write_friedman(folder / "b.csv", 2 * ROWS, dice)
         peer = output_of(["taskset", "-c", "0", *shlex.split(python), PEER, train, test])
         line = f"run rlnc --data {train} --test {test} --target y"
         turns.append({"scikit-learn": peer, "single": run("1x1x1", line),
@@ -69,9 +69,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sklearn-python", metavar="COMMAND", help="a Python that has scikit-learn")
     parser.add_argument("--repeats", type=int, default=25, help="scikit-learn gets a fifth as many")
+    parser.add_argument("--only-peer", action="store_true", help="leave out the scaling")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory(dir=".") as folder:
-        scaling(Path(folder), options.repeats)
+        if not options.only_peer:
+            scaling(Path(folder), options.repeats)
         if options.sklearn_python:
             beside_bagging(options.sklearn_python, Path(folder), max(options.repeats // 5, 1))
 

@@ -1,4 +1,5 @@
-"""Fits a model file with RooFit: roofit.py MODEL.toml EVENTS.csv. The last line printed is JSON."""
+"""A model file in RooFit: roofit.py MODEL.toml EVENTS.csv fits, and roofit.py MODEL.toml COUNT makes a study of so many
+toys. The last line printed is JSON."""
 
 import ast
 import importlib
@@ -60,11 +61,19 @@ class Model:
         return self.nodes[-1]
 
 
-def main(model_path: str, events_path: str) -> None:
-    ROOT.RooMsgService.instance().setGlobalKillBelow(ROOT.RooFit.WARNING)
-    with open(model_path, "rb") as file:
-        spec = tomllib.load(file)
-    observables = {name: ROOT.RooRealVar(name, "", *ends) for name, ends in spec["observables"].items()}
+def study_toys(spec: Any, observables: dict[str, Any], count: int) -> None:
+    """Without the fit results, which it is quicker not to keep."""
+    model = Model(spec, observables, 0)
+    options = ROOT.RooFit.FitOptions(ROOT.RooFit.PrintLevel(-1), ROOT.RooFit.EvalBackend("cpu"))
+    study = ROOT.RooMCStudy(model.density, ROOT.RooArgSet(*observables.values()), ROOT.RooFit.Extended(),
+                            ROOT.RooFit.Silence(), options)
+    study.generateAndFit(2)  # which compiles and loads what it needs
+    started = time.perf_counter()
+    study.generateAndFit(count)
+    print(json.dumps({"seconds": time.perf_counter() - started, "valid": study.fitParDataSet().numEntries()}))
+
+
+def fit(spec: Any, observables: dict[str, Any], events_path: str) -> None:
     data = read_events(events_path, observables)
     model = Model(spec, observables, data.numEntries())
     nll = model.density.createNLL(data, Extended=True, EvalBackend="cpu")
@@ -78,6 +87,17 @@ def main(model_path: str, events_path: str) -> None:
     parameters = {name: {"value": one.getVal(), "error": one.getError()} for name, one in model.parameters.items()}
     print(json.dumps({"seconds": seconds, "calls": minimizer.evalCounter(), "nll_start": nll_start,
                       "nll": minimizer.save().minNll(), "parameters": parameters}))
+
+
+def main(model_path: str, task: str) -> None:
+    ROOT.RooMsgService.instance().setGlobalKillBelow(ROOT.RooFit.WARNING)
+    with open(model_path, "rb") as file:
+        spec = tomllib.load(file)
+    observables = {name: ROOT.RooRealVar(name, "", *ends) for name, ends in spec["observables"].items()}
+    if task.isdigit():
+        study_toys(spec, observables, int(task))
+    else:
+        fit(spec, observables, task)
 
 
 if __name__ == "__main__":

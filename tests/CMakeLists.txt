@@ -165,7 +165,8 @@ list(JOIN halocline_vcluster " " vcluster)
 set(program_environment "HALOCLINE_BIN=${PROJECT_BINARY_DIR}/bin" "HALOCLINE_MPIEXEC=${MPIEXEC_EXECUTABLE}"
                         "HALOCLINE_VCLUSTER=${vcluster}" "HALOCLINE_MPI=$<BOOL:${HALOCLINE_MPI}>")
 foreach(name IN ITEMS heat heat_errors heat_cluster wave topology probe probe_cluster fit fit_reference predict tour setup
-                      failures start package mlfit mlfit_errors mlfit_reference rlnc rlnc_errors
+                      failures start package mlfit mlfit_errors mlfit_reference mlfit_samples mlfit_toys
+                      rlnc rlnc_errors rlnc_gaps
                       rlnc_reference products advise app validate farm analyze record balance scale scale_jobs scale_timings
                       report report_browser faults checkpoints manual users_files outputs layers clusters describe
                       device hdf5 languages)

@@ -11,16 +11,27 @@
 namespace halocline {
 
 struct Column {
-  enum class Kind : std::uint8_t { numbers, text, numbers_with_gaps };
+  enum class Kind : std::uint8_t {
+    numbers,
+    numbers_with_gaps,
+    numbers_among_text,  ///< Whatever is no number is a gap.
+    text,
+    dates,  ///< Or gaps. They are kept as text, since it takes all of them to tell the day from the month.
+  };
 
   std::string name;
   Kind kind = Kind::numbers;
   std::size_t index = 0;      ///< In the table.
   std::string_view advice{};  ///< Follows a complaint about a cell.
-  /// For text, places in `categories`. A gap is NaN.
+  /// For text and dates, places in `categories`. A gap is NaN.
   std::vector<double> values{};
   std::vector<std::string> categories{};  ///< In the order in which they appear.
 };
+
+/// What programs write for a missing value, such as NA or nothing.
+bool is_missing(std::string_view cell);
+/// Or what people do, in a column where it could mean nothing else, such as a dash.
+bool is_gap(std::string_view cell);
 
 using Frame = std::vector<Column>;
 

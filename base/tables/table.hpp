@@ -52,7 +52,8 @@ std::optional<Table> find_table(std::string_view text, const std::string& file_n
 struct NumberColumn {
   std::size_t index = 0;
   bool whole = false;
-  std::string_view advice{};  ///< Follows a complaint about a cell.
+  std::string_view advice{};                        ///< Follows a complaint about a cell.
+  bool (*is_gap)(std::string_view cell) = nullptr;  ///< Such cells become NaN.
 };
 
 /// Thousands may be grouped by the other of point and comma, by spaces or by apostrophes.

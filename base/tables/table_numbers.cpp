@@ -37,7 +37,9 @@ Reading read_with(const Table& table, const std::vector<NumberColumn>& columns, 
   Reading reading{.values = std::vector<std::vector<double>>(columns.size())};
   for (const TableRow& row : table.rows) {
     for (std::size_t i = 0; i < columns.size(); ++i) {
-      const auto value = parse_number(row.cells[columns[i].index], decimal_mark);
+      const std::string& cell = row.cells[columns[i].index];
+      auto value = parse_number(cell, decimal_mark);
+      if (!value && columns[i].is_gap != nullptr && columns[i].is_gap(cell)) value = NAN;
       reading.failed = columns[i];
       if (!value || (columns[i].whole && *value != std::floor(*value))) return reading;
       reading.values[i].push_back(*value);
@@ -99,16 +101,17 @@ char settle_mark(const Table& table, const TableRow& row, std::size_t column, st
 void refuse_stray_mark(const Table& table, std::size_t column, DecimalMark& mark) {
   const char decimal = mark.known.value_or('.');
   const auto has = [](const std::string& cell, char sign) { return cell.find(sign) != std::string::npos; };
-  const auto grouped = std::ranges::find_if(
-      table.rows, [&](const TableRow& row) { return has(row.cells[column], other_mark(decimal)); });
+  const auto grouped = std::ranges::find_if(table.rows, [&](const TableRow& row) {
+    return has(row.cells[column], other_mark(decimal)) && is_number(row.cells[column]);
+  });
   if (grouped == table.rows.end()) return;
   const auto groups = [&](const std::string& cell) {
     return has(cell, other_mark(decimal)) && needs_mark(cell, decimal);
   };
   mark.may_be_stray = !any_cell(table, groups);
   if (!mark.may_be_stray) return;
-  const auto fraction =
-      std::ranges::find_if(table.rows, [&](const TableRow& row) { return has(row.cells[column], decimal); });
+  const auto fraction = std::ranges::find_if(
+      table.rows, [&](const TableRow& row) { return has(row.cells[column], decimal) && is_number(row.cells[column]); });
   if (fraction == table.rows.end() && table.separator == (decimal == ',' ? ';' : ',')) return;
   const std::string beside =
       fraction == table.rows.end() ? "" : fmt::format(", as line {} has '{}'", fraction->line, fraction->cells[column]);
@@ -123,7 +126,7 @@ Reading read_and_learn(const Table& table, const std::vector<NumberColumn>& colu
   const std::size_t rows = whole_or_refuse(table, mark.known == ',' ? comma : point).rows;
   for (std::size_t row = 0; row < rows && !mark.known; ++row) {
     for (std::size_t i = 0; i < columns.size() && !mark.known; ++i) {
-      if (point.values[i][row] != comma.values[i][row])
+      if (std::islessgreater(point.values[i][row], comma.values[i][row]))
         mark.known = settle_mark(table, table.rows[row], columns[i].index, mark.option);
     }
   }

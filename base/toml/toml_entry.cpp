@@ -1,6 +1,6 @@
-#include <halocline/base/toml_entry.hpp>
-
 #include <cmath>
+
+#include <halocline/base/toml_entry.hpp>
 
 namespace halocline {
 

@@ -47,6 +47,11 @@ Communicator world() {
   return all;
 }
 
+Communicator alone() {
+  if (!detail::mpi::running()) start_mpi();
+  return of_fortran(detail::mpi::self_handle());
+}
+
 void leave() {
   if (std::exchange(we_started_mpi, false)) detail::mpi::finish();
 }

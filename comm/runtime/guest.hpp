@@ -12,7 +12,9 @@ Communicator of_fortran(int handle);
 
 /// The same for all ranks. It starts MPI, unless the program has.
 Communicator world();
-/// Ends MPI, if `world` started it.
+/// And for this rank alone.
+Communicator alone();
+/// Ends MPI, if one of those started it.
 void leave();
 
 /// The same ranks, with Kokkos running until the process ends. If this starts it, `threads` is as for a Runtime.

@@ -21,7 +21,14 @@ Checkpoints::Checkpoints(const Context& context, Course course) : context_(conte
   if (path.empty()) return;
   const std::string head =
       context.from_root([&] { return std::filesystem::exists(path) ? read_checkpoint_head(path) : std::string(); });
-  if (!head.empty()) check_same_job(stored_.emplace(parse_checkpoint_head(head, path)));
+  if (!head.empty()) {
+    const Checkpoint& stored = stored_.emplace(parse_checkpoint_head(head, path));
+    for (const std::string& key : course_.inherited) {
+      Json& own = course_.job[key];
+      if (const Json theirs = stored.job.value(key, own); theirs.is_number() == own.is_number()) own = theirs;
+    }
+    check_same_job(stored);
+  }
   context.do_on_root([&] { PendingFile::remove_leftovers(path); });
   context.check_room_for_array(path, course_.shape);
 }

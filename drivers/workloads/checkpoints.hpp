@@ -19,7 +19,8 @@ class Checkpoints {
     std::vector<Index> shape;
     std::string step_name;
     Index steps = 0;
-    Index grain = 1;  ///< The job can pause after so many steps at no cost.
+    Index grain = 1;                       ///< The job can pause after so many steps at no cost.
+    std::vector<std::string> inherited{};  ///< Members of `job` for which a checkpoint's value holds.
   };
   struct State {
     ArrayPart part;
@@ -29,6 +30,7 @@ class Checkpoints {
   /// Throws InputError if the file could not be written, or is there and cannot be used.
   Checkpoints(const Context& context, Course course);
 
+  [[nodiscard]] const Json& job() const { return course_.job; }
   /// The steps that an earlier run has taken.
   [[nodiscard]] Index resumed_from() const { return stored_ ? stored_->done : 0; }
   /// If there are any: fills the part, and gives the history.

@@ -1,7 +1,7 @@
 #pragma once
 
-// NLL = the sum of the yields - the sum over bins of n ln(m / size), where m is the model's integral over the bin. So it
-// nears that of the events as the bins shrink.
+// NLL = the sum of the yields - the sum over bins of n ln(m / size), where m is the model's integral over the bin. So
+// it nears that of the events as the bins shrink.
 
 #include <vector>
 
@@ -20,8 +20,8 @@ struct Histogram {
   [[nodiscard]] std::vector<Index> indices(Index bin) const;
 };
 
-/// Every rank has the whole histogram, and takes the blocks of bins that `deal` gives it, which changes no bit. `events`
-/// and `bad_events` count bins; an empty one is bad only if m is negative. A score counts n times.
+/// Every rank has the whole histogram, and takes the blocks of bins that `deal` gives it, which changes no bit.
+/// `events` and `bad_events` count bins; an empty one is bad only if m is negative. A score counts n times.
 template <class Space>
 Evaluation evaluate_bins(const Space& space, const Model& model, const Histogram& histogram, const Deal& deal,
                          const Values& values, const Request& request, const AddUp& add_up);

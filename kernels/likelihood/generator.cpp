@@ -19,7 +19,7 @@ class Chooser {
     for (const double weight : weights) edges_.push_back(edges_.back() + weight);
     const double total = edges_.back();
     for (double& edge : edges_) edge /= total;
-    guide_.resize(std::bit_ceil(2 * weights.size()));
+    guide_.resize(std::bit_ceil(2 * weights.size() + 128));
     for (std::size_t slot = 0, item = 0; slot < guide_.size(); guide_[slot++] = item) {
       while (edges_[item + 1] * static_cast<double>(guide_.size()) <= static_cast<double>(slot)) ++item;
     }
@@ -109,12 +109,19 @@ void Generator::draw(const Space& space, Seed seed, const Deal& deal, const Even
   constexpr int event_bits = 48;
   const Tables& tables = *tables_;
   for_each_tile("halocline::likelihood::generate", space, events.count, [&](int, Index tile) {
+    // In stages, so that a wrongly guessed branch of one event does not hold up the arithmetic of the next.
+    Row choices;
     for (int i = 0; i < tile_events; ++i) {
       const Index event = deal.global(std::min(tile * tile_events + i, events.count - 1));
       RandomStream stream(seed.seed, RandomStream::event, (seed.sample << event_bits) + event);
-      const std::vector<Sampler>& species = tables.samplers[tables.chooser.choose(stream.uniform()).first];
-      for (int column = 0; column < events.observables; ++column)
-        events.tiles(tile, column)[i] = species[column].draw(stream.uniform());
+      choices[i] = stream.uniform();
+      for (int column = 0; column < events.observables; ++column) events.tiles(tile, column)[i] = stream.uniform();
+    }
+    std::array<std::size_t, tile_events> species;
+    for (int i = 0; i < tile_events; ++i) species[i] = tables.chooser.choose(choices[i]).first;
+    for (int column = 0; column < events.observables; ++column) {
+      Row& x = events.tiles(tile, column);
+      for (int i = 0; i < tile_events; ++i) x[i] = tables.samplers[species[i]][column].draw(x[i]);
     }
   });
 }

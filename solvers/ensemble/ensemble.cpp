@@ -1,4 +1,5 @@
 #include <cmath>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -16,11 +17,12 @@ constexpr double max_input = 1e12;
 std::vector<double> encode(const Encoding& encoding, const AnyMatrix<const double>& x) {
   refuse_if(x.extent(1) != encoding.features.size(), "the ensemble takes {} column(s), not {}",
             encoding.features.size(), x.extent(1));
-  std::vector<double> inputs;
+  std::vector<double> inputs(x.extent(0) * encoding.inputs());
+  double* next = inputs.data();
   for (std::size_t row = 0; row < x.extent(0); ++row) {
     for (std::size_t column = 0; const Feature& feature : encoding.features) {
-      if (!std::isfinite(x(row, column))) reject("x({}, {}) is {}", row, column, x(row, column));
-      inputs.push_back(feature.standardised(x(row, column++)));
+      if (std::isinf(x(row, column))) reject("x({}, {}) is {}", row, column, x(row, column));
+      feature.encode(x(row, column++), std::exchange(next, next + feature.inputs()));
     }
   }
   return inputs;
@@ -35,10 +37,12 @@ std::vector<std::vector<double>> share_columns(const Communicator& world, const 
     std::vector<std::vector<double>> columns(x.extent(1) + 1);
     for (std::size_t column = 0; column < columns.size(); ++column) {
       for (std::size_t row = 0; row < y.size(); ++row) {
-        if (!std::isfinite(columns[column].emplace_back(column < x.extent(1) ? x(row, column) : y(row))))
-          reject("row {} has the value {}", row, columns[column].back());
+        const double value = column < x.extent(1) ? x(row, column) : y(row);
+        refuse_if(std::isinf(value), "row {} has the value {}", row, value);
+        if (!std::isnan(y(row))) columns[column].push_back(value);
       }
     }
+    refuse_if(columns[0].empty(), "no row has a target");
     return columns;
   });
 }
@@ -47,9 +51,19 @@ std::vector<std::vector<double>> share_columns(const Communicator& world, const 
 
 double Feature::standardised(double value) const { return std::clamp((value - mean) / spread, -max_input, max_input); }
 
-Feature feature_of(const std::string& name, std::span<const double> values) {
+void Feature::encode(double value, double* inputs) const {
+  inputs[0] = std::isnan(value) ? 0 : standardised(value);
+  if (marks_gaps) inputs[1] = std::isnan(value) ? 1 : 0;
+}
+
+Feature feature_of(const std::string& name, std::span<const double> with_gaps) {
+  std::vector<double> values;
+  std::ranges::remove_copy_if(with_gaps, std::back_inserter(values), [](double value) { return std::isnan(value); });
+  if (values.empty()) return {name};
+  const bool marks_gaps = values.size() < with_gaps.size();
   const auto rows = static_cast<double>(values.size());
   const auto [least, most] = std::ranges::minmax(values);
+  if (least == most) return {.name = name, .mean = least, .marks_gaps = marks_gaps};
   const int exponent = std::ilogb(std::max(-least, most));  // so that no square overflows or vanishes
   ExactSum sum;
   for (const double value : values) sum += std::ldexp(value, -exponent);
@@ -57,7 +71,7 @@ Feature feature_of(const std::string& name, std::span<const double> values) {
   ExactSum squares;
   for (const double value : values) squares += std::pow(std::ldexp(value, -exponent) - mean, 2);
   const double spread = std::ldexp(std::sqrt(squares.value() / rows), exponent);
-  return {name, std::ldexp(mean, exponent), std::max(spread, std::numeric_limits<double>::min())};
+  return {name, std::ldexp(mean, exponent), std::max(spread, std::numeric_limits<double>::min()), {}, marks_gaps};
 }
 
 int Encoding::inputs() const {
@@ -66,49 +80,64 @@ int Encoding::inputs() const {
   return count;
 }
 
-std::vector<double> Ensemble::predict(const AnySpace& space, std::span<const double> inputs) const {
-  perceptron::Tally tally(std::ssize(inputs) / shape.inputs, std::ssize(learners));
+Predictions Ensemble::predict(const AnySpace& space, std::span<const double> inputs) const {
+  constexpr Index most_rows = 4096;  // at a time, since each member's outputs are kept
+  const Index members = std::ssize(learners);
+  Predictions predictions;
   with_space(space, [&]<class Space>(const Space& own) {
     with_real(precision, [&]<class Real>(Real) {
-      perceptron::Learners<Space, Real> all(own, shape, 0, std::ssize(learners));
-      for (Index i = 0; i < all.size(); ++i) all[i].assign(learners[i]);
-      all.predict(perceptron::Inputs<Real>(own, inputs, shape.inputs, false), {}, 0, &tally);
+      perceptron::Learners<Space, Real> all(own, shape, 0, members);
+      for (Index i = 0; i < members; ++i) all[i].assign(learners[i]);
+      while (!inputs.empty()) {
+        const std::span some = inputs.first(std::min(std::ssize(inputs), most_rows * shape.inputs));
+        inputs = inputs.subspan(some.size());
+        const perceptron::Inputs<Real> rows(own, some, shape.inputs, false);
+        const auto outputs = perceptron::allocate<Real>("outputs", members, rows.padded_rows());
+        perceptron::Tally tally(rows.rows, members);
+        all.predict(rows, outputs, 0, &tally);
+        for (Index row = 0; row < rows.rows; ++row) {
+          const double mean = tally.mean(row);
+          double squares = 0;
+          for (Index i = 0; i < members; ++i) squares += (outputs(i, row) - mean) * (outputs(i, row) - mean);
+          predictions.means.push_back(encoding.target.mean + encoding.target.spread * mean);
+          predictions.spreads.push_back(encoding.target.spread * std::sqrt(squares / static_cast<double>(members)));
+        }
+      }
     });
   });
-  std::vector<double> predictions(inputs.size() / shape.inputs);
-  for (Index row = 0; double& value : predictions)
-    value = encoding.target.mean + encoding.target.spread * tally.mean(row++);
   return predictions;
 }
 
-void Ensemble::predict(const AnySpace& space, const AnyMatrix<const double>& x, const AnyVector& y) const {
-  refuse_if(x.extent(0) != y.size(), "{} row(s) cannot give {} prediction(s)", x.extent(0), y.size());
-  for (std::size_t row = 0; const double value : predict(space, encode(encoding, x))) y(row++) = value;
+void Ensemble::predict(const AnySpace& space, const AnyMatrix<const double>& x, const AnyVector& y,
+                       const AnyVector& spread) const {
+  refuse_if(x.extent(0) != y.size() || (spread.size() > 0 && spread.size() != y.size()),
+            "{} row(s) cannot give {} prediction(s) and {} spread(s)", x.extent(0), y.size(), spread.size());
+  const auto [means, spreads] = predict(space, encode(encoding, x));
+  for (std::size_t row = 0; row < y.size(); ++row) y(row) = means[row];
+  for (std::size_t row = 0; row < spread.size(); ++row) spread(row) = spreads[row];
 }
 
 Ensemble train(const AnySpace& space, const Communicator& world, const AnyMatrix<const double>& x,
                const AnyVector::const_type& y, Problem problem) {
-  const auto varies = [](const std::vector<double>& values) {
-    return std::ranges::min(values) < std::ranges::max(values);
-  };
   const std::vector<std::vector<double>> columns = share_columns(world, x, y);
-  refuse_if(!varies(columns.back()), "the target is the same in every row, so there is nothing to learn");
-  Encoding encoding{.target = feature_of("y", columns.back())};
-  for (const std::vector<double>& column : std::span(columns).first(columns.size() - 1)) {
-    const std::string name = fmt::format("x{}", encoding.features.size());
-    encoding.features.push_back(varies(column) ? feature_of(name, column) : Feature{name, column[0]});
-  }
-  Examples rows;
-  for (std::size_t row = 0; row < columns[0].size(); ++row) {
+  const std::vector<double>& targets = columns.back();
+  Encoding encoding{.target = feature_of("y", targets)};
+  if (std::ranges::min(targets) == std::ranges::max(targets)) encoding.target.spread = 0;  // so that is all it predicts
+  for (const std::vector<double>& column : std::span(columns).first(columns.size() - 1))
+    encoding.features.push_back(feature_of(fmt::format("x{}", encoding.features.size()), column));
+  Examples rows{.inputs = std::vector<double>(targets.size() * encoding.inputs())};
+  double* next = rows.inputs.data();
+  for (std::size_t row = 0; row < targets.size(); ++row) {
     for (std::size_t i = 0; const Feature& feature : encoding.features)
-      rows.inputs.push_back(feature.standardised(columns[i++][row]));
-    rows.targets.push_back(encoding.target.standardised(columns.back()[row]));
+      feature.encode(columns[i++][row], std::exchange(next, next + feature.inputs()));
+    rows.targets.push_back(encoding.target.spread > 0 ? encoding.target.standardised(targets[row]) : 0);
   }
 
   problem.train_rows = std::ssize(rows.targets);
   problem.test_rows = 0;
   problem.shape.inputs = encoding.inputs();
-  problem.batch = std::min(problem.batch, problem.train_rows);
+  const Index batch = std::exchange(problem.batch, std::min(problem.batch, problem.train_rows));
+  problem.learning_rate *= usual_learning_rate(problem.batch) / usual_learning_rate(batch);
   const Examples none;
   const auto trainer = make_trainer(space, world, problem, rows, none);
   trainer->start();

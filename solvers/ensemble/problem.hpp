@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <optional>
 #include <string_view>
@@ -19,6 +20,11 @@ auto with_real(Precision precision, const Body& body) {
   return precision == Precision::single ? body(float{}) : body(double{});
 }
 
+/// A small batch's gradient is noisy.
+inline double usual_learning_rate(Index batch) {
+  return 0.1 * std::min(1.0, std::sqrt(static_cast<double>(batch) / 32));
+}
+
 /// A training run, but for the data's values.
 struct Problem {
   Index train_rows = 0;
@@ -32,7 +38,7 @@ struct Problem {
   double learning_rate = 0.1;
   Precision precision = Precision::single;
   Index seed = 0;
-  Index score_every = 1;
+  Index score_every = 5;          ///< Scoring the test rows takes as long as predicting for an epoch.
   std::optional<double> decay{};  ///< None if trials are to choose it.
 
   [[nodiscard]] Index real_bytes() const {

@@ -68,8 +68,9 @@ Dataset collect(const AnySpace& space, const Communicator& world, const NamedMod
   std::vector<Sample> samples;
   for (const SampleModel& sample : model.samples) {
     const std::string source = sample.name.empty() ? "the events" : fmt::format("the events of '{}'", sample.name);
-    samples.push_back(std::visit([&](const auto& part) { return collect_part({space, world}, world, sample, source, part); },
-                                 own[samples.size()]));
+    samples.push_back(
+        std::visit([&](const auto& part) { return collect_part({space, world}, world, sample, source, part); },
+                   own[samples.size()]));
   }
   return Dataset::observed(model, std::move(samples));
 }

@@ -14,7 +14,9 @@ Taylor exponential(const Taylor& a) {
 Taylor logarithm(const Taylor& a) { return compose(a, std::log(a.value), 1 / a.value, -1 / (a.value * a.value)); }
 
 Taylor power(const Taylor& a, double exponent) {
-  const auto term = [&](double factor, int less) { return factor == 0 ? 0 : factor * std::pow(a.value, exponent - less); };
+  const auto term = [&](double factor, int less) {
+    return factor == 0 ? 0 : factor * std::pow(a.value, exponent - less);
+  };
   return compose(a, term(1, 0), term(exponent, 1), term(exponent * (exponent - 1), 2));
 }
 

@@ -126,7 +126,8 @@ bool weights_matter(const Objective& objective) {
                                          std::ranges::any_of(objective.parameters(), constrained));
 }
 
-void add_errors(Minuit& minuit, Objective& objective, const FitOptions& options, const std::vector<int>& loose, Fit& fit) {
+void add_errors(Minuit& minuit, Objective& objective, const FitOptions& options, const std::vector<int>& loose,
+                Fit& fit) {
   const Team& team = objective.team();
   const Symmetric plain = minuit.covariance();
   const Values errors = minuit.errors();
@@ -246,8 +247,8 @@ const Estimate& Fit::operator[](std::string_view name) const {
   return *found;
 }
 
-Fit fit(const AnySpace& space, const Communicator& world, const NamedModel& model,
-        const std::vector<Observed>& samples, const FitOptions& options) {
+Fit fit(const AnySpace& space, const Communicator& world, const NamedModel& model, const std::vector<Observed>& samples,
+        const FitOptions& options) {
   for (const std::string& name : options.minos)
     refuse_if(std::ranges::count(model.free_parameters(), name, &Parameter::name) == 0,
               "MINOS takes free parameters, and '{}' is none", name);

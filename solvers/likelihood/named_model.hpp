@@ -68,8 +68,8 @@ struct NamedModel {
   // Each of these throws InputError.
   void add_observable(const std::string& name, Range range, std::size_t line = 0);
   void add_parameter(const Parameter& parameter);
-  /// For a simultaneous fit. The observables and species that follow are this sample's. If it is given no observable, it
-  /// has those that came before any sample.
+  /// For a simultaneous fit. The observables and species that follow are this sample's. If it is given no observable,
+  /// it has those that came before any sample.
   void add_sample(const std::string& name, std::size_t line = 0);
   /// After its observables and parameters. There is a density for each observable, in their order.
   void add_species(const std::string& name, const Formula& yield, const std::vector<Formula>& densities,

@@ -30,7 +30,8 @@ Projection project_one(const Team& team, const SampleModel& model, const Sample&
                        int observable, int bins) {
   const Range range = model.indexed.ranges[observable];
   const auto [edges, sums] = bin_sample(team, sample, observable, range, bins);
-  Projection result{.name = model.qualified(model.observables[observable]), .edges = edges, .model = Values(edges.size() - 1)};
+  Projection result{
+      .name = model.qualified(model.observables[observable]), .edges = edges, .model = Values(edges.size() - 1)};
   for (const Species& species : model.indexed.species) {
     const Curve curve(species.densities[observable], range, quantities);
     Values& expected = result.species.emplace_back(model.species[result.species.size()], Values{}).second;
@@ -59,7 +60,8 @@ std::vector<Projection> project(const Objective& objective, const Values& values
   std::vector<Projection> all;
   for (auto sample = objective.data().samples.begin(); const SampleModel& model : objective.models()) {
     for (int observable = 0; observable < std::ssize(model.observables); ++observable)
-      all.push_back(project_one(objective.team(), model, *sample, values_of(model.quantities, values), observable, bins));
+      all.push_back(
+          project_one(objective.team(), model, *sample, values_of(model.quantities, values), observable, bins));
     ++sample;
   }
   return all;

@@ -79,7 +79,10 @@ struct Collector::State {
               "{}: its rows are the bins of a histogram, but '{}' has numbers that are not counts, and their errors "
               "are not known; fit the weighted events themselves",
               source, last.name);
-    Sample sample = sample_of(histogram_of_rows(model, bins, source), dropped_weights.value(), source);
+    const Histogram histogram = histogram_of_rows(model, bins, source);
+    ExactSum unused = ExactSum(dropped_weights) += weights;  // a row may stand for a bin that begins where a range ends
+    for (const double count : histogram.counts) unused += -count;
+    Sample sample = sample_of(histogram, unused.value(), source);
     if (unasked) {
       sample.warnings.push_back(
           fmt::format("{}: its rows are the bins of a histogram, so '{}' is taken as counts", source, last.name));
@@ -115,8 +118,9 @@ Sample Collector::sample(const Team& team) const {
   if (all.last.kind == LastColumn::Kind::counts || (weighted && all.may_be_bins() && are_bins(all.model, all.bins)))
     return all.binned_sample();
 
-  Sample sample{.own = Events(static_cast<Index>(all.own.size() / all.stride), static_cast<int>(all.observables), weighted),
-                .census = all.census()};
+  Sample sample{
+      .own = Events(static_cast<Index>(all.own.size() / all.stride), static_cast<int>(all.observables), weighted),
+      .census = all.census()};
   team.on_threads([&](auto space) { copy_events(space, all.own, static_cast<int>(all.stride), sample.own); });
   if (all.dropped > 0) sample.warnings.push_back(fmt::format("{}: {}", all.source, all.describe_dropped()));
   return sample;

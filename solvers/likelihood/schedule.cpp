@@ -49,7 +49,8 @@ std::vector<Step> steps_of(const Job& job, const std::vector<SampleSize>& sizes,
     const double axis_bins = std::pow(static_cast<double>(size->bins), 1 / static_cast<double>(model.ranges.size()));
     const auto add = [&](const char* kind, double cost, Index count, Index sums) {
       if (count > 0 && cost > 0)
-        steps.push_back({kind, cost, count, sums, size->events, event_bytes(model), densities_of(model) * (1 + axis_bins / 3)});
+        steps.push_back(
+            {kind, cost, count, sums, size->events, event_bytes(model), densities_of(model) * (1 + axis_bins / 3)});
     };
     add(pass_kinds[0].name, setup_cost(model), 1, 0);
     for (const auto& [name, request, count] : pass_kinds)
@@ -65,13 +66,16 @@ void append_fit(const std::vector<Step>& steps, const Deal& deal, int threads, P
   for (const Step& step : steps) {
     const Index own = deal.share(step.events);
     const auto all = static_cast<double>(own);
-    const auto busiest = static_cast<double>(std::min(own, divide_up(divide_up(own, block_events), threads) * block_events));
+    const auto busiest =
+        static_cast<double>(std::min(own, divide_up(divide_up(own, block_events), threads) * block_events));
     Program pass;
     pass.emplace_back(op::Compute{.kind = normalising_kind, .units = step.densities, .dispatches = 0});
     if (own > 0)
-      pass.emplace_back(op::Compute{step.kind, step.cost * busiest, step.bytes * all, step.cost * all, 1, busiest * threads / all});
+      pass.emplace_back(
+          op::Compute{step.kind, step.cost * busiest, step.bytes * all, step.cost * all, 1, busiest * threads / all});
     if (deal.ranks > 1 && step.sums > 0)
-      pass.emplace_back(op::Collective{op::Collective::Kind::all_reduce, {.count = deal.ranks}, step.sums * Index{sizeof(ExactSum)}});
+      pass.emplace_back(
+          op::Collective{op::Collective::Kind::all_reduce, {.count = deal.ranks}, step.sums * Index{sizeof(ExactSum)}});
     program.emplace_back(op::Repeat{step.count, std::move(pass)});
   }
 }
@@ -84,10 +88,12 @@ void append_toys(const std::vector<Step>& steps, Index own_toys, int threads, Pr
   for (const Step& step : steps) {
     const auto passes = static_cast<double>(step.count);
     const double units = step.cost * static_cast<double>(step.events) * passes;
-    program.emplace_back(op::Compute{.kind = normalising_kind, .units = step.densities * passes * busiest, .dispatches = 0});
+    program.emplace_back(
+        op::Compute{.kind = normalising_kind, .units = step.densities * passes * busiest, .dispatches = 0});
     if (step.events > 0) {
-      program.emplace_back(op::Compute{step.kind, units * busiest, step.bytes * static_cast<double>(step.events * threads),
-                                       units * own, 0, busiest * threads / own});
+      program.emplace_back(op::Compute{step.kind, units * busiest,
+                                       step.bytes * static_cast<double>(step.events * threads), units * own, 0,
+                                       busiest * threads / own});
     }
   }
 }
@@ -109,7 +115,8 @@ Passes expected_passes(const Job& job) {
 
 Schedule make_schedule(const Job& job, const std::vector<SampleSize>& sizes, const Placement& placement) {
   const auto ranks = static_cast<int>(placement.size());
-  const auto fit = job.toys == 0 || job.toys_follow_fit ? steps_of(job, sizes, job.evaluations == 0) : std::vector<Step>{};
+  const auto fit =
+      job.toys == 0 || job.toys_follow_fit ? steps_of(job, sizes, job.evaluations == 0) : std::vector<Step>{};
   const std::vector<Step> toy = steps_of(job, sizes, false);
   Schedule schedule{.ranks = ranks, .uniform = true};
   if (job.evaluations == 0) {  // from a poor start, a fit takes up to three or four times as many
@@ -128,7 +135,8 @@ Schedule make_schedule(const Job& job, const std::vector<SampleSize>& sizes, con
   return schedule;
 }
 
-std::function<double(int rank)> memory_of_ranks(const Job& job, const std::vector<SampleSize>& sizes, int ranks, int threads) {
+std::function<double(int rank)> memory_of_ranks(const Job& job, const std::vector<SampleSize>& sizes, int ranks,
+                                                int threads) {
   return [=, samples = job.model.free_samples(), toys = std::min<Index>(job.toys, threads)](int rank) {
     double bytes = 0;
     for (std::size_t i = 0; i < sizes.size(); ++i) {

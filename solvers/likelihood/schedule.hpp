@@ -38,7 +38,8 @@ Passes expected_passes(const Job& job);
 
 Schedule make_schedule(const Job& job, const std::vector<SampleSize>& sizes, const Placement& placement);
 
-std::function<double(int rank)> memory_of_ranks(const Job& job, const std::vector<SampleSize>& sizes, int ranks, int threads);
+std::function<double(int rank)> memory_of_ranks(const Job& job, const std::vector<SampleSize>& sizes, int ranks,
+                                                int threads);
 
 /// Times `typical` at its truth values. Another model's cost follows from its count of operations.
 Calibration make_calibration(const AnySpace& any_space, const NamedModel& typical,

@@ -15,7 +15,9 @@ struct Codec<likelihood::Toy> {
     Codec<std::string>::write(toy.failure, bytes);
     Estimates::write(toy.estimates, bytes);
   }
-  static likelihood::Toy read(std::string_view& bytes) { return {Codec<std::string>::read(bytes), Estimates::read(bytes)}; }
+  static likelihood::Toy read(std::string_view& bytes) {
+    return {Codec<std::string>::read(bytes), Estimates::read(bytes)};
+  }
 };
 
 namespace likelihood {
@@ -86,9 +88,10 @@ std::vector<Toy> fit_toys(const AnySpace& space, const Communicator& world, cons
   const auto fit_batch = [&](const Batch& batch) {
     std::vector<Toy> toys(batch.count);
     with_space(space, [&]<class Space>(const Space& threads) {
-      Kokkos::parallel_for("halocline::likelihood::toys",
-                           Kokkos::RangePolicy<Space, Kokkos::Schedule<Kokkos::Dynamic>>(threads, 0, batch.count, Kokkos::ChunkSize(1)),
-                           [&](Index i) { toys[i] = fit_toy(truth, draw_seed(seed, batch.first + i), options); });
+      Kokkos::parallel_for(
+          "halocline::likelihood::toys",
+          Kokkos::RangePolicy<Space, Kokkos::Schedule<Kokkos::Dynamic>>(threads, 0, batch.count, Kokkos::ChunkSize(1)),
+          [&](Index i) { toys[i] = fit_toy(truth, draw_seed(seed, batch.first + i), options); });
       threads.fence();
     });
     return toys;

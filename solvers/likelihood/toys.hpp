@@ -24,9 +24,9 @@ struct Toy {
   std::vector<ToyEstimate> estimates;  ///< Of the free parameters; empty if it could not be fitted.
 };
 
-/// Collective; every rank gets all toys, with the same bits in any layout. A TaskFarm deals them to the ranks in batches,
-/// and each thread fits whole toys. A toy's number of events and its constraints' means are drawn too, and its fit
-/// starts at the truth.
+/// Collective; every rank gets all toys, with the same bits in any layout. A TaskFarm deals them to the ranks in
+/// batches, and each thread fits whole toys. A toy's number of events and its constraints' means are drawn too, and its
+/// fit starts at the truth.
 std::vector<Toy> fit_toys(const AnySpace& space, const Communicator& world, const Truth& truth, Index count,
                           std::uint64_t seed, FitOptions options = {});
 

@@ -51,7 +51,7 @@ Truth::Truth(const NamedModel& model, double events) : model_(model.scaled_to(ev
 
 Truth::Truth(const Dataset& like, const Values& values) : model_(like.model) {
   refuse_if(like.weighted(), "samples cannot be drawn like events that have weights");
-  for (auto value = values.begin(); Parameter& parameter : model_.parameters)
+  for (auto value = values.begin(); Parameter & parameter : model_.parameters)
     parameter.truth = parameter.free() ? *value++ : parameter.start;
   settle(0);
   for (std::size_t i = 0; i < sources_.size(); ++i) {
@@ -88,9 +88,10 @@ void Truth::scale_yields(const Values& truth, double factor) {
       const Expression yield = sample.expression(sample.indexed.species[i].yield);
       if (std::abs(yield.at(followed) - factor * yield.at(truth)) <= 1) continue;
       warnings_.push_back(sample.describe_yield(
-          i, fmt::format("gets {:.0f} events, but its yield is held near {}; generate {:.0f} events, the sum of the yields",
-                         factor * yield.at(truth), yield.at(followed),
-                         std::accumulate(mean_events_.begin(), mean_events_.end(), 0.0))));
+          i, fmt::format(
+                 "gets {:.0f} events, but its yield is held near {}; generate {:.0f} events, the sum of the yields",
+                 factor * yield.at(truth), yield.at(followed),
+                 std::accumulate(mean_events_.begin(), mean_events_.end(), 0.0))));
     }
   }
 }
@@ -107,9 +108,12 @@ Dataset Truth::draw(const Team& team, std::uint64_t seed, bool poisson) const {
       continue;
     }
     const double before = std::round(std::exchange(so_far, so_far + mean_events_[i]));
-    sample.census = Census::of_count(poisson ? draw_counts({mean_events_[i]}, {seed, i})[0] : std::round(so_far) - before);
-    sample.own = Events(team.deal().share(sample.census.events), static_cast<int>(model_.samples[i].observables.size()), false);
-    team.on_threads([&](auto space) { std::get<Generator>(sources_[i]).draw(space, {seed, i}, team.deal(), sample.own); });
+    sample.census =
+        Census::of_count(poisson ? draw_counts({mean_events_[i]}, {seed, i})[0] : std::round(so_far) - before);
+    sample.own =
+        Events(team.deal().share(sample.census.events), static_cast<int>(model_.samples[i].observables.size()), false);
+    team.on_threads(
+        [&](auto space) { std::get<Generator>(sources_[i]).draw(space, {seed, i}, team.deal(), sample.own); });
   }
   if (data.census().events == 0) throw AgreedError("no event was drawn with this seed");
   return data;

@@ -12,8 +12,8 @@ namespace halocline::likelihood {
 /// A model at the values that samples are drawn from.
 class Truth {
  public:
-  /// At its truth values, with the yields scaled so that they add up to `events`, unless that is 0. Throws InputError if
-  /// nothing can be drawn.
+  /// At its truth values, with the yields scaled so that they add up to `events`, unless that is 0. Throws InputError
+  /// if nothing can be drawn.
   Truth(const NamedModel& model, double events);
   /// At these values of the free parameters. Where the data is a histogram, so are the samples.
   Truth(const Dataset& like, const Values& values);

@@ -93,7 +93,8 @@ void read_sample(const TomlEntry& entry, NamedModel& model) {
   model.add_sample(entry.key, entry.place.line);
   read_observables(sections, model);
   for (const TomlEntry& species : entries_of(sections, "species")) read_species(species, model);
-  if (model.samples.back().species.empty()) entry.place.fail("sample '{0}' has no [samples.{0}.species.NAME]", entry.key);
+  if (model.samples.back().species.empty())
+    entry.place.fail("sample '{0}' has no [samples.{0}.species.NAME]", entry.key);
 }
 
 }  // namespace
@@ -115,7 +116,8 @@ NamedModel parse_model(std::string_view text, const std::string& path) {
   }
   for (const TomlEntry& entry : entries_of(sections, "species")) read_species(entry, model);
   for (const TomlEntry& entry : entries_of(sections, "samples")) read_sample(entry, model);
-  if (model.samples[0].observables.empty()) Place{path}.fail("the model has no [observables], with lines such as x = [0, 1]");
+  if (model.samples[0].observables.empty())
+    Place{path}.fail("the model has no [observables], with lines such as x = [0, 1]");
   if (model.samples[0].species.empty()) Place{path}.fail("the model has no [species.NAME]");
   return model;
 }

@@ -20,7 +20,7 @@ if(halocline_HAS_PYTHON)
     halocline_add_mpi_test(python ${ranks} env HALOCLINE_MPI4PY=$<BOOL:${halocline_open_mpi}> # as Debian's is built for
       ${halocline_run_python} "${CMAKE_CURRENT_SOURCE_DIR}/python_halo.py")
   endforeach()
-  foreach(name IN ITEMS notebook fields)
+  foreach(name IN ITEMS data notebook fields)
     halocline_add_test(python/${name} COMMAND ${halocline_run_python} "${CMAKE_CURRENT_SOURCE_DIR}/python_${name}.py"
       ENVIRONMENT ${program_environment})
   endforeach()

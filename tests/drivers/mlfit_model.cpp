@@ -33,7 +33,8 @@ TEST(ModelFile, Version1OpensWhole) {
   EXPECT_EQ(model.species[2].yield.constant, 20);
   const likelihood::Density& mass = model.species[0].densities[0];
   ASSERT_EQ(mass.size(), 3U);
-  EXPECT_EQ(mass[0].arguments_at(values_of(sample.quantities, {0, 0, 5.25, 0.5, 0, 0, 0})), (Values{5.25, 0.5, 1.5, 4}));
+  EXPECT_EQ(mass[0].arguments_at(values_of(sample.quantities, {0, 0, 5.25, 0.5, 0, 0, 0})),
+            (Values{5.25, 0.5, 1.5, 4}));
   EXPECT_EQ(mass[2].shares.size(), 2U);
   std::vector<int> used;
   for (const int quantity : parameters_of(mass)) used.push_back(sample.quantities[quantity].leaf.parameter);

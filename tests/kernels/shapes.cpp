@@ -37,24 +37,28 @@ TEST(Shapes, EachHasItsFormulaAndItsIntegrals) {
 }
 
 TEST(Shapes, StayNormalisedAtTheirAwkwardValues) {
-  const std::vector<std::tuple<std::string_view, Values, Range>> cases{{"exponential", {0}, {1, 3}},
-                                                                       {"exponential", {1e-12}, {1, 3}},
-                                                                       {"exponential", {-0.2}, {5000, 5600}},
-                                                                       {"exponential", {3}, {5000, 5600}},
-                                                                       {"gauss", {-20, 1}, {1, 3}},
-                                                                       {"gauss", {24, 1}, {1, 3}},
-                                                                       {"breit_wigner", {1e6, 1e-3}, {1, 3}},
-                                                                       {"argus", {2.5, 0}, {1, 3}},
-                                                                       {"argus", {3, -1e-9}, {1, 3}},
-                                                                       {"argus", {3, 200}, {1, 3}},
-                                                                       {"argus", {3, -300}, {1, 2}},
-                                                                       {"argus", {5.29, -28}, {5.25, 5.29}},
-                                                                       {"argus", {2, -3}, {-1, 3}},
-                                                                       {"crystal_ball", {2, 0.1, 1, 1}, {1, 3}},
-                                                                       {"crystal_ball", {2, 0.1, -1, 500}, {1, 3}},
-                                                                       {"voigtian", {2, 1e-9, 0.1}, {1, 3}}, {"voigtian", {2, 0.1, 1e-9}, {1, 3}}, {"voigtian", {91, 2.5, 1}, {500, 900}},
-{"double_crystal_ball", {2, 0.1, 0.2, 1, 5, 300}, {1, 3}},{"polynomial", {}, {1, 3}},
-                                                                       {"chebyshev", {}, {-7, 3}}};
+  const std::vector<std::tuple<std::string_view, Values, Range>> cases{
+      {"exponential", {0}, {1, 3}},
+      {"exponential", {1e-12}, {1, 3}},
+      {"exponential", {-0.2}, {5000, 5600}},
+      {"exponential", {3}, {5000, 5600}},
+      {"gauss", {-20, 1}, {1, 3}},
+      {"gauss", {24, 1}, {1, 3}},
+      {"breit_wigner", {1e6, 1e-3}, {1, 3}},
+      {"argus", {2.5, 0}, {1, 3}},
+      {"argus", {3, -1e-9}, {1, 3}},
+      {"argus", {3, 200}, {1, 3}},
+      {"argus", {3, -300}, {1, 2}},
+      {"argus", {5.29, -28}, {5.25, 5.29}},
+      {"argus", {2, -3}, {-1, 3}},
+      {"crystal_ball", {2, 0.1, 1, 1}, {1, 3}},
+      {"crystal_ball", {2, 0.1, -1, 500}, {1, 3}},
+      {"voigtian", {2, 1e-9, 0.1}, {1, 3}},
+      {"voigtian", {2, 0.1, 1e-9}, {1, 3}},
+      {"voigtian", {91, 2.5, 1}, {500, 900}},
+      {"double_crystal_ball", {2, 0.1, 0.2, 1, 5, 300}, {1, 3}},
+      {"polynomial", {}, {1, 3}},
+      {"chebyshev", {}, {-7, 3}}};
   for (const auto& [shape, arguments, range] : cases) {
     const Curve curve(constant_density(shape, arguments), range, {});
     EXPECT_NEAR(quadrature([&](double x) { return curve.at(x); }, range, 20'000), 1, 1e-7)

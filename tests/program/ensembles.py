@@ -22,7 +22,8 @@ def members(path, table):
         if "categories" in column:
             inputs += [values == category for category in column["categories"]]
         else:
-            inputs.append((values - column["mean"]) / column["spread"])
+            inputs.append(np.where(np.isnan(values), 0, (values - column["mean"]) / column["spread"]))
+            inputs += [np.isnan(values)] if column.get("marks_gaps") else []
 
     def layer(weights, values):
         return np.array(weights) @ np.vstack([values, np.ones(values.shape[1])])

@@ -75,3 +75,12 @@ class FitTest(ProgramTest):
 
     def fit(self, options="", data="events.csv", **how):
         return self.json(self.line(options, data), **how)["result"]
+
+    def expect_minimum(self, result, function):
+        """Returns the inverse of the Hessian."""
+        point, errors = column(result, "value"), column(result, "error")
+        self.assertTrue(result["valid"])
+        self.assertAlmostEqual(result["nll"], function(point), delta=1e-7)
+        inverse = np.linalg.inv(derivatives(lambda at: derivatives(function, at, errors), point, errors))
+        self.assertLess(np.max(np.abs(inverse @ derivatives(function, point, errors)) / errors), 0.02)
+        return inverse

@@ -8,15 +8,6 @@ from program import BIN, PAPER_MACHINE, ROOT, if_mpi, launcher, without_typical
 
 
 class Fits(FitTest):
-    def expect_minimum(self, result, function):
-        """Returns the inverse of the Hessian."""
-        point, errors = column(result, "value"), column(result, "error")
-        self.assertTrue(result["valid"])
-        self.assertAlmostEqual(result["nll"], function(point), delta=1e-7)
-        inverse = np.linalg.inv(derivatives(lambda at: derivatives(function, at, errors), point, errors))
-        self.assertLess(np.max(np.abs(inverse @ derivatives(function, point, errors)) / errors), 0.02)
-        return inverse
-
     def test_finds_the_minimum_and_its_covariance(self):
         for gradient in "analytic", "numeric":
             result = self.fit(f"--gradient {gradient}")

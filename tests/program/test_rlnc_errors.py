@@ -31,12 +31,10 @@ class Errors(EnsembleTest):
             self.refuses(self.line(options), cause)
 
     def test_tables(self):
-        self.with_cell("width", 6, "n/a")
-        self.refuses(self.line(data="bad.csv"), "bad.csv:8: column 4 (width): 'n/a'", "--ignore", ranks=if_mpi(3))
+        self.with_cell("width", 6, "wide")
+        self.refuses(self.line(data="bad.csv"), "bad.csv:8: column 4 (width): 'wide'", "--ignore", ranks=if_mpi(3))
         self.refuses(self.line("--test bad.csv"), "bad.csv:8: column 4 (width)")
-        self.with_cell("colour", 0, "")
-        self.refuses(self.line(data="bad.csv"), "bad.csv:2: column 3 (colour): the value is missing")
-        for table, cause in (({**self.table, "id": [f"n{i}" for i in range(400)]}, "column 5 (id) has 320 different"),
+        for table, cause in (({**self.table, "price": ["NA"] * 400}, "no row has a 'price'"),
                              ({**self.table, "cut": ["5%", "12%"] * 200}, "'5%' is not a number"),
                              ({"order": ["#1", "#2"] * 200, **self.table}, "bad.csv:2: column 1 (order): '#1' could"),
                              ({**self.table, "price": [3] * 400}, "nothing to learn"),

@@ -257,8 +257,8 @@ TEST(Ensemble, LearnsFromTheCallersOwnViewsWithTheSameBitsInAnyLayout) {
   EXPECT_THAT(message_of<AgreedError>(
                   [&] { train(Threads{}, world(), x, y, {.learners = 3, .learning_rate = 30, .decay = 0}); }),
               testing::HasSubstr("the loss grew"));
-  x(17, 1) = NAN;
-  EXPECT_EQ(message_of<InputError>([&] { train(Threads{}, world(), x, y); }), "row 17 has the value nan");
+  x(17, 1) = HUGE_VAL;
+  EXPECT_EQ(message_of<InputError>([&] { train(Threads{}, world(), x, y); }), "row 17 has the value inf");
 }
 
 }  // namespace

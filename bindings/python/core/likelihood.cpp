@@ -33,7 +33,11 @@ nb::dict projection_dict(likelihood::Projection one) {
   nb::dict species;
   for (auto& [name, part] : one.species) species[name.c_str()] = to_numpy(std::move(part));
   nb::dict all;
-  for (const auto& [name, values] : {std::pair("edges", &one.edges), {"data", &one.data}, {"data_errors", &one.data_errors}, {"model", &one.model}, {"pulls", &one.pulls}})
+  for (const auto& [name, values] : {std::pair("edges", &one.edges),
+                                     {"data", &one.data},
+                                     {"data_errors", &one.data_errors},
+                                     {"model", &one.model},
+                                     {"pulls", &one.pulls}})
     all[name] = to_numpy(std::move(*values));
   all["species"] = species;
   all["chi2"] = one.chi2;
@@ -103,7 +107,8 @@ void bind_likelihood(nb::module_& module) {
       });
   module.def("fit", fit_samples);
 #ifdef HALOCLINE_HAS_MODEL_TEXT
-  module.def("parse_model", [](const std::string& text, const std::string& path) { return likelihood::parse_model(text, path); });
+  module.def("parse_model",
+             [](const std::string& text, const std::string& path) { return likelihood::parse_model(text, path); });
 #endif
 }
 

@@ -57,6 +57,7 @@ void bind_ranks(nb::module_& module) {
       },
       Unlocked());
   module.def("world", guest::world, Unlocked());
+  module.def("alone", guest::alone, Unlocked());
   module.def("of_fortran", guest::of_fortran, Unlocked());
   module.def("mpi_library_name", mpi_library_name);
   module.def("launched_ranks", launched_ranks);

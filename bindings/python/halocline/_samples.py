@@ -18,6 +18,7 @@ def sample_of(data: Any, observables: Sequence[str], weights: Any) -> Rows | Bin
         if weights is not None:
             raise InputError("a histogram takes no weights")
         return bins
+    data = _values(data)
     names = _column_names(data)
     if names is None:
         rows = readable(data, "the data", [1, 2])
@@ -47,11 +48,15 @@ def _column(data: Any, name: str, names: Sequence[str]) -> Rows:
         column = data[name]
     except (LookupError, ValueError, TypeError):
         raise InputError(f"the data has no column '{name}', only {', '.join(map(str, names[:30])) or 'rows'}") from None
-    if callable(getattr(column, "array", None)):  # a branch, which is read only now
-        column = column.array()
+    column = _values(column)
     if hasattr(column, "layout") and column.ndim > 1:
         raise InputError(f"'{name}' has a list for each event; choose from it, or flatten it, as with awkward.flatten")
     return readable(column, f"'{name}'", [1])
+
+
+def _values(column: Any) -> Any:
+    """A tree's branch is read only now."""
+    return column.array() if callable(getattr(column, "array", None)) else column
 
 
 def _histogram_in(data: Any) -> Bins | None:

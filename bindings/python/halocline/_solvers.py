@@ -79,23 +79,31 @@ def multiply(a: ArrayLike | None, b: ArrayLike | None, comm: Comm = None) -> NDA
 
 
 class Ensemble:
-    """As `train` gives it."""
+    """As `train` gives it. It can be pickled."""
 
-    def __init__(self, native: "_core.Ensemble", ranks: _core.Communicator) -> None:
-        self._native, self._ranks = native, ranks
+    def __init__(self, native: "_core.Ensemble") -> None:
+        self._native = native
 
     def predict(self, x: ArrayLike) -> NDArray[np.float64]:
-        """It does not communicate."""
+        """The mean of the members' predictions. It does not communicate."""
+        return self.predict_with_spread(x)[0]
+
+    def predict_with_spread(self, x: ArrayLike) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        """Their mean and their standard deviation."""
         rows = readable(x, "x", [2])
-        y = np.empty(len(rows))
-        self._native.predict(self._ranks, rows, y)
-        return y
+        y, spread = np.empty(len(rows)), np.empty(len(rows))
+        self._native.predict(rows, y, spread)
+        return y, spread
 
 
 def train(x: ArrayLike | None, y: ArrayLike | None, comm: Comm = None, *, learners: int = 50, hidden: int = 10,
-          order: int = 1, eta: float = 0.95, epochs: int = 100, batch: int = 32, learning_rate: float = 0.1,
+          order: int = 1, eta: float | None = None, epochs: int = 100, batch: int = 32,
+          learning_rate: float | None = None,
           decay: float | None = None, precision: Literal["single", "double"] = "single", seed: int = 0) -> Ensemble:
-    """The networks of docs/rlnc.md learn y from the rows of x. Only rank 0 gives those, and all get the ensemble."""
+    """The networks of docs/rlnc.md learn y from the rows of x. Only rank 0 gives those, and all get the ensemble.
+
+    NaN is a gap, and a row without a target is left out.
+    """
     need("train", "Random123")
     if precision not in ("single", "double"):
         raise InputError(f"precision is 'single' or 'double', not {precision!r}")
@@ -103,6 +111,8 @@ def train(x: ArrayLike | None, y: ArrayLike | None, comm: Comm = None, *, learne
     with agreed(ranks):
         rows = readable(np.asanyarray(x), "x", [2]) if ranks.rank == 0 else np.empty((0, 0))
         targets = readable(np.asanyarray(y), "y", [1]) if ranks.rank == 0 else np.empty(0)
-    settings = _core.Training(learners, hidden, order, eta, epochs, batch, learning_rate, decay, precision == "double",
+    coupling = 0.95 / max(order, 1) if eta is None else eta
+    settings = _core.Training(learners, hidden, order, coupling, epochs, batch, learning_rate, decay,
+                              precision == "double",
                               seed)
-    return Ensemble(_core.train(ranks, rows, targets, settings), ranks)
+    return Ensemble(_core.train(ranks, rows, targets, settings))

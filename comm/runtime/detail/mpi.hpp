@@ -40,6 +40,7 @@ void before_finish(void (*action)());
 std::pair<int, int> place_in_world();
 /// As Comm::fortran_handle, of MPI's own communicator of all ranks.
 int world_handle();
+int self_handle();
 [[noreturn]] void abort_job(int status);
 std::string library_name();
 /// Whether MPI says that its buffers may be in the memory of the execution space that Kokkos calls so.

@@ -104,6 +104,7 @@ std::pair<int, int> place_in_world() {
 }
 
 int world_handle() { return MPI_Comm_c2f(MPI_COMM_WORLD); }
+int self_handle() { return MPI_Comm_c2f(MPI_COMM_SELF); }
 
 void abort_job(int status) {
   if (running()) MPI_Abort(MPI_COMM_WORLD, status);

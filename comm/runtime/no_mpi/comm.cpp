@@ -45,6 +45,7 @@ void finish() {}
 void before_finish(void (* /*action*/)()) {}
 std::pair<int, int> place_in_world() { return {0, 1}; }
 int world_handle() { return 0; }
+int self_handle() { return world_handle(); }
 
 void abort_job(int status) {
   std::fflush(nullptr);

@@ -2,12 +2,12 @@
 
 #include <filesystem>
 
-#include "formats/app_keys.hpp"
 #include <halocline/base/toml_entry.hpp>
+
+#include "formats/app_keys.hpp"
 
 namespace halocline::app {
 namespace {
-
 
 constexpr Index max_extent = 1'000'000'000'000;
 constexpr Index max_halo_width = 1024;

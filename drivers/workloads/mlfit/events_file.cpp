@@ -118,10 +118,8 @@ void save_events(const Context& context, const Dataset& data, const std::string&
   const Communicator& world = *context.world;
   const bool as_npy = lower_case(path).ends_with(".npy");
   std::optional<PendingFile> file;
-  context.do_on_root([&] {
-    file.emplace(path).write(as_npy ? npy_header_of(sample)
-                                    : csv_row({names.begin(), names.end()}));
-  });
+  context.do_on_root(
+      [&] { file.emplace(path).write(as_npy ? npy_header_of(sample) : csv_row({names.begin(), names.end()})); });
   for (Index block = 0; block * likelihood::block_events * world.size() < sample.census.events; ++block) {
     const std::vector<std::string> blocks =
         world.all_gather(format_block(sample.own, block, as_npy, block == 0 && world.rank() == 0));

@@ -142,7 +142,8 @@ std::string to_error(const Json& value, const Json& error, bool sign) {
 Json census_json(const Dataset& data) {
   if (data.model.samples[0].name.empty()) return sample_json(data.samples[0]);
   Json json = totals_json(data.census(), data.weighted());
-  for (std::size_t i = 0; i < data.samples.size(); ++i) json["samples"][data.model.samples[i].name] = sample_json(data.samples[i]);
+  for (std::size_t i = 0; i < data.samples.size(); ++i)
+    json["samples"][data.model.samples[i].name] = sample_json(data.samples[i]);
   return json;
 }
 
@@ -169,7 +170,9 @@ Json fit_json(const NamedModel& model, const likelihood::Fit& fit) {
 }
 
 Json timing_json(const std::vector<TimerSummary>& timers, double job_seconds) {
-  Json timing{{"phases", Json::object()}, {"mpi_seconds", std::vector(timers[0].seconds_by_rank.size(), 0.0)}, {"mpi_share", 0.0}};
+  Json timing{{"phases", Json::object()},
+              {"mpi_seconds", std::vector(timers[0].seconds_by_rank.size(), 0.0)},
+              {"mpi_share", 0.0}};
   for (const TimerSummary& timer : timers) {
     if (timer.name == likelihood::mpi_timer) {
       timing.update({{"mpi_seconds", timer.seconds_by_rank}, {"mpi_share", timer.mean_seconds / job_seconds}});

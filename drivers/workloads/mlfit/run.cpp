@@ -29,8 +29,9 @@ void check_memory(const Context& context, const Problem& problem, const Truth& t
   std::vector<likelihood::SampleSize> sizes;
   for (const double events : truth.mean_events()) sizes.push_back({.events = std::llround(std::min(events, 1e17))});
   const int threads = context.world->topology().placement[0].threads;
-  context.check_memory(fmt::format("with {:.0f} events", std::reduce(truth.mean_events().begin(), truth.mean_events().end())),
-                       memory_of_ranks(problem, sizes, context.world->size(), threads));
+  context.check_memory(
+      fmt::format("with {:.0f} events", std::reduce(truth.mean_events().begin(), truth.mean_events().end())),
+      memory_of_ranks(problem, sizes, context.world->size(), threads));
 }
 
 Dataset get_data(const Context& context, const Problem& problem, const Team& team) {
@@ -55,11 +56,13 @@ Json time_evaluations(Objective& objective, Index count) {
 
 void add_toys(const Context& context, const Problem& problem, const Team& team, const Truth& truth, Outcome& outcome) {
   const std::vector<likelihood::Toy> toys = team.timed("toys", [&] {
-    return fit_toys(space_of(context.backend), *context.world, truth, problem.toys, problem.source.seed, problem.options);
+    return fit_toys(space_of(context.backend), *context.world, truth, problem.toys, problem.source.seed,
+                    problem.options);
   });
   Checksum checksum{outcome.checksum};
   for (const likelihood::Toy& toy : toys) {
-    for (const likelihood::ToyEstimate& estimate : toy.estimates) checksum.add(std::array{estimate.value, estimate.error});
+    for (const likelihood::ToyEstimate& estimate : toy.estimates)
+      checksum.add(std::array{estimate.value, estimate.error});
   }
   outcome.checksum = checksum.bits;
   const auto valid = std::ranges::count(toys, "", &likelihood::Toy::failure);
@@ -156,8 +159,9 @@ Json data_json(const Problem& problem) {
 
 Outcome run_problem(const Context& context, const Problem& problem) {
   const Communicator& world = *context.world;
-  context.check_room(problem.events_path,
-                     NpyHeader{.shape = {problem.source.events, std::ssize(problem.model.samples[0].observables)}}.data_bytes());
+  context.check_room(
+      problem.events_path,
+      NpyHeader{.shape = {problem.source.events, std::ssize(problem.model.samples[0].observables)}}.data_bytes());
   Timers timers(world);
   const Team team(space_of(context.backend), world, &timers);
   Outcome outcome = problem.toys > 0 && !problem.toys_follow_fit ? study_toys(context, problem, team)

@@ -15,7 +15,8 @@ Json finite_or_null(double number) { return std::isfinite(number) ? Json(number)
 
 Json parameter_json(const std::vector<likelihood::Toy>& toys, std::size_t index, double truth) {
   const likelihood::ToySummary summary = summarise(toys, index, truth);
-  Json json{{"truth", truth}, {"spread", finite_or_null(summary.spread)}, {"mean_error", finite_or_null(summary.mean_error)}};
+  Json json{
+      {"truth", truth}, {"spread", finite_or_null(summary.spread)}, {"mean_error", finite_or_null(summary.mean_error)}};
   for (const auto& [name, figure] : {std::pair<std::string, likelihood::Measured>("bias", summary.bias),
                                      {"pull_mean", summary.pull_mean},
                                      {"pull_width", summary.pull_width},
@@ -30,13 +31,16 @@ Json parameter_json(const std::vector<likelihood::Toy>& toys, std::size_t index,
   return json;
 }
 
-const report::Texts toy_columns{"parameter", "truth", "bias", "spread", "mean error", "pull mean", "pull width", "coverage, %"};
+const report::Texts toy_columns{"parameter",  "truth",     "bias",       "spread",
+                                "mean error", "pull mean", "pull width", "coverage, %"};
 
 /// number(key) gives one of a parameter's figures, or NaN.
 template <class Number>
 report::Texts toy_row(const std::string& name, const Number& number) {
   const Json spread = finite_or_null(number("spread"));
-  const auto plain = [&](const char* key, bool sign = false) { return to_error(finite_or_null(number(key)), spread, sign); };
+  const auto plain = [&](const char* key, bool sign = false) {
+    return to_error(finite_or_null(number(key)), spread, sign);
+  };
   return {name,
           plain("truth"),
           plain("bias", true) + " +- " + plain("bias_error"),
@@ -106,8 +110,8 @@ Json toys_json(const likelihood::Truth& truth, const std::vector<likelihood::Toy
 }
 
 std::string toys_text(const Json& toys) {
-  const std::string counts = fmt::format("\n{} toys of about {:.0f} events; {} have a valid fit\n", toys["count"].dump(),
-                                         toys["mean_events"].get<double>(), toys["valid"].dump());
+  const std::string counts = fmt::format("\n{} toys of about {:.0f} events; {} have a valid fit\n",
+                                         toys["count"].dump(), toys["mean_events"].get<double>(), toys["valid"].dump());
   if (toys["valid"] < 2) return counts;
   TextTable table("lrrrrrrrl");
   report::Texts head = toy_columns;
@@ -115,7 +119,8 @@ std::string toys_text(const Json& toys) {
   table.add(head);
   for (const auto& item : toys["parameters"].items()) {
     const Json& one = item.value();
-    report::Texts row = toy_row(item.key(), [&](const char* key) { return one[key].is_null() ? NAN : one[key].get<double>(); });
+    report::Texts row =
+        toy_row(item.key(), [&](const char* key) { return one[key].is_null() ? NAN : one[key].get<double>(); });
     row.push_back(one["at_limit"] > 0 ? one["at_limit"].dump() + " AT LIMIT" : "");
     table.add(row);
   }
@@ -126,7 +131,9 @@ void draw_toys(const JsonValue& toys, report::Section& section) {
   const JsonValue parameters = toys.at("parameters");
   const double count = toys.at("count").number();
   const double valid = toys.at("valid").number();
-  if (valid < count) section.cautions.push_back(fmt::format("{:.0f} of {:.0f} toys have no valid fit, and are left out.", count - valid, count));
+  if (valid < count)
+    section.cautions.push_back(
+        fmt::format("{:.0f} of {:.0f} toys have no valid fit, and are left out.", count - valid, count));
   if (valid < 2) {
     section.findings.emplace_back("Too few toys have a valid fit.");
     return;
@@ -143,8 +150,10 @@ void draw_toys(const JsonValue& toys, report::Section& section) {
     table.rows.push_back(toy_row(name, [&](const char* key) { return one.number_or_nan(key); }));
   }
   section.findings.push_back(
-      odd.empty() ? fmt::format("In {:.0f} toys, no parameter's pulls depart clearly from a mean of 0 and a width of 1.", valid)
-                  : fmt::format("In {:.0f} toys, the pulls of {} depart from a mean of 0 or a width of 1.", valid, joined(odd, ", ")));
+      odd.empty()
+          ? fmt::format("In {:.0f} toys, no parameter's pulls depart clearly from a mean of 0 and a width of 1.", valid)
+          : fmt::format("In {:.0f} toys, the pulls of {} depart from a mean of 0 or a width of 1.", valid,
+                        joined(odd, ", ")));
   section.figures.push_back({"Bias, pulls and coverage", std::string(toy_legend), table});
   for (const std::string& name : parameters.keys()) section.figures.push_back(pull_figure(name, parameters.at(name)));
 }

@@ -21,8 +21,10 @@ constexpr Index max_events = 1'000'000'000'000;
 class MLfit final : public Workload, public Runnable, public Calibrated, public Growing, public Illustrated {
  public:
   MLfit()
-      : Workload(
-            {"mlfit", "An extended maximum-likelihood fit, or a study of toys", "mlfit --events 100000", {"events", "data"}}) {}
+      : Workload({"mlfit",
+                  "An extended maximum-likelihood fit, or a study of toys",
+                  "mlfit --events 100000",
+                  {"events", "data"}}) {}
 
   void add_options(Options& options) override {
     Source& source = problem_.source;
@@ -39,7 +41,8 @@ class MLfit final : public Workload, public Runnable, public Calibrated, public 
     options.integer({"--events", "N", "Generate events from the truth values (benchmark model: 1000000)"},
                     source.events, 1, max_events);
     options.flag("--poisson", source.poisson, "Draw the number of generated events, with mean N");
-    options.integer({"--toys", "K", "Generate and fit K samples; with --data, at its fitted values"}, problem_.toys, 2, 1'000'000);
+    options.integer({"--toys", "K", "Generate and fit K samples; with --data, at its fitted values"}, problem_.toys, 2,
+                    1'000'000);
     options.seed("For generated events", source.seed);
     options.text({"--save-events", "FILE.csv|npy", "Write the generated events"}, problem_.events_path);
     options.value({.names = "--minos",
@@ -78,14 +81,18 @@ class MLfit final : public Workload, public Runnable, public Calibrated, public 
     problem_.weighted = !weight_.empty();
     problem_.toys_follow_fit = !data_.empty();
     using Kind = likelihood::LastColumn::Kind;
-    problem_.source.last_column = {problem_.weighted ? Kind::weights : counts_.empty() ? Kind::none : Kind::counts, weight_ + counts_};
+    problem_.source.last_column = {problem_.weighted ? Kind::weights
+                                   : counts_.empty() ? Kind::none
+                                                     : Kind::counts,
+                                   weight_ + counts_};
     if (model_path_.empty() && data_.empty() && problem_.source.events == 0) problem_.source.events = default_events;
-    problem_.model = model_path_.empty()
-                         ? benchmark_model()
-                         : likelihood::parse_model(context.from_root([&] { return read_text(model_path_); }), model_path_);
+    problem_.model = model_path_.empty() ? benchmark_model()
+                                         : likelihood::parse_model(
+                                               context.from_root([&] { return read_text(model_path_); }), model_path_);
     choose_files();
     choose_minos();
-    refuse_if(problem_.model.samples.size() > 1 && !problem_.events_path.empty(), "--save-events takes a model of one sample");
+    refuse_if(problem_.model.samples.size() > 1 && !problem_.events_path.empty(),
+              "--save-events takes a model of one sample");
     for (const Parameter& parameter : problem_.model.parameters) {
       if (!parameter.used && !parameter.fixed)
         context.warn("{}:{}: no species uses '{}', so it is not fitted", model_path_, parameter.line, parameter.name);
@@ -93,11 +100,13 @@ class MLfit final : public Workload, public Runnable, public Calibrated, public 
   }
 
   [[nodiscard]] Plan plan(const Machine&, const Placement& placement, const PredictionOptions&) const override {
-    if (const std::scoped_lock lock(counting_); sizes_.empty()) sizes_ = measure_samples(problem_.model, problem_.source);
+    if (const std::scoped_lock lock(counting_); sizes_.empty())
+      sizes_ = measure_samples(problem_.model, problem_.source);
     const likelihood::Passes passes = expected_passes(problem_);
-    Plan plan{.settings = settings(),
-              .schedule = make_schedule(problem_, sizes_, placement),
-              .memory_bytes = memory_of_ranks(problem_, sizes_, static_cast<int>(placement.size()), placement[0].threads)};
+    Plan plan{
+        .settings = settings(),
+        .schedule = make_schedule(problem_, sizes_, placement),
+        .memory_bytes = memory_of_ranks(problem_, sizes_, static_cast<int>(placement.size()), placement[0].threads)};
     Index events = 0;
     for (const likelihood::SampleSize& size : sizes_) events += size.events;
     plan.settings.update(
@@ -106,7 +115,8 @@ class MLfit final : public Workload, public Runnable, public Calibrated, public 
   }
 
   [[nodiscard]] Growth grown(double factor) const override {
-    if (problem_.toys > 0) return grow_first("--toys", {problem_.toys}, factor, "the toys grow in proportion to the cores");
+    if (problem_.toys > 0)
+      return grow_first("--toys", {problem_.toys}, factor, "the toys grow in proportion to the cores");
     refuse_if(!data_.empty(), "--data has one size; a weak study needs --events");
     return grow_first(
         "--events", {problem_.source.events}, factor,

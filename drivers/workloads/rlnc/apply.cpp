@@ -30,11 +30,16 @@ class ApplyCommand final : public Command {
     options.text(required("ensemble", "FILE.json", "From 'run rlnc --save'"), ensemble_path_);
     options.text(required("--data", "FILE", "A table with its columns"), data_path_);
     options.decimal_mark(decimal_mark_);
+    options.flag("--spread", with_spread_, "Add the standard deviation of the members' predictions");
     options.text({"-o,--output", "FILE.csv", "Write the predictions there, and not to standard output"}, output_path_);
   }
 
   [[nodiscard]] Files files() const override {
-    return {{ensemble_path_, data_path_}, {{output_path_, kind_beginning("a table of predictions", "prediction\n")}}};
+    const auto is_ours = [](const std::filesystem::path& path) {
+      const std::string start = read_bytes(path, 32);
+      return start.starts_with("prediction\n") || start.starts_with("prediction,spread\n");
+    };
+    return {{ensemble_path_, data_path_}, {{output_path_, {"a table of predictions", is_ours}}}};
   }
 
   [[nodiscard]] bool parallel() const override { return true; }
@@ -50,17 +55,21 @@ class ApplyCommand final : public Command {
     const Ensemble ensemble = read_ensemble(ensemble_path_);
     const Frame frame = read_features(ensemble.encoding, data_path_, {decimal_mark_, "--decimal"}, false);
     const Examples examples = encode(context, ensemble.encoding, frame, data_path_);
-    const std::vector<double> predictions = ensemble.predict(space_of(context.backend), examples.inputs);
+    const auto [predictions, spreads] = ensemble.predict(space_of(context.backend), examples.inputs);
 
     Json summary{{"target", ensemble.encoding.target.name}, {"rows", predictions.size()}};
     if (!examples.targets.empty()) summary.update(score_json(predictions, frame.back().values));
     TextTable table("ll");
     add_members(summary, table);
-    const std::string column = fmt::format("prediction\n{}\n", fmt::join(predictions, "\n"));
+    std::string column = with_spread_ ? "prediction,spread\n" : "prediction\n";
+    for (std::size_t row = 0; row < predictions.size(); ++row)
+      column +=
+          with_spread_ ? fmt::format("{},{}\n", predictions[row], spreads[row]) : fmt::format("{}\n", predictions[row]);
     Report report{.json = {{"format", "halocline-apply/1"}}, .text = table.str()};
     report.json.update(summary);
     if (output_path_.empty()) {
       report.json["predictions"] = predictions;
+      if (with_spread_) report.json["spreads"] = spreads;
       report.text = column;
     } else {
       write_text(output_path_, column);
@@ -72,6 +81,7 @@ class ApplyCommand final : public Command {
   std::string data_path_;
   std::string output_path_;
   std::optional<char> decimal_mark_;
+  bool with_spread_ = false;
 };
 
 }  // namespace

@@ -17,7 +17,10 @@ constexpr std::string_view format_name = "halocline-ensemble/1";
 
 Json feature_json(const Feature& feature) {
   if (!feature.categories.empty()) return {{"name", feature.name}, {"categories", feature.categories}};
-  return {{"name", feature.name}, {"mean", feature.mean}, {"spread", feature.spread}};
+  Json json{{"name", feature.name}, {"mean", feature.mean}, {"spread", feature.spread}};
+  if (feature.marks_gaps) json["marks_gaps"] = true;
+  if (feature.date_order) json["dates"] = *feature.date_order;
+  return json;
 }
 
 Json learner_json(const perceptron::Weights& weights, perceptron::Shape shape) {
@@ -36,9 +39,14 @@ Feature read_numeric(const JsonValue& value) {
 
 Feature read_feature(const JsonValue& value) {
   const std::optional<JsonValue> categories = value.find("categories");
-  if (!categories) return read_numeric(value);
-  Feature feature{value.at("name").text()};
-  for (const JsonValue& category : categories->items()) feature.categories.push_back(category.text());
+  if (categories) {
+    Feature feature{value.at("name").text()};
+    for (const JsonValue& category : categories->items()) feature.categories.push_back(category.text());
+    return feature;
+  }
+  Feature feature = read_numeric(value);
+  if (const auto marks = value.find("marks_gaps")) feature.marks_gaps = marks->flag();
+  if (const auto dates = value.find("dates")) feature.date_order = dates->text();
   return feature;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -21,13 +22,19 @@ using ensemble::Ensemble;
 using ensemble::Examples;
 using ensemble::Feature;
 
-/// From the training rows, whose last column is the target. Constant columns are left out. `path` begins messages.
-Encoding fit_encoding(const Context& context, const Frame& frame, const std::string& path);
+/// Turns the frame's dates into days. Where a column's own do not show whether the day or the month is first, those of
+/// its `known` feature do. Gives each column's order by its name. `path` begins messages.
+using DateOrders = std::map<std::string, std::string>;
+DateOrders count_days(Frame& frame, const Encoding& known, const std::string& path);
 
-/// The features' columns and then the target's. Unless it is needed, that may be absent or have gaps.
+/// From the training rows, whose last column is the target. Columns that cannot help are left out.
+Encoding fit_encoding(const Context& context, const Frame& frame, const DateOrders& dates, const std::string& path);
+
+/// The features' columns and then the target's. Unless it is needed, that may be absent or have any text.
 Frame read_features(const Encoding& encoding, const std::string& path, const DecimalMark& mark, bool needs_target);
 
-/// `frame` has a column named as each feature, and maybe the target's. It warns of unknown categories.
+/// `frame` has a column named as each feature, and maybe the target's. It warns of unknown categories, and of gaps
+/// where the training rows had none.
 Examples encode(const Context& context, const Encoding& encoding, const Frame& frame, const std::string& path);
 
 /// The user's tables.
@@ -46,6 +53,8 @@ struct Dataset {
   Encoding encoding;
   Examples train;
   Examples test;
+  Json gaps = {{"rows_without_target", 0},
+               {"filled", Json::object()}};  ///< In the training and the test rows together.
 };
 
 /// By this process alone. Throws InputError.

@@ -72,6 +72,7 @@ Json result_json(const ensemble::Training& training, const Dataset& dataset) {
   Json result{{"valid", training.failure.empty()}};
   if (!training.failure.empty()) result["failure"] = training.failure;
   result["decay"] = training.decay;
+  result.update(dataset.gaps);
   result["warnings"] = test_warnings(training, dataset);
   result.update(point_json(training.curve.back(), variance));
   result["train_baseline_mse"] = finite_or_null(baseline(dataset.train) * variance);

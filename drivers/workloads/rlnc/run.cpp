@@ -82,13 +82,16 @@ class Progress {
 
 }  // namespace
 
-ensemble::Training run_training(const Context& context, const ensemble::Problem& problem, const Dataset& dataset,
-                                const Machine* machine, Outcome& outcome) {
+ensemble::Training run_training(const Context& context, ensemble::Problem problem, bool score_every_given,
+                                const Dataset& dataset, const Machine* machine, Outcome& outcome) {
   const Communicator& world = *context.world;
+  Checkpoints::Course course = course_of(context, problem, dataset);
+  if (!score_every_given) course.inherited = {"score_every"};
+  Checkpoints checkpoints(context, course);
+  problem.score_every = checkpoints.job()["score_every"];
   const auto trainer = make_trainer(space_of(context.backend), world, problem, dataset.train, dataset.test, machine);
   if (context.shows_plans) context.show_plan(trainer->describe());
 
-  Checkpoints checkpoints(context, course_of(context, problem, dataset));
   Box own = ensemble::deal_learners(problem.learners, world.topology().placement).block_of(world.rank());
   own.hi[1] = problem.shape.weight_count();
   std::vector<double> weights(context.checkpoint_path.empty() ? 0 : own.cells());

@@ -12,8 +12,8 @@
 namespace halocline::drivers::rlnc {
 
 /// Collective. Trains, with notes of the progress and with the context's checkpoints, and sets the outcome's times.
-ensemble::Training run_training(const Context& context, const ensemble::Problem& problem, const Dataset& dataset,
-                                const Machine* machine, Outcome& outcome);
+ensemble::Training run_training(const Context& context, ensemble::Problem problem, bool score_every_given,
+                                const Dataset& dataset, const Machine* machine, Outcome& outcome);
 
 Json settings_of(const ensemble::Problem& problem);
 

@@ -14,15 +14,13 @@ namespace halocline::drivers::rlnc {
 namespace {
 
 constexpr Index default_rows = 2500;
+constexpr Index least_points = 20;  // of the curve, by default
 constexpr Index max_rows = 1'000'000'000;
 constexpr Index max_learners = 1'000'000;
 constexpr Index max_hidden = 10'000;
 constexpr Index max_epochs = 1'000'000'000;
 constexpr double stored_bytes_per_weight = 16;   // at least, as JSON
 constexpr double saving_bytes_per_weight = 100;  // the gathered numbers, their JSON values and that text
-
-/// A small batch's gradient is noisy.
-double default_learning_rate(Index batch) { return 0.1 * std::min(1.0, std::sqrt(static_cast<double>(batch) / 32)); }
 
 void add_names(Options& options, const Options::Spec& spec, std::vector<std::string>& names) {
   options.value(spec, [&names](const std::string& given) { names.push_back(given); });
@@ -68,8 +66,8 @@ class RLNC final : public Workload,
                          learning_rate_);
     options.choice({"--precision", "single|double", "Of the networks' arithmetic (default single)"}, precision_);
     options.seed("For weights, bootstraps and generated rows", problem_.seed);
-    options.integer({"--score-every", "K", "Epochs between points of the curve (default 1)"}, problem_.score_every, 1,
-                    max_epochs);
+    options.integer({"--score-every", "K", "Epochs between points of the curve (default 5, or less with few epochs)"},
+                    score_every_, 1, max_epochs);
     options.text({"--save", "FILE.json", "Store the ensemble, for 'halocline apply'"}, save_path_);
   }
 
@@ -82,6 +80,8 @@ class RLNC final : public Workload,
     problem_.eta = eta_.value_or(problem_.order == 0 ? 0 : problem_.eta / static_cast<double>(problem_.order));
     check_ring();
     if (epochs_ > 0) problem_.epochs = epochs_;
+    problem_.score_every =
+        score_every_ > 0 ? score_every_ : std::clamp<Index>(problem_.epochs / least_points, 1, problem_.score_every);
     if (!decay_given_ && (epochs_ > 0 || eta_)) problem_.decay = 0;  // those two hold the fit in check by hand
     source_.holdout = holdout_.value_or(source_.holdout);
     const auto [train_rows, test_rows, inputs] = find_size(context);
@@ -89,7 +89,7 @@ class RLNC final : public Workload,
     problem_.test_rows = test_rows;
     problem_.shape = {static_cast<int>(inputs), static_cast<int>(hidden_)};
     problem_.batch = std::min(problem_.batch, train_rows);
-    problem_.learning_rate = learning_rate_.value_or(default_learning_rate(problem_.batch));
+    problem_.learning_rate = learning_rate_.value_or(ensemble::usual_learning_rate(problem_.batch));
     problem_.precision = precision_ == "single" ? ensemble::Precision::single : ensemble::Precision::twice;
   }
 
@@ -120,12 +120,12 @@ class RLNC final : public Workload,
     if (source_.path.empty()) {
       dataset_ = make_friedman(problem_.train_rows, problem_.test_rows, problem_.seed);
     } else {
-      auto& [encoding, train, test] = dataset_;
+      auto& [encoding, train, test, gaps] = dataset_;
       context.share(train.inputs, train.targets, test.inputs, test.targets, encoding.target.spread);
     }
 
     Outcome outcome{.settings = settings()};
-    const ensemble::Training training = run_training(context, problem_, dataset_, machine, outcome);
+    const ensemble::Training training = run_training(context, problem_, score_every_ > 0, dataset_, machine, outcome);
     const Json result = result_json(training, dataset_);
     for (const auto& warning : result["warnings"]) context.warn(warning.get<std::string>());
     if (!save_path_.empty() && training.failure.empty()) save(context, training, result);
@@ -184,7 +184,7 @@ class RLNC final : public Workload,
               problem_.eta, order, gain);
   }
 
-  /// ensemble::Training rows, test rows and inputs. Rank 0 reads a table for that, and keeps it.
+  /// Training rows, test rows and inputs. Rank 0 reads a table for that, and keeps it.
   std::array<Index, 3> find_size(const Context& context) {
     const Index rows = friedman_rows_ > 0 ? friedman_rows_ : default_rows;
     if (source_.path.empty()) return {rows, rows / 2, perceptron::friedman_inputs};
@@ -219,6 +219,7 @@ class RLNC final : public Workload,
   // As given, until `load` has checked them:
   Index friedman_rows_ = 0;
   Index epochs_ = 0;
+  Index score_every_ = 0;
   Index hidden_ = 10;
   bool decay_given_ = false;
   std::optional<double> holdout_;

@@ -5,8 +5,9 @@ namespace {
 
 /// A Gaussian that turns into a power law on each side of its peak.
 struct DoubleCrystalBall {
-  static constexpr std::array arguments{Argument{"mu"},          Argument{"sigma", true},      Argument{"alpha_low", true},
-                                        Argument{"n_low", true}, Argument{"alpha_high", true}, Argument{"n_high", true}};
+  static constexpr std::array arguments{
+      Argument{"mu"},          Argument{"sigma", true},      Argument{"alpha_low", true},
+      Argument{"n_low", true}, Argument{"alpha_high", true}, Argument{"n_high", true}};
 
   template <class T>
   static T density(T x, Range, T mu, T sigma, T alpha_low, T n_low, T alpha_high, T n_high) {

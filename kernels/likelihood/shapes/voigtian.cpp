@@ -2,8 +2,8 @@
 //
 //   w(z) = 2 t^2 P'(Z) + t / sqrt(pi),  where t = 1 / (L - i z), Z = 2 L t - 1, and P is a polynomial.
 //
-// It has one form for the whole upper half-plane, so packs need no branch. And since dZ / dz = 2 i L t^2, its integral is
-// -i P(Z) / L + i ln(L - i z) / sqrt(pi), so normalising needs no quadrature.
+// It has one form for the whole upper half-plane, so packs need no branch. And since dZ / dz = 2 i L t^2, its integral
+// is -i P(Z) / L + i ln(L - i z) / sqrt(pi), so normalising needs no quadrature.
 
 #include "likelihood/detail/shape_kit.hpp"
 
@@ -15,24 +15,27 @@ constexpr double weideman_scale = 5.25;
 
 using Coefficients = std::array<double, weideman_terms>;
 
-/// Those of P', or of P / Z. They are the cosine series of exp(-s^2) (L^2 + s^2), where s = L tan(angle / 2).
-Coefficients weideman_series(bool integrated) noexcept {
-  constexpr int points = 2 * weideman_terms;
-  Coefficients series{};
-  for (int n = 1; n <= weideman_terms; ++n) {
-    long double sum = 0;
-    for (int k = 1 - points; k < points; ++k) {
-      const long double angle = k * std::numbers::pi_v<long double> / points;
-      const long double s = weideman_scale * std::tan(angle / 2);
-      sum += std::exp(-s * s) * (weideman_scale * weideman_scale + s * s) * std::cos(n * angle);
+struct WeidemanSeries {
+  Coefficients derivative{};  ///< Of P': the cosine series of exp(-s^2) (L^2 + s^2), where s = L tan(angle / 2).
+  Coefficients quotient{};    ///< Of P / Z.
+
+  WeidemanSeries() {
+    constexpr int points = 2 * weideman_terms;
+    constexpr double step = std::numbers::pi / points;
+    for (int k = points - 1; k >= 0; --k) {
+      const double s = weideman_scale * std::tan(k * step / 2);
+      const double height =
+          std::exp(-s * s) * (weideman_scale * weideman_scale + s * s) / (k == 0 ? 2 * points : points);
+      for (int n = 1; n <= weideman_terms; ++n) derivative[n - 1] += height * std::cos(n * k % (2 * points) * step);
     }
-    series[n - 1] = static_cast<double>(sum / (2 * points) / (integrated ? n : 1));
+    for (int n = 1; n <= weideman_terms; ++n) quotient[n - 1] = derivative[n - 1] / n;
   }
+};
+
+[[gnu::noinline]] const WeidemanSeries& weideman_series() {
+  static const WeidemanSeries series;
   return series;
 }
-
-const Coefficients density_series = weideman_series(false);
-const Coefficients integral_series = weideman_series(true);
 
 /// Of doubles, packs or jets.
 template <class T>
@@ -94,14 +97,15 @@ struct Voigtian {
   template <class T>
   static T density(T x, Range, T mu, T width, T sigma) {
     const Point<T> at(x, mu, width, sigma);
-    return 2 * (at.t * at.t * polynomial_at(density_series, at.on_disc)).re + std::numbers::inv_sqrtpi * at.t.re;
+    return 2 * (at.t * at.t * polynomial_at(weideman_series().derivative, at.on_disc)).re +
+           std::numbers::inv_sqrtpi * at.t.re;
   }
 
   template <class T>
   static T integral(Range part, Range, T mu, T width, T sigma) {
     const auto up_to = [&](double x) {
       const Point<T> at(x, mu, width, sigma);
-      return (at.on_disc * polynomial_at(integral_series, at.on_disc)).im / weideman_scale -
+      return (at.on_disc * polynomial_at(weideman_series().quotient, at.on_disc)).im / weideman_scale -
              std::numbers::inv_sqrtpi * atan(at.turned.im / at.turned.re);
     };
     return std::numbers::sqrt2 * sigma * (up_to(part.high) - up_to(part.low));

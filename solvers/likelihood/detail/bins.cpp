@@ -46,7 +46,8 @@ std::optional<Values> even_edges(const Values& values, Range range, double along
   Values edges;
   for (const double value : values) {
     const auto index = static_cast<double>(edges.size());
-    if (std::abs((value - range.low) / (range.high - range.low) * bins - index - along) > bin_slack) return std::nullopt;
+    if (std::abs((value - range.low) / (range.high - range.low) * bins - index - along) > bin_slack)
+      return std::nullopt;
     edges.push_back(std::lerp(range.low, range.high, index / bins));
   }
   edges.push_back(range.high);
@@ -108,9 +109,10 @@ Histogram histogram_of_rows(const SampleModel& model, std::span<const double> ro
     const Values& values = positions.emplace_back(distinct_values(rows, stride, positions.size()));
     const std::optional<Values> edges = edges_for(values, range);
     if (!edges) {
-      reject("{}: its {} bins of '{}', from {} to {}, do not fill the model's range [{}, {}]. Give each bin's centre or "
-             "lower edge, list the empty bins too, and let the range end on edges",
-             source, values.size(), name, values.front(), values.back(), range.low, range.high);
+      reject(
+          "{}: its {} bins of '{}', from {} to {}, do not fill the model's range [{}, {}]. Give each bin's centre or "
+          "lower edge, list the empty bins too, and let the range end on edges",
+          source, values.size(), name, values.front(), values.back(), range.low, range.high);
     }
     histogram.edges.push_back(*edges);
     size *= static_cast<double>(edges->size() - 1);
@@ -151,7 +153,8 @@ void check_histogram(const SampleModel& model, const Histogram& histogram, const
     refuse_if(!(count >= 0) || std::isinf(count), "{}: a bin cannot have a count of {}", source, count);
 }
 
-std::pair<Histogram, double> cut_to_ranges(const SampleModel& model, const Histogram& whole, const std::string& source) {
+std::pair<Histogram, double> cut_to_ranges(const SampleModel& model, const Histogram& whole,
+                                           const std::string& source) {
   Histogram inside;
   std::vector<std::pair<Index, Index>> kept;
   for (const Values& edges : whole.edges) {
@@ -187,7 +190,8 @@ Sample sample_of(const Histogram& histogram, double dropped, const std::string& 
   Sample sample{.histogram = histogram, .census = Census::of_count(total)};
   sample.census.dropped = std::llround(dropped);
   if (dropped > 0)
-    sample.warnings.push_back(fmt::format("{}: {} of {} events lie outside the ranges, and are dropped", source, dropped, total + dropped));
+    sample.warnings.push_back(
+        fmt::format("{}: {} of {} events lie outside the ranges, and are dropped", source, dropped, total + dropped));
   if (!std::ranges::all_of(histogram.counts, is_count)) {
     sample.warnings.push_back(
         fmt::format("{}: some counts are not whole; the errors hold only if each count is its own variance", source));

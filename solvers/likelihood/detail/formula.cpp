@@ -148,7 +148,8 @@ class Parser {
     for (const auto& [known, kind] : {std::pair("sqrt", Kind::sqrt), {"exp", Kind::exp}, {"log", Kind::log}}) {
       if (name == known) return Expression::of(kind, {bracketed()});
     }
-    place_.fail("expected a number, a parameter, sqrt, exp or log at '{}('{}{}", name, usage_.empty() ? "" : "; ", usage_);
+    place_.fail("expected a number, a parameter, sqrt, exp or log at '{}('{}{}", name, usage_.empty() ? "" : "; ",
+                usage_);
   }
 
   Expression bracketed() {

@@ -21,7 +21,8 @@ Values lifted_start(Objective& objective) {
   for (const SampleModel& model : objective.models()) {
     for (const Species& species : model.indexed.species) {
       if (const int i = model.expression(species.yield).leaf.parameter; i >= 0 && start[i] == 0)
-        lifted[i] = std::min(std::sqrt(objective.data().census().squared_weights), objective.parameters()[i].limits.high / 2);
+        lifted[i] =
+            std::min(std::sqrt(objective.data().census().squared_weights), objective.parameters()[i].limits.high / 2);
     }
   }
   return lifted == start || objective.evaluate(lifted, {}).bad_events > 0 ? start : lifted;
