@@ -5,6 +5,7 @@ columns M and eta1 are as in CMS's open data. Needs iminuit and SciPy. It fails 
 import importlib
 import sys
 import tempfile
+import warnings
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -94,6 +95,7 @@ def compare(name: str, model: Path, species: str, options: str, start: dict[str,
 
 
 def main(path: str) -> int:
+    warnings.simplefilter("ignore")  # of the far points that a minimiser tries
     table = np.genfromtxt(path, delimiter=",", names=True, usecols=("M", "eta1"))
     table = table[(LOW <= table["M"]) & (table["M"] <= HIGH)]
     x, barrel, forward = table["M"], table["M"][abs(table["eta1"]) < 1], table["M"][abs(table["eta1"]) >= 1]

@@ -1,4 +1,4 @@
-"""Starts the release build, or the one named in HALOCLINE_BUILD, in the layouts that the benchmark scripts use, with Open MPI."""
+"""Starts a build, by default release or else HALOCLINE_BUILD, in the benchmark scripts' layouts, with Open MPI."""
 
 import json
 import os

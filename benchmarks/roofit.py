@@ -65,9 +65,9 @@ def study_toys(spec: Any, observables: dict[str, Any], count: int) -> None:
     """Without the fit results, which it is quicker not to keep."""
     model = Model(spec, observables, 0)
     options = ROOT.RooFit.FitOptions(ROOT.RooFit.PrintLevel(-1), ROOT.RooFit.EvalBackend("cpu"))
-    study = ROOT.RooMCStudy(model.density, ROOT.RooArgSet(*observables.values()), ROOT.RooFit.Extended(),
-                            ROOT.RooFit.Silence(), options)
-    study.generateAndFit(2)  # which compiles and loads what it needs
+    first, study = (ROOT.RooMCStudy(model.density, ROOT.RooArgSet(*observables.values()), ROOT.RooFit.Extended(),
+                                    ROOT.RooFit.Silence(), options) for _ in range(2))
+    first.generateAndFit(2)  # which compiles and loads what they need
     started = time.perf_counter()
     study.generateAndFit(count)
     print(json.dumps({"seconds": time.perf_counter() - started, "valid": study.fitParDataSet().numEntries()}))

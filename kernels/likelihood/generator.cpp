@@ -83,6 +83,15 @@ class Sampler {
   Chooser chooser_;
 };
 
+/// Four random numbers for each event of a tile, after it has had `taken`.
+[[gnu::noinline, gnu::flatten]] void draw_uniforms(std::uint64_t seed, Index first_event, std::size_t taken,
+                                                   std::span<Row, 4> rows) {
+  for (int i = 0; i < tile_events; ++i) {
+    const std::array<double, 4> four = RandomStream(seed, RandomStream::event, first_event + i).four_uniforms(taken);
+    for (int k = 0; k < 4; ++k) rows[k][i] = four[k];
+  }
+}
+
 }  // namespace
 
 struct Generator::Tables {
@@ -110,18 +119,16 @@ void Generator::draw(const Space& space, Seed seed, const Deal& deal, const Even
   const Tables& tables = *tables_;
   for_each_tile("halocline::likelihood::generate", space, events.count, [&](int, Index tile) {
     // In stages, so that a wrongly guessed branch of one event does not hold up the arithmetic of the next.
-    Row choices;
-    for (int i = 0; i < tile_events; ++i) {
-      const Index event = deal.global(std::min(tile * tile_events + i, events.count - 1));
-      RandomStream stream(seed.seed, RandomStream::event, (seed.sample << event_bits) + event);
-      choices[i] = stream.uniform();
-      for (int column = 0; column < events.observables; ++column) events.tiles(tile, column)[i] = stream.uniform();
-    }
+    const Index first = (seed.sample << event_bits) + deal.global(tile * tile_events);
+    std::vector<Row> uniforms(divide_up(1 + events.observables, 4) * 4);
+    for (std::size_t row = 0; row < uniforms.size(); row += 4)
+      draw_uniforms(seed.seed, first, row, std::span<Row, 4>(&uniforms[row], 4));
     std::array<std::size_t, tile_events> species;
-    for (int i = 0; i < tile_events; ++i) species[i] = tables.chooser.choose(choices[i]).first;
+    for (int i = 0; i < tile_events; ++i) species[i] = tables.chooser.choose(uniforms[0][i]).first;
     for (int column = 0; column < events.observables; ++column) {
       Row& x = events.tiles(tile, column);
-      for (int i = 0; i < tile_events; ++i) x[i] = tables.samplers[species[i]][column].draw(x[i]);
+      for (int i = 0; i < tile_events; ++i) x[i] = tables.samplers[species[i]][column].draw(uniforms[1 + column][i]);
+      std::fill(x.begin() + events.filled(tile), x.end(), x[events.filled(tile) - 1]);
     }
   });
 }

@@ -174,6 +174,10 @@ std::vector<bool> integral_signs(const Model& model, const Values& values) {
 std::vector<Flaw> find_negative(const Model& model, const Values& values) {
   return find_flaws(model, [&](const Density& density, Range range) {
     constexpr int points = 8 * tile_events;
+    const auto may_be_negative = [&](const Term& term) {
+      return term.shape->series || term.coefficient(range, values, 0).value < 0;
+    };
+    if (std::ranges::none_of(density, may_be_negative)) return std::string();
     const Curve curve(density, range, values);
     for (int first = 0; first < points; first += tile_events) {
       Row x;

@@ -36,8 +36,8 @@ struct Shape {
 
   std::string_view name;
   std::span<const Argument> arguments;
-  bool series = false;                 ///< It takes any number of arguments, and has no second derivatives.
-  double cost = 0;                     ///< About how many arithmetic operations an event's value takes.
+  bool series = false;  ///< It takes any number of arguments, has no second derivatives, and may be negative.
+  double cost = 0;      ///< About how many arithmetic operations an event's value takes.
   std::array<Evaluate, 3> evaluate{};  ///< With derivatives up to each order.
   void (*integrate)(std::span<const double> arguments, Range range, Range part, double* outputs) = nullptr;
 

@@ -2,6 +2,7 @@
 // inputs, so the sum over a batch needs no sums across lanes.
 
 #include <algorithm>
+#include <cstring>
 
 #include <halocline/kernels/pack_square.hpp>
 #include <halocline/kernels/perceptron/perceptron.hpp>
@@ -35,6 +36,7 @@ class Kernel {
       : inputs_(shape.inputs),
         hidden_(shape.hidden),
         length_(row_length<Real>(inputs_)),
+        whole_(length_ - (length_ - inputs_ > width / 2 ? width : 0)),
         units_(storage),
         output_(storage + hidden_ * length_),
         activations_(reinterpret_cast<Tile*>(scratch)),
@@ -110,13 +112,15 @@ class Kernel {
     Tile wanted;
     for (int half = 0; half < 2; ++half, rows += width) {
       for (int lane = 0; lane < width; ++lane) reinterpret_cast<Real*>(&wanted[half])[lane] = targets[rows[lane]];
-      for (Index first = 0; first < inputs_; first += width) {
+      const auto turn = [&](Index first, auto columns) {
         detail::Square<Pack> square;
         for (int i = 0; i < width; ++i) square[i] = load(table + rows[i] * length_ + first);
         detail::transpose<Pack>(square);
 #pragma GCC unroll 16
-        for (int i = 0; i < width; ++i) columns_[first + i][half] = square[i];
-      }
+        for (int i = 0; i < columns.value; ++i) columns_[first + i][half] = square[i];
+      };
+      for (Index first = 0; first < whole_; first += width) turn(first, std::integral_constant<int, width>{});
+      if (whole_ < inputs_) turn(whole_, std::integral_constant<int, width / 2>{});
     }
     return wanted;
   }
@@ -147,28 +151,57 @@ class Kernel {
 
   void update_units(const Real* table, std::span<const std::uint32_t> rows, Real share) const {
     in_groups<backward_units>(hidden_, [&](auto count, Index unit) {
-      for (Index column = 0; column < length_; column += width) {
-        std::array<Pack, count> sums{};
-        for (Index first = 0; first < std::ssize(rows); first += tile_rows<Real>) {
-          const auto* const deltas = reinterpret_cast<const Real*>(deltas_ + first / tile_rows<Real> * hidden_ + unit);
-          for (Index i = 0, end = std::min<Index>(std::ssize(rows) - first, tile_rows<Real>); i < end; ++i) {
-            const Pack values = load(table + rows[first + i] * length_ + column);
-            for (int k = 0; k < count.value; ++k)
-              sums[k] = multiply_add(broadcast(deltas[k * tile_rows<Real> + i]), values, sums[k]);
-          }
-        }
-#pragma GCC unroll 16
-        for (int k = 0; k < count.value; ++k) {
-          Pack& weights = *reinterpret_cast<Pack*>(units_ + (unit + k) * length_ + column);
-          weights = multiply_add(broadcast(share * output_[unit + k]), sums[k], weights);
-        }
-      }
+      for (Index column = 0; column < whole_; column += width)
+        update_vector<count, 1>(table, rows, share, unit, column);
+      if (whole_ < length_) update_vector<count, 2>(table, rows, share, unit, whole_);
     });
+  }
+
+  /// One vector of the weights of `Count` units. If it is half empty, two rows share it, in alternate lanes.
+  template <int Count, int Rows>
+  void update_vector(const Real* table, std::span<const std::uint32_t> rows, Real share, Index unit,
+                     Index column) const {
+    const auto values_of = [&](Index i) { return load(table + rows[i] * length_ + column); };
+    std::array<Pack, Count> sums{};
+    for (Index first = 0; first < std::ssize(rows); first += tile_rows<Real>) {
+      const auto* const deltas = reinterpret_cast<const Real*>(deltas_ + first / tile_rows<Real> * hidden_ + unit);
+      for (Index i = 0, end = std::min<Index>(std::ssize(rows) - first, tile_rows<Real>); i < end; i += Rows) {
+        Pack values = values_of(first + i);
+        if constexpr (Rows == 2) {  // beyond the last row, the deltas are 0
+          values = detail::shuffle<[](int lane) { return lane / 2 + lane % 2 * width; }>(
+              values, values_of(first + std::min(i + 1, end - 1)));
+        }
+        for (int k = 0; k < Count; ++k)
+          sums[k] = multiply_add(repeated<Rows>(deltas + k * tile_rows<Real> + i), values, sums[k]);
+      }
+    }
+#pragma GCC unroll 16
+    for (int k = 0; k < Count; ++k) {
+      if constexpr (Rows == 2) {
+        sums[k] = detail::shuffle<[](int lane) { return 2 * lane; }>(sums[k], Pack{}) +
+                  detail::shuffle<[](int lane) { return 2 * lane + 1; }>(sums[k], Pack{});
+      }
+      Pack& weights = *reinterpret_cast<Pack*>(units_ + (unit + k) * length_ + column);
+      weights = multiply_add(broadcast(share * output_[unit + k]), sums[k], weights);
+    }
+  }
+
+  /// So many values, over and over.
+  template <int Period>
+  static Pack repeated(const Real* values) {
+    if constexpr (Period * sizeof(Real) == sizeof(double)) {  // in one load
+      double bits = 0;
+      std::memcpy(&bits, values, sizeof bits);
+      return std::bit_cast<Pack>(broadcast(bits));
+    } else {
+      return detail::make_pack<Pack>([values](int lane) { return values[lane % Period]; });
+    }
   }
 
   Index inputs_;
   Index hidden_;
   Index length_;  // of a row, and of a hidden unit's weights
+  Index whole_;   // the same, without a last vector that is at most half full
   Real* units_;
   Real* output_;
   // Scratch:

@@ -16,9 +16,13 @@ void ExactSum::carry() {
 }
 
 ExactSum& ExactSum::operator+=(ExactSum other) {
-  other.carry();
-  combine(
-      [&](std::span<std::int64_t> words) { std::ranges::transform(words, other.words_, words.begin(), std::plus{}); });
+  const auto used = [](const ExactSum& sum) { return terms_between_carries - sum.room_ + 1; };  // 1 for its digits
+  if (used(other) >= room_) {
+    carry();
+    other.carry();
+  }
+  std::ranges::transform(words_, other.words_, words_.begin(), std::plus{});
+  room_ -= used(other);
   return *this;
 }
 
@@ -41,8 +45,11 @@ double ExactSum::value() const {
   // more than 53 bits is not subnormal, so scaling does not round again.
   constexpr int kept_bits = 62;
   std::uint64_t leading = 0;
-  int dropped = 0;
-  for (int digit = digits - 1; digit >= 0; --digit) {
+  int top = digits - 1;
+  while (top > 0 && size.words_[top] == 0) --top;
+  const int bottom = std::max(top - 2, 0);  // three digits hold them all
+  int dropped = bottom * static_cast<int>(digit_bits);
+  for (int digit = top; digit >= bottom; --digit) {
     const auto word = static_cast<std::uint64_t>(size.words_[digit]);
     const int taken = std::min<int>(digit_bits, kept_bits - static_cast<int>(std::bit_width(leading)));
     const int lost = static_cast<int>(digit_bits) - taken;
@@ -50,6 +57,8 @@ double ExactSum::value() const {
     if ((word & ((std::uint64_t{1} << lost) - 1)) != 0) leading |= 1;
     dropped += lost;
   }
+  if (std::any_of(size.words_.begin(), size.words_.begin() + bottom, [](std::int64_t word) { return word != 0; }))
+    leading |= 1;
   const double magnitude = std::ldexp(static_cast<double>(leading), dropped + Limits::min_exponent - Limits::digits);
   return negative ? -magnitude : magnitude;
 }

@@ -38,7 +38,7 @@ struct Problem {
   double learning_rate = 0.1;
   Precision precision = Precision::single;
   Index seed = 0;
-  Index score_every = 5;          ///< Scoring the test rows takes as long as predicting for an epoch.
+  Index score_every = 10;         ///< Scoring the test rows takes as long as predicting for an epoch.
   std::optional<double> decay{};  ///< None if trials are to choose it.
 
   [[nodiscard]] Index real_bytes() const {

@@ -10,6 +10,7 @@
 #include <halocline/solvers/likelihood/fit.hpp>
 
 #include "detail/minuit.hpp"
+#include "detail/newton.hpp"
 #include "detail/start.hpp"
 #include "detail/weights.hpp"
 
@@ -65,6 +66,12 @@ double nearest_limit(const Parameter& parameter, double value) {
   return value - low < high - value ? low : high;
 }
 
+/// Where NLL only levels off, the gradient vanishes too.
+bool ran_away(const Parameter& parameter, double value, double error) {
+  return std::min(std::abs(value), error) > 1000 * std::max(std::abs(parameter.start), 1.0) &&
+         error > 10 * std::abs(value);
+}
+
 /// The parameters that do not rest on a limit, and so are held by the curvature of NLL alone.
 std::vector<int> loose_parameters(const Minuit& minuit, const std::vector<Parameter>& parameters) {
   const Values values = minuit.values();
@@ -109,9 +116,8 @@ std::string judge(const Minuit& minuit, const std::vector<Parameter>& parameters
   }
   const Values values = minuit.values();
   const Values errors = minuit.errors();
-  for (const int i : loose) {  // where NLL only levels off, the gradient vanishes too
-    if (std::min(std::abs(values[i]), errors[i]) > 1000 * std::max(std::abs(parameters[i].start), 1.0) &&
-        errors[i] > 10 * std::abs(values[i]))
+  for (const int i : loose) {
+    if (ran_away(parameters[i], values[i], errors[i]))
       return fmt::format("'{}' ran away to {:.3g}; start elsewhere, or give it limits", parameters[i].name, values[i]);
   }
   if (minuit.edm() < 10 * max_edm) return "";
@@ -199,8 +205,31 @@ void flag_negative_densities(const Objective& objective, Fit& fit) {
   }
 }
 
+/// A fit that has nothing to remark on, if there is one so near. It takes a third of Minuit's passes.
+std::optional<Fit> plain_fit(Objective& objective) {
+  const std::optional<NewtonMinimum> minimum = newton_minimum(objective, max_edm);
+  if (!minimum) return std::nullopt;
+  Fit fit{.nll = minimum->nll, .edm = minimum->edm, .covariance = minimum->covariance};
+  for (int i = 0; const Parameter& parameter : objective.parameters()) {
+    const double value = minimum->values[i];
+    const double error = std::sqrt(minimum->covariance[pair_index(i, i)]);
+    if (std::abs(value - nearest_limit(parameter, value)) < error || ran_away(parameter, value, error))
+      return std::nullopt;
+    fit.estimates.push_back({parameter.name, value, error});
+    ++i;
+  }
+  flag_negative_densities(objective, fit);
+  flag_edges(objective, fit);
+  return fit;
+}
+
 Fit find_minimum(Objective& objective, const FitOptions& options) {
   if (objective.parameters().empty()) return {.nll = objective.evaluate({}, {}).nll.value};
+  if (options.starts_near) {
+    const bool plain = options.minos.empty() && !options.numeric_gradient && !objective.data().weighted();
+    if (std::optional<Fit> fit = plain ? plain_fit(objective) : std::nullopt) return *std::move(fit);
+    objective.check_start();
+  }
   Minuit minuit(objective, balanced_start(objective), options.numeric_gradient);
   minimise(minuit, options.numeric_gradient, objective.team());
 

@@ -11,7 +11,8 @@ namespace halocline::likelihood {
 struct FitOptions {
   bool numeric_gradient = false;     ///< Minuit2's differences, in place of our derivatives.
   std::vector<std::string> minos{};  ///< The free parameters that get MINOS errors.
-  Index bins = 50;                   ///< Of each projection; with 0 there are none.
+  bool starts_near = false;  ///< Within a few errors of the minimum, so that Newton's steps are worth trying first.
+  Index bins = 50;           ///< Of each projection; with 0 there are none.
 };
 
 /// A symmetric matrix, by pair_index.
@@ -46,7 +47,8 @@ struct Fit {
   [[nodiscard]] const Estimate& operator[](std::string_view name) const;
 };
 
-/// MIGRAD, HESSE, and MINOS where asked for. No event may be bad at the start values. Collective.
+/// MIGRAD, HESSE, and MINOS where asked for. No event may be bad at the start values, unless the fit
+/// `starts_near`; that throws InputError. Collective.
 Fit fit_model(Objective& objective, const FitOptions& options);
 
 /// Collective. The same for the ranks' own parts of each sample. Every rank gets the same bits, in any layout. Throws

@@ -40,8 +40,7 @@ struct Step {
   double densities;
 };
 
-std::vector<Step> steps_of(const Job& job, const std::vector<SampleSize>& sizes, bool projects) {
-  const Passes passes = expected_passes(job);
+std::vector<Step> steps_of(const Job& job, const Passes& passes, const std::vector<SampleSize>& sizes, bool projects) {
   std::vector<Step> steps;
   for (auto size = sizes.begin(); const SampleModel& sample : job.model.free_samples()) {
     const Model& model = sample.indexed;
@@ -115,9 +114,13 @@ Passes expected_passes(const Job& job) {
 
 Schedule make_schedule(const Job& job, const std::vector<SampleSize>& sizes, const Placement& placement) {
   const auto ranks = static_cast<int>(placement.size());
-  const auto fit =
-      job.toys == 0 || job.toys_follow_fit ? steps_of(job, sizes, job.evaluations == 0) : std::vector<Step>{};
-  const std::vector<Step> toy = steps_of(job, sizes, false);
+  const auto fit = job.toys == 0 || job.toys_follow_fit
+                       ? steps_of(job, expected_passes(job), sizes, job.evaluations == 0)
+                       : std::vector<Step>{};
+  // Three of Newton's steps; and drawing an event costs about as much as two values of a small model.
+  const bool by_newton = job.options.minos.empty() && !job.options.numeric_gradient;
+  const std::vector<Step> toy =
+      steps_of(job, by_newton ? Passes{.values = 2, .hessians = 3} : expected_passes(job), sizes, false);
   Schedule schedule{.ranks = ranks, .uniform = true};
   if (job.evaluations == 0) {  // from a poor start, a fit takes up to three or four times as many
     schedule.doubts = {{"the fit starts near its minimum, and takes the usual number of passes", 0.2, 0.9}};

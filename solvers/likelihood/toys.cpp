@@ -40,7 +40,6 @@ Toy fit_toy(const Truth& truth, std::uint64_t seed, const FitOptions& options) n
     Dataset data = truth.draw({}, seed, true);
     prepare_parameters(data.model.parameters, seed);
     Objective objective({}, data);
-    objective.check_start();
     const Fit fit = fit_model(objective, options);
     Toy toy{fit.failure};
     for (const Estimate& estimate : fit.estimates) {
@@ -84,6 +83,7 @@ std::pair<Measured, double> moments(const Values& values) {
 
 std::vector<Toy> fit_toys(const AnySpace& space, const Communicator& world, const Truth& truth, Index count,
                           std::uint64_t seed, FitOptions options) {
+  options.starts_near = true;
   options.bins = 0;
   const auto fit_batch = [&](const Batch& batch) {
     std::vector<Toy> toys(batch.count);

@@ -14,7 +14,7 @@ class Training(EnsembleTest):
         print("Friedman: test MSE", run["result"]["test_mse"])
         self.assertEqual([run[key] for key in ("learners", "order", "eta", "epochs", "hidden")], [50, 1, 0.95, 100, 10])
         self.assertTrue(0.9 < run["result"]["test_mse"] <= 1.25)
-        self.assertEqual(run["result"]["curve"]["epoch"], list(range(5, 101, 5)))
+        self.assertEqual(run["result"]["curve"]["epoch"], list(range(10, 101, 10)))
         self.assertRegex(done.stderr, r"epoch 50 of 100: train MSE 1\.\d+, test MSE 1\.\d+")
 
     def test_reports_the_errors_of_the_ensemble_that_it_stores(self):

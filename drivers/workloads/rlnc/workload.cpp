@@ -14,7 +14,7 @@ namespace halocline::drivers::rlnc {
 namespace {
 
 constexpr Index default_rows = 2500;
-constexpr Index least_points = 20;  // of the curve, by default
+constexpr Index least_points = 10;  // of the curve, by default
 constexpr Index max_rows = 1'000'000'000;
 constexpr Index max_learners = 1'000'000;
 constexpr Index max_hidden = 10'000;
@@ -66,7 +66,7 @@ class RLNC final : public Workload,
                          learning_rate_);
     options.choice({"--precision", "single|double", "Of the networks' arithmetic (default single)"}, precision_);
     options.seed("For weights, bootstraps and generated rows", problem_.seed);
-    options.integer({"--score-every", "K", "Epochs between points of the curve (default 5, or less with few epochs)"},
+    options.integer({"--score-every", "K", "Epochs between points of the curve (default 10, or less with few epochs)"},
                     score_every_, 1, max_epochs);
     options.text({"--save", "FILE.json", "Store the ensemble, for 'halocline apply'"}, save_path_);
   }

@@ -112,12 +112,13 @@ inline FloatPack tanh(FloatPack x) {
   limit(std::bit_cast<std::int32_t>(7.0F));
   limit(std::bit_cast<std::uint32_t>(-7.0F));
   const FloatPack z = x * x;
-  const auto cubic = [z](float c0, float c1, float c2, float c3) {
-    return multiply_add(multiply_add(multiply_add(broadcast(c3), z, broadcast(c2)), z, broadcast(c1)), z,
-                        broadcast(c0));
-  };
-  return x * cubic(0.999995687F, 0.123021836F, 0.00227698959F, 3.93001616e-06F) /
-         cubic(1, 0.456340321F, 0.0210721828F, 0.000142350921F);
+  // Divided out, with a denominator that begins with z^3, it has two additions in the place of multiplications. Some
+  // processors have units of their own for those.
+  const FloatPack rest =
+      multiply_add(multiply_add(broadcast(11.9088092F), z, broadcast(775.711302F)), z, broadcast(6830.91993F));
+  const FloatPack divisor =
+      multiply_add(multiply_add(z + 148.029831F, z, broadcast(3205.74196F)), z, broadcast(7024.89308F));
+  return x * (0.0276079433F + rest / divisor);
 }
 
 }  // namespace halocline::detail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 
 // It would make its functions the device's alone, in the pass of a CUDA compiler that only parses this host code.
@@ -28,10 +29,20 @@ class RandomStream {
   }
 
   /// Between 0 and 1, and never either.
-  double uniform() { return (static_cast<double>(bits() >> 12) + 0.5) * 0x1p-52; }
+  double uniform() { return to_uniform(bits()); }
+
+  /// What a new stream's `uniform` gives after `taken` calls, which is a multiple of four.
+  [[nodiscard]] std::array<double, 4> four_uniforms(std::uint64_t taken) const {
+    const Philox::ctr_type words = Philox{}({{counter_[0], taken + 1, 0, 0}}, key_);
+    return {to_uniform(words[1]), to_uniform(words[2]), to_uniform(words[3]), to_uniform(words[0])};
+  }
 
  private:
   using Philox = r123::Philox4x64;
+
+  static double to_uniform(std::uint64_t bits) {
+    return (static_cast<double>(static_cast<std::int64_t>(bits >> 12)) + 0.5) * 0x1p-52;
+  }
 
   Philox::key_type key_;
   Philox::ctr_type counter_;

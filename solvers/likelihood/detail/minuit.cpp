@@ -177,6 +177,13 @@ bool positive_definite(const Symmetric& matrix, int size) {
   return all_finite(unit) && std::ranges::min(mn::MnEigen()(mn::MnUserCovariance(unit, size))) > 1e-10;
 }
 
+Symmetric inverse_of(const Symmetric& matrix, int size) {
+  mn::MnAlgebraicSymMatrix inverse(size);
+  std::ranges::copy(matrix, inverse.Data());
+  mn::Invert(inverse);
+  return {inverse.Data(), inverse.Data() + matrix.size()};
+}
+
 struct Minuit::State {
   const std::vector<Parameter>& parameters;
   bool numeric;

@@ -9,6 +9,8 @@
 namespace halocline::likelihood {
 
 bool positive_definite(const Symmetric& matrix, int size);
+/// Of one that is.
+Symmetric inverse_of(const Symmetric& matrix, int size);
 
 /// It sees NLL divided by the typical weight, so that its tolerances mean the same on any scale of weights.
 class Minuit {
