@@ -187,5 +187,5 @@ class IndexMap:
 
 def exact_sum(terms: ArrayLike, comm: Comm = None) -> float:
     """The sum of all ranks' terms, exact until one final rounding, and so the same in any layout. Collective."""
-    given = terms.compressed() if isinstance(terms, np.ma.MaskedArray) else np.atleast_1d(terms)
+    given = terms.data[~terms.mask] if isinstance(terms, np.ma.MaskedArray) else np.atleast_1d(terms)
     return _core.exact_sum(communicator(comm), given)

@@ -20,8 +20,8 @@ def need(solver: str, package: str) -> None:
 def readable(values: ArrayLike, name: str, indices: Sequence[int], dtype: DTypeLike = np.float64) -> NDArray[Any]:
     """As a solver takes its input. It is copied only if its type is another, or it is reversed. Masked is NaN."""
     try:
-        if np.ma.is_masked(values):
-            values = np.ma.filled(np.ma.asarray(values, dtype), np.nan)
+        if isinstance(values, np.ma.MaskedArray):
+            values = np.where(values.mask, np.nan, values.data)
         array: NDArray[Any] = np.require(np.asarray(values).astype(dtype, casting="same_kind", copy=False), None, "A")
     except (TypeError, ValueError) as error:
         raise InputError(f"{name} must be real numbers: {error}") from None
