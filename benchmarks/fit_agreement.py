@@ -96,7 +96,7 @@ def compare(name: str, model: Path, species: str, options: str, start: dict[str,
 
 def main(path: str) -> int:
     warnings.simplefilter("ignore")  # of the far points that a minimiser tries
-    table = np.genfromtxt(path, delimiter=",", names=True)
+    table: Any = np.genfromtxt(path, delimiter=",", names=True)
     table = table[(LOW <= table["M"]) & (table["M"] <= HIGH)]
     x, barrel, forward = table["M"], table["M"][abs(table["eta1"]) < 1], table["M"][abs(table["eta1"]) >= 1]
     counts = np.histogram(x, EDGES)[0]

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <array>
 #include <chrono>
 #include <cmath>
@@ -15,12 +16,14 @@ struct DateForm {
   std::string_view order{};
 };
 
-constexpr std::array<DateForm, 20> date_forms{
-    {{"%Y-%m-%d"},        {"%Y/%m/%d"},          {"%Y.%m.%d"},        {"%Y-%m"},
-     {"%d.%m.%Y"},        {"%d.%m.%y"},          {"%d-%b-%Y"},        {"%d-%b-%y"},
-     {"%d %b %Y"},        {"%b %d, %Y"},         {"%b %d %Y"},        {"%b %Y"},
-     {"%d/%m/%Y", "day"}, {"%m/%d/%Y", "month"}, {"%d/%m/%y", "day"}, {"%m/%d/%y", "month"},
-     {"%d-%m-%Y", "day"}, {"%m-%d-%Y", "month"}, {"%d-%m-%y", "day"}, {"%m-%d-%y", "month"}}};
+constexpr std::array<DateForm, 23> date_forms{
+    {{"%Y-%m-%d"},         {"%Y/%m/%d"},          {"%Y.%m.%d"},        {"%Y-%m"},
+     {"%d.%m.%Y"},         {"%d.%m.%y", "day"},   {"%d-%b-%Y"},        {"%d-%b-%y"},
+     {"%d %b %Y"},         {"%b %d, %Y"},         {"%b %d %Y"},        {"%b %Y"},
+     {"%d/%m/%Y", "day"},  {"%m/%d/%Y", "month"}, {"%d/%m/%y", "day"}, {"%m/%d/%y", "month"},
+     {"%d-%m-%Y", "day"},  {"%m-%d-%Y", "month"}, {"%d-%m-%y", "day"}, {"%m-%d-%y", "month"},
+     {"%y-%m-%d", "year"}, {"%y/%m/%d", "year"},  {"%y.%m.%d", "year"}}};
+constexpr std::array<std::string_view, 3> date_orders{"day", "month", "year"};
 
 /// The seconds since midnight in UTC, of all that follows a date.
 std::optional<double> time_of_day(const char* text) {
@@ -57,27 +60,35 @@ std::optional<double> days_of(const std::string& text, std::string_view order) {
 
 }  // namespace
 
-bool is_date(std::string_view text) { return days_of(std::string(text), "day") || days_of(std::string(text), "month"); }
+bool is_date(std::string_view text) {
+  return std::ranges::any_of(date_orders,
+                             [&](std::string_view order) { return days_of(std::string(text), order).has_value(); });
+}
 
 Dates read_dates(std::span<const std::string> texts, const std::string& usual_order, const std::string& place) {
-  std::array<Dates, 2> readings{{{.order = "day"}, {.order = "month"}}};
-  std::array<const std::string*, 2> only{};  // a text that only this reading takes
-  const std::string* both_ways = nullptr;
+  std::vector<Dates> readings;  // those that take all dates so far
+  for (const std::string_view order : date_orders) readings.push_back({.order = std::string(order)});
+  const std::string* telling = nullptr;
   for (const std::string& text : texts) {
-    const std::array days{days_of(text, readings[0].order), days_of(text, readings[1].order)};
-    for (const int i : {0, 1}) {
-      readings[i].days.push_back(days[i].value_or(NAN));
-      if (days[i] && !days[1 - i]) only[i] = &text;
-    }
-    if (days[0] && days[1] && days[0] != days[1]) both_ways = &text;
+    for (Dates& reading : readings) reading.days.push_back(days_of(text, reading.order).value_or(NAN));
+    const std::string so_far = readings[0].order;
+    const auto fails = [](const Dates& reading) { return std::isnan(reading.days.back()); };
+    if (std::ranges::none_of(readings, fails) || !is_date(text)) continue;
+    std::erase_if(readings, fails);
+    refuse_if(readings.empty(), "{}: '{}' has its {} first, but '{}' has not", place,
+              telling == nullptr ? "" : *telling, so_far, text);
+    telling = &text;
   }
-  if (only[0] != nullptr && only[1] != nullptr)
-    reject("{}: '{}' has its day first, but '{}' its month", place, *only[0], *only[1]);
-  if (only[0] != nullptr || only[1] != nullptr) return readings[only[0] != nullptr ? 0 : 1];
-  if (both_ways != nullptr && usual_order.empty())
-    reject("{}: '{}' could begin with its day or its month, and no other date shows which; write them as 2019-03-23",
-           place, *both_ways);
-  return {readings[usual_order == "month" ? 1 : 0].days, usual_order};
+  if (const auto usual = std::ranges::find(readings, usual_order, &Dates::order); usual != readings.end())
+    return *usual;
+  for (const Dates& other : readings) {
+    const auto [differing, unused] = std::ranges::mismatch(
+        readings[0].days, other.days, [](double a, double b) { return !std::islessgreater(a, b); });
+    if (differing == readings[0].days.end()) continue;
+    reject("{}: '{}' could begin with its {} or its {}, and no other date shows which; write them as 2019-03-23", place,
+           texts[differing - readings[0].days.begin()], readings[0].order, other.order);
+  }
+  return {readings[0].days, readings.size() == 1 ? readings[0].order : ""};
 }
 
 }  // namespace halocline

@@ -14,7 +14,7 @@ bool is_date(std::string_view text);
 
 struct Dates {
   std::vector<double> days;  ///< Since 1970 began, in UTC if the text names no zone. A gap is NaN.
-  std::string order;         ///< "day" or "month", if the texts have both before the year: which of them is first.
+  std::string order;         ///< "day", "month" or "year": which is first, if the texts have had to show that.
 };
 
 /// Of a column's texts, which are dates or gaps. `usual_order` holds if they do not show theirs. Throws an InputError

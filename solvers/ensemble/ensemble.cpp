@@ -59,11 +59,11 @@ void Feature::encode(double value, double* inputs) const {
 Feature feature_of(const std::string& name, std::span<const double> with_gaps) {
   std::vector<double> values;
   std::ranges::remove_copy_if(with_gaps, std::back_inserter(values), [](double value) { return std::isnan(value); });
-  if (values.empty()) return {name};
+  if (values.empty()) return {name, 0, std::numeric_limits<double>::max()};
   const bool marks_gaps = values.size() < with_gaps.size();
   const auto rows = static_cast<double>(values.size());
   const auto [least, most] = std::ranges::minmax(values);
-  if (least == most) return {.name = name, .mean = least, .marks_gaps = marks_gaps};
+  if (least == most) return {name, least, std::numeric_limits<double>::max(), {}, marks_gaps};  // so any value is 0
   const int exponent = std::ilogb(std::max(-least, most));  // so that no square overflows or vanishes
   ExactSum sum;
   for (const double value : values) sum += std::ldexp(value, -exponent);

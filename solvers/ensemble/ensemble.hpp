@@ -18,7 +18,7 @@ struct Feature {
   double spread = 1;
   std::vector<std::string> categories{};  ///< None for numbers.
   bool marks_gaps = false;                ///< With a second input, which is 1 at a gap.
-  /// If its numbers are days since 1970: "day" or "month" for what its table had first, or else empty.
+  /// If its numbers are days since 1970: "day", "month" or "year" for what its table had first, or else empty.
   std::optional<std::string> date_order{};
 
   [[nodiscard]] int inputs() const {

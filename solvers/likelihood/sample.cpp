@@ -20,6 +20,7 @@ struct Collector::State {
   std::vector<double> own{};
   std::vector<double> bins{};  // all rows, as long as they may be a histogram
   std::vector<Index> outside = std::vector<Index>(observables);
+  std::vector<double> beyond = std::vector<double>(observables, HUGE_VAL);
   Index events = 0;
   Index dropped = 0;
   double least_weight = HUGE_VAL;
@@ -35,6 +36,7 @@ struct Collector::State {
     for (std::size_t i = 0; i < observables; ++i) {
       if (model.indexed.ranges[i].holds(row[i])) continue;
       ++outside[i];
+      if (row[i] > model.indexed.ranges[i].high) beyond[i] = std::min(beyond[i], row[i]);
       inside = false;
     }
     dropped += inside ? 0 : 1;
@@ -79,7 +81,7 @@ struct Collector::State {
               "{}: its rows are the bins of a histogram, but '{}' has numbers that are not counts, and their errors "
               "are not known; fit the weighted events themselves",
               source, last.name);
-    const Histogram histogram = histogram_of_rows(model, bins, source);
+    const Histogram histogram = histogram_of_rows(model, bins, beyond, source);
     ExactSum unused = ExactSum(dropped_weights) += weights;  // a row may stand for a bin that begins where a range ends
     for (const double count : histogram.counts) unused += -count;
     Sample sample = sample_of(histogram, unused.value(), source);
@@ -129,7 +131,9 @@ Sample Collector::sample(const Team& team) const {
 Dataset Dataset::observed(const NamedModel& model, std::vector<Sample> samples) {
   Dataset data{.samples = std::move(samples)};
   data.model = model.scaled_to(data.census().weights);
-  for (Parameter& parameter : data.model.parameters) parameter.truth.reset();
+  for (Parameter& parameter : data.model.parameters) {
+    if (parameter.free()) parameter.truth.reset();
+  }
   return data;
 }
 

@@ -41,7 +41,7 @@ struct Sample {
 
 /// A model and all its samples.
 struct Dataset {
-  NamedModel model;  ///< Scaled to the events. Only generated events have a truth.
+  NamedModel model;  ///< Scaled to the events. Only for generated events have free parameters a truth.
   std::vector<Sample> samples;
 
   /// For samples that were not generated.

@@ -52,7 +52,7 @@ Truth::Truth(const NamedModel& model, double events) : model_(model.scaled_to(ev
 Truth::Truth(const Dataset& like, const Values& values) : model_(like.model) {
   refuse_if(like.weighted(), "samples cannot be drawn like events that have weights");
   for (auto value = values.begin(); Parameter & parameter : model_.parameters)
-    parameter.truth = parameter.free() ? *value++ : parameter.start;
+    parameter.truth = parameter.free() ? *value++ : parameter.truth.value_or(parameter.start);
   settle(0);
   for (std::size_t i = 0; i < sources_.size(); ++i) {
     const SampleModel& sample = model_.samples[i];
@@ -76,24 +76,30 @@ void Truth::settle(double events) {
 }
 
 void Truth::scale_yields(const Values& truth, double factor) {
-  Values scaled = truth;
-  Values followed = truth;  // by a fit, which cannot move what is fixed or constrained
-  for (const int i : scaling_parameters(model_.samples, truth)) {
-    scaled[i] *= factor;
-    if (!model_.parameters[i].fixed && !model_.parameters[i].constraint) followed[i] = scaled[i];
+  std::vector<Operand> movable;  // a fit cannot follow with what is fixed or constrained
+  for (int i = 0; const Parameter& parameter : model_.parameters) {
+    movable.push_back({parameter.fixed || parameter.constraint ? -1 : i, truth[i]});
+    ++i;
   }
-  for (std::size_t i = 0; i < truth.size(); ++i) model_.parameters[i].truth = scaled[i];
-  for (const SampleModel& sample : model_.samples) {
+  std::vector<SampleModel> samples;
+  for (const SampleModel& sample : model_.samples) samples.push_back(sample.substituted(movable));
+  Values scaled = truth;
+  for (const int i : scaling_parameters(samples, truth)) scaled[i] *= factor;
+
+  Values settled = scaled;
+  for (const SampleModel& sample : samples) {
     for (std::size_t i = 0; i < sample.species.size(); ++i) {
       const Expression yield = sample.expression(sample.indexed.species[i].yield);
-      if (std::abs(yield.at(followed) - factor * yield.at(truth)) <= 1) continue;
-      warnings_.push_back(sample.describe_yield(
-          i, fmt::format(
-                 "gets {:.0f} events, but its yield is held near {}; generate {:.0f} events, the sum of the yields",
-                 factor * yield.at(truth), yield.at(followed),
-                 std::accumulate(mean_events_.begin(), mean_events_.end(), 0.0))));
+      if (std::abs(yield.at(scaled) - factor * yield.at(truth)) <= 1) continue;
+      for (const int parameter : yield.parameters()) settled[parameter] = truth[parameter];
+      warnings_.push_back(
+          sample.describe_yield(i, fmt::format("gets {:.0f} events, but the truth of its yield stays at {:.6g}; "
+                                               "generate {:.0f} events, the sum of the yields",
+                                               factor * yield.at(truth), yield.at(truth),
+                                               std::accumulate(mean_events_.begin(), mean_events_.end(), 0.0))));
     }
   }
+  for (std::size_t i = 0; i < truth.size(); ++i) model_.parameters[i].truth = settled[i];
 }
 
 Dataset Truth::draw(const Team& team, std::uint64_t seed, bool poisson) const {

@@ -86,6 +86,7 @@ class Fits(FitTest):
         for data, cause in (({"y": self.x}, "no column 'x', only y"), (self.file, "whole ROOT file"),
                             ({"x": self.file["tree"]["many"]}, "a list for each event"), ({"x": ["a"]}, "real numbers"),
                             (np.histogram(self.x, 7, (-1, 11)), "must end on edges"), ((self.x, self.x), "a tuple is"),
+                            (np.c_[self.x, self.w], "2 column"),
                             ((-self.histogram[0], self.histogram[1]), "a count of -")):
             with self.assertRaisesRegex(hc.InputError, cause):
                 hc.fit(self.path, data)
@@ -110,6 +111,11 @@ class Estimator(unittest.TestCase):
         np.testing.assert_array_equal(scores, model_selection.cross_val_score(steps, frame, y, cv=3))
         mean, spread = steps.fit(frame, y).predict(frame, return_std=True)
         np.testing.assert_array_equal(pickle.loads(pickle.dumps(steps)).predict(frame, return_std=True), [mean, spread])
+
+    def test_a_column_that_was_constant_changes_nothing(self):
+        x = np.c_[np.arange(50.), np.zeros(50)]
+        fitted = EnsembleRegressor(learners=3, decay="auto").fit(x, x[:, 0])
+        np.testing.assert_array_equal(fitted.predict(x), fitted.predict(x + [0, 5]))
 
     def test_the_spread_is_that_of_the_members(self):
         x = np.random.default_rng(0).normal(size=(5000, 2))

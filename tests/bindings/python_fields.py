@@ -168,7 +168,7 @@ before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
 for path in "u.h5", "u.npy":
     hc.write_fields(grid, path, u)
     hc.read_fields(grid, path, u)
-print((resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before) / 1024 / 122)
+print(f"{(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before) / 1024 / 122} ", end="")
 """, ranks=2)
         self.assertLess(max(map(float, grown.split())), 0.4)  # of the whole field
 

@@ -65,7 +65,11 @@ class Manual(ProgramTest):
         x = dice.random((200, 2))
         for name, target in ("table", "price"), ("concrete", "strength"), ("new", "unused"):
             np.savetxt(home / f"{name}.csv", np.c_[x, x @ [2, 1]], delimiter=",", header=f"a,b,{target}")
-        np.savetxt(home / "dimuons.csv", np.r_[dice.normal(3.68, 0.03, 1000), dice.uniform(3.5, 3.9, 3000)], header="M")
+        for name in "dimuons", "pass", "fail":
+            masses = np.r_[dice.normal(3.68, 0.03, 1000), dice.uniform(3.5, 3.9, 3000)]
+            np.savetxt(home / f"{name}.csv", masses, header="M")
+        counts, edges = np.histogram(masses, 40, (3.5, 3.9))
+        np.savetxt(home / "histogram.csv", np.c_[edges[:-1], counts], delimiter=",", header="M,n")
         for line in ["mpirun -np 2 halocline probe -o machine.json --seconds 0",
                      "halocline fit --link network=osu_latency.log --append -o machine.json",
                      "mpirun -np 2 halocline run heat --size 64x64 --trace run.trace",

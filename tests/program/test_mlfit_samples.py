@@ -57,7 +57,8 @@ class Histograms(FitTest):
             self.assertEqual(json.loads(done.stdout)["result"], result)
             self.assertIn("'n' is taken as counts", done.stderr)
             self.write_bins(edges, 0)
-            self.assertEqual(self.fit("--counts n", "bins.csv"), result)
+            for option in "counts", "weight":
+                self.assertEqual(self.fit(f"--{option} n", "bins.csv"), result)
 
     def test_bins_beyond_the_range_are_dropped(self):
         for along in 0, 0.5:
@@ -67,6 +68,12 @@ class Histograms(FitTest):
             self.write_bins(EVEN[4:33], along)
             dropped = np.sum((self.x < 1) | (self.x > 8))
             self.assertEqual(wide, {**self.fit("--counts n", "bins.csv"), "dropped": dropped})
+
+    def test_a_range_must_end_on_an_edge_of_uneven_bins_too(self):
+        self.write_bins(np.array([0, 1, 2, 3, 4, 5, 6, 8, 10]), 0)
+        self.assertEqual(self.fit("--counts n", "bins.csv")["bins"], 8)
+        self.model(("x = [0, 10]", "x = [0, 7]"))
+        self.refuses(self.line("--counts n", "bins.csv"), "end on edges")
 
     def test_whole_weights_of_events_stay_weights(self):
         self.write("events.csv", x=np.sort(self.x), w=1 + np.arange(len(self.x)) % 3)

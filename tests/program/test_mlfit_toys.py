@@ -45,8 +45,17 @@ class Toys(FitTest):
         self.model(("{ start = 0.8 }", "{ start = 0.6, truth = 0.8, fixed = true }"))
         peak = self.json("run mlfit --model model.toml --toys 50 -o t.json")["result"]["toys"]["parameters"]["n_peak"]
         self.assertLess(peak["pull_mean"], -1)
+        self.assertLess(self.fit("--toys 50")["toys"]["parameters"]["n_peak"]["pull_mean"], -1)
         self.text("report t.json -o report.html")
         self.assertRegex((self.folder / "report.html").read_text(), "the pulls of n_peak.* depart")
+
+    def test_events_scale_the_truth_of_the_free_factor(self):
+        self.model(('"n_peak"', '"n_peak * luminosity"'), ("start = 800", "start = 2"),
+                   ("[parameters]", "[parameters]\nluminosity = 400"))
+        toys = self.json("run mlfit --model model.toml --toys 50 --events 6600")["result"]["toys"]
+        peak = toys["parameters"]["n_peak"]
+        self.assertEqual(peak["truth"], 4)
+        self.assertLess(abs(peak["pull_mean"]), 0.5)
 
     def test_failed_fits_are_counted_and_left_out(self):
         done = self.launch("run mlfit --model model.toml --toys 60 --events 4 --json")

@@ -106,6 +106,8 @@ class Dates(EnsembleTest):
             self.write_dates("plain.csv", "%Y-%m-%d", early)
             self.assertEqual(self.json("apply e.json --data early.csv"), self.json("apply e.json --data plain.csv"))
         self.refuses(self.line(data="early.csv"), "early.csv: column 1 (time)", "its day or its month")
+        self.write_dates("short.csv", "%y-%m-%d", early)
+        self.refuses(self.line(data="short.csv"), "its day or its year")
         for last, causes in ("03/25/2019", ["'25/03/2019' has its day first"]), ("soon", ["bad.csv:401", "not a date"]):
             self.write("bad.csv", {**self.table, "time": ["25/03/2019"] * 399 + [last]})
             self.refuses(self.line(data="bad.csv"), *causes)

@@ -22,11 +22,14 @@ def sample_of(data: Any, observables: Sequence[str], weights: Any) -> Rows | Bin
     names = _column_names(data)
     if names is None:
         rows = readable(data, "the data", [1, 2])
-        if weights is None:
-            return rows
         columns = list(np.atleast_2d(rows.T))
+        if len(columns) != len(observables):
+            raise InputError(f"the data has {len(columns)} column(s), for {', '.join(observables)}; "
+                             "give any weights as weights=")
     else:
         columns = [_column(data, name, names) for name in observables]
+    if hasattr(weights, "iloc") and hasattr(data, "iloc") and not weights.index.equals(data.index):
+        raise InputError("the weights' index is not the data's")
     if weights is not None:
         columns.append(_column(data, weights, names or []) if isinstance(weights, str)
                        else readable(weights, "the weights", [1]))

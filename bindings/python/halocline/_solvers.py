@@ -99,7 +99,8 @@ class Ensemble:
 def train(x: ArrayLike | None, y: ArrayLike | None, comm: Comm = None, *, learners: int = 50, hidden: int = 10,
           order: int = 1, eta: float | None = None, epochs: int = 100, batch: int = 32,
           learning_rate: float | None = None,
-          decay: float | None = None, precision: Literal["single", "double"] = "single", seed: int = 0) -> Ensemble:
+          decay: float | Literal["auto"] | None = None, precision: Literal["single", "double"] = "single",
+          seed: int = 0) -> Ensemble:
     """The networks of docs/rlnc.md learn y from the rows of x. Only rank 0 gives those, and all get the ensemble.
 
     NaN is a gap, and a row without a target is left out.
@@ -111,6 +112,9 @@ def train(x: ArrayLike | None, y: ArrayLike | None, comm: Comm = None, *, learne
     with agreed(ranks):
         rows = readable(np.asanyarray(x), "x", [2]) if ranks.rank == 0 else np.empty((0, 0))
         targets = readable(np.asanyarray(y), "y", [1]) if ranks.rank == 0 else np.empty(0)
+    learners, hidden, order, epochs, batch, seed = integers([learners, hidden, order, epochs, batch, seed],
+                                                            "learners, hidden, order, epochs, batch and seed")
+    decay = None if decay == "auto" else decay
     coupling = 0.95 / max(order, 1) if eta is None else eta
     settings = _core.Training(learners, hidden, order, coupling, epochs, batch, learning_rate, decay,
                               precision == "double",

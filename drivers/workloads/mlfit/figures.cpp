@@ -54,6 +54,8 @@ void draw_fit(const JsonValue& result, report::Section& section) {
       fmt::format("The fit of {} to {:.0f} events is {}; its projections have a chi-square of {:.0f} for {} bins.",
                   counted(table.rows.size(), "parameter"), result.at("events").number(),
                   result.at("valid").flag() ? "valid" : "not valid", chi2, bins));
+  if (const auto count = static_cast<double>(bins); chi2 > count + 5 * std::sqrt(2 * count))
+    section.findings.back() += " That is far too high: the model does not describe the data.";
   section.figures.push_back({"Free parameters", "", table});
 }
 

@@ -66,13 +66,16 @@ std::optional<Values> edges_around(const Values& centres, Range range) {
   return edges;
 }
 
-/// Drops a last value at the range's end, where the next bin of a wider histogram begins.
-std::optional<Values> edges_for(Values values, Range range) {
+/// Lower edges must show that a bin ends with the range, unless no value lies `beyond` it.
+std::optional<Values> edges_for(Values values, Range range, double beyond) {
   if (auto edges = even_edges(values, range, 0.5)) return edges;
-  const bool even = lattice_points(values).has_value();
-  if (values.size() > 1 && values.back() == range.high) values.pop_back();
+  const bool even = lattice_points(values) == static_cast<double>(values.size());
+  const bool shows_end = values.size() > 1 && values.back() == range.high;
+  if (shows_end) values.pop_back();
+  if (!even && values[0] != range.low) return edges_around(values, range);
+  if (!shows_end && std::isfinite(beyond) && beyond - range.high > bin_slack * (range.high - values.back()))
+    return std::nullopt;
   if (even) return even_edges(values, range, 0);
-  if (values[0] != range.low) return edges_around(values, range);
   values.push_back(range.high);
   return values;
 }
@@ -91,15 +94,17 @@ bool are_bins(const SampleModel& model, std::span<const double> rows) {
   double cells = 1;
   for (std::size_t axis = 0; axis + 1 < stride; ++axis) {
     const Values values = distinct_values(rows, stride, axis);
-    const bool fill_range = edges_around(values, model.indexed.ranges[axis]).has_value();
-    cells *= lattice_points(values).value_or(fill_range ? static_cast<double>(values.size()) : HUGE_VAL);
+    const Range range = model.indexed.ranges[axis];
+    const bool fill_range = edges_around(values, range) || (values[0] == range.low && has_whole_counts(rows, stride));
+    cells *= fill_range ? static_cast<double>(values.size()) : lattice_points(values).value_or(HUGE_VAL);
   }
   if (points.size() < least_rows || cells > 2 * static_cast<double>(points.size())) return false;
   std::ranges::sort(points, std::ranges::lexicographical_compare);
   return std::ranges::adjacent_find(points, std::ranges::equal) == points.end();
 }
 
-Histogram histogram_of_rows(const SampleModel& model, std::span<const double> rows, const std::string& source) {
+Histogram histogram_of_rows(const SampleModel& model, std::span<const double> rows, std::span<const double> beyond,
+                            const std::string& source) {
   const std::size_t stride = model.observables.size() + 1;
   Histogram histogram;
   std::vector<Values> positions;
@@ -107,7 +112,7 @@ Histogram histogram_of_rows(const SampleModel& model, std::span<const double> ro
   for (const std::string& name : model.observables) {
     const Range range = model.indexed.ranges[positions.size()];
     const Values& values = positions.emplace_back(distinct_values(rows, stride, positions.size()));
-    const std::optional<Values> edges = edges_for(values, range);
+    const std::optional<Values> edges = edges_for(values, range, beyond[positions.size() - 1]);
     if (!edges) {
       reject(
           "{}: its {} bins of '{}', from {} to {}, do not fill the model's range [{}, {}]. Give each bin's centre or "

@@ -15,7 +15,9 @@ namespace halocline::likelihood {
 bool are_bins(const SampleModel& model, std::span<const double> rows);
 bool has_whole_counts(std::span<const double> rows, std::size_t stride);
 
-Histogram histogram_of_rows(const SampleModel& model, std::span<const double> rows, const std::string& source);
+/// `beyond` has each observable's least value above its range, or infinity.
+Histogram histogram_of_rows(const SampleModel& model, std::span<const double> rows, std::span<const double> beyond,
+                            const std::string& source);
 
 void check_histogram(const SampleModel& model, const Histogram& histogram, const std::string& source);
 /// The bins in the ranges, and the sum of the other counts.
