@@ -89,6 +89,7 @@ class AdviseCommand final : public Command {
     const Report left_out = left_out_report(advice);
     Json json{
         {"format", "halocline-advice/1"}, {"workload", workload_->name()}, {"cores", cores_}, {"layouts", layouts}};
+    json["machine"] = input_.name_of(machine_);
     json.update(scaling.json);
     json["left_out"] = left_out.json;
     const Report assumptions = assumptions_report(advice, limits);

@@ -34,6 +34,11 @@ class MachineInput {
     return machine;
   }
 
+  /// What to call the cluster.
+  [[nodiscard]] std::string name_of(const Machine& machine) const {
+    return machine.name.empty() ? path_ : machine.name;
+  }
+
  private:
   std::string path_;
   std::string compute_path_;

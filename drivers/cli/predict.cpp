@@ -54,6 +54,7 @@ class PredictCommand final : public Command {
     const Json split = split_json(prediction);
     Json json{{"format", "halocline-prediction/1"}};
     json.update(job);
+    json["machine"] = machine_.name_of(machine);
     json.update({{"predicted_seconds", prediction.seconds},
                  {"range_seconds", range_json(prediction)},
                  {"homogeneous_seconds", or_null(homogeneous)},

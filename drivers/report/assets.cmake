@@ -11,5 +11,5 @@ endfunction()
 
 embed(frame frame.html)
 embed(style style.css)
-embed(script quantities.js drawing.js plot.js bars.js raster.js timeline.js main.js)
+embed(script quantities.js drawing.js reading.js saving.js plot.js bars.js raster.js timeline.js main.js)
 configure_file(report/assets.hpp.in generated/assets.hpp @ONLY)

@@ -40,6 +40,12 @@ std::string layout_of(const JsonValue& job) {
                      job.find("ranks") ? count("ranks") / count("nodes") : count("ranks_per_node"), count("threads"));
 }
 
+/// Results of earlier releases do not name it.
+std::string of_machine(const JsonValue& json, std::string_view lead) {
+  const std::string name = json.text_or("machine");
+  return name.empty() ? "" : fmt::format(" {} {}", lead, name);
+}
+
 Texts cautions_of(const JsonValue& json) {
   Texts cautions;
   for (const auto& [key, lead] : {std::pair("emulated_links", "Emulated: "), {"assumptions", "Assumed: "}}) {
@@ -84,10 +90,12 @@ Section advice_section(const JsonValue& advice, const std::string& source) {
   for (const JsonValue& layout : std::span(layouts).first(std::min(layouts.size(), most_bars)))
     add_split(layout, layout_of(layout), tied > 1 && is_tied(layout) ? ", tied" : "", bars);
 
-  Section section{Section::Topic::advice, fmt::format("Layouts for {} on {} cores", workload, cores), source};
-  section.findings.push_back(fmt::format("For {} on {} cores, the simulation puts {} first of {}, at {}{}.", workload,
-                                         cores, layout_of(layouts[0]), counted(layouts.size(), "layout"),
-                                         time_with_range(layouts[0]),
+  Section section{Section::Topic::advice,
+                  fmt::format("Layouts for {} on {} cores{}", workload, cores, of_machine(advice, "of")), source};
+  section.layout = layout_of(layouts[0]);
+  section.findings.push_back(fmt::format("For {} on {} cores{}, the simulation puts {} first of {}, at {}{}.", workload,
+                                         cores, of_machine(advice, "of"), layout_of(layouts[0]),
+                                         counted(layouts.size(), "layout"), time_with_range(layouts[0]),
                                          tied > 1 ? fmt::format("; {} more are tied with it", tied - 1) : ""));
   if (const double paying = advice.number_or_nan("stops_paying_after_cores"); paying > 0)
     section.findings.push_back(fmt::format("More cores stop paying after {:.0f}.", paying));
@@ -109,12 +117,14 @@ Section prediction_section(const JsonValue& prediction, const std::string& sourc
   Bars bars = split_bars();
   add_split(prediction, layout, "", bars);
   return {Section::Topic::advice,
-          fmt::format("Prediction for {} in {}", workload, layout),
+          fmt::format("Prediction for {} in {}{}", workload, layout, of_machine(prediction, "on")),
           source,
-          {fmt::format("By simulation, {} takes {} in {}, limited by {}.", workload, bars.bars[0].remark, layout,
+          {fmt::format("By simulation, {} takes {} in {}{}, limited by {}.", workload, bars.bars[0].remark, layout,
+                       of_machine(prediction, "on"),
                        prediction.find("limit") ? prediction.at("limit").text() : "its largest part")},
           {{"Where the time goes", "", bars}},
-          cautions_of(prediction)};
+          cautions_of(prediction),
+          layout};
 }
 
 }  // namespace halocline::drivers::report

@@ -69,6 +69,9 @@ Section machine_section(const Machine& machine, const std::string& source) {
   Section section{Section::Topic::machine, machine.name.empty() ? "Links" : "Links of " + machine.name, source};
   Panel all{time_axis};
   Table segments{{"link", "from", "beta", "tau", "bandwidth"}, "lrrrr"};
+  constexpr std::array<std::int64_t, 6> common_bytes{8, 1 << 10, 1 << 13, 1 << 16, 1 << 20, 1 << 24};
+  Table common{{"link"}, 'l' + std::string(common_bytes.size(), 'r')};
+  for (const std::int64_t bytes : common_bytes) common.head.push_back(format_bytes(static_cast<double>(bytes)));
   Texts costs;
   for (const auto& [mechanism, link] : machine.links) {
     const Curve& curve = link.one_way;
@@ -80,6 +83,8 @@ Section machine_section(const Machine& machine, const std::string& source) {
       segments.rows.push_back({from_bytes == 0 ? label : "", format_bytes(static_cast<double>(from_bytes)),
                                format_seconds(beta), format_seconds(tau) + " a byte", format_bandwidth(1 / tau)});
     }
+    Texts& row = common.rows.emplace_back(Texts{label});
+    for (const std::int64_t bytes : common_bytes) row.push_back(format_seconds(curve.seconds(bytes)));
     costs.push_back(fmt::format("{} and {} on {}", format_seconds(curve.seconds(8)),
                                 format_seconds(curve.seconds(1 << 20)), label));
     if (!link.emulated.empty())
@@ -94,6 +99,7 @@ Section machine_section(const Machine& machine, const std::string& source) {
     section.figures.insert(section.figures.begin(),
                            {"All links", "Half a ping-pong, and the lines fitted to it.", Plot{size_axis, {all}}});
   }
+  section.figures.insert(section.figures.begin(), {"Time of a message", "One way, by the fitted lines.", common});
   section.figures.push_back({"Fitted costs", "From its size on, a message of n bytes takes beta + n tau.", segments});
   return section;
 }

@@ -2,11 +2,13 @@
 
 #include <array>
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <halocline/base/tables/text_file.hpp>
+#include <halocline/base/text.hpp>
 
 #include "assets.hpp"
+#include "report/glossary.hpp"
 #include "report/text.hpp"
 
 namespace halocline::drivers::report {
@@ -21,7 +23,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Bars::Bar, label, values, remark)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Bars, x, parts, bars)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Raster, x, y, value, columns, values, x_step, y_step, square_cells, parts, part_of,
                                    notes)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Timeline::Label, text, part)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Timeline::Label, text, part, stolen)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Timeline::Lane, name, start, pieces)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Timeline, tick_seconds, parts, labels, lanes)
 
@@ -47,6 +49,10 @@ std::string each_in(std::string_view tag, const Texts& texts) {
   std::string html;
   for (const std::string& text : texts) html += fmt::format("<{0}>{1}</{0}>\n", tag, escaped(text));
   return html;
+}
+
+std::string terms_html(const Texts& sentences) {
+  return sentences.empty() ? "" : fmt::format("<p class=\"terms\">{}</p>\n", escaped(joined(sentences, " ")));
 }
 
 std::string table_html(const Table& table) {
@@ -121,13 +127,17 @@ std::string page_html(const std::string& title, const std::vector<Section>& sect
   std::string contents;
   std::string body;
   Json charts = Json::array();
+  const Texts findings = sections.size() == 1 ? sections[0].findings : leading_findings(sections);
+  Glossary glossary;
+  std::string terms;
+  for (const Section& section : sections) terms += terms_html(glossary.explain(joined(findings, " "), section.layout));
   for (std::size_t index = 0; const Section& section : sections) {
     contents += fmt::format("<a href=\"#part-{}\">{}</a>\n", ++index, escaped(section.title));
     body += fmt::format("<section id=\"part-{}\">\n<h2>{}</h2>\n<p class=\"source\">{}</p>\n", index,
                         escaped(section.title), escaped(section.source));
     body += each_in("p", {section.findings.begin() + (sections.size() == 1 ? std::ssize(section.findings) : 0),
                           section.findings.end()});
-    body += "<div class=\"figures\">\n";
+    body += terms_html(glossary.explain(words_in(section), section.layout)) + "<div class=\"figures\">\n";
     for (const Figure& figure : section.figures) body += figure_html(figure, charts);
     body += "</div>\n";
     if (!section.cautions.empty())
@@ -136,7 +146,7 @@ std::string page_html(const std::string& title, const std::vector<Section>& sect
   }
   return fmt::format(
       fmt::runtime(frame), fmt::arg("title", escaped(title)), fmt::arg("version", HALOCLINE_VERSION),
-      fmt::arg("findings", each_in("li", sections.size() == 1 ? sections[0].findings : leading_findings(sections))),
+      fmt::arg("findings", each_in("li", findings)), fmt::arg("terms", terms),
       fmt::arg("contents", sections.size() == 1 ? "" : contents), fmt::arg("sections", body),
       fmt::arg("charts", replaced(to_text(charts), {{'<', "\\u003c"}})),  // so that no text can end the element
       fmt::arg("style", style), fmt::arg("script", script));

@@ -100,6 +100,7 @@ struct Timeline {
   struct Label {
     std::string text;
     int part = 0;
+    double stolen = 0;  ///< The share of its wall time.
   };
   struct Lane {
     std::string name;
@@ -137,6 +138,7 @@ struct Section {
   Texts findings{};  ///< The first also opens the page.
   std::vector<Figure> figures{};
   Texts cautions{};
+  std::string layout{};  ///< One that it names, by which to explain how they are written.
 };
 
 /// Those that open the page.

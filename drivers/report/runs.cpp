@@ -89,7 +89,10 @@ Measurement read_measurement(const JsonValue& run, const Texts& size_keys) {
 }
 
 Section runs_section(const std::vector<Measurement>& measurements, const std::string& source) {
-  Section section{Section::Topic::runs, "Runs", source};
+  Section section{.topic = Section::Topic::runs,
+                  .title = "Runs",
+                  .source = source,
+                  .layout = measurements.empty() ? "" : measurements[0].layout};
   Table table{{"job", "layout", "measured", "predicted", "range", "error"}, "llrrlr"};
   std::vector<Measurement> predicted;
   for (std::string previous; const Measurement& one : measurements) {

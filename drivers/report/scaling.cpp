@@ -179,6 +179,9 @@ Section scaling_section(const JsonValue& summary, const std::string& source) {
                   command.empty() ? source : fmt::format("{}: {}", source, command)};
   Steps steps;
   for (const JsonValue& row : summary.at("layouts").items()) steps.emplace_back(row);
+  for (const Step& step : steps) {
+    if (section.layout.empty() || (step.best && !step.extrapolated())) section.layout = step.layout;
+  }
   const auto base = std::ranges::find(steps, summary.text_or("baseline"), &Step::layout);
   if (base == steps.end()) {
     section.findings.push_back(fmt::format("No run of {} has a time.", name));

@@ -2,6 +2,7 @@
 // which are as short as the budget of bytes allows.
 
 #include <array>
+#include <cmath>
 #include <map>
 
 #include <fmt/format.h>
@@ -38,7 +39,18 @@ std::vector<Part> parts_of_time() {
                           {"other calls", ink}};
   for (const Mechanism mechanism : all_mechanisms)
     parts.push_back({std::string(name_of(mechanism)), colour_of(name_of(mechanism))});
+  parts.push_back({"stolen by other processes", colour_of("stolen")});
   return parts;
+}
+
+constexpr int steps_of_theft = 20;
+
+/// Rounded, so that few labels serve. The tracing's own time counts as stolen too, and is too short to show.
+int stolen_steps(std::int64_t stolen, std::int64_t wall) {
+  constexpr std::int64_t least_nanoseconds = 20'000;
+  if (stolen < least_nanoseconds || wall <= 0) return 0;
+  return static_cast<int>(
+      std::lround(steps_of_theft * std::min(static_cast<double>(stolen) / static_cast<double>(wall), 1.0)));
 }
 
 class Cutter {
@@ -57,17 +69,20 @@ class Cutter {
       const trace::Span& span = track.spans[open.back()];
       const trace::Span* const outer = open.size() > 2 ? &track.spans[open[open.size() - 2]] : nullptr;
       if (!is_call(span.activity)) {
-        pieces.push_back(
-            {label(span.activity > Activity::region ? kernel : compute, span, outer, -1), instant(at + 1)});
+        const trace::Times took = track.marks[at + 1].times - track.marks[at].times;
+        pieces.push_back({label(span.activity > Activity::region ? kernel : compute, span, outer, -1,
+                                stolen_steps(took.stolen, took.wall)),
+                          instant(at + 1)});
         continue;
       }
       const trace::Replay::Cost& cost = replay_.cost(rank, open.back());
       const auto [begin, end] = std::pair(instant(at), instant(at + 1));
       const Instant ready{std::clamp(instant(span.leave)[0] - cost.wall, begin[0], std::max(begin[0], end[0])),
                           std::clamp(instant(span.leave)[1] - cost.unstolen, begin[1], std::max(begin[1], end[1]))};
-      if (ready != begin) pieces.push_back({label(waiting, span, nullptr, cost.peer), ready});
+      if (ready != begin) pieces.push_back({label(waiting, span, nullptr, cost.peer, 0), ready});
       const int part = cost.carrier ? first_mechanism + static_cast<int>(*cost.carrier) : other_call;
-      pieces.push_back({label(part, span, nullptr, cost.peer), end});
+      pieces.push_back(
+          {label(part, span, nullptr, cost.peer, stolen_steps(cost.wall - cost.unstolen, cost.wall)), end});
     }
     return pieces;
   }
@@ -76,26 +91,26 @@ class Cutter {
 
  private:
   /// Past the limit, a label has neither its task's number nor its peer.
-  Id label(int part, const trace::Span& span, const trace::Span* outer, int peer) {
+  Id label(int part, const trace::Span& span, const trace::Span* outer, int peer, int stolen) {
     const auto identity = [](const trace::Span* one) {
       return one == nullptr ? std::int64_t{-1}
                             : 2 * std::int64_t{one->name} + (one->activity == Activity::task ? 1 : 0);
     };
-    Key key{part, identity(&span), identity(outer), peer};
+    Key key{part, identity(&span), identity(outer), peer, stolen};
     const bool plain = labels.size() >= most_labels && !known_.contains(key);
     const bool numbered = span.activity == Activity::task || labels.size() >= 2 * most_labels;
-    if (plain) key = {part, numbered ? -1 : identity(&span), -1, -1};
+    if (plain) key = {part, numbered ? -1 : identity(&span), -1, -1, stolen};
     const auto [entry, fresh] = known_.try_emplace(key, labels.size());
     if (!fresh) return entry->second;
     std::string text = span.activity == Activity::run ? "" : fmt::format("{:.200}", recording_.label(span));
     if (plain && numbered) text = trace::name_of(span.activity);
     if (!plain && outer != nullptr) text += fmt::format(", in {:.200}", recording_.label(*outer));
     if (!plain && peer >= 0) text += fmt::format(", with rank {}", peer);
-    labels.push_back({text, part});
+    labels.push_back({text, part, static_cast<double>(stolen) / steps_of_theft});
     return entry->second;
   }
 
-  using Key = std::array<std::int64_t, 4>;
+  using Key = std::array<std::int64_t, 5>;
 
   const trace::Recording& recording_;
   trace::Replay replay_;
@@ -159,7 +174,7 @@ Figure timeline_figure(const trace::Recording& recording, std::size_t budget_byt
     if (bytes > budget_bytes) timeline.lanes.clear();
   }
   std::string caption =
-      "Drag to zoom; double-click to see all. A pixel that holds several things shows their shares. The processor "
+      "Drag to zoom. A pixel that holds several things, or stolen time, shows their shares. The processor "
       "clock replays the run without sleep and stolen time.";
   if (timeline.tick_seconds > 1.5e-9)
     caption +=

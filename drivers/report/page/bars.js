@@ -2,10 +2,11 @@
 
 const sum = (values) => values.reduce((total, value) => total + value, 0);
 
-function drawBars(figure, {x: axis, parts, bars}) {
+function drawBars(figure, {x: axis, parts, bars}, chartWidth) {
   const pitch = bars.length > 10 ? 18 : 28;
-  const left = Math.min(widest(bars.map((bar) => bar.label)), 200) + 14;
-  const right = chartWidth - widest(bars.map((bar) => bar.remark)) - 14;
+  const [labelRoom, remarkRoom] = [Math.min(200, 0.3 * chartWidth), 0.4 * chartWidth];
+  const left = Math.min(widest(bars.map((bar) => bar.label)), labelRoom) + 14;
+  const right = chartWidth - Math.min(widest(bars.map((bar) => bar.remark)), remarkRoom) - 14;
   const svg = newChart();
   const top = drawPartLegend(svg, parts.filter((_, i) => bars.some((bar) => bar.values[i] > 0)), 4, chartWidth);
   const bottom = top + pitch * bars.length + 2;
@@ -19,15 +20,16 @@ function drawBars(figure, {x: axis, parts, bars}) {
       if (value > 0) mosaic.add(parts[i].colour, x.at(end), middle - 0.36 * pitch, x.at(value) - left, 0.72 * pitch);
       end += value;
     });
-    write(svg, shortened(label, 200), left - 8, middle, 'end');
-    write(svg, remark, x.at(end) + 6, middle);
+    write(svg, shortened(label, labelRoom), left - 8, middle, 'end');
+    write(svg, shortened(remark, chartWidth - x.at(end) - 7), x.at(end) + 6, middle);
   });
   mosaic.draw(svg);
   setSize(svg, chartWidth, drawXAxis(svg, x, bottom));
-  onHover(svg, (_, y) => {
+  const describe = (_, y) => {
     const bar = bars[Math.floor((y - top) / pitch)];
     const named = (value, i) => value > 0 && parts[i].name && `${parts[i].name}: ${quantity(value, axis.unit)}`;
-    return bar && [`${bar.label}: ${quantity(sum(bar.values), axis.unit)}`, ...bar.values.map(named)];
-  });
+    return bar && [`${bar.label}: ${quantity(sum(bar.values), axis.unit)}`, ...bar.values.map(named), bar.remark];
+  };
+  makeReadable(svg, describe, () => bars.map((_, row) => [{x: left, y: top + pitch * (row + 0.5)}]));
   show(figure, svg);
 }

@@ -5,7 +5,6 @@ const ink = '#222222';
 const gridColour = '#e8eaed';
 const typeface = 'Helvetica, Arial, sans-serif';
 const fontSize = 12;
-const chartWidth = 530;
 
 function add(parent, tag, attributes = {}) {
   const element = document.createElementNS('http://www.w3.org/2000/svg', tag);
@@ -75,7 +74,8 @@ function drawXAxis(svg, scale, y) {
   const marks = scale.ticks.map(({value}) => `M${round(scale.at(value))},${round(y)}v4`);
   add(svg, 'path', {d: pathThrough([[scale.from, y], [scale.to, y]]) + marks.join(''), stroke: ink, fill: 'none'});
   for (const {value, text} of scale.ticks) write(svg, text, scale.at(value), y + 14, 'middle');
-  write(svg, shortened(scale.title, 460), (scale.from + scale.to) / 2, y + 33, 'middle');
+  write(
+      svg, shortened(scale.title, Math.abs(scale.to - scale.from) + 60), (scale.from + scale.to) / 2, y + 33, 'middle');
   return y + 44;
 }
 
@@ -107,25 +107,6 @@ class Mosaic {
   }
 }
 
-function pointerIn(svg, event) {
-  return new DOMPoint(event.clientX, event.clientY).matrixTransform(svg.getScreenCTM().inverse());
-}
-
-/** `describe(x, y)` gives the lines to show for that place, if any. */
-function onHover(svg, describe) {
-  const tip = document.getElementById('tip');
-  svg.addEventListener('pointerleave', () => tip.hidden = true);
-  svg.addEventListener('pointermove', (event) => {
-    const {x, y} = pointerIn(svg, event);
-    tip.textContent = (describe(x, y) ?? []).filter(Boolean).join('\n');
-    tip.hidden = tip.textContent === '';
-    const beside = (at, size, room) => `${Math.max(0, at + 14 + size > room ? at - 14 - size : at + 14)}px`;
-    tip.style.left = '0';  // so that it has its natural width
-    tip.style.left = beside(event.clientX, tip.offsetWidth, document.documentElement.clientWidth);
-    tip.style.top = beside(event.clientY, tip.offsetHeight, innerHeight);
-  });
-}
-
 function addButton(figure, text, action) {
   const button = Object.assign(document.createElement('button'), {type: 'button', textContent: text});
   button.addEventListener('click', action);
@@ -133,9 +114,12 @@ function addButton(figure, text, action) {
   return button;
 }
 
+/** The pixels that a figure has for its chart. A chart is drawn at that size, so its text is never scaled. */
+const roomIn = (figure) => Math.max(Math.floor(figure.querySelector('header').clientWidth), 260);
+
 /** Replaces the figure's chart. */
 function show(figure, svg) {
-  svg.setAttribute('aria-label', figure.querySelector('h3').textContent);
+  svg.setAttribute('aria-label', `${figure.querySelector('h3').textContent}; the arrow keys read its values`);
   figure.querySelector('svg')?.remove();
   figure.querySelector('header').after(svg);
 }

@@ -1,32 +1,56 @@
-// Draws each figure from its values.
+// Draws each figure from its values, and again whenever its width changes.
 
+/** Each gives what draws the figure at a width. */
 const drawers = {
-  plot: drawPlot,
-  bars: drawBars,
-  raster: drawRaster,
-  timeline: (figure, timeline) => new Timeline(figure, timeline),
+  plot: (figure, plot) => (width) => drawPlot(figure, plot, width),
+  bars: (figure, bars) => (width) => drawBars(figure, bars, width),
+  raster: (figure, raster) => (width) => drawRaster(figure, raster, width),
+  timeline(figure, values) {
+    const timeline = new Timeline(figure, values);
+    return (width) => timeline.fit(width);
+  },
 };
 
-function saveSvg(figure) {
-  const titles = [figure.closest('section').querySelector('h2'), figure.querySelector('h3')];
-  const words = titles.flatMap((title) => title.textContent.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? []);
-  const text = new XMLSerializer().serializeToString(figure.querySelector('svg'));
-  const href = URL.createObjectURL(new Blob([text], {type: 'image/svg+xml'}));
-  Object.assign(document.createElement('a'), {href, download: `${words.join('-').slice(0, 100)}.svg`}).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60000);
-}
-
-const charts = JSON.parse(document.getElementById('charts').textContent);
-for (const figure of document.querySelectorAll('figure[data-chart]')) {
-  const chart = charts[figure.dataset.chart];
+/** The other figures are still drawn. */
+function guarded(figure, work) {
   try {
-    drawers[chart.kind](figure, chart);
-    addButton(figure, 'save SVG', () => saveSvg(figure));
-  } catch (error) {  // the others are still drawn
+    work();
+  } catch (error) {
     figure.querySelector('figcaption').textContent = `This chart could not be drawn: ${error.message}`;
     reportError(error);
   }
 }
-for (const table of document.querySelectorAll('.scroll')) {
-  if (table.scrollWidth > table.clientWidth) table.closest('figure').classList.add('wide');
+
+const charts = JSON.parse(document.getElementById('charts').textContent);
+const drawn = [];
+for (const figure of document.querySelectorAll('figure[data-chart]')) {
+  const chart = charts[figure.dataset.chart];
+  guarded(figure, () => {
+    drawn.push({figure, draw: drawers[chart.kind](figure, chart), width: 0});
+    addButton(figure, 'save SVG', () => saveSvg(figure));
+  });
 }
+const tables = document.querySelectorAll('figure.table');
+for (const figure of tables) addButton(figure, 'save CSV', () => saveCsv(figure));
+
+/** A table that does not fit takes the page's width, and then breaks its lines, and then scrolls. */
+function fitTable(figure) {
+  const box = figure.querySelector('.scroll');
+  figure.classList.remove('wide', 'tight');
+  for (const remedy of ['wide', 'tight']) figure.classList.toggle(remedy, box.scrollWidth > box.clientWidth);
+  box.tabIndex = box.scrollWidth > box.clientWidth || box.scrollHeight > box.clientHeight ? 0 : -1;
+}
+
+function layOut() {
+  tables.forEach(fitTable);
+  for (const one of drawn) {
+    const width = roomIn(one.figure);
+    if (width === one.width) continue;
+    hideTip();
+    guarded(one.figure, () => one.draw(one.width = width));
+  }
+}
+
+layOut();
+layOut();  // a scroll bar may have come
+addEventListener('resize', layOut);

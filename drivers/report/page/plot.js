@@ -83,7 +83,7 @@ function drawPanel(svg, plot, panel, x, top, bottom, aboutZero) {
                                   i,
                                 }));
     painters[series.mark](svg, series, points, y.at(0));
-    return runsOf(points, 'x', 'y').flat();
+    return runsOf(points, 'x', 'y').flat().filter((point) => !isBeforeJump(point));
   });
 }
 
@@ -93,7 +93,12 @@ function describePoint(plot, {panel, series, i}) {
   return [series.name, reading(plot.x, series.x[i]), reading(panel.y, series.y[i]), range, series.notes[i]];
 }
 
-function drawPlot(figure, plot) {
+/** Where a line jumps, the value is that after the jump. */
+function isBeforeJump({series, i}) {
+  return series.x[i + 1] === null && Math.abs(series.x[i + 2] - series.x[i]) <= 1e-9 * Math.abs(series.x[i]);
+}
+
+function drawPlot(figure, plot, chartWidth) {
   const [left, right] = [70, chartWidth - 18];
   for (const panel of plot.panels) {
     panel.series = panel.series.filter(({y, low}) => [y, low].flat().some((value) => fits(panel.y, value)));
@@ -101,6 +106,10 @@ function drawPlot(figure, plot) {
   const all = plot.panels.flatMap((panel) => panel.series);
   const svg = newChart();
   const x = scaleFor(plot.x, all.flatMap((series) => series.x), left, right, 52);
+  if (plot.x.log && plot.x.unit === 'count') {
+    const marked = (mark) => all.filter((series) => series.mark === mark).flatMap((series) => series.x);
+    tickAt(x, [...marked('dots'), ...marked('rings')].filter((value) => fits(plot.x, value)));
+  }
   let bottom = drawSeriesLegend(svg, all, left, right) - 14;
   const points = plot.panels.flatMap((panel, index) => {
     const top = bottom + 14;
@@ -108,10 +117,14 @@ function drawPlot(figure, plot) {
     return drawPanel(svg, plot, panel, x, top, bottom, index > 0);
   });
   setSize(svg, chartWidth, drawXAxis(svg, x, bottom));
-  onHover(svg, (atX, atY) => {
+  const describe = (atX, atY, reach) => {
     const distance = (point) => Math.hypot(point.x - atX, point.y - atY) - (hasMarkers(point.series) ? 5 : 0);
-    const near = points.filter((point) => distance(point) < 14).reverse().sort((a, b) => distance(a) - distance(b));
+    const near = points.filter((point) => distance(point) < reach).reverse().sort((a, b) => distance(a) - distance(b));
     return near[0] && describePoint(plot, near[0]);
-  });
+  };
+  const stops = (series) => points.filter((point) => point.series === series)
+                                .map((point) => ({...point, lines: () => describePoint(plot, point)}));
+  makeReadable(
+      svg, describe, () => [...all.filter(hasMarkers), ...all.filter((series) => !hasMarkers(series))].map(stops));
   show(figure, svg);
 }

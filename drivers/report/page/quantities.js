@@ -87,3 +87,15 @@ function scaleFor(axis, values, from, to, pixelsPerTick) {
   const room = high - low > 1e-9 * Math.abs(high) ? 0.05 * (high - low) : 0.5 * Math.abs(high) || 1;
   return scaleOver(axis, axis.from_zero && low === 0 ? 0 : low - room, high + room, from, to, pixelsPerTick);
 }
+
+/** Moves a scale's ticks to these values, if there are any. Those that come first are kept where they are too close. */
+function tickAt(scale, values) {
+  const ticks = [];
+  for (const value of new Set(values)) {
+    const text = digits(value, 7);
+    const apart = (tick) =>
+        Math.abs(scale.at(tick.value) - scale.at(value)) > 3.6 * (text.length + tick.text.length) + 6;
+    if (ticks.every(apart)) ticks.push({value, text});
+  }
+  if (ticks.length > 0) scale.ticks = ticks.sort((a, b) => a.value - b.value);
+}

@@ -43,12 +43,13 @@ function drawColourBar(svg, raster, left, top, bottom) {
   return (value) => fits(axis, value) ? (bottom - scale.at(value)) / (bottom - top) : 0;
 }
 
-function drawRaster(figure, raster) {
+function drawRaster(figure, raster, chartWidth) {
   const {columns, values, x_step, y_step, parts, part_of} = raster;
   const rows = values.length / columns;
   const left = 70;
-  const aspect = raster.square_cells ? columns * x_step / (rows * y_step) : 355 / 290;
-  const width = Math.min(355, 290 * aspect);
+  const room = chartWidth - 175;
+  const aspect = raster.square_cells ? columns * x_step / (rows * y_step) : room / 290;
+  const width = Math.min(room, 290 * aspect);
   const svg = newChart();
   const used = new Set(part_of.filter((_, cell) => values[cell] !== null));
   const top = drawPartLegend(svg, parts.filter((_, i) => used.has(i)), left, chartWidth);
@@ -71,7 +72,7 @@ function drawRaster(figure, raster) {
       svg, chartWidth,
       drawXAxis(svg, scaleOver(raster.x, -0.5, columns * x_step - 0.5, left, left + width, 44), bottom));
 
-  onHover(svg, (x, y) => {
+  const describe = (x, y) => {
     const [column, row] = [Math.floor((x - left) / cellWidth), Math.floor((y - top) / cellHeight)];
     const cell = row * columns + column;
     if (column < 0 || column >= columns || !Number.isFinite(values[cell])) return null;
@@ -79,6 +80,11 @@ function drawRaster(figure, raster) {
       reading(raster.y, row * y_step), reading(raster.x, column * x_step), reading(raster.value, values[cell]),
       raster.notes[cell]
     ];
-  });
+  };
+  const centre = (row, column) => ({x: left + (column + 0.5) * cellWidth, y: top + (row + 0.5) * cellHeight});
+  const stops = (row) => sequence(0, columns - 1)
+                             .filter((column) => values[row * columns + column] !== null)
+                             .map((column) => centre(row, column));
+  makeReadable(svg, describe, () => sequence(0, rows - 1).map(stops));
   show(figure, svg);
 }

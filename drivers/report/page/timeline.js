@@ -38,45 +38,82 @@ function pieceAt(edges, tick) {
   return low - 1;
 }
 
+/** A lane's moment on one clock, as it is on the other. */
+function onOtherClock(lane, clock, tick) {
+  const [own, other] = [lane.edges[clock], lane.edges[1 - clock]];
+  const i = pieceAt(own, tick);
+  if (i < 0 || i + 1 === own.length) return other[Math.max(i, 0)];
+  return other[i] + (tick - own[i]) / (own[i + 1] - own[i]) * (other[i + 1] - other[i]);
+}
+
 class Timeline {
-  width = 1110;
-  right = this.width - 24;
   clock = 0;
+  /** By clock, until the view is moved, so that switching back and forth does not widen it. */
+  views = [];
 
   constructor(figure, {tick_seconds: tick, parts, labels, lanes}) {
     Object.assign(this, {figure, tick, parts, labels, lanes: lanes.map(decodeLane)});
     this.part_of = Uint8Array.from(labels, (label) => label.part);
+    this.stolen_of = Float32Array.from(labels, (label) => label.stolen);
+    this.stolenPart = parts.findIndex((part) => part.name.startsWith('stolen'));
     this.lanesPerRow = Math.ceil(lanes.length / mostRows);
     this.rows = Math.ceil(lanes.length / this.lanesPerRow);
     this.pitch = Math.max(4, Math.min(40, Math.floor(420 / this.rows)));
-    this.left = Math.ceil(Math.min(widest(lanes.map((lane) => lane.name)), 190)) + 14;
     this.origin = extent(lanes.map((lane) => lane.start))[0];
     // Both clocks share the whole view, so that the switch shows what one saves.
     this.length =
         Math.max(1, extent(this.lanes.flatMap((lane) => lane.edges.map((edges) => edges.at(-1))))[1] - this.origin);
 
-    this.switches = clockNames.map((name, clock) => addButton(figure, `${name} time`, () => {
-                                     this.clock = clock;
-                                     this.draw();
-                                   }));
+    [this.from, this.span] = [0, this.length];
+
+    this.switches = clockNames.map((name, clock) => addButton(figure, `${name} time`, () => this.switchTo(clock)));
     addButton(figure, 'earlier', () => this.look(this.from - this.span / 2, this.span));
     addButton(figure, 'later', () => this.look(this.from + this.span / 2, this.span));
     addButton(figure, 'zoom in', () => this.look(this.from + this.span / 4, this.span / 2));
     addButton(figure, 'zoom out', () => this.look(this.from - this.span / 2, this.span * 2));
+    addButton(figure, 'see all', () => this.look(0, this.length));
+  }
+
+  /** Draws all of it anew, with the same view. */
+  fit(width) {
+    [this.width, this.right] = [width, width - 24];
+    this.nameRoom = Math.min(190, width / 6);
+    this.left = Math.ceil(Math.min(widest(this.lanes.map((lane) => lane.name)), this.nameRoom)) + 14;
     this.svg = newChart();
     const used = new Set(this.part_of);
-    this.top = drawPartLegend(this.svg, parts.filter((_, i) => used.has(i)), this.left, this.width);
+    if (this.stolen_of.some((share) => share > 0)) used.add(this.stolenPart);
+    this.top = drawPartLegend(this.svg, this.parts.filter((_, i) => used.has(i)), this.left, this.width);
     this.bottom = this.top + this.rows * this.pitch;
     this.drawNames();
     this.view = add(this.svg, 'g');
     this.followDrags();
-    onHover(this.svg, (x, y) => this.describe(x, y));
-    show(figure, this.svg);
-    this.look(0, this.length);
+    makeReadable(
+        this.svg, (x, y) => this.describe(x, y), () => sequence(0, this.rows - 1).map((row) => this.stopsOf(row)));
+    show(this.figure, this.svg);
+    this.draw();
+  }
+
+  /** What was in view stays in view. */
+  switchTo(clock) {
+    if (clock === this.clock) return;
+    const views = this.views;
+    views[this.clock] = [this.from, this.span];
+    if (this.span === this.length) views[clock] = views[this.clock];
+    if (!views[clock]) {
+      const ends = [this.from, this.from + this.span].map((tick) => this.origin + tick);
+      const inView = ({edges}) => edges[this.clock][0] <= ends[1] && edges[this.clock].at(-1) >= ends[0];
+      const lanes = this.lanes.some(inView) ? this.lanes.filter(inView) : this.lanes;
+      const [from, to] = extent(lanes.flatMap((lane) => ends.map((tick) => onOtherClock(lane, this.clock, tick))));
+      views[clock] = to > from ? [from - this.origin, to - from] : [to - this.origin - this.span / 2, this.span];
+    }
+    this.clock = clock;
+    this.look(...views[clock]);
+    this.views = views;
   }
 
   /** In ticks after the origin. */
   look(from, span) {
+    this.views = [];
     this.span = Math.min(Math.max(span, 10), this.length);
     this.from = Math.min(Math.max(from, 0), this.length - this.span);
     this.draw();
@@ -90,7 +127,7 @@ class Timeline {
 
   /** For each of some columns, the share of each part. */
   sharesOf(row, left, columns) {
-    const {part_of, ticksPerPixel} = this;
+    const {part_of, stolen_of, ticksPerPixel} = this;
     const kinds = this.parts.length;
     const shares = new Float64Array(columns * kinds);
     const start = this.origin + this.tickAt(left);
@@ -101,9 +138,11 @@ class Timeline {
         const from = Math.max((edges[i] - start) / ticksPerPixel, 0);
         const to = Math.min((edges[i + 1] - start) / ticksPerPixel, columns);
         if (from >= columns) break;
+        const stolen = this.clock === 0 ? stolen_of[lane.labels[i]] : 0;
         for (let column = Math.floor(from); column < to; ++column) {
-          const covered = Math.min(to, column + 1) - Math.max(from, column);
-          shares[column * kinds + part_of[lane.labels[i]]] += covered / lanes.length;
+          const covered = (Math.min(to, column + 1) - Math.max(from, column)) / lanes.length;
+          shares[column * kinds + part_of[lane.labels[i]]] += covered * (1 - stolen);
+          shares[column * kinds + this.stolenPart] += covered * stolen;
         }
       }
     }
@@ -112,9 +151,9 @@ class Timeline {
 
   drawNames() {
     for (let row = 0; row < this.rows; row += Math.ceil(14 / this.pitch)) {
-      write(
-          this.svg, shortened(this.lanesOf(row)[0].name, 190), this.left - 8, this.top + (row + 0.5) * this.pitch,
-          'end');
+      const {name} = this.lanesOf(row)[0];
+      const fitting = widthOf(name) <= this.nameRoom ? name : name.split(' on ')[0];
+      write(this.svg, shortened(fitting, this.nameRoom), this.left - 8, this.top + (row + 0.5) * this.pitch, 'end');
     }
   }
 
@@ -144,6 +183,7 @@ class Timeline {
   }
 
   draw() {
+    hideTip();
     const axis = {label: `${clockNames[this.clock]} time`, unit: 's'};
     const x = scaleOver(axis, this.from * this.tick, (this.from + this.span) * this.tick, this.left, this.right, 100);
     const mosaic = new Mosaic();
@@ -152,6 +192,21 @@ class Timeline {
     mosaic.draw(this.view, {'shape-rendering': 'crispEdges'});
     setSize(this.svg, this.width, drawXAxis(this.view, x, this.bottom + 2));
     this.switches.forEach((button, clock) => button.setAttribute('aria-pressed', clock === this.clock));
+  }
+
+  /** For the keys: the middle of each piece in view, or of several that are too short to tell apart. */
+  stopsOf(row) {
+    const edges = this.lanesOf(row)[0].edges[this.clock];
+    const pixel = (tick) =>
+        Math.min(Math.max(this.left + (tick - this.origin - this.from) / this.ticksPerPixel, this.left), this.right);
+    const stops = [];
+    for (let x = pixel(edges[0]); x < pixel(edges.at(-1));) {
+      const next = edges[pieceAt(edges, this.origin + this.tickAt(x + 0.01)) + 1] ?? edges.at(-1);
+      const end = Math.min(Math.max(pixel(next), x + 4), this.right);
+      stops.push({x: (x + end) / 2, y: this.top + (row + 0.5) * this.pitch});
+      x = end;
+    }
+    return stops;
   }
 
   describe(x, y) {
@@ -166,9 +221,12 @@ class Timeline {
       `at ${quantity(this.tickAt(x) * this.tick, 's', 3 + Math.ceil(Math.log10(1 + this.from / this.span)))}`,
     ];
     if (lanes.length === 1 && edges[i + 1] - edges[i] >= this.ticksPerPixel) {
-      const {text, part} = this.labels[lane.labels[i]];
+      const {text, part, stolen} = this.labels[lane.labels[i]];
       const length = (own, clock) => `${quantity((own[i + 1] - own[i]) * this.tick, 's')} of ${clockNames[clock]} time`;
-      return [...heading, this.parts[part].name, text, ...lane.edges.map(length)];
+      return [
+        ...heading, this.parts[part].name, text, ...lane.edges.map(length),
+        stolen > 0 && `about ${quantity(stolen, '%', 2)} of the wall time was stolen`
+      ];
     }
     const named = (share, part) => share >= 0.005 && `${this.parts[part].name}: ${quantity(share, '%', 2)}`;
     return [...heading, ...Array.from(this.sharesOf(row, Math.floor(x), 1), named)];
