@@ -15,7 +15,7 @@ namespace halocline::drivers {
 
 void PlacementAdvice::add_options(Options& options) {
   options.text({"-o,--rankfile", "FILE", "Write the best placement for Open MPI's mpirun"}, rankfile_);
-  options.text({"--hostfile", "FILE", "Write it for srun and MPICH's mpirun; needs --hosts"}, hostfile_);
+  options.text({"--hostfile", "FILE", "Write it for srun, and FILE.mpich for MPICH; needs --hosts"}, hostfile_);
   const Options::Spec spec{"--hosts", "A,B,...", "The nodes' names, as \"$(scontrol show hostnames)\" gives them"};
   options.value(spec, [this, spec](const std::string& given) {
     for (const std::string_view piece : split_at(given, ',')) {
@@ -28,7 +28,9 @@ void PlacementAdvice::add_options(Options& options) {
 
 std::vector<Output> PlacementAdvice::outputs() const {
   const auto names_hosts = [this](const auto& path) { return is_hostfile(path, hosts_); };
-  return {{rankfile_, kind_beginning("a rankfile", "rank 0=")}, {hostfile_, {"a hostfile", names_hosts}}};
+  return {{rankfile_, kind_beginning("a rankfile", "rank 0=")},
+          {hostfile_, {"a hostfile", names_hosts}},
+          {hydra_file(), kind_beginning("a hostfile for MPICH", std::string(hydra_file_head))}};
 }
 
 void PlacementAdvice::check() const {
@@ -58,9 +60,10 @@ Report PlacementAdvice::write_files(const Placement& seated, const Layout& layou
                "--distribution=arbitrary", "--cpu-bind=cores"},
               {threads}},
              fmt::format("SLURM_HOSTFILE={} ", Invocation{{hostfile_}}.str()));
-    if (usual_launcher().kind == Launcher::Kind::hydra)
-      add_line("mpirun", {{"mpirun", "-np", ranks, "-f", hostfile_, "-bind-to", fmt::format("core:{}", layout.threads)},
-                          {threads}});
+    write_text(hydra_file(), hydra_file_text(seated, hosts_));
+    add_line("mpiexec", {{"mpiexec", "-np", ranks, "-f", hydra_file()}, {threads}});
+    text.insert(text.size() - 1, "    # MPICH");
+    if (usual_launcher().kind == Launcher::Kind::hydra) json["mpirun"] = json["mpiexec"];
   }
   return {.json = json,
           .text = text.empty() ? "For a launcher's file of it, give -o FILE, or --hostfile FILE --hosts A,B,...\n"

@@ -17,6 +17,7 @@ class PlacementAdvice {
                               const PredictionOptions& options) const;
 
  private:
+  [[nodiscard]] std::string hydra_file() const { return hostfile_.empty() ? "" : hostfile_ + ".mpich"; }
   [[nodiscard]] Report write_files(const Placement& seated, const Layout& layout, const std::string& program) const;
 
   std::string rankfile_;

@@ -146,7 +146,7 @@ class ScaleCommand final : public Command {
   }
 
   [[nodiscard]] Report dry_report() const {
-    Report cost = cost_report(study_, make_jobs(study_, usual_launcher(), template_));
+    Report cost = cost_report(study_, make_jobs(study_, template_));
     cost.json.update({{"format", "halocline-study-plan/1"}, {"growth", study_.growth}});
     if (!study_.growth.empty()) cost.text = fmt::format("From layout to layout, {}.\n\n{}", study_.growth, cost.text);
     return cost;
@@ -167,7 +167,7 @@ class ScaleCommand final : public Command {
 
   Report run_now(const Context& context) {
     if (retries_) forget_failures(*stored_, stored_runs_);
-    const std::vector<study::BatchJob> jobs = make_jobs(study_, {}, "");
+    const std::vector<study::BatchJob> jobs = make_jobs(study_, "");
     if (!jobs.empty() && !study_.program.empty()) check_program(jobs[0].point->arguments);
     const std::vector<Launcher> launchers = find_launchers(context, study_, current_allocation());
     store();
@@ -178,18 +178,12 @@ class ScaleCommand final : public Command {
   }
 
   Report hand_to_queue(const Context& context) {
-    Launcher launcher = usual_job_launcher();
-    if (!machine_text_.empty()) {
-      const Machine known = machine();
-      std::tie(launcher.sockets, launcher.cores) = std::pair(known.sockets_per_node, known.cores_per_node);
-    }
-    launcher = adapt(study_, launcher);
     const std::string submitter = Invocation::of_words(study_.settings.batch.submit_with).arguments.at(0);
     refuse_if(submits_ && !find_program(submitter), "cannot find '{}', to submit the jobs with", submitter);
     if (retries_) forget_failures(*stored_, stored_runs_);
+    const std::vector<study::BatchJob> jobs = make_jobs(study_, template_);
     store();
     create_folder(study_.folder / "jobs");
-    const std::vector<study::BatchJob> jobs = make_jobs(study_, launcher, template_);
     if (const std::string name = jobs.empty() || study_.program.empty() ? "" : jobs[0].point->arguments[0];
         !name.empty() && !find_program(name))
       context.warn("there is no program '{}' here; the jobs fail unless they find it", name);

@@ -24,20 +24,16 @@ class ScaleJobCommand final : public Command {
     const study::Study study = study::read_study(folder_);
     const auto point = std::ranges::find(study.points, layout_, &study::Point::layout);
     refuse_if(point == study.points.end(), "{}: the study has no layout {}", folder_, to_string(layout_));
-    Invocation invocation{launch_};
-    if (!launch_.empty() && launch_[0] == "env") {
-      const auto is_setting = [](const std::string& word) { return word.find('=') != std::string::npos; };
-      const auto program = std::find_if_not(launch_.begin() + 1, launch_.end(), is_setting);
-      invocation = {{program, launch_.end()}, {launch_.begin() + 1, program}};
-    }
-    refuse_if(invocation.arguments.empty(), "give the command that starts a run, after --");
-
     const study::Claim claim(study.job_file(layout_, "lock"));
     if (!claim.held()) return {.json = {{"runs", 0}}, .text = "Another job is doing these runs.\n"};
     enter_directory(study.directory);
     undo_openmp_pinning();
     const std::vector<int> repeats = missing_repeats(study, *point);
-    if (!repeats.empty()) check_inputs_unchanged(study, read_runs(study));
+    if (repeats.empty()) return {.json = {{"runs", 0}}};
+    check_inputs_unchanged(study, read_runs(study));
+    const Invocation invocation =
+        launch_.empty() ? invocation_for(study, *point, job_launcher(study, *point)) : Invocation{launch_};
+    context.note("each run starts as: {}", invocation.str());
     for (const int repeat : repeats)
       context.note(perform(study, *point, repeat, invocation, study.settings.bind != "none"));
     return {.json = {{"runs", repeats.size()}}};
@@ -46,7 +42,7 @@ class ScaleJobCommand final : public Command {
  private:
   std::string folder_;
   Layout layout_;
-  Arguments launch_;
+  Arguments launch_;  // in place of the command that it would find
 };
 
 class ScaleRankCommand final : public Command {

@@ -16,6 +16,7 @@
 #include "cli/report_inputs.hpp"
 #include "formats/described_file.hpp"
 #include "formats/outputs.hpp"
+#include "launch/search.hpp"
 #include "launch/venue.hpp"
 #include "report/estimate_text.hpp"
 #include "report/machine_text.hpp"

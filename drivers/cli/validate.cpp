@@ -7,6 +7,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/validation.hpp"
+#include "launch/search.hpp"
 #include "launch/venue.hpp"
 #include "report/prediction_text.hpp"
 

@@ -12,7 +12,7 @@ namespace halocline::drivers {
 
 /// A way to start this program's ranks.
 struct Launcher {
-  enum class Kind : std::uint8_t { open_mpi, hydra, slurm, virtual_cluster, none };
+  enum class Kind : std::uint8_t { open_mpi, hydra, intel, pals, slurm, virtual_cluster, none };
 
   Kind kind = Kind::open_mpi;
   Invocation program;
@@ -23,6 +23,7 @@ struct Launcher {
 
   bool spreads = false;  ///< Over the sockets, even if they are unknown or do not divide the ranks; and so do threads.
   bool smt = false;      ///< A thread takes a hardware thread, not a core.
+  bool oversubscribes = true;  ///< `command` tells Open MPI to go beyond the slots that it knows of.
 
   /// What a user puts before a program to run it in `layout`.
   [[nodiscard]] Invocation prefix(const Layout& layout) const;
@@ -40,21 +41,13 @@ struct Allocation {
 
 Allocation current_allocation();
 
-/// The first of `wanted`, or else of the usual launchers, that really starts the ranks asked for. Throws Error.
-/// A build without MPI needs none.
-Launcher find_launcher(const std::string& wanted, const Allocation& allocation);
-
 /// The launcher of the MPI that this program was built with, by its usual name.
 Launcher usual_launcher();
-
-/// The same by its path, for a job script; srun if there is none.
-Launcher usual_job_launcher();
 
 /// `like`, with another program and its flags. One that is not to be found here is known by its name.
 Launcher named_launcher(const std::string& line, Launcher like);
 
-/// A launcher for nodes made of namespaces, with links limited to `rate` if that is not empty; nothing where it cannot
-/// run.
-std::optional<Launcher> find_virtual_cluster(const std::string& rate);
+/// Asks the program.
+Launcher::Kind kind_of(const std::string& program);
 
 }  // namespace halocline::drivers

@@ -84,6 +84,17 @@ std::string hostfile_text(const Placement& placement, const std::vector<std::str
   return text;
 }
 
+std::string hydra_file_text(const Placement& placement, const std::vector<std::string>& hosts) {
+  std::vector<int> cores_taken(hosts.size());
+  std::string text(hydra_file_head);
+  for (const Seat& seat : placement) {
+    text += hosts[seat.node] + ":1 binding=user:";
+    for (int thread = 0; thread < seat.threads; ++thread)
+      text += fmt::format("{}{}", cores_taken[seat.node]++, thread + 1 < seat.threads ? '+' : '\n');
+  }
+  return text;
+}
+
 bool is_hostfile(const std::filesystem::path& path, const std::vector<std::string>& known) {
   const std::string text = read_bytes(path, 1 << 20);
   const auto in_name = [](unsigned char c) { return std::isalnum(c) != 0 || c == '.' || c == '-' || c == '_'; };

@@ -10,6 +10,7 @@
 
 #include "formats/outputs.hpp"
 #include "launch/process.hpp"
+#include "study/run_folder.hpp"
 #include "workloads/workload.hpp"
 
 namespace halocline::drivers::study {
@@ -41,19 +42,24 @@ std::set<std::string> files_named(const Study& study, const Point& point) {
 
 }  // namespace
 
-InputWatch::InputWatch(const Study& study, const Point& point) {
-  for (const std::string& name : files_named(study, point)) {
-    if (!is_readable_file(name)) continue;
-    written_[name] = fs::last_write_time(name);
+InputWatch::InputWatch(const Study& study, const Point& point, const fs::path& folder) {
+  const auto watch = [&](const std::string& name, const fs::path& seen) {
+    if (!is_readable_file(name)) return;
+    const fs::path path = is_readable_file(seen) ? seen : fs::path(name);
+    written_[name] = {path, fs::last_write_time(path)};
     before_[name] = fingerprint_of(name);
-  }
+  };
+  for (const std::string& name : files_named(study, point)) watch(name, folder / name);
+  for (const std::string& name : study.settings.inputs) watch(name, name);
+  for (const InputTemplate& one : templates_of(study.settings)) watch(one.source, one.source);
 }
 
 Fingerprints InputWatch::inputs() const {
   Fingerprints unchanged = before_;
   std::erase_if(unchanged, [&](const auto& file) {
+    const auto& [path, time] = written_.at(file.first);
     std::error_code gone;
-    return fs::last_write_time(file.first, gone) != written_.at(file.first);
+    return fs::last_write_time(path, gone) != time;
   });
   return unchanged;
 }

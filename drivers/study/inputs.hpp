@@ -13,14 +13,15 @@ namespace halocline::drivers::study {
 /// Watches the files that a run's command names. Those that the run leaves as they were are its inputs.
 class InputWatch {
  public:
-  /// In the study's directory, just before the run.
-  InputWatch(const Study& study, const Point& point);
+  /// In the study's directory, just before the run starts in `folder`.
+  InputWatch(const Study& study, const Point& point, const std::filesystem::path& folder);
   /// After it.
   [[nodiscard]] Fingerprints inputs() const;
 
  private:
   Fingerprints before_;
-  std::map<std::string, std::filesystem::file_time_type> written_;
+  /// By name: the file that the run sees, and when that was written.
+  std::map<std::string, std::pair<std::filesystem::path, std::filesystem::file_time_type>> written_;
 };
 
 /// Throws InputError if a file that a stored run has read is no longer the same.

@@ -5,7 +5,9 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "study/placeholders.hpp"
+#include <halocline/base/text.hpp>
+
+#include "study/run_folder.hpp"
 #include "study/runner.hpp"
 
 namespace halocline::drivers::study {
@@ -27,6 +29,9 @@ std::string slurm_template(const Settings& settings) {
                                       "--time={time}"};
   if (!settings.smt) directives.emplace_back("--threads-per-core=1");
   if (!batch.shares_nodes) directives.emplace_back("--exclusive");
+  const auto asks_for_memory = [](const std::string& line) { return line.find("--mem") != std::string::npos; };
+  if (!batch.shares_nodes && std::ranges::none_of(batch.directives, asks_for_memory))
+    directives.emplace_back("--mem=0");  // all of it, which --exclusive does not bring
   if (!batch.account.empty()) directives.emplace_back("--account={account}");
   if (!batch.partition.empty()) directives.emplace_back("--partition={partition}");
   directives.insert(directives.end(), batch.directives.begin(), batch.directives.end());
@@ -34,31 +39,33 @@ std::string slurm_template(const Settings& settings) {
   return fmt::format(
       "#!/bin/bash{}\n#SBATCH {}\n\nset -e\n{}\n"
       "# Does each run of this layout that has no result yet, and stores the result as the run ends.\n"
+      "{{remark}}\n"
       "exec {{command}}\n",
       batch.modules.empty() ? "" : " -l", fmt::join(directives, "\n#SBATCH "),
       batch.modules.empty() && batch.setup.empty() ? "" : "{setup}\n");
 }
 
-/// The study's step, the environment, the launcher and the program, each on a line.
-std::string command_text(const Study& study, const Point& point, const Launcher& launcher) {
-  const Invocation run = invocation_for(study, point, launcher);
-  const auto witness = std::ranges::find(run.arguments, "scale-rank") - 1;
-  const std::array<Arguments, 5> lines{
-      Arguments{own_program(), "scale-job", study.folder, to_string(point.layout), "--"},
-      Invocation{{"env"}}.with(run.environment).arguments, Arguments(run.arguments.begin(), witness),
-      Arguments(witness, witness + 3), Arguments(witness + 3, run.arguments.end())};
-  std::vector<std::string> texts;
-  for (const Arguments& line : lines) {
-    if (!line.empty()) texts.push_back(Invocation{line}.str());
-  }
-  return joined(texts, " \\\n    ");
+/// A comment, for whoever reads the script before it is submitted.
+std::string remark_on_runs(const Study& study, const Point& point) {
+  const Settings& settings = study.settings;
+  const Launcher launcher = adapt(study, {.kind = Launcher::Kind::slurm, .program = {{"srun"}}});
+  const Invocation program = study.runs_workload()
+                                 ? Invocation{{"halocline", "run", study.workload}}.with(point.arguments)
+                                 : Invocation{point.arguments};
+  const std::string text = fmt::format(
+      "{}:\n  {}\n  {}",
+      settings.mpirun.empty() ? "If srun works with its MPI, and otherwise with the mpiexec on PATH, a run is like"
+                              : "A run is like",
+      launcher.prefix(point.layout).str(), program.str());
+  return "# " + joined(split_at(text, '\n'), "\n# ");
 }
 
-Placeholders job_placeholders(const Layout& layout, std::int64_t minutes, const BatchSettings& batch) {
+Placeholders job_placeholders(const Point& point, std::int64_t minutes, const BatchSettings& batch) {
+  const Layout& layout = point.layout;
+  Placeholders values = placeholders_of(point);
   std::vector<std::string> setup;
   for (const std::string& name : batch.modules) setup.push_back(Invocation{{"module", "load", name}}.str());
-  setup.insert(setup.end(), batch.setup.begin(), batch.setup.end());
-  Placeholders values = placeholders_of(layout);
+  for (const std::string& line : batch.setup) setup.push_back(fill(line, values));
   values.insert({{"name", "scale-" + to_string(layout)},
                  {"time", clock_text(minutes)},
                  {"minutes", std::to_string(minutes)},
@@ -70,6 +77,33 @@ Placeholders job_placeholders(const Layout& layout, std::int64_t minutes, const 
   return values;
 }
 
+double node_hours_of(const std::vector<BatchJob>& jobs, std::int64_t BatchJob::* minutes) {
+  double hours = 0;
+  for (const BatchJob& job : jobs) hours += static_cast<double>(job.*minutes * job.point->layout.nodes) / 60;
+  return hours;
+}
+
+/// Takes the same share off each job's margin, so that the runs so far and all time limits add up to no more.
+void keep_to_budget(const Study& study, double budget_node_hours, std::vector<BatchJob>& jobs) {
+  double spent = 0;
+  for (auto point = study.points.begin(); const std::vector<Run>& runs : read_runs(study)) {
+    for (const Run& run : runs) spent += run.launcher_seconds * point->layout.nodes / 3600;
+    ++point;
+  }
+  const double least = node_hours_of(jobs, &BatchJob::least_minutes);
+  const double usual = node_hours_of(jobs, &BatchJob::limit_minutes);
+  if (jobs.empty() || spent + usual <= budget_node_hours) return;
+  refuse_if(spent + least > budget_node_hours,
+            "the runs to do need time limits of {:.3g} node-hours{}, but --budget is {}; raise it, or take fewer "
+            "--repeats or layouts{}",
+            least, spent > 0 ? fmt::format(", and {:.3g} are spent", spent) : "", budget_node_hours,
+            jobs[0].point->forecast ? "" : ", or say how long a run takes with --work-seconds or --time-limit");
+  const double share = (budget_node_hours - spent - least) / (usual - least);
+  for (BatchJob& job : jobs)
+    job.limit_minutes = job.least_minutes +
+                        static_cast<std::int64_t>(share * static_cast<double>(job.limit_minutes - job.least_minutes));
+}
+
 }  // namespace
 
 void check_template(const Context& context, const std::string& text, const BatchSettings& batch) {
@@ -79,9 +113,9 @@ void check_template(const Context& context, const std::string& text, const Batch
   const std::size_t command = text.find("{command}");
   const std::size_t line = text.rfind('\n', command) + 1;
   refuse_if(text.find_first_of("#'\"`", line) < command,
-            "{}:{}: {{command}} has quotes and lines of its own, so it cannot stand in quotes or a comment", path,
+            "{}:{}: {{command}} may have quotes of its own, so it cannot stand in quotes or a comment", path,
             1 + std::ranges::count(text.substr(0, line), '\n'));
-  const Placeholders known = job_placeholders({}, 0, {});
+  const Placeholders known = job_placeholders({.size = "1x1x1"}, 0, {});
   for (const std::string& name : names) {
     if (!known.contains(name))
       context.warn("{}: {{{}}} is not one of the placeholders, and stays as it is", path, name);
@@ -95,18 +129,29 @@ void check_template(const Context& context, const std::string& text, const Batch
   if (!batch.directives.empty()) context.warn(path + ": --directive is not added to a template; write the line in it");
 }
 
-std::vector<BatchJob> make_jobs(const Study& study, const Launcher& launcher, const std::string& own_template) {
+std::vector<BatchJob> make_jobs(const Study& study, const std::string& own_template) {
+  const Settings& settings = study.settings;
   std::vector<BatchJob> jobs;
   for (const Point& point : study.points) {
-    BatchJob job{.point = &point, .runs = static_cast<int>(missing_repeats(study, point).size())};
-    if (job.runs == 0) continue;
-    if (study.settings.uses_queue()) {
-      job.limit_minutes = std::llround(std::ceil(job.runs * limit_seconds(study, point) / 60)) + spare_minutes;
-      Placeholders values = job_placeholders(point.layout, job.limit_minutes, study.settings.batch);
-      values["command"] = command_text(study, point, launcher);
-      job.script = fill(own_template.empty() ? slurm_template(study.settings) : own_template, values);
-    }
-    jobs.push_back(std::move(job));
+    if (const auto runs = static_cast<int>(missing_repeats(study, point).size()); runs > 0)
+      jobs.push_back({.point = &point, .runs = runs});
+  }
+  if (!settings.uses_queue()) return jobs;
+
+  for (BatchJob& job : jobs) {
+    const auto minutes_for = [&](double seconds) {
+      return std::llround(std::ceil(job.runs * seconds / 60)) + spare_minutes;
+    };
+    const double limit = limit_seconds(study, *job.point);
+    job.limit_minutes = minutes_for(limit);
+    job.least_minutes = minutes_for(job.point->forecast ? std::min(job.point->forecast->high_seconds, limit) : limit);
+  }
+  if (settings.batch.budget_node_hours) keep_to_budget(study, *settings.batch.budget_node_hours, jobs);
+  for (BatchJob& job : jobs) {
+    Placeholders values = job_placeholders(*job.point, job.limit_minutes, settings.batch);
+    values["command"] = Invocation{{own_program(), "scale-job", study.folder, to_string(job.point->layout)}}.str();
+    if (own_template.empty()) values["remark"] = remark_on_runs(study, *job.point);
+    job.script = fill(own_template.empty() ? slurm_template(settings) : own_template, values);
   }
   return jobs;
 }
@@ -142,7 +187,10 @@ Report cost_report(const Study& study, const std::vector<BatchJob>& jobs) {
                        : "their core-hours cannot be predicted without --machine or --work-seconds.";
   if (queued) {
     report.json["limit_core_hours"] = limit_core_hours;
-    report.text += fmt::format(" The time limits allow {:.3g} core-hours.", limit_core_hours);
+    const double limit_node_hours = node_hours_of(jobs, &BatchJob::limit_minutes);
+    report.json["limit_node_hours"] = limit_node_hours;
+    report.text += fmt::format(" The time limits allow {:.3g} core-hours and {:.3g} node-hours.", limit_core_hours,
+                               limit_node_hours);
     if (!study.settings.batch.shares_nodes && study.settings.batch.template_path.empty())
       report.text += "\nThe jobs ask for whole nodes, whose idle cores a site may charge too.";
   }

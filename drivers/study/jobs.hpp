@@ -1,6 +1,5 @@
 #pragma once
 
-#include "launch/launcher.hpp"
 #include "study/study.hpp"
 #include "workloads/context.hpp"
 
@@ -12,6 +11,7 @@ struct BatchJob {
   const Point* point = nullptr;
   int runs = 0;
   std::int64_t limit_minutes = 0;
+  std::int64_t least_minutes = 0;  ///< To which a budget may cut that.
   std::string script;
 };
 
@@ -19,7 +19,8 @@ struct BatchJob {
 void check_template(const Context& context, const std::string& text, const BatchSettings& batch);
 
 /// For the points that have runs to do. `own_template` is empty for Slurm's. The study must outlive them.
-std::vector<BatchJob> make_jobs(const Study& study, const Launcher& launcher, const std::string& own_template);
+/// Throws InputError if they cannot keep to its budget.
+std::vector<BatchJob> make_jobs(const Study& study, const std::string& own_template);
 
 /// What the jobs will cost.
 Report cost_report(const Study& study, const std::vector<BatchJob>& jobs);

@@ -2,6 +2,7 @@
 
 #include <halocline/comm/hardware.hpp>
 
+#include "launch/search.hpp"
 #include "study/runner.hpp"
 
 namespace halocline::drivers::study {

@@ -1,5 +1,9 @@
 #include "study/placeholders.hpp"
 
+#include <fmt/ranges.h>
+
+#include <halocline/base/text.hpp>
+
 namespace halocline::drivers::study {
 namespace {
 
@@ -16,14 +20,18 @@ std::vector<std::string_view> find_names(std::string_view text) {
 
 }  // namespace
 
-Placeholders placeholders_of(const Layout& layout) {
-  return {{"layout", to_string(layout)},
-          {"nodes", std::to_string(layout.nodes)},
-          {"ranks", std::to_string(layout.ranks())},
-          {"ranks_per_node", std::to_string(layout.ranks_per_node)},
-          {"threads", std::to_string(layout.threads)},
-          {"cores", std::to_string(layout.cores())},
-          {"cores_per_node", std::to_string(layout.cores() / layout.nodes)}};
+Placeholders placeholders_of(const Layout& layout, const std::vector<std::int64_t>& size) {
+  Placeholders values{{"layout", to_string(layout)},
+                      {"nodes", std::to_string(layout.nodes)},
+                      {"ranks", std::to_string(layout.ranks())},
+                      {"ranks_per_node", std::to_string(layout.ranks_per_node)},
+                      {"threads", std::to_string(layout.threads)},
+                      {"cores", std::to_string(layout.cores())},
+                      {"cores_per_node", std::to_string(layout.cores() / layout.nodes)}};
+  if (!size.empty()) values["size"] = joined(size, "x");
+  for (std::size_t axis = 0; axis < size.size(); ++axis)
+    values[fmt::format("size{}", axis + 1)] = std::to_string(size[axis]);
+  return values;
 }
 
 std::vector<std::string> placeholders_in(std::string_view text) {

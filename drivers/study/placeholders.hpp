@@ -13,7 +13,7 @@ namespace halocline::drivers::study {
 
 using Placeholders = std::map<std::string, std::string, std::less<>>;
 
-Placeholders placeholders_of(const Layout& layout);
+Placeholders placeholders_of(const Layout& layout, const std::vector<std::int64_t>& size);
 
 std::vector<std::string> placeholders_in(std::string_view text);
 

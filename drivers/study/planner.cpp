@@ -2,16 +2,19 @@
 
 #include <cmath>
 #include <map>
+#include <set>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <halocline/base/files.hpp>
 #include <halocline/base/statistics.hpp>
 #include <halocline/comm/runtime.hpp>
 #include <halocline/mpi_models/logs/timings.hpp>
 #include <halocline/mpi_models/trend.hpp>
 
 #include "study/placeholders.hpp"
+#include "study/run_folder.hpp"
 #include "study/summary.hpp"
 
 namespace halocline::drivers::study {
@@ -32,24 +35,19 @@ Growth grow_size(const Settings& settings, double factor) {
   return growth;
 }
 
-Placeholders placeholders_for(const Layout& layout, const std::vector<Index>& size) {
-  Placeholders values = placeholders_of(layout);
-  if (!size.empty()) values["size"] = joined(size, "x");
-  for (std::size_t axis = 0; axis < size.size(); ++axis)
-    values[fmt::format("size{}", axis + 1)] = std::to_string(size[axis]);
-  return values;
-}
-
 void check_placeholders(const Context& context, const Study& study, const Placeholders& values) {
-  const std::string line = joined(study.program, " ");
-  const std::vector<std::string> names = placeholders_in(line);
+  std::string line = fmt::format("{} {}", joined(study.program, " "), joined(study.settings.batch.setup, " "));
+  for (const InputTemplate& one : templates_of(study.settings)) line += read_bytes(study.directory / one.source);
+  const std::vector<std::string> found = placeholders_in(line);
+  const std::set names(found.begin(), found.end());
   for (const std::string& name : names) {
-    if (values.contains(name)) continue;
-    refuse_if(name.starts_with("size"), "the program's arguments have {{{}}}; give it with --size", name);
+    if (values.contains(name) || name == "repeat") continue;
+    refuse_if(name.starts_with("size"), "the program's arguments or templates have {{{}}}; give it with --size", name);
     context.warn("{{{}}} is not one of the placeholders, and stays as it is", name);
   }
   const bool sized = std::ranges::any_of(names, [](const std::string& name) { return name.starts_with("size"); });
-  refuse_if(!sized && !study.settings.size.empty(), "--size needs {size} among the program's arguments");
+  refuse_if(!sized && !study.settings.size.empty(),
+            "--size needs {size} among the program's arguments, or in an --input-template");
   if (study.settings.weak && !sized)
     context.warn("the program's arguments have no {size}, so it must size its work by its ranks and threads itself");
 }
@@ -128,7 +126,7 @@ Point Planner::point_in(const Layout& layout) {
   if (!study_.workload.empty()) workload_with(options_in(layout));  // it may be past a limit now
   if (study_.runs_workload()) point.arguments = arguments_for(options_in(layout));
   for (const std::string& word : study_.program)
-    point.arguments.push_back(fill(word, placeholders_for(layout, growth.size)));
+    point.arguments.push_back(fill(word, placeholders_of(layout, growth.size)));
   return point;
 }
 
@@ -163,7 +161,8 @@ std::vector<Layout> Planner::layouts(const Allocation& here) {
 }
 
 void Planner::lay_out(const std::vector<Layout>& layouts) {
-  if (!study_.program.empty()) check_placeholders(context_, study_, placeholders_for({}, growth_in(layouts[0]).size));
+  check_run_inputs(study_);
+  if (!study_.program.empty()) check_placeholders(context_, study_, placeholders_of({}, growth_in(layouts[0]).size));
   study_.points.clear();
   for (const Layout& layout : layouts) {
     if (std::ranges::count(study_.points, layout, &Point::layout) == 0) study_.points.push_back(point_in(layout));

@@ -22,32 +22,44 @@ bool is_slurm(const Study& study) {
   return std::filesystem::path(submitter(study).arguments.at(0)).filename() == "sbatch";
 }
 
-/// From "Submitted batch job 17" or "17;cluster", wherever a site's greetings put it.
+/// "17", or "17;cluster", from an answer such as "Submitted batch job 17 on cluster c", wherever a site's greetings put
+/// it.
 std::string job_id_in(std::string_view answer) {
-  std::string_view id;
+  std::string id;
   for (const std::string_view line : split_at(answer, '\n')) {
     const auto words = words_of(line);
-    if (line.starts_with("Submitted batch job") && words.size() > 3) id = words[3];
-    if (words.size() == 1 && parse_integer(split_at(line, ';')[0])) id = split_at(line, ';')[0];
+    if (line.starts_with("Submitted batch job") && words.size() > 3)
+      id = words.size() > 6 && words[5] == "cluster" ? fmt::format("{};{}", words[3], words[6]) : std::string(words[3]);
+    if (words.size() == 1 && parse_integer(split_at(line, ';')[0])) id = words[0];
   }
-  return std::string(id.empty() ? trim(answer) : id);
+  return id.empty() ? std::string(trim(answer)) : id;
+}
+
+/// All of the user's, on that cluster or else on the usual one. Their own settings for squeue would hide some.
+std::string queued_ids(const std::string& cluster) {
+  Invocation squeue{{"env"}};
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    if (const std::string_view setting = *entry; setting.starts_with("SQUEUE_"))
+      squeue = squeue.with({"-u", std::string(setting.substr(0, setting.find('=')))});
+  }
+  squeue = squeue.with(
+      {"-u", "SLURM_CLUSTERS", "squeue", "--noheader", "--all", "--format=%i", fmt::format("--user={}", getuid())});
+  return must_run(cluster.empty() ? squeue : squeue.with({"--clusters=" + cluster}), answer_seconds);
 }
 
 }  // namespace
 
 std::vector<Layout> queued_layouts(const Study& study) {
-  std::map<std::string, Layout, std::less<>> submitted;
+  std::map<std::string, std::string> listings;  // by cluster
+  std::vector<Layout> layouts;
   for (const Point& point : study.points) {
     const auto path = study.job_file(point.layout, "id");
-    if (std::filesystem::exists(path) && !missing_repeats(study, point).empty())
-      submitted.emplace(trim(read_text(path)), point.layout);
-  }
-  if (submitted.empty() || !is_slurm(study)) return {};
-  const std::string listing =
-      must_run({{"squeue", "--noheader", "--all", "--format=%i", fmt::format("--user={}", getuid())}}, answer_seconds);
-  std::vector<Layout> layouts;
-  for (const std::string_view id : words_of(listing)) {
-    if (const auto found = submitted.find(id); found != submitted.end()) layouts.push_back(found->second);
+    if (!is_slurm(study) || !std::filesystem::exists(path) || missing_repeats(study, point).empty()) continue;
+    const std::string stored = read_text(path);
+    const std::vector<std::string_view> parts = split_at(trim(stored), ';');
+    const std::string cluster(parts.size() > 1 ? parts[1] : "");
+    if (!listings.contains(cluster)) listings[cluster] = queued_ids(cluster);
+    if (std::ranges::count(words_of(listings[cluster]), parts[0]) > 0) layouts.push_back(point.layout);
   }
   return layouts;
 }

@@ -15,16 +15,22 @@
 #include <halocline/base/statistics.hpp>
 #include <halocline/base/tables/units.hpp>
 #include <halocline/base/text.hpp>
+#include <halocline/comm/hardware.hpp>
 #include <halocline/comm/runtime.hpp>
 #include <halocline/mpi_models/logs/time_pattern.hpp>
 
+#include "launch/search.hpp"
 #include "study/inputs.hpp"
+#include "study/run_folder.hpp"
 #include "study/witness.hpp"
 
 namespace halocline::drivers::study {
 namespace {
 
+namespace fs = std::filesystem;
+
 constexpr double blind_limit_seconds = 1800;
+constexpr double least_blind_limit_seconds = 300;
 
 std::string date_of(std::time_t time) { return fmt::format("{:%FT%TZ}", fmt::gmtime(time)); }
 
@@ -113,6 +119,13 @@ Launcher adapt(const Study& study, Launcher usual) {
   return launcher;
 }
 
+Launcher job_launcher(const Study& study, const Point& point) {
+  const Hardware node = local_hardware();
+  const Launcher wanted = adapt(study, {.sockets = node.sockets, .cores = node.cores});
+  if (!study.settings.mpirun.empty()) return wanted;
+  return find_job_launcher(wanted, point.layout, study.runs_workload() ? "" : point.arguments[0]);
+}
+
 Invocation invocation_for(const Study& study, const Point& point, const Launcher& launcher) {
   Invocation invocation = launcher.command(point.layout).with({"scale-rank", "--"});
   const std::string trace = study.trace_folder(point.layout);
@@ -128,10 +141,21 @@ double limit_seconds(const Study& study, const Point& point) {
   if (study.settings.limit_seconds) return *study.settings.limit_seconds;
   if (!study.settings.uses_queue()) return INFINITY;
   // A prediction leaves out start-up and files.
-  return point.forecast ? std::ceil(3 * point.forecast->high_seconds + 60) : blind_limit_seconds;
+  if (point.forecast) return std::ceil(3 * point.forecast->high_seconds + 60);
+  // Even a program that scales poorly is taken to halve its time on four times the cores.
+  const double gain =
+      study.settings.weak
+          ? 1
+          : std::sqrt(static_cast<double>(point.layout.cores()) / static_cast<double>(study.base_cores));
+  return std::clamp(std::ceil(blind_limit_seconds / gain), least_blind_limit_seconds, blind_limit_seconds);
 }
 
-std::string perform(const Study& study, const Point& point, int repeat, const Invocation& invocation, bool bound) {
+std::string perform(const Study& study, const Point& point, int repeat, Invocation invocation, bool bound) {
+  const RunFolder folder(study, point, repeat);
+  if (const fs::path launcher = invocation.arguments[0]; launcher.has_parent_path())
+    invocation.arguments[0] = study.directory / launcher;
+  invocation.arguments = folder.adapt(invocation.arguments);
+  invocation.directory = folder.path();
   Json record{{"format", run_format},
               {"layout", to_string(point.layout)},
               {"repeat", repeat},
@@ -141,11 +165,12 @@ std::string perform(const Study& study, const Point& point, int repeat, const In
   for (const char* name : {"SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID", "JOB_ID"}) {
     if (const std::string job = environment_variable(name); !job.empty()) record.emplace("job", job);
   }
-  const InputWatch files(study, point);
+  const InputWatch files(study, point, folder.path());
   const Stopwatch watch;
   Finished finished = run_process(invocation, limit_seconds(study, point), study.run_file(point.layout, repeat, ""));
   record["launcher_seconds"] = watch.seconds();
   record["inputs"] = files.inputs();
+  const std::vector<std::string> shared = folder.tidy();
   Testimony testimony = hear(finished.errors);
   if (testimony.nodes.empty()) testimony = hear(finished.output);
   record.update({{"processor", testimony.processor},
@@ -177,6 +202,9 @@ std::string perform(const Study& study, const Point& point, int repeat, const In
     record["failure"] = error.what();
     line += fmt::format("failed: {}", error.what());
   }
+  if (!shared.empty())
+    line += fmt::format("; it wrote to {}, which all runs share; name only their inputs with --bring",
+                        joined(shared, ", "));
   write_json(study.run_file(point.layout, repeat, "json"), record);
   return line;
 }

@@ -25,6 +25,9 @@ class Claim {
 /// The user's --mpirun, or else `usual`, binding as the study asks.
 Launcher adapt(const Study& study, Launcher usual);
 
+/// The same inside a job, for this layout. Throws Error if none works.
+Launcher job_launcher(const Study& study, const Point& point);
+
 /// All that starts one run.
 Invocation invocation_for(const Study& study, const Point& point, const Launcher& launcher);
 
@@ -33,7 +36,7 @@ double limit_seconds(const Study& study, const Point& point);
 
 /// Does one run and stores its result, which may be a failure. If this process is ended meanwhile, so is the run, and
 /// nothing is stored. Returns a line for people.
-std::string perform(const Study& study, const Point& point, int repeat, const Invocation& invocation, bool bound);
+std::string perform(const Study& study, const Point& point, int repeat, Invocation invocation, bool bound);
 
 // Running a study from this process: on this node, in the allocation round it, or on emulated nodes.
 

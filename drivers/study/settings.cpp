@@ -76,13 +76,22 @@ void add_timing_options(Options& options, Settings& settings) {
 void add_launch_options(Options& options, Settings& settings) {
   options.choice({"--launcher", "local|virtual|slurm", "Run here (default), on emulated nodes, or by job scripts"},
                  settings.launcher);
-  options.text({"--mpirun", "'PROGRAM FLAGS'", "The mpirun or srun that starts the ranks, with any flags of yours"},
+  options.text({"--mpirun", "'PROGRAM FLAGS'", "The launcher that starts the ranks, with any flags of yours"},
                settings.mpirun);
   options.text({"--link-rate", "RATE", "Of emulated nodes, such as 1gbit (default: no limit)"}, settings.link_rate);
   options.choice({"--bind", "close|spread|none", "Fill a socket first (default), deal ranks to all, or do not bind"},
                  settings.bind);
   options.flag("--smt", settings.smt, "Give each thread a hardware thread, not a whole core");
   options.duration({"--time-limit", "TIME", "Of one run, such as 90s, 20min or 1:30:00"}, settings.limit_seconds);
+}
+
+void add_folder_options(Options& options, Settings& settings) {
+  options.choice({"--run-in", "own|here", "Each run in its own folder (default for job scripts), or all in this one"},
+                 settings.run_in);
+  add_lines(options, {"--bring", "PATH", "Link these into each run's folder (default: all that is here)"},
+            settings.inputs);
+  add_lines(options, {"--input-template", "FILE[=NAME]", "Copy these there, with their placeholders filled in"},
+            settings.input_templates);
 }
 
 void add_batch_options(Options& options, BatchSettings& batch) {
@@ -92,6 +101,8 @@ void add_batch_options(Options& options, BatchSettings& batch) {
   add_lines(options, {"--directive", "TEXT", "Another #SBATCH line, as in --directive=--qos=short"}, batch.directives);
   add_lines(options, {"--setup", "LINE", "A line of shell for each job, after the modules"}, batch.setup);
   options.flag("--share-nodes", batch.shares_nodes, "Do not ask for whole nodes");
+  options.non_negative({"--budget", "NODE_HOURS", "The most that all runs and time limits may add up to"},
+                       batch.budget_node_hours);
   options.text({"--template", "FILE", "Your own job script, for any scheduler"}, batch.template_path);
   options.text({"--submit-with", "'PROGRAM FLAGS'", "Such as qsub (default sbatch)"}, batch.submit_with);
 }
@@ -119,6 +130,7 @@ void Settings::add_to(Options& options, bool has_workload) {
   }
   add_timing_options(options, *this);
   add_launch_options(options, *this);
+  add_folder_options(options, *this);
   add_batch_options(options, batch);
   add_model_options(options, *this);
 }
@@ -138,9 +150,16 @@ void Settings::check(bool has_workload, bool has_program) const {
   refuse_if(launcher == "virtual" && uses_queue(), "--template writes job scripts, so it takes no --launcher virtual");
   refuse_if(!link_rate.empty() && launcher != "virtual", "--link-rate needs --launcher virtual");
   const bool for_jobs = !batch.account.empty() || !batch.partition.empty() || !batch.modules.empty() ||
-                        !batch.directives.empty() || !batch.setup.empty() || batch.shares_nodes;
+                        !batch.directives.empty() || !batch.setup.empty() || batch.shares_nodes ||
+                        batch.budget_node_hours;
   refuse_if(for_jobs && !uses_queue(),
-            "--account, --partition, --module, --directive, --setup and --share-nodes need --launcher slurm");
+            "--account, --partition, --module, --directive, --setup, --share-nodes and --budget need --launcher slurm");
+  for (const std::string& line : batch.setup) {
+    refuse_if(line.find("{repeat}") != std::string::npos && line.find("${repeat}") == std::string::npos,
+              "--setup is done once for all of a job's runs, so it has no {repeat}");
+  }
+  refuse_if(names_inputs() && (run_in == "here" || imports()),
+            "--bring and --input-template are for runs in their own folders");
 
   refuse_if(!machine_path.empty() && !has_workload,
             "--machine needs something to predict; describe the program, as in: scale app FILE.toml ... -- PROGRAM");

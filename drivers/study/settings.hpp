@@ -23,6 +23,7 @@ struct BatchSettings {
   std::vector<std::string> directives;
   std::vector<std::string> setup;
   bool shares_nodes = false;
+  std::optional<double> budget_node_hours;
   std::string template_path;
   std::string submit_with = "sbatch";
 };
@@ -56,6 +57,10 @@ struct Settings {
   std::optional<double> limit_seconds;
   BatchSettings batch;
 
+  std::string run_in;
+  std::vector<std::string> inputs;
+  std::vector<std::string> input_templates;  ///< Each is FILE or FILE=NAME.
+
   std::string machine_path;
   PredictionOptions prediction;
   std::optional<Index> fit_cores;
@@ -67,6 +72,10 @@ struct Settings {
   void check(bool has_workload, bool has_program) const;
 
   [[nodiscard]] bool uses_queue() const { return launcher == "slurm" || !batch.template_path.empty(); }
+  [[nodiscard]] bool names_inputs() const { return !inputs.empty() || !input_templates.empty(); }
+  [[nodiscard]] bool has_run_folders() const {
+    return run_in.empty() ? uses_queue() || names_inputs() : run_in == "own";
+  }
   [[nodiscard]] bool imports() const { return !timings_path.empty(); }
 };
 

@@ -95,6 +95,7 @@ Run read_run(const fs::path& path, int repeat) {
           .emulated = json.text_or("emulated"),
           .program = json.at("versions").text_or("program"),
           .started = json.at("started").text()};
+  if (const auto whole = json.find("launcher_seconds")) run.launcher_seconds = whole->non_negative();
   if (run.failure.empty()) run.seconds = json.at("seconds").positive();
   for (const JsonValue& node : json.at("nodes").any_items()) run.hosts.push_back(node.at("host").text());
   if (const auto inputs = json.find("inputs")) {

@@ -57,6 +57,7 @@ struct Run {
   std::string program{};  ///< Tells builds apart.
   std::string started{};
   Fingerprints inputs{};
+  double launcher_seconds = 0;  ///< From its start to its end, even if it failed.
 };
 
 /// By the index of the point, and then by rising repeat.

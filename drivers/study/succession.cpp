@@ -82,6 +82,7 @@ std::string difference_between(const Study& stored, const Study& wanted) {
   if (a.time_pattern != b.time_pattern || a.time_unit != b.time_unit) return "its runs are timed in another way";
   if (a.bind != b.bind || a.smt != b.smt) return "its runs are bound in another way";
   if (a.records != b.records) return a.records ? "its runs are recorded" : "its runs are not recorded";
+  if (a.input_templates != b.input_templates) return "its runs have other input templates";
   if (a.link_rate != b.link_rate) return "its links have another rate";
   for (const Point& point : stored.points) {
     const auto same = std::ranges::find(wanted.points, point.layout, &Point::layout);

@@ -30,6 +30,8 @@ inline int number_from(std::initializer_list<const char*> variables, int otherwi
 }
 
 /// As the launcher says.
-inline int launched_rank() { return number_from({"OMPI_COMM_WORLD_RANK", "PMI_RANK", "SLURM_PROCID"}, 0); }
+inline int launched_rank() {
+  return number_from({"OMPI_COMM_WORLD_RANK", "PMI_RANK", "PALS_RANKID", "SLURM_PROCID"}, 0);
+}
 
 }  // namespace halocline::trace::protocol

@@ -119,7 +119,7 @@ bool lists(std::string_view bytes) {
   const std::string path = saved(bytes);
   std::vector<farm::Level> levels{{1e-3}};
   static_cast<void>(parse_duration(text));
-  static_cast<void>(study::fill(text, study::placeholders_of({})));
+  static_cast<void>(study::fill(text, study::placeholders_of({}, {})));
   return any_takes([&] { farm::read_costs(path, 3, levels); }, [&] { return read_nodes_of_ranks(path, 4); },
                    [&] { return parse_layout(bytes); },
                    [&] {

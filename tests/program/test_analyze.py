@@ -161,6 +161,8 @@ class WhatIf(Invented):
         self.assertEqual((advice["node_of_rank"], advice["bytes_between_nodes"]), ([0, 1, 1, 0], 0))
         self.assertEqual(advice["compared_with"]["bytes_between_nodes"], 20_000)
         self.assertEqual((self.folder / "hosts").read_text(), "a\nb\nb\na\n")
+        self.assertEqual((self.folder / "hosts.mpich").read_text().splitlines()[1:],
+                         [f"{host}:1 binding=user:{core}" for host, core in zip("abba", "0011")])
         self.assertEqual((self.folder / "ranks").read_text().splitlines()[2:], ["rank 2=b slot=1", "rank 3=a slot=1"])
         (self.folder / "short").write_text("# mine\r\nx\r\ny:2\r\nx\r\n")
         for file in "ranks", "hosts", "short":
