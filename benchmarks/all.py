@@ -1,6 +1,6 @@
 #!/usr/bin/env python3
-"""Runs every benchmark beside its peers, and prints the table that opens docs/performance.md. Each benchmark's own
-figures go to standard error on the way. Needs a build by ci/test, and two idle cores."""
+"""Runs every benchmark beside its peers, and prints the headline figures of docs/performance.md. Each benchmark's
+own figures go to standard error on the way. Needs a build by ci/test, and two idle cores."""
 
 import argparse
 import json
@@ -30,7 +30,6 @@ class Row(NamedTuple):
     what: str
     ours: str
     gain: str
-    goal: str
     limit: str
 
 
@@ -82,7 +81,7 @@ def halo_rows() -> Iterator[Row]:
     runs = [google("halo", "1x2x1") for _ in range(3)]
     for faces in "contiguous", "strided":
         yield Row(f"halo on a node, {faces} faces", f"{1e6 * mean(runs, faces, 'window'):.2g} us",
-                  f"{mean(runs, faces, 'gain'):.1f}x the best plain MPI", "4x",
+                  f"{mean(runs, faces, 'gain'):.1f}x the best plain MPI",
                   f"{100 * mean(runs, faces, 'of_limit'):.0f} % of the speed of the bare cache lines")
     for library in "PETSc", "GHEX":
         if not (BUILD / f"bin/bench-{library.lower()}").exists():
@@ -90,7 +89,7 @@ def halo_rows() -> Iterator[Row]:
         runs = [google(library.lower(), "1x2x1", "plain") for _ in range(3)]
         for axes in "2d", "3d":
             yield Row(f"halo on a node, {axes.upper()}", f"{mean(runs, axes, 'real_time'):.2g} us",
-                      f"{mean(runs, axes, f'over_{library.lower()}'):.1f}x {library}", "2x", "")
+                      f"{mean(runs, axes, f'over_{library.lower()}'):.1f}x {library}", "")
 
 
 def mlfit_rows(limits: Limits, python: str | None, folder: Path) -> Iterator[Row]:
@@ -98,7 +97,7 @@ def mlfit_rows(limits: Limits, python: str | None, folder: Path) -> Iterator[Row
     turns = mlfit.scaling(folder, table, 7)
     gain = f"{ratio(mlfit.beside_roofit(python, table, 3), 'RooFit', '1x1x1'):.0f}x RooFit" if python else "not run"
     rate = operations(f"mlfit --data {table} --evaluations 100", folder) / min(t["value"]["seconds"] for t in turns)
-    yield Row("likelihood fit, 10^6 events", f"{median(turn['1x1x1']['seconds'] for turn in turns):.2f} s", gain, "50x",
+    yield Row("likelihood fit, 10^6 events", f"{median(turn['1x1x1']['seconds'] for turn in turns):.2f} s", gain,
               f"{limits.share_of_operations(rate)}, in a pass for values")
 
 
@@ -106,7 +105,7 @@ def rlnc_rows(limits: Limits, python: str | None, folder: Path) -> Iterator[Row]
     seconds = median(turn[rlnc.ONE_CORE]["seconds"] for turn in rlnc.scaling(folder, 9))
     turns = rlnc.beside_bagging(python, folder, 3) if python else []
     gain = f"{ratio(turns, 'scikit-learn', 'single'):.0f}x scikit-learn" if turns else "not run"
-    yield Row("50 networks, single precision", f"{seconds:.2f} s", gain, "100x",
+    yield Row("50 networks, single precision", f"{seconds:.2f} s", gain,
               limits.share_of_operations(operations("rlnc", folder) / seconds / 2))  # floats have twice the lanes
 
 
@@ -116,7 +115,7 @@ def matmul_rows(limits: Limits) -> Iterator[Row]:
         flops = median(turn["ranks"]["result"]["flops_per_second"] for turn in turns)
         yield Row(f"matrix product, n = {size}, 2 ranks", f"{flops / 1e9:.0f} GFLOP/s",
                   f"{ratio(turns, 'dgemm', 'ranks'):.2f}x OpenBLAS, {ratio(turns, 'pdgemm', 'ranks'):.2f}x ScaLAPACK",
-                  "", limits.share(flops, 2))
+                  limits.share(flops, 2))
 
 
 def prediction_rows(folder: Path) -> Iterator[Row]:
@@ -125,7 +124,7 @@ def prediction_rows(folder: Path) -> Iterator[Row]:
     error, homogeneous, spread = (100 * median(abs(case[key]) for case in cases)
                                   for key in ("error", "homogeneous_error", "spread"))
     yield Row(f"predictions of {len(cases)} runs", f"median error {error:.1f} %",
-              f"{homogeneous:.1f} % with one kind of link", "the spread", f"the runs' own spread is {spread:.1f} %")
+              f"{homogeneous:.1f} % with one kind of link", f"the runs' own spread is {spread:.1f} %")
 
 
 def main() -> None:
@@ -144,7 +143,7 @@ def main() -> None:
                   if part in OTHERS and subprocess.run([HERE / f"{part}.py"], stdout=sys.stderr).returncode != 0]
     print(f"One core reaches {limits.flops / 1e9:.0f} GFLOP/s in double precision, and copies "
           f"{limits.bytes_per_second / 1e9:.0f} GB/s through memory.\n")
-    for row in ["", "Halocline", "Against its peer", "Goal", "Against the hardware's limit"], 5 * ["---"], *rows:
+    for row in ["", "Halocline", "Against its peer", "Against the hardware's limit"], 4 * ["---"], *rows:
         print("| " + " | ".join(row) + " |")
     if failed:
         raise SystemExit(f"these failed: {', '.join(failed)}")

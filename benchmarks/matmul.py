@@ -1,5 +1,7 @@
 #!/usr/bin/env python3
-"""`run matmul` on two cores, beside the BLAS's own threads, ScaLAPACK at its best setting, and the column pipeline."""
+"""`run matmul` on two cores, beside the BLAS's own threads, ScaLAPACK at its best setting, and the column pipeline.
+Our time includes dealing A out; the peers are timed on their second product, with the matrices in place. An old
+OpenBLAS may not know a new processor: set OPENBLAS_CORETYPE, which holds for all."""
 
 import argparse
 import statistics

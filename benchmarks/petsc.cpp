@@ -1,5 +1,5 @@
 // The cut cube beside PETSc's DMLocalToLocal in place, over two of its transports. The array is a local vector of
-// PETSc's.
+// PETSc's. The cases named `plain` are its best, with no ghosts past the edges.
 
 #include <fmt/format.h>
 #include <petscdmda.h>

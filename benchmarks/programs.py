@@ -1,4 +1,8 @@
-"""Debian's builds of MPI programs that others wrote, each with a small input. All run in the current folder."""
+"""Debian's builds of MPI programs that others wrote, each with a small input. All run in the current folder.
+
+They need lammps, libpetsc-real3.18-dev, libpetsc3.18-dev-examples, gromacs, python3-mpi4py-fft, hpcc,
+python3-meep-openmpi and python3-matplotlib.
+"""
 
 import math
 import re

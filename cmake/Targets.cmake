@@ -57,7 +57,7 @@ function(halocline_compile_other target)
 endfunction()
 
 # halocline_unite(TARGET): compiles its sources as one, since most of the time goes on the libraries' headers. So no two of
-# them may define the same name, even privately. docs/performance.md has what that saves.
+# them may define the same name, even privately.
 function(halocline_unite target)
   if(HALOCLINE_UNITE)
     set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

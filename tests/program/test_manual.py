@@ -1,7 +1,8 @@
 """Runs the commands of the manual and of --help, as they are written.
 
 In the manual those are the indented lines that begin with `halocline` or `mpirun`. Each page has a folder of its own,
-which starts with the files that a reader is taken to have.
+which starts with the files that a reader is taken to have. A tutorial is run whole, in a shell that has only the
+checkout's examples and build.
 """
 
 import os
@@ -12,17 +13,18 @@ import unittest
 
 import numpy as np
 
-from program import BUILD, BIN, HAS_MPI, ROOT, ProgramTest, has_workload, imb_log, skip_all
+from program import BUILD, BIN, HAS_MPI, ROOT, ProgramTest, cached, has_workload, imb_log, skip_all
 
-PAGES = [ROOT / "README.md", *sorted(set(ROOT.glob("docs/*.md")) - {ROOT / "docs/performance.md"})]
+TUTORIALS = sorted(ROOT.glob("docs/tutorial-*.md"))
+PAGES = [ROOT / "README.md", *sorted(set(ROOT.glob("docs/*.md")) - {*TUTORIALS, ROOT / "docs/README.md"})]
 # Added unless the line has that option, to save time. The tour has a test of its own, so it only takes its options.
 QUICKER = {"probe": ["--seconds 0"], "validate": ["--repeats 1", "--workloads matvec", "--layouts 1x1x1"],
            "scale": ["--repeats 1"], "tour": ["--help"]}
 
 
-def commands_in(page):
+def commands_in(page, start="(?:halocline|mpirun) "):
     text = re.sub(r"```.*?```", "", page.read_text(), flags=re.DOTALL).replace("\\\n", " ")
-    return [re.sub(r"\s+# .*", "", line) for line in re.findall(r"^    ((?:halocline|mpirun) .*)", text, re.MULTILINE)]
+    return [re.sub(r"\s+# .*", "", line) for line in re.findall(rf"^    ({start}.*)", text, re.MULTILINE)]
 
 
 def quicker(line):
@@ -44,10 +46,14 @@ class Manual(ProgramTest):
                               stdin=subprocess.DEVNULL, timeout=200)
         self.assertEqual(done.returncode, 0, f"{line}\n{done.stderr}")
 
-    def furnish(self):
+    def setUp(self):
+        super().setUp()
         (self.folder / "bin").mkdir()
         # Through a link, MPICH's launcher would not find its helper.
         write_script(self.folder / "bin/mpirun", f'exec {shutil.which(os.environ["HALOCLINE_MPIEXEC"])} "$@"')
+        write_script(self.folder / "bin/mpicc", f'exec {cached("MPI_C_COMPILER")} "$@"')
+
+    def furnish(self):
         home = self.folder / "home"
         for name in "examples", "benchmarks":
             shutil.copytree(ROOT / name, home / name)
@@ -106,6 +112,24 @@ class Manual(ProgramTest):
                 finally:
                     shutil.rmtree(folder)
 
+    def test_each_tutorial_ends_in_its_result(self):
+        results = {"stencil": ["Stencil .* 0 cells differ"], "predict": ["To run it as", "messages +1440 +1440"],
+                   "scaling": ["1,2,1,2,.*measured", "#SBATCH --nodes=2"]}
+        self.assertEqual({page.stem for page in TUTORIALS}, {f"tutorial-{name}" for name in results})
+        (self.folder / "examples").symlink_to(ROOT / "examples")
+        (self.folder / "build").mkdir()
+        (self.folder / "build/release").symlink_to(BUILD)
+        for name, patterns in results.items():
+            with self.subTest(name):
+                lines = commands_in(ROOT / f"docs/tutorial-{name}.md", start=r"\S")
+                done = subprocess.run(["bash", "-ec", "\n".join(lines)], cwd=self.folder, capture_output=True,
+                                      text=True, stdin=subprocess.DEVNULL, timeout=200,
+                                      env={**os.environ, "PATH": f"{self.folder}/bin:{os.environ['PATH']}",
+                                           "CXX": cached("CMAKE_CXX_COMPILER")})
+                self.assertEqual(done.returncode, 0, done.stderr)
+                for pattern in patterns:
+                    self.assertRegex(done.stdout, pattern)
+
     def test_every_installed_header_is_listed(self):
         tables = (ROOT / "docs/headers.md").read_text().split("`<halocline/")[1:]
         listed = {table.partition("...")[0] + name
@@ -121,7 +145,7 @@ class Manual(ProgramTest):
             headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
             return {re.sub(r"[^\w\- ]", "", heading).lower().replace(" ", "-") for heading in headings}
 
-        for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
+        for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]:
             for path, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", page.read_text()):
                 target = page.parent / path if path else page
                 self.assertTrue(target.exists(), f"{page}: {path}")

@@ -1,4 +1,5 @@
-"""Two tables from the UCI repository. They are not ours to ship: they are looked for beside the checkout."""
+"""Two tables from the UCI repository: concrete strength (I-C. Yeh, 1998) and red wine quality (Cortez, Cerdeira,
+Almeida, Matos and Reis, 2009). They are not ours to ship: they are looked for beside the checkout."""
 
 import unittest
 
