@@ -54,7 +54,8 @@ def sources_of(build: Path) -> list[Source]:
         names = re.findall(r'#include "(.*)"', file.read_text()) if file.parent.name == "Unity" else [file]
         for path in (Path(name).resolve() for name in names):
             sources[path] = Source(path, entry["directory"], shlex.split(re.sub(r" -o .*", "", entry["command"])))
-    return [source for path, source in sorted(sources.items()) if not path.is_relative_to(build)]
+    return [source for path, source in sorted(sources.items())
+            if path.is_relative_to(ROOT) and not path.is_relative_to(build)]
 
 
 def batches_of(sources: list[Source]) -> list[list[Source]]:

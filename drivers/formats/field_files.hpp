@@ -24,6 +24,7 @@ class ArrayPlace {
   [[nodiscard]] std::vector<Output> field_outputs() const;
 
   // Collective.
+  // NOLINTNEXTLINE(modernize-use-nodiscard): a medium has no time
   Stamp read(const Communicator& world, const std::vector<Index>& shape, const ArrayPart& part) const;
   void write(const Communicator& world, const std::vector<Index>& shape, const ArrayPart& part) const;
   /// The part is the rank's block. A .npy file does without the stamp.

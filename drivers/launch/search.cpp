@@ -32,6 +32,15 @@ std::optional<std::string> try_out(const Launcher& launcher, const Layout& layou
                      mpi_library_name());
 }
 
+/// Open MPI may count a rank's threads against the job's tasks. Only then is it told to go beyond them.
+std::optional<std::string> try_out_in_job(Launcher& launcher, const Layout& layout, bool with_mpi) {
+  launcher.oversubscribes = false;
+  auto trouble = try_out(launcher, layout, with_mpi);
+  if (!trouble || launcher.kind != Launcher::Kind::open_mpi) return trouble;
+  launcher.oversubscribes = true;
+  return try_out(launcher, layout, with_mpi) ? trouble : std::nullopt;
+}
+
 /// The file that the program would load; empty if it has none, as a script or a static program.
 fs::path mpi_library_of(const std::string& program) {
   const std::string listing = run_process({{"ldd", find_program(program).value_or(program)}}, trial_seconds).output;
@@ -97,13 +106,9 @@ Launcher find_job_launcher(const Launcher& like, const Layout& layout, const std
       launcher.binds = binds;
       const bool with_mpi =
           !other_mpi && (program.empty() || !theirs.empty() || launcher.kind == Launcher::Kind::slurm);
-      for (const bool beyond_slots : {false, true}) {  // Open MPI may count a rank's threads against the job's tasks
-        launcher.oversubscribes = beyond_slots;
-        const auto trouble = try_out(launcher, trial, with_mpi);
-        if (!trouble) return launcher;
-        if (!binds && !beyond_slots) troubles += '\n' + *trouble;
-        if (launcher.kind != Launcher::Kind::open_mpi) break;
-      }
+      const auto trouble = try_out_in_job(launcher, trial, with_mpi);
+      if (!trouble) return launcher;
+      if (!binds) troubles += '\n' + *trouble;
     }
   }
   throw Error("no launcher works in this job; load its MPI with --module, or name one with --mpirun" + troubles);

@@ -30,7 +30,7 @@ struct Feature {
 };
 
 /// With the mean and the spread of these values. It marks gaps if they have some.
-Feature feature_of(const std::string& name, std::span<const double> values);
+Feature feature_of(const std::string& name, std::span<const double> with_gaps);
 
 struct Encoding {
   std::vector<Feature> features;

@@ -25,12 +25,12 @@ class Team {
 
   /// Calls `body` with an execution space, or with ThisThread.
   template <class Body>
-  auto on_threads(const Body& body) const {
+  auto on_threads(const Body& body) const {  // NOLINT(modernize-use-nodiscard): it may be void
     return ranks_ ? with_space(ranks_->space, body) : body(ThisThread{});
   }
 
   template <class Work>
-  auto timed(std::string_view name, const Work& work) const {
+  auto timed(std::string_view name, const Work& work) const {  // NOLINT(modernize-use-nodiscard): likewise
     if (timers_ == nullptr) return work();
     const auto scope = timers_->time(name);
     return work();
