@@ -17,7 +17,8 @@ constexpr double trial_seconds = 20;
 /// What went wrong, if anything. Another MPI's launcher starts many jobs of one rank each, and reports success.
 /// Without `with_mpi`, it only has to start processes.
 std::optional<std::string> try_out(const Launcher& launcher, const Layout& layout, bool with_mpi = true) {
-  const Invocation trial = launcher.command(layout).with(with_mpi ? Words{"topology", "--json"} : Words{"--version"});
+  const Invocation trial =
+      launcher.command(layout).with(with_mpi ? Words{"topology", "--json"} : Words{"scale-rank", "--", "true"});
   const Finished finished = run_process(trial, trial_seconds);
   if (!finished.succeeded) return fmt::format("'{}' failed:\n{}", trial.str(), finished.errors);
   if (!with_mpi) return std::nullopt;
@@ -53,6 +54,13 @@ fs::path mpi_library_of(const std::string& program) {
     }
   }
   return {};
+}
+
+/// MPICH and its descendants share version 12 of the library, and Open MPI's launcher is of no use to them.
+bool may_start(Launcher::Kind kind, const fs::path& mpi_library) {
+  if (mpi_library.empty() || kind == Launcher::Kind::slurm) return true;
+  const bool like_mpich = mpi_library.filename().string().find(".so.12") != std::string::npos;
+  return like_mpich != (kind == Launcher::Kind::open_mpi);
 }
 
 }  // namespace
@@ -104,6 +112,7 @@ Launcher find_job_launcher(const Launcher& like, const Layout& layout, const std
       if ((binds && !like.binds) || !find_program(std::string(words_of(line)[0]))) continue;
       Launcher launcher = named_launcher(line, like);
       launcher.binds = binds;
+      if (other_mpi && !may_start(launcher.kind, theirs)) continue;
       const bool with_mpi =
           !other_mpi && (program.empty() || !theirs.empty() || launcher.kind == Launcher::Kind::slurm);
       const auto trouble = try_out_in_job(launcher, trial, with_mpi);

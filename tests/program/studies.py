@@ -13,7 +13,7 @@ class StudyTest(ProgramTest):
     def script(self, name, body):
         """A program for a study to run; $rank is its rank."""
         path = self.folder / name
-        path.write_text(f"#!/bin/bash\nrank=${{OMPI_COMM_WORLD_RANK:-${{PMI_RANK:-0}}}}\n{body}\n")
+        path.write_text("#!/bin/bash\nrank=${OMPI_COMM_WORLD_RANK:-${PMI_RANK:-${SLURM_PROCID:-0}}}\n" + body + "\n")
         path.chmod(0o755)
         return path
 

@@ -66,6 +66,13 @@ class Slurm(StudyTest):
                 if mpi == "mpich" and "libmpich" in subprocess.check_output(["ldd", BIN / "halocline"], text=True):
                     self.assertIn("srun --mpi=pmi2", run["command"])
 
+    def test_another_mpis_launcher_is_not_taken_for_want_of_a_module(self):
+        (self.folder / "count.c").write_text(COUNT)
+        self.call("mpicc.mpich", "count.c", "-o", "count")  # the mpiexec on PATH is Open MPI's
+        line = "scale --strong --layouts 1x2x1 --repeats 1 --launcher slurm --bind none -o s --submit --wait -- ./count"
+        subprocess.run([BIN / "halocline", *line.split()], cwd=self.folder, capture_output=True, timeout=300)
+        self.assertIn(" srun ", self.stored()["1x2x1-1"]["command"])
+
     def test_settings_for_squeue_cause_no_second_submission(self):
         self.text("scale --strong --layouts 1x1x1 --launcher slurm --directive=--hold --submit -o s -- true")
         self.addCleanup(self.call, "scancel", "--partition=test")

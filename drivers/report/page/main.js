@@ -33,11 +33,12 @@ for (const figure of document.querySelectorAll('figure[data-chart]')) {
 const tables = document.querySelectorAll('figure.table');
 for (const figure of tables) addButton(figure, 'save CSV', () => saveCsv(figure));
 
-/** A table that does not fit takes the page's width, and then breaks its lines, and then scrolls. */
+/** A table that does not fit takes the page's width, and then breaks its lines, or else scrolls. */
 function fitTable(figure) {
   const box = figure.querySelector('.scroll');
   figure.classList.remove('wide', 'tight');
   for (const remedy of ['wide', 'tight']) figure.classList.toggle(remedy, box.scrollWidth > box.clientWidth);
+  if (box.scrollWidth > box.clientWidth) figure.classList.remove('tight');
   box.tabIndex = box.scrollWidth > box.clientWidth || box.scrollHeight > box.clientHeight ? 0 : -1;
 }
 
