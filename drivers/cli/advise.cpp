@@ -108,6 +108,8 @@ class AdviseCommand final : public Command {
     const Json choice = describe(choice_of(advice));
     std::string last_words = fmt::format("\nTo run it as {}:\n  {}\n  {}\n", to_string(choice_of(advice).layout),
                                          choice["mpirun"].get<std::string>(), choice["srun"].get<std::string>());
+    if (workload_->as<Foreign>() != nullptr && given_.given().contains("--steps"))
+      last_words += "--steps does not change the program's own arguments; put in those of the real run.\n";
     if (placement_) {
       const Report placed = placement_->report(*workload_, machine_, advice.ranked[0], options_);
       json["placement"] = placed.json;

@@ -98,7 +98,7 @@ std::string format_described(const trace::Described& described) {
 
   toml.line("\n[grid]");
   toml.value("shape", fmt::format("[{}]", fmt::join(app.shape, ", ")),
-             fmt::format("the traffic fits grids of {}", fmt::join(grids, ", ")));
+             fmt::format("proportions; the traffic fits grids of {}", fmt::join(grids, ", ")));
   toml.value("most_blocks", app.first_has_most ? R"("first")" : R"("last")", "likewise");
   toml.value("periodic", fmt::format("[{}]", fmt::join(periodic, ", ")), "whether the ends exchange");
 

@@ -161,7 +161,7 @@ Report cost_report(const Study& study, const std::vector<BatchJob>& jobs) {
   const bool known = std::ranges::all_of(jobs, [](const BatchJob& job) { return job.point->forecast.has_value(); });
   Json list = Json::array();
   TextTable table("lrrrr");
-  table.add({"layout", "runs", known ? "each, predicted" : "", known ? "core-hours" : "", queued ? "time limit" : ""});
+  table.add({"layout", "runs", known ? "each, predicted" : "", known ? "core-hours" : "", queued ? "job's limit" : ""});
   double core_hours = 0;
   double node_hours = 0;
   double limit_core_hours = 0;
@@ -184,7 +184,8 @@ Report cost_report(const Study& study, const std::vector<BatchJob>& jobs) {
                          {"predicted_node_hours", known ? Json(node_hours) : Json()}}};
   report.text = fmt::format("{}{} run(s) to do: ", table.str(), runs);
   report.text += known ? fmt::format("{:.3g} core-hours and {:.3g} node-hours, predicted.", core_hours, node_hours)
-                       : "their core-hours cannot be predicted without --machine or --work-seconds.";
+                       : fmt::format("their core-hours cannot be predicted without {}--work-seconds.",
+                                     study.workload.empty() ? "" : "--machine or ");
   if (queued) {
     report.json["limit_core_hours"] = limit_core_hours;
     const double limit_node_hours = node_hours_of(jobs, &BatchJob::limit_minutes);

@@ -61,8 +61,8 @@ std::vector<Launcher> find_launchers(const Context& context, const Study& study,
     launchers[i] = *real;
     const bool elsewhere = layout.nodes > here.nodes;  // the user's launcher knows hosts that we do not
     if (layout.cores() / layout.nodes <= places || elsewhere) continue;
-    context.warn("layout {} has more threads than the {} core(s) here, so its runs will be flagged{}",
-                 to_string(layout), here.cores, settings.records ? "; describe can still use its recording" : "");
+    context.warn("layout {} needs more than the {} core(s) here, so its runs will be flagged{}", to_string(layout),
+                 here.cores, settings.records ? "; describe can still use its recording" : "");
     launchers[i].binds = false;
   }
   return launchers;

@@ -114,7 +114,7 @@ class Disks(ProgramTest):
 class Memory(ProgramTest):
     def test_a_job_past_the_cap_is_refused(self):
         for line in ["heat --size 16000x16000", "matmul --size 16000", "matvec --size 24000",
-                     "mlfit --events 100000000", "rlnc --friedman 8000000", "rlnc --epochs 5000000",
+                     "mlfit --events 100000000", "rlnc --friedman 8000000", "rlnc --epochs 5000000 --score-every 1",
                      "rlnc --friedman 40 --learners 200 --hidden 10000 --save e.json",
                      "balance --pattern heat --size 16000x16000"]:
             if has_workload(line.split()[0]):
