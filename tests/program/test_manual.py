@@ -113,7 +113,8 @@ class Manual(ProgramTest):
                     shutil.rmtree(folder)
 
     def test_each_tutorial_ends_in_its_result(self):
-        results = {"stencil": ["Stencil .* 0 cells differ"], "predict": ["To run it as", "of the real run", "messages +1440 +1440"],
+        results = {"stencil": ["Stencil .* 0 cells differ"],
+                   "predict": ["To run it as", "of the real run", "messages +1440 +1440"],
                    "scaling": ["1,2,1,2,.*measured", "#SBATCH --nodes=2"]}
         self.assertEqual({page.stem for page in TUTORIALS}, {f"tutorial-{name}" for name in results})
         (self.folder / "examples").symlink_to(ROOT / "examples")
