@@ -63,6 +63,15 @@ bool may_start(Launcher::Kind kind, const fs::path& mpi_library) {
   return like_mpich != (kind == Launcher::Kind::open_mpi);
 }
 
+/// In the order to try them. With `other_mpi` no trial shows that srun would work, so it comes last.
+Words job_launchers(bool other_mpi, bool surely_our_mpi) {
+  Words lines{"mpiexec", "mpirun"};  // Intel's mpirun dies of the signals that it should pass on
+  if (surely_our_mpi) lines.emplace_back(HALOCLINE_MPIEXEC);
+  if (!environment_variable("SLURM_JOB_ID").empty())
+    lines.insert(other_mpi ? lines.end() : lines.begin(), {"srun", "srun --mpi=pmix", "srun --mpi=pmi2"});
+  return lines;
+}
+
 }  // namespace
 
 Launcher find_launcher(const std::string& wanted, const Allocation& allocation) {
@@ -100,10 +109,7 @@ Launcher find_job_launcher(const Launcher& like, const Layout& layout, const std
   // tell.
   const fs::path theirs = program.empty() ? "" : mpi_library_of(program);
   const bool other_mpi = !built_with_mpi() || (!theirs.empty() && theirs != mpi_library_of(own_program()));
-  std::vector<std::string> lines{"mpiexec", "mpirun"};  // Intel's mpirun dies of the signals that it should pass on
-  if (program.empty() || (!other_mpi && !theirs.empty())) lines.emplace_back(HALOCLINE_MPIEXEC);
-  if (!environment_variable("SLURM_JOB_ID").empty())
-    lines.insert(other_mpi ? lines.end() : lines.begin(), {"srun", "srun --mpi=pmix", "srun --mpi=pmi2"});
+  const Words lines = job_launchers(other_mpi, program.empty() || (!other_mpi && !theirs.empty()));
 
   const Layout trial{std::min(layout.nodes, 2), layout.ranks_per_node, layout.threads};
   std::string troubles;
