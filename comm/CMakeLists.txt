@@ -25,11 +25,12 @@ halocline_box(farm USES comm/runtime mpi_models/policies)
 halocline_box(exchange USES comm/runtime)
 halocline_box(streams USES comm/exchange)
 halocline_box(balancer USES comm/exchange mpi_models/policies)
-halocline_box(fields USES comm/exchange INTERFACE Kokkos::kokkos
+halocline_box(fields USES comm/exchange
   TEMPLATES copy.hpp device_kernels.hpp device_sum.hpp executor.hpp executor_of.hpp field_layout.hpp fill_walls.hpp
             grid_geometry.hpp halo_arguments.hpp halo_plan.hpp halo_step.hpp kokkos_versions.hpp
             make_field.hpp reductions.hpp runs.hpp)
-halocline_box(arrays USES comm/fields comm/files)
+# Kokkos is for the users of these two. If fields passed it on, Kokkos would send the sources of arrays to nvcc.
+halocline_box(arrays USES comm/fields comm/files INTERFACE Kokkos::kokkos)
 halocline_box(probe USES comm/exchange)
 
 if(HALOCLINE_MPI)

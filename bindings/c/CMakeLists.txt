@@ -1,6 +1,8 @@
 set(why_not "")
 if(NOT HALOCLINE_MPI)
   set(why_not "its calls take an MPI communicator, and the build has no MPI")
+elseif(halocline_comm_alone)
+  set(why_not "it works on the host's memory, and nvcc cannot compile it; use Clang, or a Kokkos without CUDA")
 elseif(HALOCLINE_C)
   halocline_check_shareable(Kokkos::kokkoscore fmt::fmt)
 endif()
