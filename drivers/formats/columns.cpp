@@ -10,6 +10,7 @@
 #include <halocline/base/npy.hpp>
 #include <halocline/base/refusal.hpp>
 #include <halocline/base/tables/table_stream.hpp>
+#include <halocline/mpi_models/box.hpp>
 
 namespace halocline::drivers {
 namespace {

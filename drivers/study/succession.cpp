@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "launch/process.hpp"
 #include "study/jobs.hpp"
 #include "study/summary.hpp"
 

@@ -4,6 +4,7 @@
 
 #include <halocline/base/files.hpp>
 #include <halocline/comm/field_file.hpp>
+#include <halocline/comm/grid.hpp>
 
 #include "support/helpers.hpp"
 #include "support/world.hpp"

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <halocline/kernels/stencil/tiling.hpp>
+
 #include "engine.hpp"
 
 namespace halocline::stencil {
