@@ -39,6 +39,7 @@ TEST(ModelFile, Version1OpensWhole) {
   std::vector<int> used;
   for (const int quantity : parameters_of(mass)) used.push_back(sample.quantities[quantity].leaf.parameter);
   EXPECT_THAT(used, testing::UnorderedElementsAre(2, 3, 4));
+  EXPECT_TRUE(std::ranges::is_sorted(parameters_of(mass)));
 }
 
 TEST(ModelFile, ArithmeticHasItsUsualOrderAndNamesMayHoldOperators) {
