@@ -18,8 +18,6 @@ class ScaleJobCommand final : public Command {
                   [this](const std::string& given) { layout_ = parse_layout(given); });
   }
 
-  [[nodiscard]] Arguments* wrapped_program() override { return &launch_; }
-
   Report execute(const Context& context) override {
     const study::Study study = study::read_study(folder_);
     const auto point = std::ranges::find(study.points, layout_, &study::Point::layout);
@@ -31,8 +29,7 @@ class ScaleJobCommand final : public Command {
     const std::vector<int> repeats = missing_repeats(study, *point);
     if (repeats.empty()) return {.json = {{"runs", 0}}};
     check_inputs_unchanged(study, read_runs(study));
-    const Invocation invocation =
-        launch_.empty() ? invocation_for(study, *point, job_launcher(study, *point)) : Invocation{launch_};
+    const Invocation invocation = invocation_for(study, *point, job_launcher(study, *point));
     context.note("each run starts as: {}", invocation.str());
     for (const int repeat : repeats)
       context.note(perform(study, *point, repeat, invocation, study.settings.bind != "none"));
@@ -42,7 +39,6 @@ class ScaleJobCommand final : public Command {
  private:
   std::string folder_;
   Layout layout_;
-  Arguments launch_;  // in place of the command that it would find
 };
 
 class ScaleRankCommand final : public Command {

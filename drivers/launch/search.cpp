@@ -14,32 +14,48 @@ using Words = std::vector<std::string>;
 
 constexpr double trial_seconds = 20;
 
-/// What went wrong, if anything. Another MPI's launcher starts many jobs of one rank each, and reports success.
-/// Without `with_mpi`, it only has to start processes.
-std::optional<std::string> try_out(const Launcher& launcher, const Layout& layout, bool with_mpi = true) {
-  const Invocation trial =
-      launcher.command(layout).with(with_mpi ? Words{"topology", "--json"} : Words{"scale-rank", "--", "true"});
-  const Finished finished = run_process(trial, trial_seconds);
-  if (!finished.succeeded) return fmt::format("'{}' failed:\n{}", trial.str(), finished.errors);
-  if (!with_mpi) return std::nullopt;
-  // A site's greetings may come before it.
-  const Json nodes =
-      Json::parse(finished.output.substr(std::min(finished.output.find('{'), finished.output.size())), nullptr, false);
-  if (nodes.is_object() && std::ssize(nodes.at("nodes")) == layout.nodes &&
-      std::ssize(nodes.at("nodes")[0].at("ranks")) == layout.ranks_per_node) {
-    return std::nullopt;
+fs::path helper(std::string_view name) {
+  return (own_program().parent_path() / "../libexec/halocline" / name).lexically_normal();
+}
+
+/// What a launcher is to start in its trial.
+struct Trial {
+  bool with_mpi = true;  ///< Otherwise it only has to start processes.
+  fs::path other_mpi;    ///< The library that they load in place of ours, if any.
+
+  [[nodiscard]] Words arguments() const {
+    if (!with_mpi) return {"scale-rank", "--", "true"};
+    if (!other_mpi.empty()) return {"scale-rank", "--", helper("count-ranks"), other_mpi};
+    return {"topology", "--json"};
   }
-  return fmt::format("'{}' did not start one job of {} ranks; is it the launcher of {}?", trial.str(), layout.ranks(),
-                     mpi_library_name());
+
+  [[nodiscard]] bool shows(const Layout& layout, const std::string& output) const {
+    if (!with_mpi) return true;
+    if (!other_mpi.empty()) return output.find(fmt::format("a job of {} ranks", layout.ranks())) != std::string::npos;
+    // A site's greetings may come before it.
+    const Json nodes = Json::parse(output.substr(std::min(output.find('{'), output.size())), nullptr, false);
+    return nodes.is_object() && std::ssize(nodes.at("nodes")) == layout.nodes &&
+           std::ssize(nodes.at("nodes")[0].at("ranks")) == layout.ranks_per_node;
+  }
+};
+
+/// What went wrong, if anything. Another MPI's launcher starts many jobs of one rank each, and reports success.
+std::optional<std::string> try_out(const Launcher& launcher, const Layout& layout, const Trial& trial = {}) {
+  const Invocation invocation = launcher.command(layout).with(trial.arguments());
+  const Finished finished = run_process(invocation, trial_seconds);
+  if (!finished.succeeded) return fmt::format("'{}' failed:\n{}", invocation.str(), finished.errors);
+  if (trial.shows(layout, finished.output)) return std::nullopt;
+  return fmt::format("'{}' did not start one job of {} ranks; is it the launcher of {}?", invocation.str(),
+                     layout.ranks(), trial.other_mpi.empty() ? mpi_library_name() : trial.other_mpi.string());
 }
 
 /// Open MPI may count a rank's threads against the job's tasks. Only then is it told to go beyond them.
-std::optional<std::string> try_out_in_job(Launcher& launcher, const Layout& layout, bool with_mpi) {
+std::optional<std::string> try_out_in_job(Launcher& launcher, const Layout& layout, const Trial& trial) {
   launcher.oversubscribes = false;
-  auto trouble = try_out(launcher, layout, with_mpi);
+  auto trouble = try_out(launcher, layout, trial);
   if (!trouble || launcher.kind != Launcher::Kind::open_mpi) return trouble;
   launcher.oversubscribes = true;
-  return try_out(launcher, layout, with_mpi) ? trouble : std::nullopt;
+  return try_out(launcher, layout, trial) ? trouble : std::nullopt;
 }
 
 /// The file that the program would load; empty if it has none, as a script or a static program.
@@ -56,20 +72,17 @@ fs::path mpi_library_of(const std::string& program) {
   return {};
 }
 
-/// MPICH and its descendants share version 12 of the library, and Open MPI's launcher is of no use to them.
-bool may_start(Launcher::Kind kind, const fs::path& mpi_library) {
-  if (mpi_library.empty() || kind == Launcher::Kind::slurm) return true;
-  const bool like_mpich = mpi_library.filename().string().find(".so.12") != std::string::npos;
-  return like_mpich != (kind == Launcher::Kind::open_mpi);
-}
-
-/// In the order to try them. With `other_mpi` no trial shows that srun would work, so it comes last.
-Words job_launchers(bool other_mpi, bool surely_our_mpi) {
+/// Those that are installed, in the order to try them.
+std::vector<Launcher> job_launchers(const Launcher& like, bool surely_our_mpi) {
   Words lines{"mpiexec", "mpirun"};  // Intel's mpirun dies of the signals that it should pass on
   if (surely_our_mpi) lines.emplace_back(HALOCLINE_MPIEXEC);
   if (!environment_variable("SLURM_JOB_ID").empty())
-    lines.insert(other_mpi ? lines.end() : lines.begin(), {"srun", "srun --mpi=pmix", "srun --mpi=pmi2"});
-  return lines;
+    lines.insert(lines.begin(), {"srun", "srun --mpi=pmix", "srun --mpi=pmi2"});
+  std::vector<Launcher> launchers;
+  for (const std::string& line : lines) {
+    if (find_program(std::string(words_of(line)[0]))) launchers.push_back(named_launcher(line, like));
+  }
+  return launchers;
 }
 
 }  // namespace
@@ -105,23 +118,20 @@ Launcher find_launcher(const std::string& wanted, const Allocation& allocation) 
 
 Launcher find_job_launcher(const Launcher& like, const Layout& layout, const std::string& program) {
   if (program.empty() && !built_with_mpi()) return {.kind = Launcher::Kind::none};
-  // A trial runs this program. So it speaks for another only if that has our MPI, as it is taken to if it does not
-  // tell.
-  const fs::path theirs = program.empty() ? "" : mpi_library_of(program);
-  const bool other_mpi = !built_with_mpi() || (!theirs.empty() && theirs != mpi_library_of(own_program()));
-  const Words lines = job_launchers(other_mpi, program.empty() || (!other_mpi && !theirs.empty()));
+  const fs::path ours = mpi_library_of(own_program());
+  const fs::path theirs = program.empty() ? ours : mpi_library_of(program);
+  const bool unknown = !program.empty() && theirs.empty();
+  const std::vector<Launcher> launchers = job_launchers(like, !unknown && theirs == ours);
 
-  const Layout trial{std::min(layout.nodes, 2), layout.ranks_per_node, layout.threads};
+  const Layout few{std::min(layout.nodes, 2), layout.ranks_per_node, layout.threads};
   std::string troubles;
   for (const bool binds : {true, false}) {
-    for (const std::string& line : lines) {
-      if ((binds && !like.binds) || !find_program(std::string(words_of(line)[0]))) continue;
-      Launcher launcher = named_launcher(line, like);
+    if (binds && !like.binds) continue;
+    for (Launcher launcher : launchers) {
       launcher.binds = binds;
-      if (other_mpi && !may_start(launcher.kind, theirs)) continue;
-      const bool with_mpi =
-          !other_mpi && (program.empty() || !theirs.empty() || launcher.kind == Launcher::Kind::slurm);
-      const auto trouble = try_out_in_job(launcher, trial, with_mpi);
+      // A program that does not show its MPI is taken to suit the modules' launcher, and srun if ours does.
+      const bool with_mpi = !unknown || (built_with_mpi() && launcher.kind == Launcher::Kind::slurm);
+      const auto trouble = try_out_in_job(launcher, few, {with_mpi, theirs == ours ? "" : theirs});
       if (!trouble) return launcher;
       if (!binds) troubles += '\n' + *trouble;
     }
@@ -130,10 +140,9 @@ Launcher find_job_launcher(const Launcher& like, const Layout& layout, const std
 }
 
 std::optional<Launcher> find_virtual_cluster(const std::string& rate) {
-  const auto script = (own_program().parent_path() / HALOCLINE_VCLUSTER).lexically_normal();
   const std::string mpi = usual_launcher().kind == Launcher::Kind::open_mpi ? "openmpi" : "mpich";
   Launcher launcher{.kind = Launcher::Kind::virtual_cluster,
-                    .program = {{script, "--mpi", mpi, "--rate", rate, "--pin"}},
+                    .program = {{helper("vcluster"), "--mpi", mpi, "--rate", rate, "--pin"}},
                     .binds = false};
   if (try_out(launcher, {2, 1, 1})) return std::nullopt;
   return launcher;

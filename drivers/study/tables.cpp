@@ -150,6 +150,17 @@ std::vector<std::string> cells_of(const Row& row) {
           remark_on(row)};
 }
 
+std::string noise_warning(const Summary& summary) {
+  constexpr double wide = 0.1;
+  std::vector<std::string> noisy;
+  for (const Row& row : summary.rows) {
+    if (spread(row).value_or(0) > wide) noisy.push_back(to_string(row.point.layout));
+  }
+  if (noisy.empty()) return "";
+  return fmt::format("\nThe spread is over {} in {}. More repeats or longer runs would steady the median.\n",
+                     format_percentage(wide), joined(noisy, ", "));
+}
+
 }  // namespace
 
 std::vector<Export> exports() {
@@ -175,7 +186,7 @@ std::string summary_text(const Study& study, const Summary& summary) {
   text += fmt::format("{}{}.\n\n{}", weak ? ": " : "", study.growth, table.str());
   if (modelled) text += fmt::format("\nThe model is {}.\n", summary.model.description);
   if (!summary.doubt.empty()) text += fmt::format("Take care: {}.\n", summary.doubt);
-  return text + bullet_list("Assumed:", summary.model.assumptions) + bullet_list("Take care:", summary.problems);
+  return text + noise_warning(summary) + bullet_list("Assumed:", summary.model.assumptions) + bullet_list("Take care:", summary.problems);
 }
 
 }  // namespace halocline::drivers::study

@@ -132,7 +132,7 @@ std::vector<std::string> Testimony::flags(const Layout& asked, bool bound, bool 
                                         : fmt::format("its ranks had {} thread(s)", fmt::join(threads, " or ")));
   }
   if (const double most = most_on_a_core(*this); most > (smt ? threads_per_core : 1) + 1e-6)
-    flags.push_back(fmt::format("{:.3g} threads shared a core", most));
+    flags.push_back(fmt::format("it ran {:.3g} threads a core", most));
   if (bound && widest > static_cast<std::size_t>(asked.threads))
     flags.push_back(fmt::format("a rank was free to move among {} cores", widest));
   return flags;

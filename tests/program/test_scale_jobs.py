@@ -13,6 +13,11 @@ from studies import HEAT, StudyTest, rows_of
 
 SLURM = f"{HEAT} --strong --launcher slurm"
 PASS_ON = 'while [[ $# != 0 && $1 != */halocline ]]; do shift; done; exec "$@"'
+ANOTHER_MPI = """#include <stdlib.h>
+int MPI_Init(int* argc, char*** argv) { return 0; }
+int MPI_Comm_size(int world, int* ranks) { *ranks = getenv("JOINED") ? 2 : 1; return world != 0x44000000; }
+int MPI_Finalize(void) { return 0; }
+"""
 
 
 class Scripts(StudyTest):
@@ -88,10 +93,10 @@ class Scripts(StudyTest):
         self.refuses(f"{SLURM} --layouts 1x1x1 --account 'a\ntouch made' -o t", "--account")
         self.refuses(f"{SLURM} --layouts 1x1x1 --module 'a\ntouch made' -o t", "--module")
 
-    def run_job(self, layout, **environment):
+    def run_job(self, layout, status=0, **environment):
         done = subprocess.run([self.folder / f"s/jobs/{layout}.sh"], capture_output=True, text=True, timeout=100,
                               env={**os.environ, "PATH": f"{self.folder}/bin:{os.environ['PATH']}", **environment})
-        self.assertEqual(done.returncode, 0, done.stderr)
+        self.assertEqual(done.returncode, status, done.stderr)
         return done.stderr
 
     def launcher(self, name, version, body=PASS_ON):
@@ -115,6 +120,23 @@ class Scripts(StudyTest):
             command = self.stored()["1x1x1-1"]["command"]
             self.assertIn(expected, command)
             self.assertNotIn("oversubscribe", command)
+
+    def test_a_launcher_that_leaves_another_mpis_ranks_apart_is_not_taken(self):
+        (self.folder / "mpi.c").write_text(ANOTHER_MPI)
+        (self.folder / "p.c").write_text("int MPI_Finalize(void); int main(void) { return MPI_Finalize(); }")
+        self.call("cc", "-shared", "-fPIC", "mpi.c", "-Wl,-soname,libmpi.so.12", "-o", "libmpi.so.12")
+        self.call("cc", "p.c", "libmpi.so.12", f"-Wl,-rpath,{self.folder}", "-o", "p")
+        for name in "mpiexec", "mpirun":
+            self.launcher(name, "HYDRA")
+        self.launcher("srun", "slurm 23.02")
+        self.text("scale --strong --launcher slurm --layouts 1x2x1 --repeats 1 -o s -- ./p")
+        errors = self.run_job("1x2x1", status=1, SLURM_JOB_ID="1")
+        self.assertRegex(errors, "no launcher works(.|\n)*did not start one job of 2 ranks.*libmpi.so.12")
+        self.assertEqual(self.stored(), {})
+
+        self.launcher("srun", "slurm 23.02", f'[ "$1" != --mpi=pmi2 ] || export JOINED=1; {PASS_ON}')
+        self.run_job("1x2x1", SLURM_JOB_ID="1")
+        self.assertIn("srun --mpi=pmi2", self.stored()["1x2x1-1"]["command"])
 
     def test_intels_and_crays_launchers_get_their_own_flags(self):
         for version, present, absent in (

@@ -5,7 +5,6 @@ import subprocess
 import time
 import unittest
 
-from program import BIN
 from studies import StudyTest, rows_of
 
 LAYOUTS = ["1x1x1", "1x2x1", "2x1x1", "2x2x1"]
@@ -63,15 +62,16 @@ class Slurm(StudyTest):
                 self.assertEqual([row["seconds"] for row in rows_of(summary).values()], [1, 2, 2, 4])
                 self.assertEqual((self.folder / "s/runs/2x2x1-2/count").read_text(), "4")
                 run = self.stored()["2x2x1-1"]
-                if mpi == "mpich" and "libmpich" in subprocess.check_output(["ldd", BIN / "halocline"], text=True):
+                if mpi == "mpich":
                     self.assertIn("srun --mpi=pmi2", run["command"])
 
     def test_another_mpis_launcher_is_not_taken_for_want_of_a_module(self):
         (self.folder / "count.c").write_text(COUNT)
         self.call("mpicc.mpich", "count.c", "-o", "count")  # the mpiexec on PATH is Open MPI's
-        line = "scale --strong --layouts 1x2x1 --repeats 1 --launcher slurm --bind none -o s --submit --wait -- ./count"
-        subprocess.run([BIN / "halocline", *line.split()], cwd=self.folder, capture_output=True, timeout=300)
-        self.assertIn(" srun ", self.stored()["1x2x1-1"]["command"])
+        summary = self.json("scale --strong --layouts 1x2x1 --repeats 1 --launcher slurm --bind none -o s "
+                            "--time-pattern 'ranks (.*)' --submit --wait -- ./count", timeout=300)
+        self.assertEqual(rows_of(summary)["1x2x1"]["seconds"], 2)
+        self.assertIn("srun --mpi=pmi2", self.stored()["1x2x1-1"]["command"])
 
     def test_settings_for_squeue_cause_no_second_submission(self):
         self.text("scale --strong --layouts 1x1x1 --launcher slurm --directive=--hold --submit -o s -- true")
