@@ -1,7 +1,7 @@
 #pragma once
 
-// From recordings of one program at a few rank counts to a description that holds at others. docs/describe.md gives
-// the method.
+// From recordings of one program at a few rank counts to a description that holds at others.
+// docs/how-traces-are-read.md gives the method.
 
 #include <memory>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// Where the ranks' time went that was not work. docs/tracing.md gives the method.
+// Where the ranks' time went that was not work. docs/how-traces-are-read.md gives the method.
 
 #include <halocline/mpi_models/trace/replay.hpp>
 

@@ -6,7 +6,7 @@
 #include <halocline/kernels/spaces.hpp>
 #include <halocline/solvers/ensemble/problem.hpp>
 
-// Regression by a ring of coupled neural networks. docs/rlnc.md has the method.
+// Regression by a ring of coupled neural networks. docs/how-the-workloads-work.md has the method.
 
 namespace halocline::ensemble {
 
