@@ -162,8 +162,10 @@ if(NOT halocline_python)
   message(FATAL_ERROR "The tests need python3 with NumPy; 'ci/setup --tests' installs them.")
 endif()
 list(JOIN halocline_vcluster " " vcluster)
+list(JOIN CMAKE_CROSSCOMPILING_EMULATOR " " emulator)
 set(program_environment "HALOCLINE_BIN=${PROJECT_BINARY_DIR}/bin" "HALOCLINE_MPIEXEC=${MPIEXEC_EXECUTABLE}"
-                        "HALOCLINE_VCLUSTER=${vcluster}" "HALOCLINE_MPI=$<BOOL:${HALOCLINE_MPI}>")
+                        "HALOCLINE_VCLUSTER=${vcluster}" "HALOCLINE_MPI=$<BOOL:${HALOCLINE_MPI}>"
+                        "HALOCLINE_EMULATOR=${emulator}")
 foreach(name IN ITEMS heat heat_errors heat_cluster wave topology probe probe_cluster fit fit_reference predict tour setup
                       failures start package mlfit mlfit_errors mlfit_reference mlfit_samples mlfit_toys
                       rlnc rlnc_errors rlnc_gaps

@@ -46,3 +46,17 @@ apt_source() {
     (cd "$state/cache" && quietly apt-source "${apt[@]}" source --download-only --tar-only "$1") || return
     mv "$state/cache/$1"_*.orig.tar.* "$2" # only whole archives get here
 }
+
+# bootstrap RELEASE FOLDER MMDEBSTRAP_OPTION...: a new Debian root, from this machine's mirror and through its proxies.
+bootstrap() {
+    local release=$1 folder=$2 mirror
+    shift 2
+    have mmdebstrap || apt_install mmdebstrap
+    apt_update
+    # shellcheck disable=SC2016 # apt expands this
+    mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sed -n 1p)
+    mkdir -p "${folder%/*}"
+    apt-config dump | grep -E '^Acquire::(.*Proxy|Check-)' >"$folder.conf" || true
+    as_root rm -rf --one-file-system "$folder"
+    quietly bootstrap as_root mmdebstrap --aptopt="$folder.conf" "$@" "$release" "$folder" ${mirror:+"$mirror"}
+}

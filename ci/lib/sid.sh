@@ -5,21 +5,13 @@ sid_packages=(g++ cmake make ninja-build ccache pkg-config python3-numpy iproute
     libhwloc-dev libcli11-dev libfmt-dev nlohmann-json3-dev libgtest-dev libgmock-dev libbenchmark-dev
     libtomlplusplus-dev librandom123-dev libicu-dev libcsv-dev gfortran libhdf5-openmpi-dev python3-h5py)
 
-# make_sid FOLDER PACKAGE...: with this machine's mirror and proxies. Remove the folder to get today's sid.
+# make_sid FOLDER PACKAGE...: remove the folder to get today's sid.
 make_sid() {
-    local folder=$1 mirror core library
+    local folder=$1 core library
     shift
     [[ ! -e $folder/complete ]] || return 0
-    have mmdebstrap || apt_install mmdebstrap
-    apt_update
     say "installing Debian sid into $folder"
-    # shellcheck disable=SC2016 # apt expands this
-    mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sed -n 1p)
-    mkdir -p "${folder%/*}"
-    apt-config dump | grep -E '^Acquire::(.*Proxy|Check-)' >"$folder.conf" || true
-    as_root rm -rf --one-file-system "$folder"
-    quietly sid as_root mmdebstrap --variant=apt --aptopt="$folder.conf" --include="${sid_packages[*]} $*" \
-        sid "$folder" ${mirror:+"$mirror"}
+    bootstrap sid "$folder" --variant=apt --include="${sid_packages[*]} $*"
     # Kokkos's CMake package names two libraries that hold no code, and that libkokkos-dev leaves out.
     for core in "$folder"/usr/lib/*/libkokkoscore.*; do
         for library in "${core%/*}"/libkokkos{algorithms,simd}.a; do

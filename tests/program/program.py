@@ -14,6 +14,7 @@ ROOT = Path(__file__).resolve().parents[2]
 BIN = Path(os.environ["HALOCLINE_BIN"])
 BUILD = BIN.parent
 VCLUSTER = shlex.split(os.environ["HALOCLINE_VCLUSTER"])
+EMULATOR = shlex.split(os.environ.get("HALOCLINE_EMULATOR", ""))
 HAS_MPI = os.environ["HALOCLINE_MPI"] == "1"
 PAPER_MACHINE = ROOT / "examples/machines/cat-2007.json"
 MODERN_MACHINE = ROOT / "examples/machines/csd3-2020.json"
@@ -48,7 +49,7 @@ def skip_all(reason):
 
 
 def has_workload(name):
-    listing = subprocess.check_output([BIN / "halocline", "predict", "--help"], text=True)
+    listing = subprocess.check_output([*EMULATOR, BIN / "halocline", "predict", "--help"], text=True)
     return re.search(rf"^ +{name} ", listing, re.MULTILINE) is not None
 
 
@@ -85,7 +86,7 @@ class ProgramTest(unittest.TestCase):
 
     def launch(self, line, ranks=None, program="halocline", wrapper=(), outside=(), timeout=120, **environment):
         """`wrapper` goes before each rank, and `outside` before the launcher."""
-        command = list(outside) + launcher(ranks) + list(wrapper) + [str(BIN / program)] + shlex.split(line)
+        command = list(outside) + launcher(ranks) + list(wrapper) + EMULATOR + [str(BIN / program)] + shlex.split(line)
         variables = {**os.environ, "OMP_NUM_THREADS": "1", **environment}
         variables = {name: str(value) for name, value in variables.items() if value is not None}
         return subprocess.run(command, cwd=self.folder, env=variables, capture_output=True, text=True,
