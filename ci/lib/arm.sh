@@ -8,7 +8,7 @@ arm_packages=(libc6-dev libstdc++6 libgomp1 libmpich-dev libhwloc-dev libcli11-d
 # Safe to repeat.
 set_up_arm() (
     { have aarch64-linux-gnu-g++ && have mpiexec.mpich; } || apt_install g++-aarch64-linux-gnu mpich
-    [[ -e $arm/complete ]] && return
+    grep -qsxF "${arm_packages[*]}" "$arm/complete" && return
     say "unpacking libraries for Arm into $arm"
     bootstrap "$(this_release)" "$arm" --variant=extract --architectures=arm64 --include="${arm_packages[*]}"
     as_root chown -hR "$EUID" "$arm"
@@ -20,5 +20,5 @@ set_up_arm() (
     for name in Kokkos Minuit2; do
         prefix=$arm/usr/local CMAKE_TOOLCHAIN_FILE=$root/cmake/arm.cmake build_from_source $name
     done
-    touch "$arm/complete"
+    echo "${arm_packages[*]}" >"$arm/complete"
 )

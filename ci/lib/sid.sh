@@ -9,16 +9,17 @@ sid_packages=(g++ cmake make ninja-build ccache pkg-config python3-numpy iproute
 make_sid() {
     local folder=$1 core library
     shift
-    [[ ! -e $folder/complete ]] || return 0
+    local packages="${sid_packages[*]} $*"
+    ! grep -qsxF "$packages" "$folder/complete" || return 0
     say "installing Debian sid into $folder"
-    bootstrap sid "$folder" --variant=apt --include="${sid_packages[*]} $*"
+    bootstrap sid "$folder" --variant=apt --include="$packages"
     # Kokkos's CMake package names two libraries that hold no code, and that libkokkos-dev leaves out.
     for core in "$folder"/usr/lib/*/libkokkoscore.*; do
         for library in "${core%/*}"/libkokkos{algorithms,simd}.a; do
             [[ -e $library ]] || printf '!<arch>\n' | as_root tee "$library" >/dev/null
         done
     done
-    as_root touch "$folder/complete"
+    as_root tee "$folder/complete" <<<"$packages" >/dev/null
 }
 
 # in_sid FOLDER COMMAND: runs it in the checkout, mounted at /halocline, with a network that leads nowhere.

@@ -186,7 +186,8 @@ std::string summary_text(const Study& study, const Summary& summary) {
   text += fmt::format("{}{}.\n\n{}", weak ? ": " : "", study.growth, table.str());
   if (modelled) text += fmt::format("\nThe model is {}.\n", summary.model.description);
   if (!summary.doubt.empty()) text += fmt::format("Take care: {}.\n", summary.doubt);
-  return text + noise_warning(summary) + bullet_list("Assumed:", summary.model.assumptions) + bullet_list("Take care:", summary.problems);
+  return text + noise_warning(summary) + bullet_list("Assumed:", summary.model.assumptions) +
+         bullet_list("Take care:", summary.problems);
 }
 
 }  // namespace halocline::drivers::study
