@@ -3,7 +3,8 @@
 
 sid_packages=(g++ cmake make ninja-build ccache pkg-config python3-numpy iproute2 mount libopenmpi-dev openmpi-bin
     libhwloc-dev libcli11-dev libfmt-dev nlohmann-json3-dev libgtest-dev libgmock-dev libbenchmark-dev
-    libtomlplusplus-dev librandom123-dev libicu-dev libcsv-dev gfortran libhdf5-openmpi-dev python3-h5py)
+    libtomlplusplus-dev librandom123-dev libicu-dev libcsv-dev gfortran-15 libhdf5-openmpi-dev python3-h5py)
+# Its default gfortran is one that bindings/fortran/trial.f90 turns away.
 
 # make_sid FOLDER PACKAGE...: remove the folder to get today's sid.
 make_sid() {
@@ -37,5 +38,6 @@ in_sid() {
         mount -t proc proc proc
         mount --rbind /sys sys
         mount --rbind /dev dev
-        exec chroot . env -i HOME=/root PATH=/usr/sbin:/usr/bin bash -ec "cd /halocline; $2"' "$1" "$root" "$2"
+        exec chroot . env -i HOME=/root PATH=/usr/sbin:/usr/bin FC=gfortran-15 OMPI_FC=gfortran-15 \
+            bash -ec "cd /halocline; $2"' "$1" "$root" "$2"
 }
