@@ -24,6 +24,12 @@ if(HALOCLINE_ARCH)
   endif()
 endif()
 
+# For code that computes in vectors. The address sanitizer's check of scopes would keep each one in memory, and a stencil
+# then takes 13 times as long as with its other checks.
+if(CMAKE_CXX_FLAGS_DEBUG MATCHES "-fsanitize=address")
+  set(halocline_vector_flags $<$<CONFIG:Debug>:-fno-sanitize-address-use-after-scope>)
+endif()
+
 # With shared libraries, an installation finds its own wherever it is moved.
 if(PROJECT_IS_TOP_LEVEL AND BUILD_SHARED_LIBS AND NOT DEFINED CMAKE_INSTALL_RPATH)
   set(CMAKE_INSTALL_RPATH "$ORIGIN" "$ORIGIN/../${CMAKE_INSTALL_LIBDIR}")

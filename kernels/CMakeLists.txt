@@ -4,6 +4,7 @@ if(CMAKE_CXX_FLAGS_DEBUG MATCHES "-fsanitize=")
 endif()
 
 halocline_layer()
+add_compile_options(${halocline_vector_flags})
 
 halocline_box(common USES mpi_models/geometry PUBLIC Kokkos::kokkos)
 halocline_box(block USES kernels/common)

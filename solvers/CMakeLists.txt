@@ -1,4 +1,5 @@
 halocline_layer()
+add_compile_options(${halocline_vector_flags})
 
 halocline_box(common USES kernels/common mpi_models/simulator)
 halocline_box(stencil USES solvers/common kernels/stencil comm/fields comm/probe
