@@ -1,10 +1,12 @@
 #!/usr/bin/env python3
-"""Runs every benchmark beside its peers, and prints the headline figures of docs/performance.md. Each benchmark's
-own figures go to standard error on the way. Needs a build by ci/test, and two idle cores."""
+"""Runs the benchmarks of docs/performance.md beside their peers, but for the two that take your own data: tables.py and
+fit_agreement.py. Each prints its figures to standard error, and a table at the end sums up five of them. Needs a build
+by ci/test, the programs of programs.py, and two idle cores."""
 
 import argparse
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -22,8 +24,7 @@ from jobs import BUILD, launcher, output_of
 from turns import Turn
 
 HERE = Path(__file__).resolve().parent
-# These have no row in the table:
-OTHERS = ["stencils", "memory", "growth", "farm", "recording", "describe", "balance", "report"]
+CLUSTERS = HERE.parents[1] / "shared/data/clusters"
 
 
 class Row(NamedTuple):
@@ -127,10 +128,38 @@ def prediction_rows(folder: Path) -> Iterator[Row]:
               f"{homogeneous:.1f} % with one kind of link", f"the runs' own spread is {spread:.1f} %")
 
 
+def interpreter() -> str:
+    """The Python for which the package was built."""
+    found = re.search(r"^halocline_interpreter:\w+=(.+)", (BUILD / "CMakeCache.txt").read_text(), re.MULTILINE)
+    return found[1] if found else sys.executable
+
+
+def others(peer_python: str | None, stencil_python: str | None) -> dict[str, list[str | Path]]:
+    """The commands that have no row in the table."""
+    def option(name: str, value: str | None) -> list[str]:
+        return [name, value] if value else []
+
+    python = ["env", f"PYTHONPATH={BUILD / 'python'}", interpreter()]
+    return {"stencils": [HERE / "stencils.py", *option("--peer-python", stencil_python)],
+            "languages": [*launcher("1x2x1"), BUILD / "bin/bench-languages"],
+            "python": [*launcher("1x2x1"), *python, HERE / "python_halo.py"],
+            "toys": [HERE / "mlfit.py", "--only", "toys", *option("--root-python", peer_python)],
+            "operations": [BUILD / "bin/bench-clusters", CLUSTERS],
+            "series": [HERE / "clusters.py", CLUSTERS],
+            **{name: [HERE / f"{name}.py"]
+               for name in ("memory", "growth", "farm", "recording", "describe", "balance", "report")}}
+
+
+def succeeds(name: str, command: list[str | Path]) -> bool:
+    print(f"\n{name}:", flush=True)
+    return subprocess.run(command, stdout=sys.stderr).returncode == 0
+
+
 def main() -> None:
-    names = ["halo", "mlfit", "rlnc", "matmul", "prediction", *OTHERS]
+    names = ["halo", "mlfit", "rlnc", "matmul", "prediction", *others(None, None)]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--peer-python", metavar="COMMAND", help="a Python that has ROOT and scikit-learn")
+    parser.add_argument("--stencil-python", metavar="COMMAND", help="one that has Devito and Halide")
     parser.add_argument("--only", nargs="+", choices=names, default=names)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory(dir=".") as name, redirect_stdout(sys.stderr):
@@ -139,8 +168,8 @@ def main() -> None:
                  "rlnc": rlnc_rows(limits, options.peer_python, folder), "matmul": matmul_rows(limits),
                  "prediction": prediction_rows(folder)}
         rows = [row for part in options.only for row in parts.get(part, [])]
-        failed = [part for part in options.only
-                  if part in OTHERS and subprocess.run([HERE / f"{part}.py"], stdout=sys.stderr).returncode != 0]
+        failed = [part for part, command in others(options.peer_python, options.stencil_python).items()
+                  if part in options.only and not succeeds(part, command)]
     print(f"One core reaches {limits.flops / 1e9:.0f} GFLOP/s in double precision, and copies "
           f"{limits.bytes_per_second / 1e9:.0f} GB/s through memory.\n")
     for row in ["", "Halocline", "Against its peer", "Against the hardware's limit"], 4 * ["---"], *rows:

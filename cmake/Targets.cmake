@@ -24,10 +24,10 @@ if(HALOCLINE_ARCH)
   endif()
 endif()
 
-# For code that computes in vectors. The address sanitizer's check of scopes would keep each one in memory, and a stencil
-# then takes 13 times as long as with its other checks.
-if(CMAKE_CXX_FLAGS_DEBUG MATCHES "-fsanitize=address")
-  set(halocline_vector_flags $<$<CONFIG:Debug>:-fno-sanitize-address-use-after-scope>)
+# For code that computes in vectors. Unless those are inlined, the sanitizers check each one that is passed, and a fit
+# takes minutes. The check of scopes would keep each in memory, which makes a stencil 13 times slower.
+if(CMAKE_CXX_FLAGS_DEBUG MATCHES "-fsanitize=")
+  set(halocline_vector_flags $<$<CONFIG:Debug>:-O2> $<$<CONFIG:Debug>:-fno-sanitize-address-use-after-scope>)
 endif()
 
 # With shared libraries, an installation finds its own wherever it is moved.

@@ -1,8 +1,3 @@
-# Unless packs are inlined, the sanitizers check each one that is passed, and a fit takes minutes.
-if(CMAKE_CXX_FLAGS_DEBUG MATCHES "-fsanitize=")
-  add_compile_options($<$<CONFIG:Debug>:-O2>)
-endif()
-
 halocline_layer()
 add_compile_options(${halocline_vector_flags})
 

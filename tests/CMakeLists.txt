@@ -104,7 +104,6 @@ halocline_add_test_program(stencil
   SOURCES solvers/stencil.cpp solvers/stencil_properties.cpp
   LIBRARIES halocline::solvers halocline_mpi_test_main
   RANKS 1 2 3 4 6 2+1 2+3)
-target_compile_options(test-stencil PRIVATE ${halocline_vector_flags})
 
 get_property(workloads TARGET halocline_drivers PROPERTY workloads)
 if(mlfit IN_LIST workloads) # which has the models' reader
