@@ -43,8 +43,8 @@ class Limits(NamedTuple):
         return f"{100 * flops / cores / self.flops:.0f} % of peak flops"
 
     def share_of_operations(self, rate: float) -> str:
-        """A multiply-add is one operation, and two flops."""
-        return f"{200 * rate / self.flops:.0f} % of peak vector operations"
+        """A multiply-add is one operation, and two flops. A processor with separate adders may pass 100 %."""
+        return f"{200 * rate / self.flops:.0f} % of the rate of multiply-adds"
 
 
 def google(program: str, layout: str, pattern: str = ".") -> dict[str, Any]:
