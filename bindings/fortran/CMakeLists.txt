@@ -28,6 +28,8 @@ if(NOT halocline_HAS_FORTRAN)
   return()
 endif()
 
+find_package(MPI QUIET COMPONENTS Fortran) # for the installed package to offer its users
+
 add_library(halocline_module OBJECT halocline.f90)
 halocline_compile_other(halocline_module)
 set_target_properties(halocline_module PROPERTIES
