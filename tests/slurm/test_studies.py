@@ -67,9 +67,9 @@ class Slurm(StudyTest):
 
     def test_another_mpis_launcher_is_not_taken_for_want_of_a_module(self):
         (self.folder / "count.c").write_text(COUNT)
-        self.call("mpicc.mpich", "count.c", "-o", "count")  # the mpiexec on PATH is Open MPI's
+        self.call("mpicc.mpich", "count.c", "-o", "p")  # the mpiexec on PATH is Open MPI's
         summary = self.json("scale --strong --layouts 1x2x1 --repeats 1 --launcher slurm --bind none -o s "
-                            "--time-pattern 'ranks (.*)' --submit --wait -- ./count", timeout=300)
+                            "--time-pattern 'ranks (.*)' --submit --wait -- ./p", timeout=300)
         self.assertEqual(rows_of(summary)["1x2x1"]["seconds"], 2)
         self.assertIn("srun --mpi=pmi2", self.stored()["1x2x1-1"]["command"])
 
