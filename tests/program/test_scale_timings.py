@@ -14,6 +14,10 @@ class Timings(StudyTest):
         (self.folder / "t.csv").write_bytes(text.encode(encoding))
         return self.json(f"scale {how} --timings t.csv -o s")
 
+    def test_only_layouts_with_a_wide_spread_are_named(self):
+        (self.folder / "t.csv").write_text("ranks,time\n1,100\n1,101\n1,99\n2,40\n2,50\n2,70\n")
+        self.assertIn("The spread is over 10.0 % in 1x2x1. ", self.text("scale --strong --timings t.csv -o s"))
+
     def test_the_trend_is_carried_on_in_a_range_that_grows(self):
         def seconds(cores):
             return 1000 * (0.05 + 0.95 / cores)
