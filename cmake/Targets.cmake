@@ -24,10 +24,10 @@ if(HALOCLINE_ARCH)
   endif()
 endif()
 
-# For code that computes in vectors. Unless those are inlined, the sanitizers check each one that is passed, and a fit
-# takes minutes. The check of scopes would keep each in memory, which makes a stencil 13 times slower.
+# For the targets that hold the kernels of heat and wave. The address sanitizer's check of scopes keeps each of their
+# vectors in memory, and a probe then takes minutes. The tests' own stencils keep that check.
 if(CMAKE_CXX_FLAGS_DEBUG MATCHES "-fsanitize=")
-  set(halocline_vector_flags $<$<CONFIG:Debug>:-O2> $<$<CONFIG:Debug>:-fno-sanitize-address-use-after-scope>)
+  set(halocline_stencil_flags $<$<CONFIG:Debug>:-O2> $<$<CONFIG:Debug>:-fno-sanitize-address-use-after-scope>)
 endif()
 
 # With shared libraries, an installation finds its own wherever it is moved.

@@ -1,5 +1,9 @@
+# Unless packs are inlined, the sanitizers check each one that is passed, and a fit takes minutes.
+if(CMAKE_CXX_FLAGS_DEBUG MATCHES "-fsanitize=")
+  add_compile_options($<$<CONFIG:Debug>:-O2>)
+endif()
+
 halocline_layer()
-add_compile_options(${halocline_vector_flags})
 
 halocline_box(common USES mpi_models/geometry PUBLIC Kokkos::kokkos)
 halocline_box(block USES kernels/common)
@@ -32,3 +36,5 @@ halocline_box(likelihood PATH halocline/kernels/likelihood USES kernels/common
 if(box)
   target_compile_options(${box} PRIVATE -fno-math-errno)
 endif()
+
+target_compile_options(halocline-kernels-diffusion PRIVATE ${halocline_stencil_flags})

@@ -1,5 +1,4 @@
 halocline_layer()
-add_compile_options(${halocline_vector_flags})
 
 halocline_box(common USES kernels/common mpi_models/simulator)
 halocline_box(stencil USES solvers/common kernels/stencil comm/fields comm/probe
@@ -30,3 +29,7 @@ foreach(name IN ITEMS stencil heat wave products likelihood ensemble drift chunk
   endif()
 endforeach()
 set(halocline_SOLVERS ${built} CACHE INTERNAL "As find_package sets it")
+
+foreach(name IN ITEMS heat wave)
+  target_compile_options(halocline-solvers-${name} PRIVATE ${halocline_stencil_flags})
+endforeach()

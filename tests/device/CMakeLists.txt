@@ -14,7 +14,7 @@ if(NOT halocline_gpu_backend)
   halocline_compile(test-pretend)
   halocline_unite(test-pretend)
   target_compile_definitions(test-pretend PRIVATE HALOCLINE_BACKEND=cuda HALOCLINE_DEVICE_SPACE=test::Pretend)
-  target_compile_options(test-pretend PRIVATE ${halocline_vector_flags} "SHELL:-include support/pretend_device.hpp")
+  target_compile_options(test-pretend PRIVATE ${halocline_stencil_flags} "SHELL:-include support/pretend_device.hpp")
   target_link_libraries(test-pretend PRIVATE halocline::drivers halocline_pretend_device)
 
   add_executable(test-planted planted.cpp)

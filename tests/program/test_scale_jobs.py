@@ -8,7 +8,7 @@ import shutil
 import subprocess
 import unittest
 
-from program import BIN, HAS_MPI, MODERN_MACHINE, ProgramTest
+from program import BIN, BUILD, HAS_MPI, MODERN_MACHINE, ProgramTest
 from studies import HEAT, StudyTest, rows_of
 
 SLURM = f"{HEAT} --strong --launcher slurm"
@@ -115,7 +115,7 @@ class Scripts(StudyTest):
             self.launcher("srun", "slurm 23.02", srun)
             shutil.rmtree(self.folder / "s", ignore_errors=True)
             self.text("scale --strong --launcher slurm --layouts 1x1x1 --repeats 1 -o s -- true")
-            self.assertNotRegex(self.job("1x1x1"), "/mpi(exec|run)|oversubscribe|as-root")
+            self.assertNotRegex(self.job("1x1x1").replace(str(BUILD), ""), "/mpi|oversubscribe|as-root")
             self.run_job("1x1x1", **variables)
             command = self.stored()["1x1x1-1"]["command"]
             self.assertIn(expected, command)

@@ -1,2 +1,2 @@
-add_compile_options(${halocline_vector_flags}) # the linker may take its copy of the stencil's kernels
+add_compile_options(${halocline_stencil_flags}) # the linker may take its copy of the stencil's kernels
 halocline_workload(heat USES solvers/heat)
