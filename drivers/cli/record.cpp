@@ -18,7 +18,7 @@ namespace protocol = trace::protocol;
 
 fs::path find_recorder() {
   refuse_if(!built_with_mpi(), "this build has no MPI, so it has no recorder");
-  const fs::path path = (own_program().parent_path() / "../libexec/halocline/recorder.so").lexically_normal();
+  const fs::path path = own_helper("recorder.so");
   if (!fs::exists(path)) throw Error(path.string() + ": the recorder is missing from this installation");
   if (path.string().find_first_of(": ;") != std::string::npos)
     throw Error(path.string() + ": a path with a space or a colon cannot be preloaded; install Halocline elsewhere");

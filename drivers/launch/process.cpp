@@ -131,6 +131,10 @@ std::optional<std::filesystem::path> find_program(const std::string& name) {
 
 std::filesystem::path own_program() { return std::filesystem::read_symlink("/proc/self/exe"); }
 
+std::filesystem::path own_helper(const std::string& name) {
+  return (own_program().parent_path() / "../libexec/halocline" / name).lexically_normal();
+}
+
 std::string environment_variable(const char* name) {
   const char* const value = std::getenv(name);
   return value != nullptr ? value : "";

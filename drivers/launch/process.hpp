@@ -37,6 +37,9 @@ std::optional<std::filesystem::path> find_program(const std::string& name);
 
 std::filesystem::path own_program();
 
+/// One of the files that are installed for this program to start or preload.
+std::filesystem::path own_helper(const std::string& name);
+
 /// Empty if it is not set.
 std::string environment_variable(const char* name);
 

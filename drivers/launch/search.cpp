@@ -14,10 +14,6 @@ using Words = std::vector<std::string>;
 
 constexpr double trial_seconds = 20;
 
-fs::path helper(std::string_view name) {
-  return (own_program().parent_path() / "../libexec/halocline" / name).lexically_normal();
-}
-
 /// What a launcher is to start in its trial.
 struct Trial {
   bool with_mpi = true;  ///< Otherwise it only has to start processes.
@@ -25,7 +21,7 @@ struct Trial {
 
   [[nodiscard]] Words arguments() const {
     if (!with_mpi) return {"scale-rank", "--", "true"};
-    if (!other_mpi.empty()) return {"scale-rank", "--", helper("count-ranks"), other_mpi};
+    if (!other_mpi.empty()) return {"scale-rank", "--", own_helper("count-ranks"), other_mpi};
     return {"topology", "--json"};
   }
 
@@ -142,7 +138,7 @@ Launcher find_job_launcher(const Launcher& like, const Layout& layout, const std
 std::optional<Launcher> find_virtual_cluster(const std::string& rate) {
   const std::string mpi = usual_launcher().kind == Launcher::Kind::open_mpi ? "openmpi" : "mpich";
   Launcher launcher{.kind = Launcher::Kind::virtual_cluster,
-                    .program = {{helper("vcluster"), "--mpi", mpi, "--rate", rate, "--pin"}},
+                    .program = {{own_helper("vcluster"), "--mpi", mpi, "--rate", rate, "--pin"}},
                     .binds = false};
   if (try_out(launcher, {2, 1, 1})) return std::nullopt;
   return launcher;
