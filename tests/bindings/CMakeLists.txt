@@ -6,10 +6,10 @@ if(halocline_HAS_C)
 endif()
 
 if(halocline_HAS_FORTRAN)
-  add_executable(test-fortran fortran.F90)
+  add_executable(test-fortran fortran.F90 assumed_size.f90)
   halocline_compile_other(test-fortran)
   if(CMAKE_Fortran_COMPILER_ID STREQUAL GNU AND CMAKE_Fortran_COMPILER_VERSION VERSION_GREATER_EQUAL 15)
-    target_compile_options(test-fortran PRIVATE -Wno-error) # it passes an assumed size on purpose; that warning has no switch
+    set_source_files_properties(assumed_size.f90 PROPERTIES COMPILE_OPTIONS -Wno-error) # that warning has no switch
   endif()
   target_compile_definitions(test-fortran PRIVATE ${has_hdf5})
   target_link_libraries(test-fortran PRIVATE halocline::fortran MPI::MPI_Fortran)

@@ -3,6 +3,7 @@ program fortran
   use, intrinsic :: iso_fortran_env
   use mpi
   use halocline
+  use assumed_size
   implicit none
   integer, parameter :: nx = 7, ny = 9
   type(halocline_grid) :: grid
@@ -228,13 +229,8 @@ contains
     call check(ierr == HALOCLINE_OK, 'a status')
     call halocline_exchange(halo, u, rank, stat=ierr, errmsg=message)
     call check(index(message, 'stat=') > 0, 'a status in the place of an array')
-    call assumed_size(u)
+    call exchange_assumed_size(halo, mx + 4, u, ierr, message)
     call check(index(message, 'not known') > 0, 'an assumed size')
     call halocline_free(halo)
-  end subroutine
-
-  subroutine assumed_size(u)
-    real, intent(inout) :: u(mx + 4, *)
-    call halocline_exchange(halo, u, stat=ierr, errmsg=message)
   end subroutine
 end program
