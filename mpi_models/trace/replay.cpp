@@ -154,7 +154,9 @@ Replay::Cost Replay::measure(int rank, Id call, std::int64_t start, std::span<co
     if (action.waits()) peers_stolen = std::max(peers_stolen, stolen_between(recording_.tracks[cost.peer], start, end));
   }
   const double own_share = 1 - ratio(stolen_between(track, start, end), cost.wall);
-  cost.unstolen = scaled(cost.wall, own_share * (1 - ratio(peers_stolen, cost.wall)));
+  constexpr std::int64_t least = 2;  // so that a viewer finds an instant inside the call, for a message to arrive at
+  cost.unstolen =
+      std::max(scaled(cost.wall, own_share * (1 - ratio(peers_stolen, cost.wall))), std::min(cost.wall, least));
   return cost;
 }
 

@@ -82,6 +82,22 @@ class Analysis(Invented):
             events = json.loads((self.folder / "t.json").read_text())["traceEvents"]
             self.assertEqual(max(event["dur"] for event in events if event["name"] == "step"), seconds * 1e6)
 
+    def test_an_arrow_ends_inside_a_call_whose_time_was_all_stolen(self):
+        sender, receiver = ranks = [Rank(0, 2), Rank(1, 2)]
+        sender.work(1)
+        sender.post("send", 1, 8, until=1.5)
+        with receiver.span("receive", "receive", until=2):
+            receiver.transfer(7, 0)
+            receiver.stolen += 2
+        receiver.work(1)
+        self.save(ranks)
+        self.text("export t --perfetto t.json --clock processor")
+        events = json.loads((self.folder / "t.json").read_text())["traceEvents"]
+        start, end = ([round(1e3 * event["ts"]) for event in events if event["ph"] == phase] for phase in "sf")
+        call, = (event for event in events if event["name"] == "receive")
+        self.assertEqual(len(end), 1)
+        self.assertTrue(start[0] < end[0] < round(1e3 * (call["ts"] + call["dur"])), (start, end, call))
+
     def test_a_slow_link_is_blamed_for_the_waits_behind_it_whatever_the_clocks(self):
         ranks = [Rank(0, 3), Rank(1, 3, node=7, ahead=500, drift=1e-3), Rank(2, 3, node=7, ahead=500, drift=1e-3)]
         for rank in ranks:
