@@ -21,6 +21,11 @@ Bars split_bars() {
   return bars;
 }
 
+/// A program that the user described goes by its own name.
+std::string program_in(const JsonValue& result, const JsonValue& settings) {
+  return settings.find("name").value_or(result.at("workload")).text();
+}
+
 std::string time_with_range(const JsonValue& job) {
   const Estimate estimate = estimate_in(job);
   return estimate.time_text() + (estimate.range_text().empty() ? "" : fmt::format(" ({})", estimate.range_text()));
@@ -81,9 +86,9 @@ Estimate estimate_in(const JsonValue& job) {
 }
 
 Section advice_section(const JsonValue& advice, const std::string& source) {
-  const std::string workload = advice.at("workload").text();
   const auto cores = advice.at("cores").whole(1, 1 << 30);
   const std::vector<JsonValue> layouts = advice.at("layouts").items();
+  const std::string workload = program_in(advice, layouts[0].find("settings").value_or(advice));
   const auto is_tied = [](const JsonValue& layout) { return layout.at("tied").flag(); };
   const auto tied = std::ranges::count_if(layouts, is_tied);
   Bars bars = split_bars();
@@ -112,7 +117,7 @@ Section advice_section(const JsonValue& advice, const std::string& source) {
 }
 
 Section prediction_section(const JsonValue& prediction, const std::string& source) {
-  const std::string workload = prediction.at("workload").text();
+  const std::string workload = program_in(prediction, prediction);
   const std::string layout = layout_of(prediction);
   Bars bars = split_bars();
   add_split(prediction, layout, "", bars);

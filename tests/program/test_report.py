@@ -45,6 +45,13 @@ class Values(ReportTest):
         np.testing.assert_allclose([sum(bar["values"]) for bar in bars],
                                    [layout["predicted_seconds"] for layout in advice["layouts"]][:len(bars)])
 
+    @unittest.skipUnless(has_workload("app"), "needs app")
+    def test_a_described_program_goes_by_its_name(self):
+        for command, option in ("advise", "--cores 8"), ("predict", "--layout 2x4x1"):
+            result = self.json(f"{command} app {ROOT}/examples/apps/ocean.toml --machine {MODERN_MACHINE} {option}")
+            (self.folder / "result.json").write_text(json.dumps(result))
+            self.assertRegex(self.text("report result.json"), "(For|simulation,) ocean ")
+
     def test_traffic_is_by_rank_and_mechanism_in_the_colours_of_the_links(self):
         self.invent_trace()
         charts = self.charts(f"trace {MODERN_MACHINE}")
