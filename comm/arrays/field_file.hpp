@@ -31,7 +31,7 @@ class NamedField {
     array_ = {std::move(name),
               {mirror.data(), ScalarType::of<typename View::value_type>(), static_cast<int>(View::rank),
                detail::Unwrap<Field>::components_first}};
-    for (int axis = 0; axis < array_.field.rank; ++axis) {
+    for (int axis = 0; axis < static_cast<int>(View::rank); ++axis) {
       array_.field.extents[axis] = static_cast<Index>(mirror.extent(axis));
       array_.field.stride_bytes[axis] = static_cast<Index>(mirror.stride(axis)) * array_.field.type.bytes;
     }
