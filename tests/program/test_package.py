@@ -18,7 +18,8 @@ class Package(ProgramTest):
         shutil.rmtree(self.folder / "package")
         prefix = (self.folder / top).rename(self.folder / "moved")
         for path in prefix.rglob("*.cmake"):
-            self.assertNotIn(f"{ROOT}/", path.read_text(), path)
+            text = path.read_text().replace("${_IMPORT_PREFIX}/include/halocline/", "")  # ROOT may be /halocline
+            self.assertNotIn(f"{ROOT}/", text, path)
 
         flags = cached("CMAKE_CXX_FLAGS_" + cached("CMAKE_BUILD_TYPE").upper())
         self.call(cached("CMAKE_COMMAND"), "-S", prefix / "share/doc/halocline/examples", "-B", "outside",
