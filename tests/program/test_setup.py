@@ -1,4 +1,4 @@
-"""ci/setup where it may not use apt, with a CMake that is told not to look for fmt outside the cache."""
+"""ci/setup on machines that lack something, which scripts on the PATH pretend."""
 
 import os
 import shutil
@@ -17,22 +17,27 @@ install(FILES ${CMAKE_BINARY_DIR}/fmt-config.cmake ${CMAKE_BINARY_DIR}/fmt-confi
 
 
 class Setup(ProgramTest):
-    def setup(self):
-        cmake = self.folder / "bin/cmake"
-        cmake.parent.mkdir(exist_ok=True)
-        cmake.write_text(f"""#!/bin/sh
-case "$*" in *survey*) [ -d {self.folder}/cache/prefix/share/fmt ] || set -- "$@" -DCMAKE_DISABLE_FIND_PACKAGE_fmt=ON
-esac
-exec {shutil.which("cmake")} "$@"
-""")
-        cmake.chmod(0o755)
-        environment = dict(os.environ, PATH=f"{cmake.parent}:{os.environ['PATH']}", HALOCLINE_NO_APT="1",
-                           HALOCLINE_CACHE=str(self.folder / "cache"), HALOCLINE_ARCHIVES=str(self.folder / "archives"))
+    def setup(self, scripts, **variables):
+        (self.folder / "bin").mkdir(exist_ok=True)
+        for name, text in scripts.items():
+            (self.folder / "bin" / name).write_text(f"#!/bin/sh\n{text}\n")
+            (self.folder / "bin" / name).chmod(0o755)
+        environment = dict(os.environ, PATH=f"{self.folder}/bin:{os.environ['PATH']}",
+                           HALOCLINE_CACHE=str(self.folder / "cache"), HALOCLINE_ARCHIVES=str(self.folder / "archives"),
+                           **variables)
         done = subprocess.run([ROOT / "ci/setup"], env=environment, capture_output=True, text=True, timeout=200)
         return done.returncode, done.stderr
 
+    def setup_without_fmt(self):
+        cmake = f"""
+case "$*" in *survey*) [ -d {self.folder}/cache/prefix/share/fmt ] || set -- "$@" -DCMAKE_DISABLE_FIND_PACKAGE_fmt=ON
+esac
+exec {shutil.which("cmake")} "$@"
+"""
+        return self.setup({"cmake": cmake}, HALOCLINE_NO_APT="1")
+
     def test_lists_what_is_missing_and_builds_it_from_an_archive(self):
-        status, errors = self.setup()
+        status, errors = self.setup_without_fmt()
         self.assertEqual(status, 2)
         self.assertIn("apt-get install libfmt-dev", errors)
         self.assertIn(f"fmtlib/fmt in {self.folder}/archives", errors)
@@ -41,10 +46,19 @@ exec {shutil.which("cmake")} "$@"
         (self.folder / "CMakeLists.txt").write_text(TINY_FMT)
         with tarfile.open(self.folder / "archives/fmt-9.0.0.tar.gz", "w:gz") as archive:
             archive.add(self.folder / "CMakeLists.txt", "fmt-9.0.0/CMakeLists.txt")
-        errors = self.setup()[1]
+        errors = self.setup_without_fmt()[1]
         self.assertIn("building fmt", errors)
         self.assertNotIn("libfmt-dev", errors)
-        self.assertNotIn("fmt", self.setup()[1])
+        self.assertNotIn("fmt", self.setup_without_fmt()[1])
+
+    def test_gives_an_mpicc_its_headers_before_cmake_looks_at_it(self):
+        has_headers = f"grep -q libopenmpi-dev {self.folder}/installed"
+        scripts = {"mpicc": has_headers, "cmake": f'{has_headers} && mkdir "$4" && touch "$4/missing.txt"',
+                   "apt-get": f'echo "$@" >>{self.folder}/installed', "sudo": '[ "$1" = -n ] || exec "$@"'}
+        status, errors = self.setup(scripts, HALOCLINE_NO_APT="")
+        self.assertEqual(status, 0, errors)
+        self.assertIn("installing libopenmpi-dev", errors)
+        self.assertNotIn("libopenmpi-dev", self.setup(scripts, HALOCLINE_NO_APT="")[1])
 
 
 if __name__ == "__main__":
