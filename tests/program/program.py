@@ -61,6 +61,11 @@ def need_virtual_cluster():
         skip_all(trial.stderr)
 
 
+def write_script(path, text, shell="sh"):
+    path.write_text(f"#!/bin/{shell}\n{text}\n")
+    path.chmod(0o755)
+
+
 def without_typical(machine, **typical):
     """The text of a machine file whose times are sums by hand."""
     nothing = json.loads((ROOT / "tests/support/nothing_typical.json").read_text())

@@ -4,7 +4,7 @@ import csv
 import json
 import time
 
-from program import ProgramTest
+from program import ProgramTest, write_script
 
 HEAT = "scale heat --size 48x48 --steps 5"
 
@@ -13,8 +13,7 @@ class StudyTest(ProgramTest):
     def script(self, name, body):
         """A program for a study to run; $rank is its rank."""
         path = self.folder / name
-        path.write_text("#!/bin/bash\nrank=${OMPI_COMM_WORLD_RANK:-${PMI_RANK:-${SLURM_PROCID:-0}}}\n" + body + "\n")
-        path.chmod(0o755)
+        write_script(path, "rank=${OMPI_COMM_WORLD_RANK:-${PMI_RANK:-${SLURM_PROCID:-0}}}\n" + body, shell="bash")
         return path
 
     def table(self, path):

@@ -13,7 +13,7 @@ import unittest
 
 import numpy as np
 
-from program import BUILD, BIN, HAS_MPI, ROOT, ProgramTest, cached, has_workload, imb_log, skip_all
+from program import BUILD, BIN, HAS_MPI, ROOT, ProgramTest, cached, has_workload, imb_log, skip_all, write_script
 
 TUTORIALS = sorted(ROOT.glob("docs/tutorial-*.md"))
 PAGES = [ROOT / "README.md", *sorted(set(ROOT.glob("docs/*.md")) - {*TUTORIALS, ROOT / "docs/README.md"})]
@@ -32,11 +32,6 @@ def quicker(line):
         absent = " ".join(option for option in options if option.split()[0] not in line)
         line = re.sub(rf"(halocline {command}\b.*?)( -- |$)", rf"\1 {absent}\2", line, count=1)
     return line
-
-
-def write_script(path, line):
-    path.write_text(f"#!/bin/sh\n{line}\n")
-    path.chmod(0o755)
 
 
 class Manual(ProgramTest):

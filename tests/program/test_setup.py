@@ -6,7 +6,7 @@ import subprocess
 import tarfile
 import unittest
 
-from program import ROOT, ProgramTest
+from program import ROOT, ProgramTest, write_script
 
 TINY_FMT = """cmake_minimum_required(VERSION 3.21)
 project(fmt NONE)
@@ -20,8 +20,7 @@ class Setup(ProgramTest):
     def setup(self, scripts, **variables):
         (self.folder / "bin").mkdir(exist_ok=True)
         for name, text in scripts.items():
-            (self.folder / "bin" / name).write_text(f"#!/bin/sh\n{text}\n")
-            (self.folder / "bin" / name).chmod(0o755)
+            write_script(self.folder / "bin" / name, text)
         environment = dict(os.environ, PATH=f"{self.folder}/bin:{os.environ['PATH']}",
                            HALOCLINE_CACHE=str(self.folder / "cache"), HALOCLINE_ARCHIVES=str(self.folder / "archives"),
                            **variables)
