@@ -15,7 +15,10 @@ if(halocline_open_mpi)
   list(APPEND halocline_vcluster --mpi openmpi)
 elseif(HALOCLINE_MPI)
   list(APPEND halocline_vcluster --mpi mpich)
-  list(APPEND halocline_test_environment UCX_NET_DEVICES=lo HYDRA_IFACE=lo LD_PRELOAD=${PROJECT_BINARY_DIR}/libexec/halocline/nap.so)
+  # Where ranks cannot read each other's memory, as under QEMU, UCX would send long messages over TCP within a node,
+  # and MPI_Finalize could then hang (tests/rigs/finfix.cpp).
+  list(APPEND halocline_test_environment
+    UCX_TLS=self,sm UCX_NET_DEVICES=lo HYDRA_IFACE=lo LD_PRELOAD=${PROJECT_BINARY_DIR}/libexec/halocline/nap.so)
 endif()
 
 if(halocline_HAS_PYTHON)
