@@ -43,8 +43,9 @@ Texts doubts_of(const JsonValue& description) {
 Section description_section(const JsonValue& description, const std::string& source) {
   Section section{.topic = Section::Topic::advice, .title = "A program, described from recordings", .source = source};
   section.figures.push_back({"The recordings", description.at("program").text(), recordings_table(description)});
-  std::string finding = fmt::format("{} recording(s) are described in {} phases",
-                                    description.at("recordings").items().size(), description.at("phases").number());
+  std::string finding =
+      fmt::format("The description of {} has {}", counted(description.at("recordings").items().size(), "recording"),
+                  counted(description.at("phases").whole(0, 1 << 30), "phase"));
   if (const auto check = description.find("self_check")) {
     const JsonValue seconds = check->at("seconds");
     finding += fmt::format("; from the smaller ones, the time on {} ranks is off by {}", check->at("ranks").number(),

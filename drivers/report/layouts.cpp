@@ -101,7 +101,7 @@ Section advice_section(const JsonValue& advice, const std::string& source) {
   section.findings.push_back(fmt::format("For {} on {} cores{}, the simulation puts {} first of {}, at {}{}.", workload,
                                          cores, of_machine(advice, "of"), layout_of(layouts[0]),
                                          counted(layouts.size(), "layout"), time_with_range(layouts[0]),
-                                         tied > 1 ? fmt::format("; {} more are tied with it", tied - 1) : ""));
+                                         tied > 1 ? fmt::format("; it is tied with {} more", tied - 1) : ""));
   if (const double paying = advice.number_or_nan("stops_paying_after_cores"); paying > 0)
     section.findings.push_back(fmt::format("More cores stop paying after {:.0f}.", paying));
   section.figures.push_back(
