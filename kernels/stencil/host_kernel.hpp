@@ -3,6 +3,8 @@
 // The loops that hold an update. They are compiled with the caller's flags, for the caller's vectors; all that calls
 // them is compiled once, in the library.
 
+#include <algorithm>
+
 #include <halocline/kernels/stencil/operands.hpp>
 
 namespace halocline::stencil {
@@ -64,6 +66,9 @@ class HostKernel {
     int lanes;
     int vectors;  ///< A row has a multiple of so many.
     int planes;
+
+    /// Cells move a whole vector at a time, so this many are touched beyond a row of `count` vectors.
+    [[nodiscard]] Index overhang(Index count) const { return std::max<Index>(lanes - count, 0); }
   };
 
   virtual ~HostKernel() = default;
@@ -74,9 +79,10 @@ class HostKernel {
   virtual void sweep(const SweepRows<T>& rows) const = 0;
   /// Also continues each result's row by twice the reach.
   virtual void update(const TileRows<T>& rows) const = 0;
-  /// Brings `vectors * lanes` cells into a tile's layout, and continues the row by `more` vectors.
+  /// Brings `vectors * lanes` cells into a tile's layout, and continues the row by `more` vectors. It also reads the
+  /// overhang.
   virtual void interleave(const T* cells, Index vectors, Index more, T* row) const = 0;
-  /// Takes the first `wanted` cells back. `spare` has room for a row.
+  /// Takes the first `wanted` cells back. `spare` has room for a row and its overhang.
   virtual void deinterleave(const T* row, Index vectors, Index wanted, T* cells, T* spare) const = 0;
 };
 

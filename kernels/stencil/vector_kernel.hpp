@@ -57,19 +57,21 @@ class alignas(2048) VectorKernel final : public HostKernel<T> {
 
   void interleave(const T* cells, Index count, Index more, T* row) const override {
     transpose(
-        count, [=](Index j, int lane) { return cells + lane * count + j; },
-        [=](Index j, int i) { return row + (j + i) * lanes; },
-        [=](Index j, int lane) { row[j * lanes + lane] = cells[lane * count + j]; });
+        count, [=](Index j, int lane) HALOCLINE_IN_LINE { return Vector::load(cells + lane * count + j); },
+        [=](Index j, int i, const Vector& vector) HALOCLINE_IN_LINE {
+          if (j + i < count) vector.store(row + (j + i) * lanes);
+        });
     for (Index j = 0; j < more; ++j) continue_row(row + j * lanes, count * lanes);
   }
 
   void deinterleave(const T* row, Index count, Index wanted, T* cells, T* spare) const override {
-    // The lanes that hold more than is wanted go through `spare`.
-    const Index direct = static_cast<unsigned>(wanted) / static_cast<unsigned>(count) * count;
-    const auto cell = [=](Index j, int lane) { return (lane * count < direct ? cells : spare) + lane * count + j; };
+    // The lanes whose stores would reach past what is wanted go through `spare`.
+    const Index safe = std::max<Index>(wanted - registers().overhang(count), 0);
+    const Index direct = static_cast<unsigned>(safe) / static_cast<unsigned>(count) * count;
     transpose(
-        count, [=](Index j, int i) { return row + (j + i) * lanes; }, cell,
-        [=](Index j, int lane) { *cell(j, lane) = row[j * lanes + lane]; });
+        count, [=](Index j, int i) HALOCLINE_IN_LINE { return Vector::load(row + std::min(j + i, count - 1) * lanes); },
+        [=](Index j, int lane, const Vector& vector)
+            HALOCLINE_IN_LINE { vector.store((lane * count < direct ? cells : spare) + lane * count + j); });
     std::copy(spare + direct, spare + wanted, cells + direct);
   }
 
@@ -190,16 +192,16 @@ class alignas(2048) VectorKernel final : public HostKernel<T> {
     return {{{wrap(z, rows.extents[z_axis]), wrap(y, rows.extents[y_axis]), along}}, rows.step};
   }
 
-  /// Covers a row of `count` vectors by squares, of which the last may overlap; a row that is shorter, cell by cell.
-  template <class From, class To, class Single>
-  HALOCLINE_IN_LINE static void transpose(Index count, const From& from, const To& to, const Single& single) {
-    for (Index i = 0; count < lanes && i < count * lanes; ++i) single(i / lanes, static_cast<int>(i % lanes));
-    for (Index first = 0; count >= lanes && first < count; first += lanes) {
-      const Index j = std::min(first, count - lanes);
+  /// Covers a row of `count` vectors by squares, of which the last may overlap. In a row that is shorter than one, each
+  /// lane's cells run on into the next lane's, so the stores are in order.
+  template <class Load, class Store>
+  HALOCLINE_IN_LINE static void transpose(Index count, const Load& load, const Store& store) {
+    for (Index first = 0; first < count; first += lanes) {
+      const Index j = std::clamp<Index>(count - lanes, 0, first);
       halocline::detail::Square<Pack> square;
-      unrolled<lanes>([&](int i) HALOCLINE_IN_LINE { square[i] = Vector::load(from(j, i)).vector; });
+      unrolled<lanes>([&](int i) HALOCLINE_IN_LINE { square[i] = load(j, i).vector; });
       halocline::detail::transpose<Pack>(square);
-      unrolled<lanes>([&](int i) HALOCLINE_IN_LINE { Vector::of(square[i]).store(to(j, i)); });
+      unrolled<lanes>([&](int i) HALOCLINE_IN_LINE { store(j, i, Vector::of(square[i])); });
     }
   }
 

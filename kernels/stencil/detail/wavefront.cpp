@@ -54,6 +54,7 @@ void Wavefront<T>::prepare(const Job& job, const Box& tile) {
   const Box with_ghosts = widen(pass.domain, reach_);
   const Index width = intersect(read_, with_ghosts).hi[x_axis] - read_.lo[x_axis];
   vectors_ = divide_up(width, registers_.lanes * registers_.vectors) * registers_.vectors;
+  touched_ = vectors_ * registers_.lanes + registers_.overhang(vectors_);
   make_rings();
 
   if (std::ssize(levels_) <= pass.steps) levels_.resize(pass.steps + 1);
@@ -76,7 +77,7 @@ void Wavefront<T>::make_rings() {
   rings_.resize(fields.size());
   // The cursors are written at every row, so they lie here and not on the heap, beside what other threads read.
   const Index cursor_scalars = divide_up(std::ssize(fields) * Index{sizeof(RingCursor<T>)}, 64) * 64 / Index{sizeof(T)};
-  Index scalars = cursor_scalars + vectors_ * registers_.lanes;
+  Index scalars = cursor_scalars + touched_;
   for (std::size_t field = 0; field < fields.size(); ++field) {
     rings_[field].shape(
         {read_.lo, read_.extent(y_axis), vectors_, registers_.lanes, reach_, pass_.steps, registers_.planes},
@@ -205,7 +206,7 @@ void Wavefront<T>::load_row(int field, int level, Index z, Index y, const Box& w
   const Index offset = array.offset({z, y, first});
   const Index last = array.offset({array.held.hi[z_axis] - 1, array.held.hi[y_axis] - 1, array.held.hi[x_axis]});
   const T* source = spare_row_;
-  if ((own.empty() || own == row) && offset >= 0 && offset + vectors_ * registers_.lanes <= last) {
+  if ((own.empty() || own == row) && offset >= 0 && offset + touched_ <= last) {
     source = array.data + offset;
     fetch_soon(array, source, vectors_ * registers_.lanes);
   } else {

@@ -63,6 +63,7 @@ class alignas(128) Wavefront {  // since each thread writes to its own at every 
   bool light_ = false;
   bool side_walls_ = false;  // along y or x, which any brick may meet
   Index vectors_ = 0;
+  Index touched_ = 0;  // cells, as a row is loaded or stored
   typename HostKernel<T>::Registers registers_{};
   std::vector<Level> levels_;
   std::vector<Ring<T>> rings_;
