@@ -95,7 +95,7 @@ class alignas(2048) VectorKernel final : public HostKernel<T> {
 
     Index first = 0;
     do {
-      std::array<typename Rule::template Values<lanes>, planes * vectors> block;
+      std::array<Vector, Rule::changed * planes * vectors> block;
       unrolled<planes * vectors>([&](int i) HALOCLINE_IN_LINE {
         const int plane = i % planes;
         const Index at = first + Index{i / planes} * lanes;
@@ -106,13 +106,14 @@ class alignas(2048) VectorKernel final : public HostKernel<T> {
         Cell<lanes> cell{};
         if constexpr (Rule::takes_cell)
           cell = {{{tile.z_indices[plane], tile.y_index, Lanes<int, lanes>::load(tile.x_indices + at)}}, tile.step};
-        block[i] = rule(load, cell);
-        settle(block[i]);
+        const auto values = rule(load, cell);
+        unrolled<Rule::changed>(
+            [&](int field) HALOCLINE_IN_LINE { block[field * planes * vectors + i] = settled(values[field]); });
       });
       unrolled<planes * vectors * Rule::changed>([&](int n) HALOCLINE_IN_LINE {
         const int field = n / (planes * vectors);
         const int i = n % (planes * vectors);
-        block[i][field].store(target(field, i % planes) + first + Index{i / planes} * lanes);
+        block[n].store(target(field, i % planes) + first + Index{i / planes} * lanes);
       });
       unrolled<divide_up(vectors * sizeof(Pack), 64)>(
           [&](int line) HALOCLINE_IN_LINE { fetch(ahead + first + line * (64 / sizeof(T))); });
@@ -225,10 +226,11 @@ class alignas(2048) VectorKernel final : public HostKernel<T> {
   }
 
   /// It would also put off all arithmetic until the stores, and run out of registers for what it has loaded.
-  HALOCLINE_IN_LINE static void settle([[maybe_unused]] typename Rule::template Values<lanes>& values) {
+  HALOCLINE_IN_LINE static Vector settled(Vector value) {
 #if defined(__x86_64__) && !defined(__clang__)
-    unrolled<Rule::changed>([&](int field) HALOCLINE_IN_LINE { asm volatile("" : "+v"(values[field].vector)); });
+    asm volatile("" : "+v"(value.vector));
 #endif
+    return value;
   }
 
   Rule rule_;
