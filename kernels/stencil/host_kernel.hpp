@@ -31,7 +31,7 @@ struct RingCursor {
 
 /// One step for one row in each plane of a batch. Lane l of a row's vector j holds cell l * vectors + j, so a cell's
 /// neighbours along x are in the vectors beside it. Each result overwrites the first value that it needed, which lies
-/// the reach back along every axis.
+/// the reach back along every axis; or, if its field has an earlier time level, that level's value twice as far back.
 template <class T>
 struct TileRows {
   const RingCursor<T>* fields;

@@ -33,7 +33,7 @@ class alignas(2048) VectorKernel final : public HostKernel<T> {
 
   // A tile computes a block of cells before it stores any. The compiler then loads once what several of them read, and
   // computes once what they share.
-  static constexpr int planes = Rule::dimensions == 1 ? 1 : Rule::changed > 2 ? 2 : 4;
+  static constexpr int planes = Rule::dimensions == 1 ? 1 : Rule::results > 2 ? 2 : 4;
   static constexpr int vectors = Rule::dimensions < 3 && Rule::fields == 1 && sizeof(Pack) == 64 ? 3 : 2;
 
   /// A sweep's loads are not aligned. Each one of 64 bytes spans two cache lines, which is slow unless both are near.
@@ -76,6 +76,13 @@ class alignas(2048) VectorKernel final : public HostKernel<T> {
   }
 
  private:
+  template <class Visit>
+  HALOCLINE_IN_LINE static void for_each_updated(const Visit& visit) {
+    unrolled<Rule::changed>([&](int field) HALOCLINE_IN_LINE {
+      if (Rule::role(field) == Role::updated) visit(field);
+    });
+  }
+
   template <bool Light>
   [[gnu::flatten, gnu::noinline]] void update_rows(const TileRows<T>& tile) const {
     constexpr Index pitch = ring_pitch_bytes / sizeof(T);
@@ -90,7 +97,9 @@ class alignas(2048) VectorKernel final : public HostKernel<T> {
       return fields[field].planes[plane] + fields[field].offset + dy * pitch + dx * lanes;
     };
     const auto target = [&](int field, Index plane) HALOCLINE_IN_LINE {
-      return address(field, plane - reach[z_axis], -reach[y_axis], -reach[x_axis]);
+      const int levels = field + 1 < Rule::changed && Rule::role(field + 1) == Role::previous ? 2 : 1;
+      return address(field + levels - 1, plane - levels * reach[z_axis], -levels * reach[y_axis],
+                     -levels * reach[x_axis]);
     };
 
     Index first = 0;
@@ -107,13 +116,13 @@ class alignas(2048) VectorKernel final : public HostKernel<T> {
         if constexpr (Rule::takes_cell)
           cell = {{{tile.z_indices[plane], tile.y_index, Lanes<int, lanes>::load(tile.x_indices + at)}}, tile.step};
         const auto values = rule(load, cell);
-        unrolled<Rule::changed>(
+        for_each_updated(
             [&](int field) HALOCLINE_IN_LINE { block[field * planes * vectors + i] = settled(values[field]); });
       });
-      unrolled<planes * vectors * Rule::changed>([&](int n) HALOCLINE_IN_LINE {
-        const int field = n / (planes * vectors);
-        const int i = n % (planes * vectors);
-        block[n].store(target(field, i % planes) + first + Index{i / planes} * lanes);
+      for_each_updated([&](int field) HALOCLINE_IN_LINE {
+        unrolled<planes * vectors>([&](int i) HALOCLINE_IN_LINE {
+          block[field * planes * vectors + i].store(target(field, i % planes) + first + Index{i / planes} * lanes);
+        });
       });
       unrolled<divide_up(vectors * sizeof(Pack), 64)>(
           [&](int line) HALOCLINE_IN_LINE { fetch(ahead + first + line * (64 / sizeof(T))); });
@@ -121,8 +130,9 @@ class alignas(2048) VectorKernel final : public HostKernel<T> {
     } while (first < length);
 
     for (Index at = 0; at < 2 * reach[x_axis] * lanes; at += lanes) {
-      unrolled<Rule::changed * planes>(
-          [&](int i) HALOCLINE_IN_LINE { continue_row(target(i / planes, i % planes) + at, length); });
+      for_each_updated([&](int field) HALOCLINE_IN_LINE {
+        unrolled<planes>([&](int plane) HALOCLINE_IN_LINE { continue_row(target(field, plane) + at, length); });
+      });
     }
   }
 
@@ -138,9 +148,7 @@ class alignas(2048) VectorKernel final : public HostKernel<T> {
     std::array<const T*, Rule::fields> from;
     std::array<T*, Rule::changed> to{};
     unrolled<Rule::fields>([&](int field) HALOCLINE_IN_LINE { from[field] = rows.fields[field].cells.at(box.lo); });
-    unrolled<Rule::changed>([&](int field) HALOCLINE_IN_LINE {
-      if (Rule::role(field) == Role::updated) to[field] = rows.fields[field].result.at(box.lo);
-    });
+    for_each_updated([&](int field) HALOCLINE_IN_LINE { to[field] = rows.fields[field].result.at(box.lo); });
 
     const auto sweep_row = [&](Index z, Index y) HALOCLINE_IN_LINE {
       const Index row = (z - box.lo[z_axis]) * z_stride + (y - box.lo[y_axis]) * y_stride;
@@ -152,9 +160,7 @@ class alignas(2048) VectorKernel final : public HostKernel<T> {
         return rule(load, cell_at<N>(rows, z, y, box.lo[x_axis] + x));
       };
       const auto store = [&](Index x, const Values& values) HALOCLINE_IN_LINE {
-        unrolled<Rule::changed>([&](int field) HALOCLINE_IN_LINE {
-          if (Rule::role(field) == Role::updated) values[field].store(to[field] + row + x);
-        });
+        for_each_updated([&](int field) HALOCLINE_IN_LINE { values[field].store(to[field] + row + x); });
       };
       const auto fetch_ahead = [&](Index x) HALOCLINE_IN_LINE {
         unrolled<Rule::fields>([&](int field) HALOCLINE_IN_LINE {

@@ -10,7 +10,7 @@ namespace halocline::stencil {
 ///
 /// A step's result overwrites the first value that it needed. So each level lies the reach further back than the one
 /// before it, along every axis, and the ring needs only twice the reach in planes for each step. A constant field stays
-/// where it was loaded.
+/// where it was loaded. A field with two time levels has the even ones in one ring, and the odd ones in another.
 template <class T>
 class Ring {
  public:

@@ -105,6 +105,16 @@ void Wavefront<T>::make_rings() {
   }
 }
 
+// Two time levels take turns in their two rings, so the earlier is never copied.
+template <class T>
+typename Wavefront<T>::Home Wavefront<T>::home_of(int field, int level) const {
+  const auto is_previous = [&fields = form_->fields](int which) {
+    return which < std::ssize(fields) && fields[which].role == Role::previous;
+  };
+  if (is_previous(field)) return {rings_[field - (level & 1)], level - 1};
+  return {rings_[is_previous(field + 1) ? field + (level & 1) : field], level};
+}
+
 template <class T>
 void Wavefront<T>::find_walls(int level, const Box& needed) {
   const Box& domain = pass_.domain;
@@ -122,7 +132,7 @@ void Wavefront<T>::find_walls(int level, const Box& needed) {
         for (Box part = ghosts; part.lo[x_axis] < ghosts.hi[x_axis]; part.lo[x_axis] += width) {
           part.hi[x_axis] = part.lo[x_axis] + width;
           found.emplace_back(
-              field, RingWall<T>(rings_[field], level, operand, axis, {side, domain.lo[axis], domain.hi[axis]}, part));
+              field, RingWall<T>(home_of(field, level).ring, level, operand, axis, {side, domain.lo[axis], domain.hi[axis]}, part));
         }
       });
     }
@@ -179,8 +189,11 @@ void Wavefront<T>::advance(const Rows& brick, const Rows& next) {
   for (const Operand<T>& field : operands_.fields) fetcher_.add(field.cells, next, loaded);
   fetcher_.spread_over(steps * (brick.y_end - brick.y));
 
-  for (int field = 0; field < std::ssize(rings_); ++field)
-    brick.within(loaded).for_each([&](Index z, Index y) { load_row(field, 0, z, y, loaded); });
+  for (int field = 0; field < std::ssize(rings_); ++field) {
+    const int lag = -home_of(field, 0).level;  // an earlier time level is read only where the first step writes
+    const Box& wanted = levels_[lag].computed;
+    at_level(lag).within(wanted).for_each([&](Index z, Index y) { load_row(field, 0, z, y, wanted); });
+  }
   const bool walled = side_walls_ || at_level(steps).z < pass_.domain.lo[z_axis] + reach_[z_axis] ||
                       brick.z_end > pass_.domain.hi[z_axis];
   if (walled) fill_walls(0, brick);
@@ -195,9 +208,9 @@ void Wavefront<T>::advance(const Rows& brick, const Rows& next) {
 
 template <class T>
 void Wavefront<T>::load_row(int field, int level, Index z, Index y, const Box& wanted) {
-  const Ring<T>& ring = rings_[field];
+  const auto [ring, held] = home_of(field, level);
   const auto& [cells, ghosts, result, walls] = operands_.fields[field];
-  const Index first = ring.first_x(level);
+  const Index first = ring.first_x(held);
   const Box row{{z, y, wanted.lo[x_axis]}, {z + 1, y + 1, wanted.hi[x_axis]}};
   const Box own = intersect(row, cells.held);
   const Array<T>& array = own.empty() ? ghosts : cells;
@@ -218,7 +231,7 @@ void Wavefront<T>::load_row(int field, int level, Index z, Index y, const Box& w
     gather(cells, own);
     for_each_outside(row, own, [&, &outside = ghosts](const Box& part) { gather(outside, part); });
   }
-  kernel_->interleave(source, vectors_, ring.more(), ring.row(level, z, y));
+  kernel_->interleave(source, vectors_, ring.more(), ring.row(held, z, y));
 }
 
 template <class T>
@@ -231,8 +244,10 @@ void Wavefront<T>::update(int level, const Rows& rows) {
                    .reach = reach_,
                    .light = light_,
                    .step = operands_.first_step + level - 1};
-  for (std::size_t field = 0; field < rings_.size(); ++field)
-    cursors_[field] = rings_[field].cursor(level - 1, rows.z, wanted.y, x);
+  for (int field = 0; field < std::ssize(rings_); ++field) {
+    const auto [ring, held] = home_of(field, level - 1);
+    cursors_[field] = ring.cursor(held, rows.z, wanted.y, x);
+  }
   for (Index y = wanted.y; y < wanted.y_end; ++y) {
     if (!indices_[x_axis].empty()) {
       tile.z_indices = &indices_[z_axis][rows.z - read_.lo[z_axis] + registers_.planes];
@@ -252,12 +267,13 @@ void Wavefront<T>::apply_taps(int level, const Rows& rows) {
   };
   for_each_tap(sources_, rows, [&](const Tap& tap) {
     if (!holds(levels_[level].computed, tap)) return;
-    T* const row = rings_[tap.field].row(level, tap.z, tap.y);
-    const auto place = rings_[tap.field].place_of(level, tap.x);
+    const Ring<T>& ring = home_of(tap.field, level).ring;
+    T* const row = ring.row(level, tap.z, tap.y);
+    const auto place = ring.place_of(level, tap.x);
     place.set(row, row[place.first] + entry(operands_.sources, tap));
   });
   for_each_tap(receivers_, rows, [&](const Tap& tap) {
-    const Ring<T>& ring = rings_[tap.field];
+    const Ring<T>& ring = home_of(tap.field, level).ring;
     entry(operands_.receivers, tap) = ring.row(level, tap.z, tap.y)[ring.place_of(level, tap.x).first];
   });
 }
@@ -289,10 +305,12 @@ void Wavefront<T>::store(const Rows& rows) {
   for (int field = 0; field < std::ssize(rings_); ++field) {
     const Array<T>& result = operands_.fields[field].result;
     if (result.data == nullptr) continue;
+    const Home home = home_of(field, pass_.steps);
     rows.for_each([&](Index z, Index y) {
       T* const cells = result.at({z, y, tile_.lo[x_axis]});
       fetch_soon(result, cells, tile_.extent(x_axis));
-      kernel_->deinterleave(rings_[field].row(pass_.steps, z, y), vectors_, tile_.extent(x_axis), cells, spare_row_);
+      const auto [planes, offset] = home.ring.cursor(home.level, z, y, tile_.lo[x_axis]);
+      kernel_->deinterleave(*planes + offset, vectors_, tile_.extent(x_axis), cells, spare_row_);
     });
   }
 }

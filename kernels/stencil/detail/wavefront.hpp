@@ -39,7 +39,14 @@ class alignas(128) Wavefront {  // since each thread writes to its own at every 
     std::vector<std::pair<int, RingWall<T>>> walls;  ///< The ghosts that they need, with their fields, in order.
   };
 
+  /// A field at some level is `level` of `ring`.
+  struct Home {
+    const Ring<T>& ring;
+    int level;
+  };
+
   void make_rings();
+  [[nodiscard]] Home home_of(int field, int level) const;
   void find_walls(int level, const Box& needed);
   void list_indices();
 
