@@ -21,10 +21,12 @@ PEER_STEPS = {"devito": 8, "halide": 24}  # their rates do not depend on the ste
 # A stencil, its side, and its peers:
 LARGE = [("5-point", 8192, ["devito", "heat"]), ("9-point", 6000, ["rows"]), ("coefficient", 6000, ["rows"]),
          ("7-point", 384, ["devito", "halide"]), ("7-point", 512, ["devito", "halide"]), ("27-point", 384, ["devito"]),
-         ("wave", 256, ["devito"]), ("wave", 512, ["devito"])]
-FLAT = ["5-point", "9-point", "coefficient"]
+         ("7-point-float", 200, ["rows"]), ("wave-2d", 6000, ["rows"]), ("wave", 256, ["devito"]),
+         ("wave", 512, ["devito"])]
+FLAT = ["5-point", "9-point", "coefficient", "wave-2d"]
+SOLID = ["7-point", "7-point-float", "27-point", "wave"]
 SMALL = ([(stencil, side) for stencil in FLAT for side in (16, 64, 128, 256, 512, 1024)]
-         + [(stencil, side) for stencil in ("7-point", "27-point", "wave") for side in (8, 16, 32, 64, 100, 128)])
+         + [(stencil, side) for stencil in SOLID for side in (8, 16, 32, 64, 100, 128)])
 
 
 def settings_of(peer: str, stencil: str, side: int) -> list[str]:
@@ -42,7 +44,7 @@ def build(folder: Path) -> Path:
         subprocess.run(["cmake", *map(str, command)], stdout=subprocess.DEVNULL, check=True)
     start = time.perf_counter()
     subprocess.run(["cmake", "--build", folder], stdout=subprocess.DEVNULL, check=True)
-    print(f"six stencils and their row sweeps compiled in {time.perf_counter() - start:.0f} s", flush=True)
+    print(f"the stencils and their row sweeps compiled in {time.perf_counter() - start:.0f} s", flush=True)
     return folder / "bench-stencils"
 
 

@@ -10,7 +10,7 @@ target_link_libraries(bench-stencils PRIVATE halocline::solvers)
 
 if(COMMAND halocline_add_mpi_test)
   halocline_compile(bench-stencils)
-  foreach(stencil IN ITEMS 5-point 9-point coefficient 7-point 27-point wave)
+  foreach(stencil IN ITEMS 5-point 9-point coefficient wave-2d 7-point 7-point-float 27-point wave)
     halocline_add_mpi_test(bench-stencils/${stencil} 1 $<TARGET_FILE:bench-stencils> ${stencil} 40 5 1 rows)
   endforeach()
 endif()

@@ -151,19 +151,18 @@ class Bench {
     const stencil::VectorKernel<Rule> kernel{Rule(update)};
     const auto [lanes, vectors, planes] = kernel.registers();
     const Index count = Dim == 2 ? 48 : 16 / reach_;
-    const Index slots = planes + 2 * reach_;
+    const Index back = (Levels ? 2 : 1) * reach_;  // from a cell to its result
+    const Index slots = back + planes + reach_;
     const Index pitch = stencil::ring_pitch_bytes / sizeof(T);
-    const Index length = (count + 2 * reach_ + 1) * lanes;
+    const Index length = (count + 2 * back + 1) * lanes + (Dim == 3 ? (2 * back + 1) * pitch : 0);
     // Zeros, which stay zeros.
-    const Kokkos::View<T*, Kokkos::HostSpace> memory("halocline::benchmark::rows",
-                                                     Rule::fields * slots * (length + (2 * reach_ + 1) * pitch) + 64);
+    const Kokkos::View<T*, Kokkos::HostSpace> memory("halocline::benchmark::rows", Rule::fields * slots * length + 64);
     T* next = memory.data() + -reinterpret_cast<std::uintptr_t>(memory.data()) % 64 / sizeof(T);
     std::vector<T*> rows;
-    for (Index i = 0; i < Rule::fields * slots; ++i)
-      rows.push_back(std::exchange(next, next + length + (Dim == 3 ? (2 * reach_ + 1) * pitch : 0)));
+    for (Index i = 0; i < Rule::fields * slots; ++i) rows.push_back(std::exchange(next, next + length));
     std::array<stencil::RingCursor<T>, Rule::fields> fields{};
     for (int field = 0; field < Rule::fields; ++field)
-      fields[field] = {&rows[field * slots + reach_], reach_ * (lanes + (Dim == 3 ? pitch : 0))};
+      fields[field] = {&rows[field * slots + back], back * (lanes + (Dim == 3 ? pitch : 0))};
     const stencil::Form form = stencil::form_of<Rule>(stencil::reads_of(Rule(update), 0, 1));
     const stencil::TileRows<T> tile{fields.data(), count, form.to_zyx(form.reach), stencil::is_light(form), rows[0]};
     constexpr int calls = 2000;
@@ -196,9 +195,21 @@ bool run(const std::string& name, const Job& job) {
     return Bench<double, 2, false, true>(job, 1).run(
         [](auto u, auto k) { return u(0, 0) + k(0, 0) * (u(-1, 0) + u(1, 0) + u(0, -1) + u(0, 1) - 4 * u(0, 0)); });
   }
+  if (name == "wave-2d") {
+    return Bench<float, 2, true, true>(job, 2).run([](auto u, auto before, auto c) {
+      const auto ring = [&](int r) { return (u(-r, 0) + u(r, 0)) + (u(0, -r) + u(0, r)); };
+      return 2 * u(0, 0) - before(0, 0) + c(0, 0) * (-5 * u(0, 0) + 4.F / 3 * ring(1) - 1.F / 12 * ring(2));
+    });
+  }
   if (name == "7-point") {
     return Bench<double, 3, false, false>(job, 1).run([](auto u) {
       return 0.4 * u(0, 0, 0) + 0.1 * (u(-1, 0, 0) + u(1, 0, 0) + u(0, -1, 0) + u(0, 1, 0) + u(0, 0, -1) + u(0, 0, 1));
+    });
+  }
+  if (name == "7-point-float") {
+    return Bench<float, 3, false, false>(job, 1).run([](auto u) {
+      return 0.4F * u(0, 0, 0) +
+             0.1F * (u(-1, 0, 0) + u(1, 0, 0) + u(0, -1, 0) + u(0, 1, 0) + u(0, 0, -1) + u(0, 0, 1));
     });
   }
   if (name == "27-point") {  // with a weight each for the faces, the edges and the corners

@@ -117,20 +117,21 @@ double rough_seconds(const Form& form, const Pass& pass, double tile_bytes, int 
   const double updated = form.count(Role::updated);
   const double changed = updated + form.count(Role::previous);
   const double lines = form.scalar_bytes / line_bytes;
-  const bool cached =
-      static_cast<double>(pass.box.cells()) * form.scalar_bytes * (fields + updated) < 2 * tile_bytes * threads;
+  const double streams = fields + updated - form.count(Role::previous);
+  const double swept_bytes = static_cast<double>(pass.box.cells()) * form.scalar_bytes * streams;
+  const double missed = std::max(1 - 2 * tile_bytes * threads / swept_bytes, 0.0);
   // Nanoseconds for a cache line of cells:
-  const double trip = cached ? 0.3 : 1.8;
+  const double trip = 0.3 + 1.5 * missed;
   const double dispatch = threads > 1 ? 2000 : 100;
   if (pass.steps == 1) {
     const double cells = static_cast<double>(pass.box.cells()) / threads;
     const double rows = cells / static_cast<double>(form.to_zyx(pass.box).extent(x_axis));
-    const double streams = fields + updated - form.count(Role::previous);
     return 1e-9 * (dispatch + rows * 2 + cells * lines * (0.25 * form.reads + trip * streams));
   }
   const Tiling tiling(form, form.to_zyx(pass), tile_bytes, threads);
-  const double update = 0.11 * form.reads + (form.dimensions == 3 ? 0.3 : 0.05) * fields *
-                                                static_cast<double>(std::ranges::max(form.reach));
+  const auto reach = static_cast<double>(std::ranges::max(form.reach));
+  // Each further field that changes also has its rows written back to the second-level cache.
+  const double update = 0.11 * form.reads + (form.dimensions == 3 ? 0.3 : 0.05) * fields * reach + (changed - 1);
   const double moves = tiling.busiest_loads() * (fields + changed) * (1 + trip);
   const double walls =
       tiling.busiest_rows() * (form.dimensions == 3 ? 5 : 20) / static_cast<double>(tiling.parts(x_axis));

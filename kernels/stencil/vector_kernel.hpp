@@ -116,8 +116,8 @@ class alignas(2048) VectorKernel final : public HostKernel<T> {
         if constexpr (Rule::takes_cell)
           cell = {{{tile.z_indices[plane], tile.y_index, Lanes<int, lanes>::load(tile.x_indices + at)}}, tile.step};
         const auto values = rule(load, cell);
-        for_each_updated(
-            [&](int field) HALOCLINE_IN_LINE { block[field * planes * vectors + i] = settled(values[field]); });
+        for_each_updated([&](int field)
+                             HALOCLINE_IN_LINE { block[field * planes * vectors + i] = settled(values[field]); });
       });
       for_each_updated([&](int field) HALOCLINE_IN_LINE {
         unrolled<planes * vectors>([&](int i) HALOCLINE_IN_LINE {

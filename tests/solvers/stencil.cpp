@@ -200,6 +200,25 @@ TEST(Stencil, ItBlocksWhereThatPaysAndSweepsWhereItDoesNot) {
   EXPECT_GE(warmed_up.plan().pass_steps, 8);
 }
 
+// Sweeps need only its three arrays, and tiles have more to write than for one level.
+TEST(Stencil, TwoTimeLevelsAreSweptWhileTheyNearlyFitTheCache) {
+  const Communicator alone = world().split(world().rank());
+  const auto pass_steps = [&](Index side) {
+    const Grid<2> grid(alone, {side, side}, {.halo_width = 2});
+    const auto update = [](auto u, auto before, auto k) {
+      const auto ring = [&](int r) { return u(-r, 0) + u(r, 0) + u(0, -r) + u(0, r); };
+      return 2 * u(0, 0) - before(0, 0) + k(0, 0) * (16 * ring(1) - ring(2) - 60 * u(0, 0));
+    };
+    const auto field = [&] { return grid.make_field<float>("halocline::test::u"); };
+    Stencil stencil(LightestSpace(), grid, update, {.tile_bytes = 4e6});
+    stencil.prepare(60, with_previous(field(), field()), field());
+    return stencil.plan().pass_steps;
+  };
+  EXPECT_EQ(pass_steps(300), 1);
+  EXPECT_EQ(pass_steps(800), 1);
+  EXPECT_GE(pass_steps(2000), 8);
+}
+
 TEST(Stencil, ASlowLinkInTheMachineFileDeepensTheHalo) {
   if (world().size() == 1) GTEST_SKIP() << "needs neighbours";
   const Grid<2> grid(world(), {96, 96});

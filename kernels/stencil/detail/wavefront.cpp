@@ -131,8 +131,8 @@ void Wavefront<T>::find_walls(int level, const Box& needed) {
         const Index width = RingWall<T>::by_cells(axis, rule) ? 1 : ghosts.extent(x_axis);
         for (Box part = ghosts; part.lo[x_axis] < ghosts.hi[x_axis]; part.lo[x_axis] += width) {
           part.hi[x_axis] = part.lo[x_axis] + width;
-          found.emplace_back(
-              field, RingWall<T>(home_of(field, level).ring, level, operand, axis, {side, domain.lo[axis], domain.hi[axis]}, part));
+          found.emplace_back(field, RingWall<T>(home_of(field, level).ring, level, operand, axis,
+                                                {side, domain.lo[axis], domain.hi[axis]}, part));
         }
       });
     }
