@@ -20,6 +20,8 @@ namespace {
 
 constexpr double sample_seconds = 2e-3;
 constexpr int max_rounds = 99;
+/// A last-level cache that has seen other data stream by takes a few passes to keep what fits it.
+constexpr int warming_runs = 4;
 
 /// Some of the node's ranks, computing at once.
 struct Crew {
@@ -181,7 +183,9 @@ void take_round(Crew& crew) {
   for (const Calibration& calibration : crew.calibrations) {
     calibration([&](const std::string& kind, double bytes, double units, const std::function<void()>& run) {
       double seconds = time(1, run);  // which warms the caches, unless the data is too large for them
-      if (seconds < 5 * sample_seconds) seconds = time(1 + static_cast<int>(sample_seconds / seconds), run);
+      const auto repeats = [&] { return 1 + static_cast<int>(sample_seconds / seconds); };
+      if (seconds < sample_seconds) seconds = time(std::min(repeats(), warming_runs), run);
+      if (seconds < 5 * sample_seconds) seconds = time(repeats(), run);
       crew.costs[{kind, bytes}].push_back(std::max(seconds - crew.overhead_seconds, seconds / 4) / units);
     });
   }
