@@ -200,7 +200,7 @@ class StepColumn {
 
   HALOCLINE_FORCE_INLINE void store(Index cell, const Values& values) const {
     for (int field = 0; field < Rule::changed; ++field) {
-      if (Rule::role(field) == Role::updated) values[field].store(to_[field] + cell);
+      if (Rule::role(field) == Role::updated) values[Rule::result_of(field)].store(to_[field] + cell);
     }
   }
 

@@ -70,6 +70,7 @@ class Rule {
   using Indices = std::make_index_sequence<fields>;
   using Result = decltype(call(std::declval<Update>(), AnyLoad{}, Cell<1>{}, Indices{}));
 
+ public:
   /// Which of the results belongs to the field, or to its later time level.
   KOKKOS_FUNCTION static constexpr int result_of(int field) {
     int result = -1;
@@ -78,7 +79,6 @@ class Rule {
     return result;
   }
 
- public:
   static constexpr int results = [] {
     if constexpr (halocline::detail::Numeric<Result>) {
       return 1;
@@ -101,34 +101,32 @@ class Rule {
   }();
 
   template <int N>
-  using Values = PlainArray<Lanes<T, N>, changed>;
+  using Values = PlainArray<Lanes<T, N>, results>;
 
   explicit Rule(const Update& update) : update_(update) {}
 
-  /// The changed fields after the step. load(field, z, y, x) gives the values at those offsets, and `index` the cells'
+  /// The results of a step. load(field, z, y, x) gives the values at those offsets, and `index` the cells'
   /// indices, both in the order of memory.
   template <int N, class Load>
   HALOCLINE_FORCE_INLINE Values<N> operator()(const Load& load, const Cell<N>& zyx) const {
     Cell<N> cell{{{0, 0, 0}}, zyx.step};
     for (int axis = 0; axis < Dim; ++axis) cell.index[axis] = zyx.index[memory_axis(axis, Dim, FirstAxisFastest)];
-    return collect<N>(call(update_, load, cell, Indices{}), load, std::make_index_sequence<changed>{});
+    return collect<N>(call(update_, load, cell, Indices{}), std::make_index_sequence<results>{});
   }
 
  private:
-  template <int N, class Returned, class Load, std::size_t... Fields>
-  HALOCLINE_FORCE_INLINE static Values<N> collect(const Returned& returned, const Load& load,
-                                                  std::index_sequence<Fields...> /*fields*/) {
-    return {{pick<N, Fields>(returned, load)...}};
+  template <int N, class Returned, std::size_t... Results>
+  HALOCLINE_FORCE_INLINE static Values<N> collect(const Returned& returned,
+                                                  std::index_sequence<Results...> /*results*/) {
+    return {{pick<N, Results>(returned)...}};
   }
 
-  template <int N, int Of, class Returned, class Load>
-  HALOCLINE_FORCE_INLINE static Lanes<T, N> pick(const Returned& returned, const Load& load) {
-    if constexpr (role(Of) == Role::previous) {
-      return load(Of - 1, 0, 0, 0);
-    } else if constexpr (halocline::detail::Numeric<Returned>) {
+  template <int N, std::size_t Of, class Returned>
+  HALOCLINE_FORCE_INLINE static Lanes<T, N> pick(const Returned& returned) {
+    if constexpr (halocline::detail::Numeric<Returned>) {
       return returned;
     } else {
-      return std::get<result_of(Of)>(returned);
+      return std::get<Of>(returned);
     }
   }
 

@@ -104,7 +104,7 @@ class alignas(2048) VectorKernel final : public HostKernel<T> {
 
     Index first = 0;
     do {
-      std::array<Vector, Rule::changed * planes * vectors> block;
+      std::array<typename Rule::template Values<lanes>, std::size_t{planes} * vectors> block;
       unrolled<planes * vectors>([&](int i) HALOCLINE_IN_LINE {
         const int plane = i % planes;
         const Index at = first + Index{i / planes} * lanes;
@@ -116,12 +116,11 @@ class alignas(2048) VectorKernel final : public HostKernel<T> {
         if constexpr (Rule::takes_cell)
           cell = {{{tile.z_indices[plane], tile.y_index, Lanes<int, lanes>::load(tile.x_indices + at)}}, tile.step};
         const auto values = rule(load, cell);
-        for_each_updated([&](int field)
-                             HALOCLINE_IN_LINE { block[field * planes * vectors + i] = settled(values[field]); });
+        unrolled<Rule::results>([&](int result) HALOCLINE_IN_LINE { block[i][result] = settled(values[result]); });
       });
       for_each_updated([&](int field) HALOCLINE_IN_LINE {
         unrolled<planes * vectors>([&](int i) HALOCLINE_IN_LINE {
-          block[field * planes * vectors + i].store(target(field, i % planes) + first + Index{i / planes} * lanes);
+          block[i][Rule::result_of(field)].store(target(field, i % planes) + first + Index{i / planes} * lanes);
         });
       });
       unrolled<divide_up(vectors * sizeof(Pack), 64)>(
@@ -160,7 +159,8 @@ class alignas(2048) VectorKernel final : public HostKernel<T> {
         return rule(load, cell_at<N>(rows, z, y, box.lo[x_axis] + x));
       };
       const auto store = [&](Index x, const Values& values) HALOCLINE_IN_LINE {
-        for_each_updated([&](int field) HALOCLINE_IN_LINE { values[field].store(to[field] + row + x); });
+        for_each_updated([&](int field)
+                             HALOCLINE_IN_LINE { values[Rule::result_of(field)].store(to[field] + row + x); });
       };
       const auto fetch_ahead = [&](Index x) HALOCLINE_IN_LINE {
         unrolled<Rule::fields>([&](int field) HALOCLINE_IN_LINE {
