@@ -210,7 +210,7 @@ TEST(Stencil, TwoTimeLevelsAreSweptWhileTheyNearlyFitTheCache) {
       return 2 * u(0, 0) - before(0, 0) + k(0, 0) * (16 * ring(1) - ring(2) - 60 * u(0, 0));
     };
     const auto field = [&] { return grid.make_field<float>("halocline::test::u"); };
-    Stencil stencil(LightestSpace(), grid, update, {.tile_bytes = 4e6});
+    Stencil stencil(LightestSpace(), grid, update, {.tile_bytes = 4e6 / LightestSpace().concurrency()});
     stencil.prepare(60, with_previous(field(), field()), field());
     return stencil.plan().pass_steps;
   };
