@@ -180,6 +180,14 @@ class Bench {
   halocline::Grid<Dim> grid_;
 };
 
+template <class T>
+bool seven_point(const Job& job) {
+  return Bench<T, 3, false, false>(job, 1).run([](auto u) {
+    return static_cast<T>(0.4) * u(0, 0, 0) +
+           static_cast<T>(0.1) * (u(-1, 0, 0) + u(1, 0, 0) + u(0, -1, 0) + u(0, 1, 0) + u(0, 0, -1) + u(0, 0, 1));
+  });
+}
+
 bool run(const std::string& name, const Job& job) {
   if (name == "5-point") {  // as `heat` has it
     return Bench<double, 2, false, false>(job, 1).run(
@@ -201,17 +209,8 @@ bool run(const std::string& name, const Job& job) {
       return 2 * u(0, 0) - before(0, 0) + c(0, 0) * (-5 * u(0, 0) + 4.F / 3 * ring(1) - 1.F / 12 * ring(2));
     });
   }
-  if (name == "7-point") {
-    return Bench<double, 3, false, false>(job, 1).run([](auto u) {
-      return 0.4 * u(0, 0, 0) + 0.1 * (u(-1, 0, 0) + u(1, 0, 0) + u(0, -1, 0) + u(0, 1, 0) + u(0, 0, -1) + u(0, 0, 1));
-    });
-  }
-  if (name == "7-point-float") {
-    return Bench<float, 3, false, false>(job, 1).run([](auto u) {
-      return 0.4F * u(0, 0, 0) +
-             0.1F * (u(-1, 0, 0) + u(1, 0, 0) + u(0, -1, 0) + u(0, 1, 0) + u(0, 0, -1) + u(0, 0, 1));
-    });
-  }
+  if (name == "7-point") return seven_point<double>(job);
+  if (name == "7-point-float") return seven_point<float>(job);
   if (name == "27-point") {  // with a weight each for the faces, the edges and the corners
     return Bench<double, 3, false, false>(job, 1).run([](auto u) {
       const auto sides = [&](int i) { return (u(i, -1, 0) + u(i, 1, 0)) + (u(i, 0, -1) + u(i, 0, 1)); };
